@@ -1,0 +1,92 @@
+// The JSON name of every field of the model. A reader or a writer is passed as `f`.
+//
+// `f.always` fields must be in the text. The others may be absent, and are left out when empty, so
+// a field can be added without a new format version.
+#pragma once
+
+#include "model/protocol.hpp"
+
+namespace culab {
+
+#define CULAB_FIELDS(Type) \
+  template <class F>       \
+  void fields(F& f, Type& value)  // NOLINT(bugprone-macro-parentheses)
+#define ALWAYS(name) f.always(#name, value.name)
+#define MAYBE(name) f.maybe(#name, value.name)
+
+// clang-format off
+CULAB_FIELDS(ParamInfo) {
+  ALWAYS(name); MAYBE(help); ALWAYS(value); ALWAYS(min); ALWAYS(max); MAYBE(choices); MAYBE(unit);
+}
+CULAB_FIELDS(VariantInfo) { ALWAYS(name); MAYBE(help); ALWAYS(side); }
+CULAB_FIELDS(MetricInfo) { ALWAYS(name); MAYBE(help); MAYBE(unit); }
+CULAB_FIELDS(BuildInfo) {
+  MAYBE(compiler); MAYBE(architectures); MAYBE(flags); MAYBE(digest); MAYBE(debug);
+}
+CULAB_FIELDS(PluginInfo) {
+  ALWAYS(name); MAYBE(summary); MAYBE(params); MAYBE(variants); MAYBE(metrics); MAYBE(build);
+  MAYBE(fresh_process);
+}
+CULAB_FIELDS(Interval) { ALWAYS(estimate); ALWAYS(low); ALWAYS(high); }
+CULAB_FIELDS(Kernel) {
+  ALWAYS(name); MAYBE(grid); MAYBE(block); MAYBE(registers); MAYBE(shared_bytes);
+}
+CULAB_FIELDS(Census) { ALWAYS(launches); MAYBE(copies); MAYBE(bus_copies); MAYBE(graph); MAYBE(kernels); }
+CULAB_FIELDS(Timing) {
+  ALWAYS(timer); ALWAYS(cache); ALWAYS(method); ALWAYS(samples); MAYBE(outliers); MAYBE(throttled);
+  ALWAYS(processes); ALWAYS(converged); MAYBE(escaped); MAYBE(resolution); MAYBE(launch_floor);
+  MAYBE(sm_clock); MAYBE(fallback); MAYBE(census);
+}
+CULAB_FIELDS(Work) { MAYBE(bytes); MAYBE(flops); MAYBE(footprint); }
+CULAB_FIELDS(Table) { MAYBE(title); ALWAYS(rows); }
+CULAB_FIELDS(Series) {
+  MAYBE(title); MAYBE(x_label); MAYBE(y_label); MAYBE(name); ALWAYS(x); ALWAYS(y);
+}
+CULAB_FIELDS(Finding) { ALWAYS(what); MAYBE(kernel); MAYBE(thread); MAYBE(location); ALWAYS(count); }
+CULAB_FIELDS(Diagnosis) { ALWAYS(pass); ALWAYS(findings); MAYBE(problem); }
+CULAB_FIELDS(Result) {
+  ALWAYS(experiment); f.always("case", value.case_index); ALWAYS(params); ALWAYS(variant);
+  ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(seconds); ALWAYS(metrics); MAYBE(gpu);
+  MAYBE(card); MAYBE(timing); MAYBE(work); MAYBE(memory_fault); MAYBE(notes); MAYBE(tables);
+  MAYBE(series); MAYBE(output); MAYBE(diagnoses); MAYBE(expected); MAYBE(limit); MAYBE(warnings);
+}
+CULAB_FIELDS(Measure) {
+  ALWAYS(precision); ALWAYS(max_time); ALWAYS(timer); ALWAYS(cache); ALWAYS(repeats);
+}
+CULAB_FIELDS(Expectation) {
+  MAYBE(variant); MAYBE(where); MAYBE(status); MAYBE(metric); MAYBE(at_least); MAYBE(at_most);
+  MAYBE(equals); ALWAYS(rows);
+}
+CULAB_FIELDS(Experiment) {
+  ALWAYS(name); MAYBE(question); ALWAYS(plugin); ALWAYS(variants); MAYBE(baseline); ALWAYS(measure);
+  ALWAYS(timeout); MAYBE(sanitize); MAYBE(expect); ALWAYS(cases);
+}
+CULAB_FIELDS(Judgement) { ALWAYS(experiment); ALWAYS(verdict); MAYBE(claim); MAYBE(evidence); }
+CULAB_FIELDS(Card) {
+  ALWAYS(id); ALWAYS(name); MAYBE(architecture); MAYBE(driver); MAYBE(cuda); MAYBE(multiprocessors);
+  MAYBE(memory); MAYBE(l2_cache); MAYBE(peak_bandwidth); MAYBE(peak_clock); MAYBE(shared);
+}
+CULAB_FIELDS(Machine) { ALWAYS(gpu); MAYBE(cards); MAYBE(cpu); MAYBE(system); }
+CULAB_FIELDS(Shard) { ALWAYS(index); ALWAYS(count); }
+CULAB_FIELDS(Run) {
+  ALWAYS(format); ALWAYS(title); MAYBE(description); MAYBE(version); MAYBE(started); ALWAYS(config);
+  MAYBE(options); ALWAYS(fingerprint); ALWAYS(shard); ALWAYS(partial); MAYBE(concurrent);
+  ALWAYS(machine); ALWAYS(experiments); ALWAYS(expectations); ALWAYS(results);
+}
+
+CULAB_FIELDS(Job) { MAYBE(params); MAYBE(variants); ALWAYS(measure); MAYBE(bare); MAYBE(census); }
+CULAB_FIELDS(Activity) { MAYBE(variant); MAYBE(first_run); }
+CULAB_FIELDS(Probe) { MAYBE(cards); MAYBE(problem); }
+CULAB_FIELDS(Message::End) { MAYBE(traced); MAYBE(ruined); MAYBE(census); }
+CULAB_FIELDS(Message) {
+  MAYBE(plugin); MAYBE(refusal); MAYBE(probe); MAYBE(card); MAYBE(activity); MAYBE(result);
+  MAYBE(end);
+}
+CULAB_FIELDS(JournalEntry) { MAYBE(card); MAYBE(result); }
+// clang-format on
+
+#undef CULAB_FIELDS
+#undef ALWAYS
+#undef MAYBE
+
+}  // namespace culab

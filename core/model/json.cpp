@@ -1,0 +1,216 @@
+#include "model/json.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "model/error.hpp"
+#include "model/fields.hpp"
+
+namespace culab {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+concept Optional = requires(T value) { value.has_value(); };
+template <class T>
+concept Map = requires { typename T::mapped_type; };
+template <class T>
+concept List = std::same_as<T, std::vector<typename T::value_type>>;
+
+template <class T>
+Json write(const T& value);
+template <class T>
+void read(const Json& json, T& value);
+
+struct Writer {
+  Json object = Json::object();
+
+  void always(const char* name, const auto& value) { object[name] = write(value); }
+
+  template <class T>
+  void maybe(const char* name, const T& value) {
+    if constexpr (Optional<T>) {
+      if (value) always(name, *value);
+    } else if constexpr (requires { value.empty(); }) {
+      if (!value.empty()) always(name, value);
+    } else if constexpr (std::is_scalar_v<T>) {
+      if (value != T{}) always(name, value);
+    } else if (Json json = write(value); !json.empty()) {
+      object[name] = std::move(json);
+    }
+  }
+};
+
+struct Reader {
+  const Json& object;
+
+  void always(const char* name, auto& value) const { read(object.at(name), value); }
+
+  template <class T>
+  void maybe(const char* name, T& value) const {
+    if (!object.contains(name)) return;
+    if constexpr (Optional<T>) {
+      always(name, value.emplace(typename T::value_type{}));
+    } else {
+      always(name, value);
+    }
+  }
+};
+
+template <class T>
+Json write(const T& value) {
+  if constexpr (Named<T>) {
+    return std::string(name_of(value));
+  } else if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string>) {
+    return value;
+  } else if constexpr (std::same_as<T, Value>) {
+    return std::visit([](const auto& held) { return Json(held); }, value);
+  } else if constexpr (std::same_as<T, Params> || Map<T>) {
+    Json object = Json::object();
+    for (const auto& [name, item] : value) object[name] = write(item);
+    return object;
+  } else if constexpr (List<T>) {
+    Json array = Json::array();
+    for (const auto& item : value) array.push_back(write(item));
+    return array;
+  } else {
+    Writer writer;
+    fields(writer, const_cast<T&>(value));  // One list serves both ways; a Writer only reads.
+    return std::move(writer.object);
+  }
+}
+
+template <class T>
+T read_integer(const Json& json) {
+  const bool fits = json.is_number_unsigned()
+                        ? std::in_range<T>(json.get<std::uint64_t>())
+                        : json.is_number_integer() && std::in_range<T>(json.get<std::int64_t>());
+  if (!fits) throw UsageError("a count is not a whole number in range");
+  return json.get<T>();
+}
+
+Value read_value(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number_float()) return json.get<double>();
+  if (json.is_number()) return read_integer<std::int64_t>(json);
+  return json.get<std::string>();
+}
+
+template <class T>
+void read(const Json& json, T& value) {
+  if constexpr (Named<T>) {
+    const auto known = from_name<T>(json.get<std::string>());
+    if (!known) throw UsageError(fmt::format("'{}' is not a known word", json.get<std::string>()));
+    value = *known;
+  } else if constexpr (std::same_as<T, double>) {
+    value = json.is_null() ? NAN : json.get<double>();
+  } else if constexpr (std::same_as<T, bool> || std::same_as<T, std::string>) {
+    value = json.get<T>();
+  } else if constexpr (std::is_integral_v<T>) {
+    value = read_integer<T>(json);
+  } else if constexpr (std::same_as<T, Value>) {
+    value = read_value(json);
+  } else if constexpr (std::same_as<T, Params>) {
+    for (const auto& [name, item] : json.get_ref<const Json::object_t&>()) {
+      value.push_back({name, read_value(item)});
+    }
+  } else if constexpr (Map<T>) {
+    for (const auto& [name, item] : json.get_ref<const Json::object_t&>()) read(item, value[name]);
+  } else if constexpr (List<T>) {
+    for (const Json& item : json.get_ref<const Json::array_t&>()) read(item, value.emplace_back());
+  } else {
+    if (!json.is_object()) throw UsageError("an object was expected");
+    const Reader reader{json};
+    fields(reader, value);
+  }
+}
+
+std::string dump(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+/// Copying a deeply nested value would overflow the stack, so such text is refused unparsed.
+void check_depth(std::string_view text) {
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\\')
+      ++i;
+    else if (text[i] == '"')
+      quoted = !quoted;
+    else if (!quoted && (text[i] == ']' || text[i] == '}'))
+      --depth;
+    else if (!quoted && (text[i] == '[' || text[i] == '{') && ++depth > 32) {
+      throw UsageError("it is nested too deeply");
+    }
+  }
+}
+
+/// Hands `use` the parsed text, and turns the library's complaints into ours.
+auto with_json(std::string_view text, const auto& use) {
+  check_depth(text);
+  try {
+    return use(Json::parse(text));
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    throw UsageError(std::string(what.substr(what.find(' ') + 1)));
+  }
+}
+
+void check_format(int format) {
+  if (format < 1) throw UsageError("its format number is not valid");
+  if (format > format_version) {
+    throw UsageError(fmt::format("it has format {}, and this culab reads up to {}: upgrade culab",
+                                 format, format_version));
+  }
+}
+
+}  // namespace
+
+template <class T>
+std::string to_json_line(const T& value) {
+  return dump(write(value)) + '\n';
+}
+
+template <class T>
+T from_json_text(std::string_view text) {
+  return with_json(text, [](const Json& json) {
+    T value;
+    read(json, value);
+    return value;
+  });
+}
+
+std::string format_results(const Run& run) {
+  Json document = write(run);
+  const Json results = std::exchange(document["results"], Json::array());
+  std::string text = dump(document, 1);
+  text.erase(text.rfind(']'));
+  for (const Json& result : results)
+    text += (text.ends_with('[') ? "\n  " : ",\n  ") + dump(result);
+  return text + "\n ]\n}\n";
+}
+
+Run parse_results(std::string_view text) {
+  return with_json(text, [](const Json& json) {
+    check_format(read_integer<int>(json.at("format")));
+    Run run;
+    read(json, run);
+    check_consistency(run);
+    return run;
+  });
+}
+
+template std::string to_json_line(const Run&);
+template std::string to_json_line(const Job&);
+template std::string to_json_line(const Message&);
+template std::string to_json_line(const JournalEntry&);
+template Job from_json_text(std::string_view);
+template Message from_json_text(std::string_view);
+template JournalEntry from_json_text(std::string_view);
+
+}  // namespace culab

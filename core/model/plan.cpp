@@ -1,0 +1,30 @@
+#include "model/plan.hpp"
+
+#include <algorithm>
+
+namespace culab {
+
+double Sweep::count() const {
+  auto product = static_cast<double>(rows.size());
+  for (const Axis& axis : axes) product *= axis.count;
+  return product;
+}
+
+Params Sweep::at(std::size_t index) const {
+  Params params = defaults;
+  for (std::size_t i = axes.size(); i-- > 0;) {
+    const auto size = static_cast<std::size_t>(axes[i].count);
+    find_named(params, axes[i].name)->value = axes[i].at(index % size);
+    index /= size;
+  }
+  for (const Param& param : rows.at(index)) *find_named(params, param.name) = param;
+  return params;
+}
+
+bool uses_gpu(const Experiment& experiment) {
+  return std::ranges::any_of(experiment.variants, [&](const std::string& variant) {
+    return on_device(experiment.plugin, variant);
+  });
+}
+
+}  // namespace culab

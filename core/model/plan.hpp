@@ -1,0 +1,53 @@
+// What a config asks for, checked and ready to run.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "model/run.hpp"
+
+namespace culab {
+
+/// The values of one parameter. They are computed on demand, since a range can be huge.
+struct Axis {
+  std::string name;
+  double count = 1;
+  std::function<Value(std::size_t)> at;
+};
+
+/// The cases of an experiment: each row, with every combination of the axes.
+struct Sweep {
+  Params defaults;
+  std::vector<Params> rows{{}};
+  std::vector<Axis> axes;
+
+  /// A double, since it is asked before the limit on cases is known to hold.
+  [[nodiscard]] double count() const;
+
+  /// Rows change slowest, and the last axis fastest.
+  [[nodiscard]] Params at(std::size_t index) const;
+};
+
+struct Step {
+  Experiment experiment;
+  Plugin plugin;
+  Sweep sweep;
+};
+
+struct SlurmSettings {
+  std::size_t shards = 0;  // 0 if the config does not say.
+  Strings options;         // For sbatch, one argument each.
+};
+
+struct Plan {
+  std::string title;
+  std::string description;
+  std::string config;
+  Strings options;
+  std::vector<Step> steps;
+  SlurmSettings slurm;
+};
+
+bool uses_gpu(const Experiment& experiment);
+
+}  // namespace culab

@@ -1,0 +1,33 @@
+#include "model/plugin.hpp"
+
+namespace culab {
+
+std::vector<MetricInfo> all_metrics(const PluginInfo& plugin) {
+  std::vector<MetricInfo> metrics{
+      {"time", "The time of one run", Unit::seconds},
+      {"speedup", "The baseline's time divided by this variant's", Unit::times},
+      {"bandwidth", "Bytes moved each second", Unit::bytes_per_second},
+      {"flops", "Floating-point operations each second", Unit::flops},
+      {"sanitizer_findings", "What the passes asked for with 'sanitize' found", Unit::none},
+  };
+  metrics.insert(metrics.end(), plugin.metrics.begin(), plugin.metrics.end());
+  return metrics;
+}
+
+Unit unit_of_metric(const PluginInfo& plugin, std::string_view name) {
+  const auto metrics = all_metrics(plugin);
+  const MetricInfo* metric = find_named(metrics, name);
+  return metric != nullptr ? metric->unit : Unit::none;
+}
+
+Unit unit_of_param(const PluginInfo& plugin, std::string_view name) {
+  const ParamInfo* param = find_named(plugin.params, name);
+  return param != nullptr ? param->unit : Unit::none;
+}
+
+bool on_device(const PluginInfo& plugin, std::string_view variant) {
+  const VariantInfo* found = find_named(plugin.variants, variant);
+  return found != nullptr && found->side == Side::device;
+}
+
+}  // namespace culab

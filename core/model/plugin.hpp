@@ -1,0 +1,80 @@
+// What a plugin says about itself.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/text.hpp"
+#include "model/value.hpp"
+
+namespace culab {
+
+enum class Side : std::uint8_t { device, host };
+
+constexpr auto names_of(Side /*unused*/) {
+  return words("device", "host");
+}
+
+/// The parameter's type is that of its default `value`.
+struct ParamInfo {
+  std::string name;
+  std::string help;
+  Value value;
+  Value min;  // Numbers only.
+  Value max;
+  Strings choices;
+  Unit unit = Unit::none;
+};
+
+struct VariantInfo {
+  std::string name;
+  std::string help;
+  Side side = Side::device;
+};
+
+struct MetricInfo {
+  std::string name;
+  std::string help;
+  Unit unit = Unit::none;
+};
+
+struct BuildInfo {
+  std::string compiler;
+  Strings architectures;  // "sm_90"
+  std::string flags;      // Known only if culab compiled it.
+  std::string digest;     // Of the library or, if culab compiled it, of all that went into it.
+  bool debug = false;
+};
+
+struct PluginInfo {
+  std::string name;
+  std::string summary;
+  std::vector<ParamInfo> params;
+  std::vector<VariantInfo> variants;
+  std::vector<MetricInfo> metrics;
+  BuildInfo build;
+  bool fresh_process = false;
+};
+
+/// A plugin on this machine.
+struct Plugin {
+  PluginInfo info;
+  std::string path;
+  std::string stamp;  // Changes when the file does.
+};
+
+/// How a config names a plugin.
+struct PluginRequest {
+  std::string name_or_path;
+  Strings flags;  // For a .cu file.
+  Strings libraries;
+};
+
+/// The metrics that culab computes, then the plugin's own.
+std::vector<MetricInfo> all_metrics(const PluginInfo& plugin);
+
+Unit unit_of_metric(const PluginInfo& plugin, std::string_view name);
+Unit unit_of_param(const PluginInfo& plugin, std::string_view name);
+bool on_device(const PluginInfo& plugin, std::string_view variant);
+
+}  // namespace culab

@@ -1,0 +1,66 @@
+// What the runner and a worker say to each other: a line of JSON each. It is private to one build.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/run.hpp"
+
+namespace culab {
+
+/// Some variants of one case. The runner sends it to a worker.
+struct Job {
+  Params params;
+  Strings variants;
+  Measure measure;
+  bool bare = false;  // Run each once with no guards, poison or timing, for another tool to watch.
+
+  /// If another worker counted the launches, and found that they need the event timer.
+  std::map<std::string, Census> census;
+};
+
+/// Whether the worker may trace, which spoils it for jobs that do not.
+inline bool traces(const Job& job) {
+  const Timer timer = job.measure.timer;
+  return !job.bare && job.census.empty() && (timer == Timer::automatic || timer == Timer::kernel);
+}
+
+/// What the worker is about to do. It waits for the answer, a count of printed lines, so that the
+/// runner knows whose output it reads and whom to blame.
+struct Activity {
+  std::string variant;  // Empty for the case's set-up.
+  bool first_run = false;
+};
+
+/// The GPUs that a worker sees, or why there are none.
+struct Probe {
+  std::vector<Card> cards;
+  std::string problem;
+};
+
+/// From the worker. One field is set.
+struct Message {
+  std::optional<PluginInfo> plugin;
+  std::optional<std::string> refusal;  // Why the library is no usable plugin.
+  std::optional<Probe> probe;
+  std::optional<Card> card;
+  std::optional<Activity> activity;
+  std::optional<Result> result;
+
+  /// Ends a job. Variants without a result go to another worker, with this census if it has one.
+  struct End {
+    bool traced = false;
+    bool ruined = false;  // A GPU fault: the worker is of no more use.
+    std::map<std::string, Census> census;
+  };
+  std::optional<End> end;
+};
+
+/// A line of the journal, after the first, which is a Run without results.
+struct JournalEntry {
+  std::optional<Card> card;
+  std::optional<Result> result;
+};
+
+}  // namespace culab

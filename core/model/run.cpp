@@ -1,0 +1,57 @@
+#include "model/run.hpp"
+
+#include <algorithm>
+
+#include "model/error.hpp"
+
+namespace culab {
+
+bool covers(const Expectation& expectation, const Params& params, std::string_view variant) {
+  return (expectation.variant.empty() || expectation.variant == variant) &&
+         includes(params, expectation.where);
+}
+
+void check_consistency(const Run& run) {
+  if (run.shard.index < 1 || run.shard.index > run.shard.count || run.shard.count > most_shards)
+    throw UsageError("its shard number is not valid");
+  for (const Result& result : run.results) {
+    const Experiment* experiment = find_named(run.experiments, result.experiment);
+    if (experiment == nullptr || !has(experiment->variants, result.variant) ||
+        result.case_index >= experiment->cases ||
+        names_in(result.params) != names_in(experiment->plugin.params)) {
+      throw UsageError("a result of '" + result.experiment + "' is of no case that it lists");
+    }
+    if (!result.seconds) continue;
+    const auto [estimate, low, high] = *result.seconds;
+    if (result.status != Status::ok || !result.timing ||
+        !(0 <= low && low <= estimate && estimate <= high)) {
+      throw UsageError("a time in '" + result.experiment + "' is not valid");
+    }
+  }
+}
+
+void add_card(Machine& machine, const Card& card) {
+  const auto known = std::ranges::find(machine.cards, card.id, &Card::id);
+  if (known != machine.cards.end()) {
+    known->shared |= card.shared;
+    return;
+  }
+  const bool new_model = find_named(machine.cards, card.name) == nullptr;
+  if (new_model) machine.gpu += (machine.gpu.empty() ? "" : ", ") + card.name;
+  machine.cards.push_back(card);
+}
+
+std::string describe_params(const PluginInfo& plugin, const Params& params) {
+  return describe_params(plugin, params, names_in(params));
+}
+
+std::string describe_params(const PluginInfo& plugin, const Params& params, const Strings& names) {
+  Strings parts;
+  for (const auto& [name, value] : params) {
+    if (!has(names, name)) continue;
+    parts.push_back(name + " = " + format_value(value, unit_of_param(plugin, name)));
+  }
+  return join(parts, ", ");
+}
+
+}  // namespace culab

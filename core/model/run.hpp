@@ -1,0 +1,121 @@
+// A whole run: the question, the machine and the results. This is results.json.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/plugin.hpp"
+#include "model/result.hpp"
+
+namespace culab {
+
+constexpr int format_version = 1;
+
+struct Measure {
+  double precision = 0.005;
+  double max_time = 1;
+  Timer timer = Timer::automatic;
+  Cache cache = Cache::cold;
+  int repeats = 1;
+};
+
+struct Expectation {
+  std::string variant;  // Empty for all.
+  Params where;
+  std::optional<Status> status;
+  std::string metric;
+  std::optional<double> at_least;
+  std::optional<double> at_most;
+  std::optional<double> equals;
+  std::size_t rows = 0;  // How many results it covers in a whole run.
+};
+
+struct Experiment {
+  std::string name;
+  std::string question;
+  PluginInfo plugin;
+  Strings variants;
+  std::string baseline;
+  Measure measure;
+  double timeout = 60;
+  std::vector<Pass> sanitize;
+  std::vector<Expectation> expect;
+  std::size_t cases = 0;
+};
+
+enum class Verdict : std::uint8_t { held, failed, not_checked };
+
+constexpr auto names_of(Verdict /*unused*/) {
+  return words("held", "failed", "not_checked");
+}
+
+struct Judgement {
+  std::string experiment;
+  Verdict verdict = Verdict::not_checked;
+  std::string claim;
+  std::string evidence;
+};
+
+struct Card {
+  std::string id;  // A digest of the UUID: it tells cards apart without naming one.
+  std::string name;
+  std::string architecture;
+  std::string driver;
+  std::string cuda;
+  int multiprocessors = 0;
+  double memory = 0;
+  double l2_cache = 0;
+  double peak_bandwidth = 0;  // 0 if the card does not say.
+  double peak_clock = 0;
+  bool shared = false;  // Another process was using it.
+};
+
+struct Machine {
+  std::string gpu;
+  std::vector<Card> cards;
+  std::string cpu;
+  std::string system;
+};
+
+constexpr std::size_t most_shards = 10'000;
+
+/// Share `index`, from 1, of `count`.
+struct Shard {
+  std::size_t index = 1;
+  std::size_t count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
+struct Run {
+  int format = format_version;
+  std::string title;
+  std::string description;
+  std::string version;  // Of culab.
+  std::string started;
+  std::string config;
+  Strings options;          // The flags that change what the config asks.
+  std::string fingerprint;  // Of the two above.
+  Shard shard;
+  bool partial = false;
+  bool concurrent = false;  // Several cases may have run on one host at once.
+  Machine machine;
+  std::vector<Experiment> experiments;
+  std::vector<Result> results;
+  std::vector<Judgement> expectations;
+};
+
+bool covers(const Expectation& expectation, const Params& params, std::string_view variant);
+
+/// Throws UsageError unless every result is of a case that the run lists, with a sound time.
+void check_consistency(const Run& run);
+
+/// Adds the card, or updates the one with its id.
+void add_card(Machine& machine, const Card& card);
+
+/// "elements = 100,000, block = 256", or only the parameters in `names`.
+std::string describe_params(const PluginInfo& plugin, const Params& params);
+std::string describe_params(const PluginInfo& plugin, const Params& params, const Strings& names);
+
+}  // namespace culab

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace culab {
+
+using Strings = std::vector<std::string>;
+
+/// The pieces between separators, without a last empty one.
+Strings split(std::string_view text, char separator);
+std::string join(const Strings& pieces, std::string_view separator);
+
+/// "a, b and c".
+std::string listed(const Strings& items);
+
+std::string trimmed(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+bool has(const Strings& items, std::string_view item);
+
+/// Valid UTF-8 in which control characters, except newlines and tabs, are shown as symbols.
+std::string printable(std::string_view text);
+
+/// One word for a POSIX shell.
+std::string shell_word(std::string_view text);
+
+/// Sixteen hexadecimal digits that change when the bytes do. Not proof against forgery.
+std::string digest(std::string_view bytes);
+
+/// "did you mean 'x'?" if one is near, and in any case what there is.
+std::string suggest(std::string_view given, const Strings& known);
+
+template <class Items>
+Strings names_in(const Items& items) {
+  Strings names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(item.name);
+  return names;
+}
+
+}  // namespace culab

@@ -1,0 +1,109 @@
+#include "os/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <system_error>
+
+namespace culab::os {
+namespace {
+
+std::system_error failure(std::string_view action, const Path& path) {
+  return {errno, std::generic_category(), fmt::format("cannot {} {}", action, path.string())};
+}
+
+Descriptor open_file(const Path& path, int flags) {
+  Descriptor file(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+  if (!file) throw failure(flags == O_RDONLY ? "read" : "write", path);
+  return file;
+}
+
+}  // namespace
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  std::swap(number_, other.number_);
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) ::close(number_);
+}
+
+bool Descriptor::read_into(std::string& text) const {
+  std::array<char, 65536> block;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const ssize_t count = TEMP_FAILURE_RETRY(::read(number_, block.data(), block.size()));
+  if (count > 0) text.append(block.data(), count);
+  return count > 0;
+}
+
+bool Descriptor::write(std::string_view text) const {
+  while (!text.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(number_, text.data(), text.size()));
+    if (count < 0) return false;
+    text.remove_prefix(count);
+  }
+  return true;
+}
+
+std::string read_file(const Path& path, std::size_t limit) {
+  const Descriptor file = open_file(path, O_RDONLY);
+  std::string text;
+  errno = 0;
+  while (text.size() <= limit && file.read_into(text)) errno = 0;
+  if (errno != 0) throw failure("read", path);
+  return text;
+}
+
+void write_file(const Path& path, std::string_view text) {
+  std::error_code ignored;  // Opening the file gives the better message.
+  std::filesystem::create_directories(path.parent_path(), ignored);
+  const Path draft = path.parent_path() / ("." + path.filename().string() + ".new");
+  const Descriptor file = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC);
+  if (!file.write(text) || ::rename(draft.c_str(), path.c_str()) != 0) {
+    const int cause = errno;
+    ::unlink(draft.c_str());
+    errno = cause;
+    throw failure("write", path);
+  }
+}
+
+void append_file(const Path& path, std::string_view text) {
+  if (!open_file(path, O_WRONLY | O_APPEND).write(text)) throw failure("write", path);
+}
+
+std::string file_stamp(const Path& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return "";
+  return fmt::format("{}:{}:{}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec);
+}
+
+Descriptor lock_file(const Path& path) {
+  Descriptor file = open_file(path, O_RDWR | O_CREAT);
+  if (::flock(file.number(), LOCK_EX) != 0) throw failure("lock", path);
+  return file;
+}
+
+std::optional<Descriptor> try_lock_file(const Path& path) {
+  Descriptor file = open_file(path, O_RDWR | O_CREAT);
+  if (::flock(file.number(), LOCK_EX | LOCK_NB) == 0) return file;
+  if (errno == EWOULDBLOCK) return std::nullopt;
+  throw failure("lock", path);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "culab-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr) throw failure("make", name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace culab::os

@@ -1,0 +1,64 @@
+// Files. A failure throws std::system_error with the path in its message.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace culab::os {
+
+using Path = std::filesystem::path;
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(other.number_) { other.number_ = -1; }
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  [[nodiscard]] int number() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+  /// Appends what one read gives. False at the end of the file.
+  bool read_into(std::string& text) const;
+
+  /// False if not all could be written; errno says why.
+  [[nodiscard]] bool write(std::string_view text) const;
+
+ private:
+  int number_;
+};
+
+/// Stops reading soon after `limit` bytes.
+std::string read_file(const Path& path, std::size_t limit = std::string::npos);
+
+/// Replaces the file whole, or leaves it as it was. Makes its folder.
+void write_file(const Path& path, std::string_view text);
+
+/// Adds to the end of a file that exists.
+void append_file(const Path& path, std::string_view text);
+
+/// Changes when the file is rewritten or replaced; empty if it is gone.
+std::string file_stamp(const Path& path);
+
+/// Holds the file, which it creates, against other processes until the descriptor is closed.
+Descriptor lock_file(const Path& path);
+std::optional<Descriptor> try_lock_file(const Path& path);
+
+/// A private folder, removed with the object.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace culab::os

@@ -1,0 +1,112 @@
+#include "os/system.hpp"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <fstream>
+
+#include "model/text.hpp"
+
+namespace culab::os {
+namespace {
+
+/// The rest of the first line that starts with `key`; empty if there is none.
+std::string field(const Path& path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(key)) return trimmed(line.substr(key.size()));
+  }
+  return "";
+}
+
+double amount(const std::string& text) {
+  const double value = std::strtod(text.c_str(), nullptr);
+  return value > 0 ? value : INFINITY;
+}
+
+}  // namespace
+
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+std::string utc_time(const char* format) {
+  const std::time_t seconds = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 64> text{};
+  return {text.data(),
+          std::strftime(text.data(), text.size(), format, ::gmtime_r(&seconds, &parts))};
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+Path installation() {
+  static const Path prefix =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  return prefix;
+}
+
+std::optional<Path> find_program(const std::string& name) {
+  for (const std::string& folder : split(environment("PATH"), ':')) {
+    const Path path = Path(folder) / name;
+    if (::access(path.c_str(), X_OK) == 0 && is_regular_file(path)) return absolute(path);
+  }
+  return std::nullopt;
+}
+
+std::string cpu_name() {
+  const std::string rest = field("/proc/cpuinfo", "model name");
+  return trimmed(rest.substr(rest.find(':') + 1));
+}
+
+std::string system_name() {
+  std::string name = field("/etc/os-release", "PRETTY_NAME=");
+  std::erase(name, '"');
+  return name;
+}
+
+double available_memory() {
+  const Path group = "/sys/fs/cgroup" + field("/proc/self/cgroup", "0::");
+  const double used = std::strtod(field(group / "memory.stat", "anon ").c_str(), nullptr);
+  return std::min(1024 * amount(field("/proc/meminfo", "MemAvailable:")),
+                  amount(field(group / "memory.max", "")) - used);
+}
+
+int terminal_width() {
+  winsize size{};
+  if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return 0;
+  return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+Streams become_worker() {
+  Streams streams{Descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)),
+                  Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3))};
+  ::dup2(Descriptor(::open("/dev/null", O_RDONLY)).number(), STDIN_FILENO);
+  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);  // What was printed before a crash is kept.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+  return streams;
+}
+
+void* map_memory(std::size_t bytes) {
+  void* address = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (address == MAP_FAILED) return nullptr;
+  ::madvise(address, bytes, MADV_HUGEPAGE);  // Touching gigabytes is several times quicker.
+  return address;
+}
+
+void unmap_memory(void* address, std::size_t bytes) {
+  ::munmap(address, bytes);
+}
+
+}  // namespace culab::os

@@ -1,0 +1,47 @@
+// Facts about this machine and this process.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "os/files.hpp"
+
+namespace culab::os {
+
+/// Seconds on a clock that never goes back.
+double now();
+
+/// The time in UTC, in a format of strftime.
+std::string utc_time(const char* format);
+
+/// Empty if it is not set.
+std::string environment(const char* name);
+
+/// The folder that holds bin/, lib/ and share/: the build tree or an installation.
+Path installation();
+
+/// Looks on PATH.
+std::optional<Path> find_program(const std::string& name);
+
+std::string cpu_name();
+std::string system_name();
+
+/// Bytes that can be used without swapping or passing the control group's limit.
+double available_memory();
+
+/// The width of the terminal on standard error, or 0 if it is not one.
+int terminal_width();
+
+struct Streams {
+  Descriptor in, out;
+};
+
+/// For a worker. Takes standard input and output for its own use, sends what others print to
+/// standard error, and offers the process as the first to go when memory runs out.
+Streams become_worker();
+
+/// Zeroed pages that cost nothing until they are touched. Null if there is no room for them.
+void* map_memory(std::size_t bytes);
+void unmap_memory(void* address, std::size_t bytes);
+
+}  // namespace culab::os
