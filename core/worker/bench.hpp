@@ -1,0 +1,39 @@
+// What a worker keeps from one case to the next.
+#pragma once
+
+#include <optional>
+
+#include "worker/channel.hpp"
+#include "worker/failure.hpp"
+#include "worker/library.hpp"
+#include "worker/stopwatch.hpp"
+
+namespace culab {
+
+class Bench {
+ public:
+  Bench(Channel& channel, Library library) : channel(channel), library(std::move(library)) {}
+
+  /// Opens it on first use, and tells the runner. Throws the same Failure each time if it cannot.
+  const Gpu& gpu();
+  Stopwatch& stopwatch();
+
+  /// Tells the runner if another process has come to the GPU.
+  void watch_for_sharing();
+
+  /// Records the failure in the result. A GPU fault is a crash, whatever call first noticed it.
+  void blame(const Failure& failure, Result& result);
+
+  Channel& channel;
+  const Library library;
+  bool traced = false;
+  bool ruined = false;
+
+ private:
+  std::optional<Gpu> gpu_;
+  std::optional<Failure> no_gpu_;
+  std::optional<Stopwatch> stopwatch_;
+  double watched_at_ = 0;
+};
+
+}  // namespace culab

@@ -1,0 +1,72 @@
+#include "worker/failure.hpp"
+
+#include <fmt/format.h>
+
+namespace culab {
+namespace {
+
+std::string_view usual_cause(cudaError_t error) {
+  switch (error) {
+    case cudaErrorInvalidValue:
+    case cudaErrorInvalidConfiguration:
+      return "After a launch this means an impossible shape: more than 1,024 threads in a block, "
+             "an empty or oversized grid, or too much shared memory. Otherwise an argument was out "
+             "of range.";
+    case cudaErrorLaunchOutOfResources:
+      return "The block needs more registers than a multiprocessor has. Use fewer threads in a "
+             "block, or __launch_bounds__.";
+    case cudaErrorMemoryAllocation: return "The GPU has too little free memory for this.";
+    case cudaErrorIllegalAddress:
+      return "A kernel used a null, freed or host pointer, or an index far out of range.";
+    case cudaErrorMisalignedAddress:
+      return "A kernel cast a pointer to a wider type at an address that is no multiple of its "
+             "size.";
+    case cudaErrorLaunchFailure:
+      return "A kernel hit an exception, such as a trap, a double free, or shared memory out of "
+             "range.";
+    case cudaErrorAssert: return "An assert in a kernel failed; the output says which.";
+    case cudaErrorIllegalInstruction:
+    case cudaErrorInvalidPc:
+    case cudaErrorHardwareStackError:
+      return "A kernel overran its stack or called through a bad function pointer.";
+    case cudaErrorInvalidAddressSpace:
+      return "A kernel used an instruction on the wrong kind of memory, such as an atomic on a "
+             "local variable.";
+    case cudaErrorLaunchTimeout:
+      return "A kernel ran longer than a GPU that drives a display allows. Split the work.";
+    case cudaErrorDevicesUnavailable:
+      return "Another process holds this GPU in exclusive mode. Wait for it, or pick another with "
+             "--devices.";
+    case cudaErrorSystemDriverMismatch:
+      return "The driver was updated while its old kernel module is still loaded. Reboot.";
+    case cudaErrorStubLibrary:
+      return "The toolkit's stub libcuda was loaded. Take its stubs folder out of LD_LIBRARY_PATH.";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+void check(cudaError_t error, const char* during) {
+  if (error != cudaSuccess) throw Failure(Status::error, during, error);
+}
+
+std::string explain(cudaError_t error) {
+  return trimmed(fmt::format("{} ({}). {}", cudaGetErrorName(error), cudaGetErrorString(error),
+                             usual_cause(error)));
+}
+
+bool is_architecture_error(cudaError_t error) {
+  return error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction ||
+         error == cudaErrorUnsupportedPtxVersion || error == cudaErrorJitCompilationDisabled;
+}
+
+std::string explain_architecture(const Strings& built_for, const Card& card) {
+  return fmt::format(
+      "It was built for {}, and the {} is {}. Rebuild it with -DCMAKE_CUDA_ARCHITECTURES={} "
+      "(CMake) or -arch={} (nvcc).",
+      built_for.empty() ? "another architecture" : listed(built_for), card.name, card.architecture,
+      card.architecture.substr(3), card.architecture);
+}
+
+}  // namespace culab

@@ -1,0 +1,125 @@
+#include "worker/gpu.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <future>
+
+#include "worker/failure.hpp"
+#include "worker/kernels.hpp"
+
+namespace culab {
+namespace {
+
+std::string version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+int driver_version() {
+  int version = 0;
+  cudaDriverGetVersion(&version);
+  return version;
+}
+
+/// CUDA gives one error for a missing driver and an old one; the driver's version tells them apart.
+std::string explain_absence(cudaError_t error) {
+  if (error == cudaErrorInsufficientDriver && driver_version() == 0) {
+    return "No NVIDIA driver is installed. If this machine has an NVIDIA GPU, install its driver; "
+           "in a container, pass the GPU in.";
+  }
+  if (error == cudaErrorInsufficientDriver) {
+    return fmt::format(
+        "The NVIDIA driver is too old: it supports CUDA {}, and culab was built with {}. Update "
+        "the driver, or rebuild with an older toolkit.",
+        version_text(driver_version()), version_text(CUDART_VERSION));
+  }
+  if (error != cudaErrorNoDevice) return "CUDA cannot start: " + explain(error);
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (visible == nullptr) return "The driver finds no GPU. Check that nvidia-smi lists one.";
+  return fmt::format(
+      "No GPU is visible with CUDA_VISIBLE_DEVICES='{}'. Unset it, or name a GPU that nvidia-smi "
+      "lists.",
+      visible);
+}
+
+int count_gpus() {
+  int count = 0;
+  const cudaError_t error = cudaGetDeviceCount(&count);
+  if (error != cudaSuccess) throw Failure(Status::skipped, explain_absence(error));
+  return count;
+}
+
+cudaDeviceProp properties_of(int device) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device), "reading the GPU's properties");
+  return properties;
+}
+
+std::string uuid_of(const cudaDeviceProp& properties) {
+  std::string text = "GPU";
+  for (int i = 0; i < 16; ++i) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(properties.uuid.bytes[i]));
+  }
+  return text;
+}
+
+Card describe(int device, const cudaDeviceProp& properties) {
+  const auto hertz = [&](cudaDeviceAttr attribute) {
+    int kilohertz = 0;
+    cudaDeviceGetAttribute(&kilohertz, attribute, device);
+    return kilohertz * 1e3;
+  };
+  return {.id = digest(uuid_of(properties)).substr(0, 6),
+          .name = properties.name,
+          .architecture = fmt::format("sm_{}{}", properties.major, properties.minor),
+          .cuda = version_text(driver_version()),
+          .multiprocessors = properties.multiProcessorCount,
+          .memory = static_cast<double>(properties.totalGlobalMem),
+          .l2_cache = static_cast<double>(properties.l2CacheSize),
+          .peak_bandwidth = 2 * hertz(cudaDevAttrMemoryClockRate) * properties.memoryBusWidth / 8,
+          .peak_clock = hertz(cudaDevAttrClockRate)};
+}
+
+}  // namespace
+
+Probe probe_gpus() {
+  Probe probe;
+  try {
+    for (int device = 0, count = count_gpus(); device < count; ++device) {
+      probe.cards.push_back(describe(device, properties_of(device)));
+    }
+  } catch (const Failure& failure) {
+    probe.problem = failure.what();
+  }
+  return probe;
+}
+
+Gpu::Gpu() {
+  count_gpus();
+  const cudaDeviceProp properties = properties_of(0);
+  card_ = describe(0, properties);
+
+  // NVML starts while the context is made: both are slow.
+  auto sensors = std::async(std::launch::async,
+                            [&] { return std::make_unique<Sensors>(uuid_of(properties)); });
+  cudaError_t error = cudaStreamCreate(&stream_);
+  if (error == cudaSuccess) error = launch_empty(stream_);
+  if (error == cudaSuccess) error = cudaDeviceSynchronize();
+  sensors_ = sensors.get();
+
+  if (is_architecture_error(error)) {
+    throw Failure(Status::error, "culab itself cannot run on this GPU. " +
+                                     explain_architecture(worker_architectures(), card_));
+  }
+  if (error != cudaSuccess)
+    throw Failure(Status::skipped, "The GPU cannot be used: " + explain(error));
+  card_.driver = sensors_->driver();
+  card_.shared = sensors_->shared();
+}
+
+void synchronize() {
+  check(cudaDeviceSynchronize(), "work on the GPU");
+}
+
+}  // namespace culab

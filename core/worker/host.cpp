@@ -1,0 +1,213 @@
+#include "worker/host.hpp"
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include "worker/execute.hpp"
+#include "worker/session.hpp"
+
+namespace culab {
+namespace {
+
+/// Makes a function of the session fit for a plugin to call: it throws nothing, and gives 0 if the
+/// plugin may go on.
+template <auto function, class... Argument>
+int exported(void* context, Argument... arguments) noexcept {
+  auto& session = *static_cast<Session*>(context);
+  try {
+    function(session, arguments...);
+    return session.contenders().empty() ? 1 : 0;
+  } catch (const Failure& failure) {
+    session.fail(failure);
+  } catch (const std::exception& error) {
+    session.fail({Status::error, error.what()});
+  }
+  return 1;
+}
+
+[[noreturn]] void undeclared(std::string_view kind, const char* name) {
+  throw Failure(
+      Status::error,
+      fmt::format("The plugin uses the {} '{}', which it does not list in CULAB_EXPERIMENT.", kind,
+                  text_of(name)));
+}
+
+template <class T>
+void get_param(Session& session, const char* name, T* value) {
+  const Param* param = find_named(session.job.params, printable(text_of(name)));
+  if (param == nullptr) undeclared("parameter", name);
+  std::visit(
+      [&](const auto& held) {
+        if constexpr (requires { held.size(); }) {
+          const Strings& choices =
+              find_named(session.bench.library.info.params, param->name)->choices;
+          *value = static_cast<T>(std::ranges::find(choices, held) - choices.begin());
+        } else {
+          *value = static_cast<T>(held);
+        }
+      },
+      param->value);
+}
+
+int wants(void* context, const char* variant) noexcept {
+  const std::string name = printable(text_of(variant));
+  const auto named = [&](const Contender* contender) { return contender->result.variant == name; };
+  return std::ranges::any_of(static_cast<Session*>(context)->contenders(), named) ? 1 : 0;
+}
+
+void require_set_up(const Session& session, std::string_view what) {
+  if (!session.executed) return;
+  throw Failure(
+      Status::error,
+      fmt::format(
+          "The plugin {} after it began to measure or observe, which it may do once in a case.",
+          what));
+}
+
+void allocate(Session& session, culab_buffer* given) {
+  require_set_up(session, "made a buffer");
+  culab_buffer spec = widen(given);
+  spec.id = session.buffers.size();
+  if (spec.element_size == 0 || spec.count > (std::uint64_t{1} << 62) / spec.element_size) {
+    throw Failure(Status::skipped,
+                  fmt::format("Not enough memory for {} elements in any machine.", spec.count));
+  }
+  const std::size_t bytes = spec.count * spec.element_size;
+  const bool reference = spec.role == CULAB_REFERENCE;
+  const bool in_device_memory = spec.memory == CULAB_DEVICE_MEMORY && !reference;
+
+  // An output in device memory costs the host nothing, unless a host variant writes it.
+  if (spec.role == CULAB_OUTPUT && in_device_memory) {
+    session.for_side(Side::host, [&] { session.reserve_host_memory(bytes); });
+  } else {
+    session.reserve_host_memory(spec.role == CULAB_IN_PLACE ? 2 * bytes : bytes);
+  }
+  if (session.contenders().empty()) return;
+
+  const bool pinned = spec.memory == CULAB_PINNED_MEMORY && session.runs_on(Side::device);
+  Buffer& buffer = session.buffers.emplace_back(spec, pinned ? Place::pinned : Place::host,
+                                                !session.job.bare && !reference);
+  if (in_device_memory) session.for_side(Side::device, [&] { buffer.place_on_device(); });
+  given->id = spec.id;
+  given->host = buffer.data(Side::host);
+  given->device = session.runs_on(Side::device) ? buffer.data(Side::device) : nullptr;
+}
+
+void upload(Session& session, std::uint64_t id) {
+  session.buffers.at(id).keep_on_host();
+  session.for_side(Side::device, [&] { session.buffers.at(id).keep_on_device(); });
+}
+
+void expect(Session& session, const culab_expectation* given) {
+  require_set_up(session, "called expect");
+  Buffer& buffer = session.buffers.at(given->buffer);
+  buffer.expect(widen(given));
+  session.for_side(Side::device, [&] { buffer.expect_on_device(); });
+}
+
+bool device_variant_under_way(const Session& session) {
+  if (session.current == nullptr) {
+    throw Failure(Status::error,
+                  "The plugin asked for a variant's output outside a variant or a check.");
+  }
+  return session.current->side == Side::device;
+}
+
+void download(Session& session, std::uint64_t id) {
+  if (!device_variant_under_way(session)) return;
+  synchronize();
+  session.buffers.at(id).download();
+}
+
+void printed_lines(Session& session, std::uint64_t* count) {
+  if (device_variant_under_way(session)) synchronize();
+  *count = session.bench.channel.announce({session.current->result.variant, !session.timing});
+}
+
+void execute_bodies(Session& session, const culab_body* const* bodies, std::uint64_t count) {
+  require_set_up(session, "called measure or observe");
+  session.executed = true;
+  for (const culab_body* body : std::span(bodies, count)) {
+    const std::string name = printable(text_of(body->variant));
+    if (find_named(session.bench.library.info.variants, name) == nullptr)
+      undeclared("variant", body->variant);
+    for (Contender* contender : session.contenders()) {
+      if (contender->result.variant == name) contender->body = widen(body);
+    }
+  }
+  execute(session);
+}
+
+/// Applies `add` to the results that a finding made now belongs to.
+void record(Session& session, const std::function<void(Result&)>& add) {
+  if (session.timing) return;
+  if (session.current != nullptr) return add(session.current->result);
+  for (Contender* contender : session.contenders()) add(contender->result);
+}
+
+void add_metric(Session& session, const char* given, double value) {
+  const std::string name = printable(text_of(given));
+  if (find_named(session.bench.library.info.metrics, name) == nullptr) undeclared("metric", given);
+  record(session, [&](Result& result) { result.metrics[name] = value; });
+}
+
+void add_note(Session& session, const char* text) {
+  record(session, [&](Result& result) { result.notes.push_back(text_of(text)); });
+}
+
+void add_table(Session& session, const culab_table* given) {
+  Table table{text_of(given->title), {}};
+  for (std::size_t i = 0; i < given->cell_count && given->columns > 0; ++i) {
+    if (i % given->columns == 0) table.rows.emplace_back();
+    table.rows.back().push_back(text_of(given->cells[i]));
+  }
+  record(session, [&](Result& result) { result.tables.push_back(table); });
+}
+
+void add_series(Session& session, const culab_series* given) {
+  const Series series{text_of(given->title),
+                      text_of(given->x_label),
+                      text_of(given->y_label),
+                      text_of(given->name),
+                      {given->x, given->x + given->count},
+                      {given->y, given->y + given->count}};
+  record(session, [&](Result& result) { result.series.push_back(series); });
+}
+
+void fail(void* context, std::uint32_t how, std::int32_t cuda_error, const char* message) noexcept {
+  const Status status = how == CULAB_WRONG     ? Status::wrong
+                        : how == CULAB_SKIPPED ? Status::skipped
+                                               : Status::error;
+  static_cast<Session*>(context)->fail(
+      {status, text_of(message), static_cast<cudaError_t>(cuda_error)});
+}
+
+}  // namespace
+
+void run_job(Bench& bench, const Job& job) {
+  Session session(bench, job);
+  const culab_host host{.size = sizeof host,
+                        .context = &session,
+                        .integer = exported<get_param<std::int64_t>>,
+                        .real = exported<get_param<double>>,
+                        .wants = wants,
+                        .allocate = exported<allocate>,
+                        .upload = exported<upload>,
+                        .download = exported<download>,
+                        .expect = exported<expect>,
+                        .execute = exported<execute_bodies>,
+                        .metric = exported<add_metric>,
+                        .note = exported<add_note>,
+                        .table = exported<add_table>,
+                        .series = exported<add_series>,
+                        .printed_lines = exported<printed_lines>,
+                        .fail = fail};
+  if (!session.contenders().empty()) {
+    bench.channel.announce({});
+    bench.library.entry.run(&host);
+  }
+  session.finish();
+}
+
+}  // namespace culab

@@ -1,0 +1,150 @@
+#include "worker/library.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/dll/shared_library.hpp>
+#include <cmath>
+#include <span>
+
+#include "model/error.hpp"
+
+namespace culab {
+namespace {
+
+std::string name_from(const char* text) {
+  std::string name = printable(text_of(text));
+  if (name.empty()) throw UsageError("it declares something without a name");
+  return name;
+}
+
+Unit unit_from(std::uint64_t unit) {
+  return unit <= CULAB_BYTES_PER_SECOND ? static_cast<Unit>(unit) : Unit::none;
+}
+
+ParamInfo describe(const culab_param& param) {
+  ParamInfo info{.name = name_from(param.name), .help = text_of(param.help)};
+  info.unit = unit_from(param.unit);
+  switch (param.type) {
+    case CULAB_INTEGER:
+      std::tie(info.value, info.min, info.max) =
+          std::tie(param.integer, param.integer_min, param.integer_max);
+      break;
+    case CULAB_REAL:
+      if (!std::isfinite(param.real))
+        throw UsageError(fmt::format("the default of '{}' is not finite", info.name));
+      info.value = param.real;
+      info.min = std::fmax(param.real_min, std::numeric_limits<double>::lowest());
+      info.max = std::fmin(param.real_max, std::numeric_limits<double>::max());
+      break;
+    case CULAB_FLAG: info.value = param.integer != 0; break;
+    case CULAB_CHOICE:
+      info.choices = split(name_from(param.choices), '|');
+      if (static_cast<std::size_t>(param.integer) >= info.choices.size()) {
+        throw UsageError(fmt::format("the default of '{}' is none of its choices", info.name));
+      }
+      info.value = info.choices[param.integer];
+      break;
+    default: throw UsageError(fmt::format("'{}' has a type that needs a newer culab", info.name));
+  }
+  if (numeric_value(info.value) && (info.value < info.min || info.value > info.max)) {
+    throw UsageError(fmt::format("the default of '{}' is outside its own range", info.name));
+  }
+  return info;
+}
+
+VariantInfo describe(const culab_variant& variant) {
+  return {name_from(variant.name), text_of(variant.help),
+          variant.side == CULAB_ON_HOST ? Side::host : Side::device};
+}
+
+MetricInfo describe(const culab_metric& metric) {
+  return {name_from(metric.name), text_of(metric.help), unit_from(metric.unit)};
+}
+
+template <class Item>
+auto describe_all(const Item* const* items, std::uint64_t count) {
+  std::vector<decltype(describe(**items))> all;
+  for (const Item* item : std::span(items, count)) all.push_back(describe(widen(item)));
+  return all;
+}
+
+void require_distinct(Strings names) {
+  std::ranges::sort(names);
+  if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
+    throw UsageError(
+        fmt::format("the name '{}' is declared twice, or is one of culab's own", *twice));
+  }
+}
+
+PluginInfo describe(const culab_plugin& plugin) {
+  PluginInfo info{.name = name_from(plugin.name),
+                  .summary = text_of(plugin.summary),
+                  .params = describe_all(plugin.params, plugin.param_count),
+                  .variants = describe_all(plugin.variants, plugin.variant_count),
+                  .metrics = describe_all(plugin.metrics, plugin.metric_count),
+                  .build = {.compiler = text_of(plugin.compiler),
+                            .debug = (plugin.flags & CULAB_DEBUG_BUILD) != 0},
+                  .fresh_process = (plugin.flags & CULAB_FRESH_PROCESS) != 0};
+  for (const std::string& number : split(text_of(plugin.architectures), ',')) {
+    info.build.architectures.push_back("sm_" + trimmed(number.substr(0, number.size() - 1)));
+  }
+  if (info.variants.empty() || plugin.run == nullptr) {
+    throw UsageError("it declares nothing to run; list its variants in CULAB_EXPERIMENT");
+  }
+  require_distinct(names_in(info.params));
+  require_distinct(names_in(info.variants));
+  require_distinct(names_in(all_metrics(info)));
+  return info;
+}
+
+/// The loader's own words, between Boost's preamble and a misleading error code.
+std::string explain_load_error(std::string text, const std::string& path) {
+  constexpr std::string_view opening = "dlerror: ";
+  if (contains(text, opening)) {
+    text = text.substr(text.find(opening) + opening.size());
+    text = text.substr(0, text.rfind("):"));
+  }
+  if (text.starts_with(path + ": ")) text.erase(0, path.size() + 2);
+  if (contains(text, "undefined symbol")) {
+    return fmt::format(
+        "it needs a symbol that nothing provides ({}); link it with the library that has it", text);
+  }
+  if (contains(text, "cannot open shared object")) {
+    return fmt::format(
+        "it needs a library that is missing ({}); install that, or add its folder to "
+        "LD_LIBRARY_PATH",
+        text);
+  }
+  return fmt::format(
+      "it is not a shared library that this system can load ({}); rebuild or remove it", text);
+}
+
+}  // namespace
+
+Library load_library(const std::string& path) {
+  using Mode = boost::dll::load_mode::type;
+  static auto* const library = new boost::dll::shared_library;
+  try {
+    // With lazy binding, a missing symbol would kill the worker in the middle of a case.
+    library->load(path, Mode::rtld_now | Mode::rtld_local);
+  } catch (const std::system_error& error) {
+    throw UsageError(explain_load_error(error.what(), path));
+  }
+  const culab_plugin* entry =
+      library->has("culab_entry") ? library->get<decltype(culab_entry)>("culab_entry")() : nullptr;
+  if (entry == nullptr) {
+    throw UsageError(
+        "it is a library but no culab plugin: it has no culab_entry, which CULAB_EXPERIMENT "
+        "defines");
+  }
+  const culab_plugin plugin = widen(entry);
+  if (plugin.version != CULAB_ABI_VERSION) {
+    throw UsageError(
+        fmt::format("it was built for plugin interface {}, and this culab has {}; upgrade culab, "
+                    "or rebuild it with this SDK",
+                    plugin.version, CULAB_ABI_VERSION));
+  }
+  return {plugin, describe(plugin)};
+}
+
+}  // namespace culab

@@ -1,0 +1,62 @@
+// culab-worker: the only process that loads a plugin or touches CUDA. The runner starts it as
+//
+//   probe            list the GPUs
+//   test [PLUGIN]    run a kernel on the first, and load the plugin's GPU code
+//   describe PLUGIN  say what the plugin declares
+//   serve PLUGIN     run jobs until the input ends
+
+#include <cstdio>
+
+#include "model/error.hpp"
+#include "worker/host.hpp"
+
+namespace culab {
+namespace {
+
+Probe test_gpu(const Strings& plugins) {
+  try {
+    const Gpu gpu;
+    for (const std::string& path : plugins) {
+      const Library library = load_library(path);
+      const auto error = static_cast<cudaError_t>(
+          library.entry.load_code != nullptr ? library.entry.load_code() : 0);
+      if (is_architecture_error(error))
+        return {{}, explain_architecture(library.info.build.architectures, gpu.card())};
+      if (error != cudaSuccess) return {{}, explain(error)};
+    }
+    return {{gpu.card()}, ""};
+  } catch (const Failure& failure) {
+    return {{}, failure.what()};
+  }
+}
+
+void serve(Channel& channel, const std::string& path) {
+  Bench bench(channel, load_library(path));
+  while (const auto job = channel.next_job()) run_job(bench, *job);
+}
+
+int work(const Strings& arguments) {
+  Channel channel;
+  const std::string& task = arguments.front();
+  try {
+    if (task == "probe") channel.send({.probe = probe_gpus()});
+    if (task == "test") channel.send({.probe = test_gpu({arguments.begin() + 1, arguments.end()})});
+    if (task == "describe") channel.send({.plugin = load_library(arguments.at(1)).info});
+    if (task == "serve") serve(channel, arguments.at(1));
+    return 0;
+  } catch (const UsageError& error) {
+    channel.send({.refusal = error.what()});
+    return 1;
+  }
+}
+
+}  // namespace
+}  // namespace culab
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): the runner reports it.
+  if (argc < 2) {
+    std::fputs("culab starts this program itself. Run culab instead.\n", stderr);
+    return 2;
+  }
+  return culab::work({argv + 1, argv + argc});
+}

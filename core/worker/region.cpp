@@ -1,0 +1,95 @@
+#include "worker/region.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "os/system.hpp"
+#include "worker/failure.hpp"
+
+namespace culab {
+namespace {
+
+std::string size_text(std::size_t bytes) {
+  return format_quantity(static_cast<double>(bytes), Unit::bytes);
+}
+
+std::shared_ptr<std::byte> allocate(Place place, std::size_t bytes) {
+  void* address = nullptr;
+  if (place == Place::host) {
+    address = os::map_memory(bytes);
+    if (address == nullptr) {
+      throw Failure(Status::skipped,
+                    fmt::format("Not enough host memory for a buffer of {}.", size_text(bytes)));
+    }
+    return {static_cast<std::byte*>(address), [=](void* own) { os::unmap_memory(own, bytes); }};
+  }
+  const bool pinned = place == Place::pinned;
+  const cudaError_t error = pinned ? cudaMallocHost(&address, bytes) : cudaMalloc(&address, bytes);
+  if (error == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw Failure(Status::skipped, fmt::format("Not enough {} memory for a buffer of {}.",
+                                               pinned ? "pinned" : "GPU", size_text(bytes)));
+  }
+  check(error, "allocating a buffer");
+  return {static_cast<std::byte*>(address), pinned ? cudaFreeHost : cudaFree};
+}
+
+void copy(void* to, const void* from, std::size_t bytes, bool with_device) {
+  if (with_device) {
+    check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copying a buffer");
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+}  // namespace
+
+Region::Region(Place place, std::size_t bytes, std::optional<unsigned char> guard)
+    : place_(place),
+      bytes_(bytes),
+      guard_(guard),
+      base_(allocate(place, std::max<std::size_t>(1, bytes + (guard ? 2 * guard_bytes : 0)))) {
+  paint_guards();
+}
+
+void Region::fill(std::byte* start, unsigned char value, std::size_t bytes) const {
+  if (on_device()) {
+    check(cudaMemset(start, value, bytes), "filling a buffer");
+  } else {
+    std::memset(start, value, bytes);
+  }
+}
+
+void Region::paint_guards() const {
+  if (!guard_) return;
+  fill(base_.get(), *guard_, guard_bytes);
+  fill(data() + bytes_, *guard_, guard_bytes);
+}
+
+void Region::copy_from(const Region& source) const {
+  copy(data(), source.data(), source.bytes_, on_device() || source.on_device());
+}
+
+void Region::read(std::size_t offset, std::size_t bytes, void* destination) const {
+  copy(destination, data() + offset, bytes, on_device());
+}
+
+std::optional<Overrun> Region::find_overrun() const {
+  if (!guard_) return std::nullopt;
+  const std::vector<unsigned char> intact(guard_bytes, *guard_);
+  std::vector<unsigned char> zone(guard_bytes);
+  for (const std::byte* start : {data() + bytes_, base_.get()}) {
+    copy(zone.data(), start, guard_bytes, on_device());
+    if (zone == intact) continue;
+    const auto first = std::mismatch(zone.begin(), zone.end(), intact.begin()).first;
+    const auto end = std::mismatch(zone.rbegin(), zone.rend(), intact.begin()).first.base();
+    return Overrun{start - data() + (first - zone.begin()),
+                   start - data() + (end - zone.begin()) - 1};
+  }
+  return std::nullopt;
+}
+
+}  // namespace culab
