@@ -1,0 +1,140 @@
+#include "catalog/catalog.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+#include <set>
+
+#include "catalog/compile.hpp"
+#include "client/worker.hpp"
+#include "model/error.hpp"
+#include "os/system.hpp"
+
+namespace culab {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double load_limit = 10;
+constexpr std::size_t loads_at_once = 16;
+
+Plugin describe(const os::Path& path) {
+  const std::string stamp = os::file_stamp(path);
+  std::string cause;
+  try {
+    const Message answer = ask_worker({"describe", path}, load_limit);
+    if (answer.plugin) return {*answer.plugin, path, stamp};
+    cause = answer.refusal.value_or("it gave no description");
+  } catch (const Lost& lost) {
+    cause = fmt::format("it {} while loading. {} Rebuild or remove it",
+                        lost.status == Status::timeout ? "hung" : "crashed", lost.what());
+  }
+  throw UsageError(fmt::format("{} cannot be used: {}", path.string(), cause));
+}
+
+std::vector<os::Path> libraries_in(const std::vector<os::Path>& folders) {
+  std::set<os::Path> files;
+  for (const os::Path& folder : folders) {
+    std::error_code ignored;  // A folder that is not there holds no plugins.
+    for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+      if (entry.path().extension() == ".so")
+        files.insert(fs::weakly_canonical(entry.path(), ignored));
+    }
+  }
+  return {files.begin(), files.end()};
+}
+
+/// Neither of two plugins of one name is chosen, since either could be the stale one.
+void set_aside_namesakes(Listing& listing) {
+  std::map<std::string, Strings> paths;
+  for (const Plugin& plugin : listing.plugins) paths[plugin.info.name].push_back(plugin.path);
+  std::erase_if(listing.plugins,
+                [&](const Plugin& plugin) { return paths[plugin.info.name].size() > 1; });
+  for (const auto& [name, files] : paths) {
+    if (files.size() < 2) continue;
+    listing.broken.push_back(
+        {name,
+         fmt::format("{} are both plugins named '{}'; remove or rename one, or name it by its path",
+                     listed(files), name)});
+  }
+}
+
+}  // namespace
+
+Catalog::Catalog(const Strings& folders) : folders_(folders.begin(), folders.end()) {
+  for (const os::Path& folder : folders_) {
+    if (!is_directory(folder))
+      throw UsageError(fmt::format("--plugins {} is not a folder", folder.string()));
+  }
+  for (const std::string& folder : split(os::environment("CULAB_PLUGIN_PATH"), ':'))
+    folders_.emplace_back(folder);
+  folders_.push_back(os::installation() / "lib/culab/plugins");
+  folders_.push_back(os::installation() / "share/culab/plugins");
+}
+
+const Listing& Catalog::listing() {
+  if (listing_) return *listing_;
+  Listing listing;
+  const std::vector<os::Path> files = libraries_in(folders_);
+  std::vector<std::future<Plugin>> loads;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    while (loads.size() < std::min(files.size(), i + loads_at_once)) {
+      loads.push_back(std::async(std::launch::async, describe, files[loads.size()]));
+    }
+    try {
+      listing.plugins.push_back(loads[i].get());
+    } catch (const UsageError& error) {
+      listing.broken.push_back({files[i].stem(), error.what()});
+    }
+  }
+  set_aside_namesakes(listing);
+  std::ranges::sort(listing.plugins, {}, [](const Plugin& plugin) { return plugin.info.name; });
+  return listing_.emplace(listing);
+}
+
+Plugin Catalog::find_by_name(const std::string& name) {
+  Strings names;
+  for (const Plugin& plugin : listing().plugins) {
+    if (plugin.info.name == name) return plugin;
+    names.push_back(plugin.info.name);
+  }
+  if (const auto* broken = find_named(listing().broken, name)) throw UsageError(broken->message);
+  throw UsageError(
+      fmt::format("there is no plugin '{}'; {}{}", name, suggest(name, names),
+                  listing().broken.empty() ? "" : ". Some files did not load: see 'culab list'"));
+}
+
+const Strings& Catalog::architectures() {
+  if (architectures_) return *architectures_;
+  std::set<std::string> found;
+  for (const Card& card : probe_gpus_apart().cards) found.insert(card.architecture);
+  return architectures_.emplace(found.begin(), found.end());
+}
+
+Plugin Catalog::find(const PluginRequest& request, const os::Path& folder) {
+  const os::Path path = fs::absolute(folder / request.name_or_path).lexically_normal();
+  if (is_plugin_path(request.name_or_path) && !is_regular_file(path)) {
+    throw UsageError(fmt::format(
+        "there is no file {}; in a config, a plugin's path starts at the config's folder",
+        path.string()));
+  }
+  if (path.extension() == ".cu") {
+    const Compiled compiled =
+        compile_plugin(path, request, fs::canonical(folder / "."), architectures());
+    Plugin plugin = describe(compiled.library);
+    plugin.info.build.flags = compiled.flags;
+    plugin.info.build.digest = compiled.digest;
+    return plugin;
+  }
+  Plugin plugin =
+      is_plugin_path(request.name_or_path) ? describe(path) : find_by_name(request.name_or_path);
+  plugin.info.build.digest = digest(os::read_file(plugin.path));
+  return plugin;
+}
+
+bool is_plugin_path(const std::string& text) {
+  return contains(text, "/") || text.ends_with(".so") || text.ends_with(".cu");
+}
+
+}  // namespace culab

@@ -1,0 +1,45 @@
+// Finds plugins, and learns what they declare without loading them here.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/plugin.hpp"
+#include "os/files.hpp"
+
+namespace culab {
+
+struct Listing {
+  std::vector<Plugin> plugins;
+
+  /// A file that is no usable plugin.
+  struct Broken {
+    std::string name;  // That of the file, as a guess at the plugin's.
+    std::string message;
+  };
+  std::vector<Broken> broken;
+};
+
+class Catalog {
+ public:
+  /// Searches `folders`, then CULAB_PLUGIN_PATH, then those of the installation.
+  explicit Catalog(const Strings& folders);
+
+  const Listing& listing();
+
+  /// Paths start at `folder`. Throws UsageError with the cause.
+  Plugin find(const PluginRequest& request, const os::Path& folder);
+
+ private:
+  Plugin find_by_name(const std::string& name);
+  const Strings& architectures();
+
+  std::vector<os::Path> folders_;
+  std::optional<Listing> listing_;
+  std::optional<Strings> architectures_;
+};
+
+/// Whether the text names a file rather than an installed plugin.
+bool is_plugin_path(const std::string& text);
+
+}  // namespace culab

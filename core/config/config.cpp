@@ -1,0 +1,143 @@
+#include "config/config.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "config/experiment.hpp"
+
+namespace culab::config {
+namespace {
+
+/// Slurm's own hours:minutes:seconds, or a time with a unit.
+std::string read_slurm_time(const Node& node) {
+  const std::string text = read_text(node, "time");
+  if (contains(text, ":")) return text;
+  return fmt::format("{:.0f}", std::ceil(read_positive(node, "time", Unit::seconds) / 60));
+}
+
+SlurmSettings read_slurm(const Node& node, const Plan& plan, Mistakes& mistakes) {
+  const Section section(node, "'slurm'",
+                        {"shards", "partition", "account", "gpus", "time", "options"}, mistakes);
+  SlurmSettings slurm;
+  section.read("shards", [&](const Node& value) {
+    slurm.shards = read_count(value, "shards", 1, most_shards);
+  });
+  for (const char* key : {"partition", "account"}) {
+    section.read(key, [&](const Node& value) {
+      slurm.options.push_back(fmt::format("--{}={}", key, read_text(value, key)));
+    });
+  }
+  section.read("time", [&](const Node& value) {
+    slurm.options.push_back("--time=" + read_slurm_time(value));
+  });
+
+  std::int64_t gpus = std::ranges::any_of(plan.steps, uses_gpu, &Step::experiment) ? 1 : 0;
+  section.read("gpus", [&](const Node& value) { gpus = read_count(value, "gpus", 0, 64); });
+  if (gpus > 0) slurm.options.push_back(fmt::format("--gres=gpu:{}", gpus));
+
+  section.read("options", [&](const Node& list) {
+    for (const Node* item : read_list(list, "options")) {
+      slurm.options.push_back(read_text(*item, "options"));
+      if (!slurm.options.back().starts_with("--"))
+        mistakes.add(item->line, "write each option for sbatch as --name or --name=value");
+    }
+  });
+  return slurm;
+}
+
+std::vector<Entry> read_overrides(const Strings& assignments, Mistakes& mistakes) {
+  std::vector<Entry> overrides;
+  for (const std::string& assignment : assignments) {
+    mistakes.attempt([&] {
+      const std::size_t equals = assignment.find('=');
+      if (equals == std::string::npos)
+        throw Mistake(0, fmt::format("--set takes PARAM=VALUE, not '{}'", assignment));
+      overrides.push_back({trimmed(assignment.substr(0, equals)), 0,
+                           load_argument(assignment.substr(equals + 1), mistakes)});
+    });
+  }
+  return overrides;
+}
+
+void check_flags(const Plan& plan, const Context& context) {
+  for (const std::string& name : context.only) {
+    if (!has(context.names, name))
+      context.mistakes.add(0, fmt::format("--only '{}' names no experiment; {}", name,
+                                          suggest(name, context.names)));
+  }
+  Strings params;
+  for (const Step& step : plan.steps) {
+    for (const ParamInfo& param : step.plugin.info.params) {
+      if (!has(params, param.name)) params.push_back(param.name);
+    }
+  }
+  for (const Entry& entry : context.overrides) {
+    if (!has(params, entry.name) && !plan.steps.empty())
+      context.mistakes.add(0, fmt::format("--set '{}' names no parameter; {}", entry.name,
+                                          suggest(entry.name, params)));
+  }
+}
+
+/// A key may be there only to hold an anchor.
+Node without_anchor_holders(Node root, const Strings& keys) {
+  std::erase_if(root.entries, [&](const Entry& entry) {
+    return !has(keys, entry.name) && (entry.value->anchored || entry.name.starts_with("x-"));
+  });
+  return root;
+}
+
+Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes& mistakes) {
+  const Strings keys{"title", "description", "experiments", "slurm"};
+  const Node root = without_anchor_holders(*load_yaml(source.bytes, mistakes), keys);
+  const Section section(root, "a config", keys, mistakes);
+  if (section.find("experiments") == nullptr) {
+    throw Mistake(root.line,
+                  fmt::format("the config {}; the smallest is 'experiments: [{{plugin: fill}}]'",
+                              root.entries.empty() ? "is empty" : "has no 'experiments'"));
+  }
+
+  Plan plan;
+  section.read("title", [&](const Node& value) { plan.title = read_prose(value, "title"); });
+  section.read("description",
+               [&](const Node& value) { plan.description = read_prose(value, "description"); });
+  if (plan.title.empty()) plan.title = source.default_title;
+
+  Context context{find_plugin, mistakes, source.only, read_overrides(source.set, mistakes)};
+  section.read("experiments", [&](const Node& list) {
+    for (const Node* item : read_list(list, "experiments")) {
+      mistakes.attempt([&] {
+        if (auto step = read_experiment(*item, context)) plan.steps.push_back(std::move(*step));
+      });
+    }
+  });
+  section.read("slurm", [&](const Node& value) { plan.slurm = read_slurm(value, plan, mistakes); });
+  check_flags(plan, context);
+
+  if (mistakes.count() == 0) plan.config = emit_yaml(root);
+  for (const std::string& name : source.only) plan.options.push_back("--only=" + name);
+  for (const std::string& assignment : source.set) plan.options.push_back("--set=" + assignment);
+  return plan;
+}
+
+}  // namespace
+
+Plan read_config(const Source& source, const FindPlugin& find_plugin) {
+  Mistakes mistakes(source.file);
+  Plan plan;
+  mistakes.attempt([&] { plan = read_document(source, find_plugin, mistakes); });
+  mistakes.throw_if_any();
+  return plan;
+}
+
+std::string config_for_plugin(const std::string& name_or_path) {
+  const auto pair = [](const char* key, const Node& value) {
+    return Node{.kind = Node::map, .entries = {{key, 0, std::make_shared<Node>(value)}}};
+  };
+  const Node experiment = pair("plugin", {.kind = Node::scalar, .text = name_or_path});
+  return emit_yaml(
+      pair("experiments", {.kind = Node::list, .items = {std::make_shared<Node>(experiment)}}));
+}
+
+}  // namespace culab::config

@@ -1,0 +1,28 @@
+// From a config's bytes to a plan.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "model/plan.hpp"
+
+namespace culab::config {
+
+/// Throws UsageError if there is no such plugin.
+using FindPlugin = std::function<Plugin(const PluginRequest&)>;
+
+struct Source {
+  std::string file;  // For messages.
+  std::string bytes;
+  std::string default_title;
+  Strings only;  // --only
+  Strings set;   // --set
+};
+
+/// Throws a UsageError that lists every mistake.
+Plan read_config(const Source& source, const FindPlugin& find_plugin);
+
+/// The text of a config that runs a plugin with its defaults.
+std::string config_for_plugin(const std::string& name_or_path);
+
+}  // namespace culab::config

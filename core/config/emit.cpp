@@ -1,0 +1,47 @@
+#include <yaml-cpp/emitter.h>
+
+#include "config/node.hpp"
+#include "model/text.hpp"
+
+namespace culab::config {
+namespace {
+
+/// The emitter's '|' reads back the same only for plain lines that end in one line break.
+bool suits_block(const std::string& text) {
+  return text.ends_with('\n') && text == trimmed(text) + '\n' && text == printable(text);
+}
+
+void emit(YAML::Emitter& out, const Node& node, bool in_flow) {
+  in_flow |= node.flow;
+  if (node.flow) out << YAML::Flow;
+  switch (node.kind) {
+    case Node::empty: out << YAML::Null; break;
+    case Node::scalar:
+      if (!in_flow && suits_block(node.text)) {
+        out << YAML::Literal << trimmed(node.text);
+      } else {
+        out << node.text;
+      }
+      break;
+    case Node::list:
+      out << YAML::BeginSeq;
+      for (const NodePointer& item : node.items) emit(out, *item, in_flow);
+      out << YAML::EndSeq;
+      break;
+    case Node::map:
+      out << YAML::BeginMap;
+      for (const Entry& entry : node.entries)
+        emit(out << YAML::Key << entry.name << YAML::Value, *entry.value, in_flow);
+      out << YAML::EndMap;
+  }
+}
+
+}  // namespace
+
+std::string emit_yaml(const Node& root) {
+  YAML::Emitter out;
+  emit(out, root, false);
+  return std::string(out.c_str()) + '\n';
+}
+
+}  // namespace culab::config

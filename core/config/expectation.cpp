@@ -1,0 +1,64 @@
+#include "config/expectation.hpp"
+
+#include <algorithm>
+
+namespace culab::config {
+
+Expectation read_expectation(const Node& node, const Experiment& experiment, Mistakes& mistakes) {
+  const PluginInfo& plugin = experiment.plugin;
+  const Section section(node, "an expectation",
+                        {"variant", "where", "status", "metric", "at_least", "at_most", "equals"},
+                        mistakes);
+  Expectation expectation;
+  section.read("variant", [&](const Node& value) {
+    expectation.variant = read_choice(value, "variant", experiment.variants);
+  });
+  section.read("where", [&](const Node& value) {
+    expectation.where = read_params(value, "'where'", plugin, mistakes);
+  });
+  section.read("status",
+               [&](const Node& value) { expectation.status = read_enum<Status>(value, "status"); });
+  const bool measured = section.read("metric", [&](const Node& value) {
+    expectation.metric = read_choice(value, "metric", names_in(all_metrics(plugin)));
+  });
+
+  bool bounded = false;
+  for (const auto& [key, bound] :
+       {std::pair{"at_least", &expectation.at_least}, std::pair{"at_most", &expectation.at_most},
+        std::pair{"equals", &expectation.equals}}) {
+    bounded |= section.find(key) != nullptr;
+    if (!measured) continue;
+    section.read(key, [&](const Node& value) {
+      *bound = read_number(value, key, unit_of_metric(plugin, expectation.metric)).real;
+    });
+  }
+
+  const bool has_metric = section.find("metric") != nullptr;
+  if (bounded != has_metric || has_metric == (section.find("status") != nullptr)) {
+    throw Mistake(node.line,
+                  "an expectation needs either a 'status', or a 'metric' with 'at_least', "
+                  "'at_most' or 'equals'");
+  }
+  if (expectation.status == Status::skipped) {
+    throw Mistake(
+        node.line,
+        "a skipped case checks nothing, so 'skipped' cannot be expected; remove the expectation");
+  }
+  return expectation;
+}
+
+std::size_t count_rows(const Expectation& expectation, const Step& step) {
+  // An axis that `where` does not name only multiplies the count, so it need not be walked.
+  Sweep named = step.sweep;
+  std::erase_if(named.axes, [&](const Axis& axis) {
+    return find_named(expectation.where, axis.name) == nullptr;
+  });
+  const auto walked = static_cast<std::size_t>(named.count());
+  std::size_t matches = 0;
+  for (std::size_t i = 0; i < walked; ++i)
+    matches += includes(named.at(i), expectation.where) ? 1 : 0;
+  return matches * (step.experiment.cases / walked) *
+         (expectation.variant.empty() ? step.experiment.variants.size() : 1);
+}
+
+}  // namespace culab::config

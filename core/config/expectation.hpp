@@ -1,0 +1,13 @@
+#pragma once
+
+#include "config/read.hpp"
+#include "model/plan.hpp"
+
+namespace culab::config {
+
+Expectation read_expectation(const Node& node, const Experiment& experiment, Mistakes& mistakes);
+
+/// How many results the expectation covers.
+std::size_t count_rows(const Expectation& expectation, const Step& step);
+
+}  // namespace culab::config

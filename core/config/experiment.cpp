@@ -1,0 +1,176 @@
+#include "config/experiment.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "config/expectation.hpp"
+#include "config/sweep.hpp"
+
+namespace culab::config {
+namespace {
+
+constexpr std::int64_t most_repeats = 100;
+
+Plugin read_plugin(const Node& node, const Section& experiment, const Context& context) {
+  PluginRequest request{.name_or_path = read_text(node, "plugin")};
+  experiment.read("build", [&](const Node& build) {
+    if (!request.name_or_path.ends_with(".cu"))
+      throw Mistake(build.line, "'build' is only for a plugin given as a .cu file; remove it");
+    const Section section(build, "'build'", {"flags", "libraries"}, context.mistakes);
+    for (const auto& [key, texts] :
+         {std::pair{"flags", &request.flags}, std::pair{"libraries", &request.libraries}}) {
+      section.read(key, [&](const Node& list) {
+        // In a list each item is one argument. Plain text is split at spaces, as a shell would.
+        if (list.kind == Node::scalar) *texts = split(list.text, ' ');
+        for (const NodePointer& item : list.items) texts->push_back(read_text(*item, key));
+        if (list.kind == Node::map) read_text(list, key);
+        std::erase(*texts, "");
+      });
+    }
+  });
+  try {
+    return context.find_plugin(request);
+  } catch (const UsageError& error) {
+    throw Mistake(node.line, error.what());
+  }
+}
+
+Measure read_measure(const Node& node, Mistakes& mistakes) {
+  const Section section(node, "'measure'", {"precision", "max_time", "timer", "cache", "repeats"},
+                        mistakes);
+  Measure measure;
+  section.read("precision", [&](const Node& value) {
+    measure.precision = read_positive(value, "precision", Unit::percent);
+  });
+  section.read("max_time", [&](const Node& value) {
+    measure.max_time = read_positive(value, "max_time", Unit::seconds);
+  });
+  section.read("timer",
+               [&](const Node& value) { measure.timer = read_enum<Timer>(value, "timer"); });
+  section.read("cache",
+               [&](const Node& value) { measure.cache = read_enum<Cache>(value, "cache"); });
+  section.read("repeats", [&](const Node& value) {
+    measure.repeats = static_cast<int>(read_count(value, "repeats", 1, most_repeats));
+  });
+  return measure;
+}
+
+void read_settings(const Section& section, Experiment& experiment, Mistakes& mistakes) {
+  section.read("question",
+               [&](const Node& value) { experiment.question = read_prose(value, "question"); });
+  section.read("measure",
+               [&](const Node& value) { experiment.measure = read_measure(value, mistakes); });
+  section.read("timeout", [&](const Node& value) {
+    experiment.timeout = read_positive(value, "timeout", Unit::seconds);
+  });
+  section.read("sanitize", [&](const Node& list) {
+    for (const Node* item : read_list(list, "sanitize")) {
+      mistakes.attempt([&] { experiment.sanitize.push_back(read_enum<Pass>(*item, "sanitize")); });
+    }
+  });
+}
+
+void read_variants(const Section& section, Experiment& experiment, Mistakes& mistakes) {
+  const Strings all = names_in(experiment.plugin.variants);
+  const std::size_t mistakes_before = mistakes.count();
+  section.read("variants", [&](const Node& list) {
+    for (const Node* item : read_list(list, "variants")) {
+      mistakes.attempt([&] {
+        const std::string name = read_choice(*item, "variants", all);
+        if (has(experiment.variants, name))
+          throw Mistake(item->line, fmt::format("'{}' is listed twice; keep one", name));
+        experiment.variants.push_back(name);
+      });
+    }
+  });
+  // After a mistake too, or every later mention of the variant would count as another.
+  if (experiment.variants.empty() || mistakes.count() > mistakes_before) experiment.variants = all;
+  experiment.baseline = experiment.variants.front();
+  section.read("baseline", [&](const Node& value) {
+    experiment.baseline = read_choice(value, "baseline", experiment.variants);
+  });
+}
+
+std::string default_name(const std::string& plugin, const Strings& taken) {
+  std::string name = plugin;
+  for (int number = 2; has(taken, name); ++number) name = fmt::format("{}-{}", plugin, number);
+  return name;
+}
+
+/// Tells whether the cases are few enough to walk.
+bool count_cases(const Node& node, Step& step, Context& context) {
+  const double count = step.sweep.count();
+  context.cases += count;
+  if (context.cases <= most_cases) {
+    step.experiment.cases = static_cast<std::size_t>(count);
+    return true;
+  }
+  const auto number = [](double cases) { return format_quantity(cases, Unit::none); };
+  context.mistakes.add(node.line,
+                       fmt::format("this sweep has {} cases, which takes the config past its limit "
+                                   "of {}; use larger steps or fewer values",
+                                   number(count), number(most_cases)));
+  return false;
+}
+
+void read_expectations(const Node& list, Step& step, bool sweep_is_sound, const Context& context) {
+  for (const Node* item : read_list(list, "expect")) {
+    context.mistakes.attempt([&] {
+      Expectation expectation = read_expectation(*item, step.experiment, context.mistakes);
+      if (!sweep_is_sound) return;
+      expectation.rows = count_rows(expectation, step);
+      const auto overridden = [&](const Param& param) {
+        return find_named(context.overrides, param.name) != nullptr;
+      };
+      if (expectation.rows == 0 && std::ranges::none_of(expectation.where, overridden)) {
+        throw Mistake(item->line,
+                      fmt::format("no case has {}; use values that the experiment runs",
+                                  describe_params(step.plugin.info, expectation.where)));
+      }
+      step.experiment.expect.push_back(expectation);
+    });
+  }
+}
+
+}  // namespace
+
+std::optional<Step> read_experiment(const Node& node, Context& context) {
+  Mistakes& mistakes = context.mistakes;
+  const Section section(node, "an experiment",
+                        {"name", "plugin", "build", "question", "params", "cases", "variants",
+                         "baseline", "measure", "timeout", "sanitize", "expect"},
+                        mistakes);
+  const auto chosen = [&](const std::string& name) {
+    context.names.push_back(name);
+    return context.only.empty() || has(context.only, name);
+  };
+  Step step;
+  Experiment& experiment = step.experiment;
+  const bool named = section.read("name", [&](const Node& value) {
+    experiment.name = printable(read_text(value, "name"));
+    if (has(context.names, experiment.name))
+      throw Mistake(value.line,
+                    fmt::format("two experiments are named '{}'; rename one", experiment.name));
+  });
+  if (named && !chosen(experiment.name)) return std::nullopt;
+
+  read_settings(section, experiment, mistakes);
+  if (section.find("plugin") == nullptr)
+    throw Mistake(node.line, "the experiment has no 'plugin'; 'culab list' shows them");
+  if (!section.read("plugin",
+                    [&](const Node& value) { step.plugin = read_plugin(value, section, context); }))
+    return std::nullopt;
+  experiment.plugin = step.plugin.info;
+  if (!named) experiment.name = default_name(experiment.plugin.name, context.names);
+  if (!named && !chosen(experiment.name)) return std::nullopt;
+
+  read_variants(section, experiment, mistakes);
+  const std::size_t mistakes_before = mistakes.count();
+  step.sweep = read_sweep(section, experiment.plugin, context.overrides, mistakes);
+  const bool sound = count_cases(node, step, context) && mistakes.count() == mistakes_before;
+  section.read("expect", [&](const Node& list) { read_expectations(list, step, sound, context); });
+  return step;
+}
+
+}  // namespace culab::config

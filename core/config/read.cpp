@@ -1,0 +1,173 @@
+#include "config/read.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace culab::config {
+namespace {
+
+std::string describe(const Node& node) {
+  switch (node.kind) {
+    case Node::empty: return "empty";
+    case Node::list: return "a list";
+    case Node::map: return "a mapping";
+    default: return fmt::format("'{}'", node.text.substr(0, 120));
+  }
+}
+
+bool all_digits(const std::string& text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
+}
+
+/// [1,000, 2,500] is four items to YAML. [64,128,256] is meant as three.
+void refuse_thousands_commas(const Node& list) {
+  const Node* suspect = nullptr;
+  bool certain = false;
+  for (std::size_t i = 1; i < list.items.size(); ++i) {
+    const Node &left = *list.items[i - 1], &right = *list.items[i];
+    const bool tight =
+        left.line == right.line && std::cmp_equal(left.column + left.text.size() + 1, right.column);
+    const bool group = tight && all_digits(left.text) && left.text.size() <= 3 &&
+                       all_digits(right.text) && right.text.size() == 3;
+    if (group && suspect == nullptr) suspect = &right;
+    certain |= !tight || (group && right.text.starts_with('0'));
+  }
+  if (suspect == nullptr || !certain) return;
+  throw Mistake(suspect->line, fmt::format("the comma before '{}' starts a new item; write "
+                                           "thousands as 1_000, and put a space after each comma",
+                                           suspect->text));
+}
+
+bool read_flag(const Node& node, std::string_view what) {
+  std::string word = read_text(node, what);
+  std::ranges::transform(word, word.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  if (has({"true", "yes", "on"}, word)) return true;
+  if (has({"false", "no", "off"}, word)) return false;
+  throw Mistake(node.line, fmt::format("'{}' must be true or false, not {}", what, describe(node)));
+}
+
+}  // namespace
+
+Section::Section(const Node& node, std::string_view what, const Strings& keys, Mistakes& mistakes)
+    : node_(node), mistakes_(mistakes) {
+  for (const Entry& entry : read_map(node, what)) {
+    if (has(keys, entry.name)) continue;
+    mistakes.add(entry.line, fmt::format("'{}' is not a key of {}; {}", entry.name, what,
+                                         suggest(entry.name, keys)));
+  }
+}
+
+const Node* Section::find(std::string_view key) const {
+  const Entry* entry = find_named(node_.entries, key);
+  return entry != nullptr ? entry->value.get() : nullptr;
+}
+
+bool Section::read(std::string_view key, const std::function<void(const Node&)>& use) const {
+  const Node* node = find(key);
+  return node != nullptr && mistakes_.attempt([&] { use(*node); });
+}
+
+const std::vector<Entry>& read_map(const Node& node, std::string_view what) {
+  if (node.kind == Node::map || node.kind == Node::empty) return node.entries;
+  throw Mistake(
+      node.line,
+      fmt::format("{} must be 'key: value' pairs, with a space after each colon, but is {}", what,
+                  describe(node)));
+}
+
+std::vector<const Node*> read_list(const Node& node, std::string_view what) {
+  if (node.kind == Node::scalar || node.kind == Node::map) return {&node};
+  if (node.items.empty())
+    throw Mistake(node.line, fmt::format("'{}' is empty; give it a value, or remove it", what));
+  if (node.flow) refuse_thousands_commas(node);
+  std::vector<const Node*> items;
+  items.reserve(node.items.size());
+  for (const NodePointer& item : node.items) items.push_back(item.get());
+  return items;
+}
+
+std::string read_text(const Node& node, std::string_view what) {
+  if (node.kind == Node::scalar && !node.text.empty()) return node.text;
+  throw Mistake(node.line, fmt::format("'{}' must be one value, but is {}", what, describe(node)));
+}
+
+std::string read_prose(const Node& node, std::string_view what) {
+  if (node.kind == Node::scalar || node.kind == Node::empty) return trimmed(node.text);
+  throw Mistake(node.line, fmt::format("'{}' must be text, but is {}; put it in quotes", what,
+                                       describe(node)));
+}
+
+std::string read_choice(const Node& node, std::string_view what, const Strings& choices) {
+  std::string text = read_text(node, what);
+  if (has(choices, text)) return text;
+  throw Mistake(node.line, fmt::format("{} is not a choice for '{}'; {}", describe(node), what,
+                                       suggest(text, choices)));
+}
+
+Number read_number(const Node& node, std::string_view what, Unit unit) {
+  const std::string text = read_text(node, what);
+  try {
+    return parse_number(text, unit);
+  } catch (const UsageError& error) {
+    throw Mistake(node.line, fmt::format("for '{}', {}", what, error.what()));
+  }
+}
+
+double read_positive(const Node& node, std::string_view what, Unit unit) {
+  const double value = read_number(node, what, unit).real;
+  if (value <= 0) throw Mistake(node.line, fmt::format("'{}' must be more than 0", what));
+  return value;
+}
+
+std::int64_t read_whole(const Node& node, std::string_view what, Unit unit) {
+  const Number number = read_number(node, what, unit);
+  if (number.whole) return *number.whole;
+  const bool huge = std::abs(number.real) >= 0x1p63;
+  throw Mistake(node.line, fmt::format("'{}' must be a whole number{}, not {}", what,
+                                       huge ? " below 2^63" : "", describe(node)));
+}
+
+std::int64_t read_count(const Node& node, std::string_view what, std::int64_t least,
+                        std::int64_t most) {
+  return std::get<std::int64_t>(
+      read_value(node, {.name = std::string(what), .value = least, .min = least, .max = most}));
+}
+
+Value read_value(const Node& node, const ParamInfo& param) {
+  if (std::holds_alternative<bool>(param.value)) return read_flag(node, param.name);
+  if (!param.choices.empty()) return read_choice(node, param.name, param.choices);
+
+  Value value = std::holds_alternative<double>(param.value)
+                    ? Value(read_number(node, param.name, param.unit).real)
+                    : Value(read_whole(node, param.name, param.unit));
+  if (value >= param.min && value <= param.max) return value;
+  const bool low = value < param.min;
+  throw Mistake(node.line,
+                fmt::format("'{}' must be at {} {}, not {}", param.name, low ? "least" : "most",
+                            format_value(low ? param.min : param.max, param.unit), describe(node)));
+}
+
+const ParamInfo& find_param(const PluginInfo& plugin, const Entry& entry) {
+  if (const ParamInfo* param = find_named(plugin.params, entry.name)) return *param;
+  throw Mistake(entry.line,
+                fmt::format("'{}' is not a parameter of {}; {}", entry.name, plugin.name,
+                            all_digits(entry.name) ? "write thousands as 1_000, without a comma"
+                                                   : suggest(entry.name, names_in(plugin.params))));
+}
+
+Params read_params(const Node& node, std::string_view what, const PluginInfo& plugin,
+                   Mistakes& mistakes) {
+  Params params;
+  for (const Entry& entry : read_map(node, what)) {
+    mistakes.attempt([&] {
+      params.push_back({entry.name, read_value(*entry.value, find_param(plugin, entry))});
+    });
+  }
+  return params;
+}
+
+}  // namespace culab::config

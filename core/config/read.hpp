@@ -1,0 +1,61 @@
+// Reads nodes as the types that settings need. Each function throws a Mistake that names `what`.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "config/node.hpp"
+#include "model/plugin.hpp"
+
+namespace culab::config {
+
+/// Reads the keys of one mapping, and keeps going after a mistake in any.
+class Section {
+ public:
+  /// Notes a mistake for each key that is not among `keys`.
+  Section(const Node& node, std::string_view what, const Strings& keys, Mistakes& mistakes);
+
+  [[nodiscard]] const Node* find(std::string_view key) const;
+
+  /// Calls `use` if the key is there. Tells whether it was, and was right.
+  bool read(std::string_view key, const std::function<void(const Node&)>& use) const;
+
+ private:
+  const Node& node_;
+  Mistakes& mistakes_;
+};
+
+const std::vector<Entry>& read_map(const Node& node, std::string_view what);
+
+/// A list that is not empty. Anything else counts as a list of one.
+std::vector<const Node*> read_list(const Node& node, std::string_view what);
+
+std::string read_text(const Node& node, std::string_view what);
+
+/// Text that may be left out, and is then empty.
+std::string read_prose(const Node& node, std::string_view what);
+
+std::string read_choice(const Node& node, std::string_view what, const Strings& choices);
+Number read_number(const Node& node, std::string_view what, Unit unit);
+double read_positive(const Node& node, std::string_view what, Unit unit);
+std::int64_t read_whole(const Node& node, std::string_view what, Unit unit);
+std::int64_t read_count(const Node& node, std::string_view what, std::int64_t least,
+                        std::int64_t most);
+
+/// A value of the parameter's type, within its range.
+Value read_value(const Node& node, const ParamInfo& param);
+
+const ParamInfo& find_param(const PluginInfo& plugin, const Entry& entry);
+
+/// A mapping of one value for each of some parameters.
+Params read_params(const Node& node, std::string_view what, const PluginInfo& plugin,
+                   Mistakes& mistakes);
+
+template <Named Enum>
+Enum read_enum(const Node& node, std::string_view what) {
+  const auto names = names_of(Enum{});
+  return from_name<Enum>(read_choice(node, what, {names.begin(), names.end()})).value_or(Enum{});
+}
+
+}  // namespace culab::config

@@ -1,0 +1,13 @@
+// From `params`, `cases` and --set to the cases of an experiment.
+#pragma once
+
+#include "config/read.hpp"
+#include "model/plan.hpp"
+
+namespace culab::config {
+
+/// `overrides` that the plugin has no parameter for are passed over.
+Sweep read_sweep(const Section& experiment, const PluginInfo& plugin,
+                 const std::vector<Entry>& overrides, Mistakes& mistakes);
+
+}  // namespace culab::config
