@@ -1,0 +1,69 @@
+#include "run/diagnose.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "catalog/toolkit.hpp"
+#include "run/converse.hpp"
+#include "run/sanitizer_log.hpp"
+
+namespace culab {
+namespace {
+
+constexpr double least_limit = 30;  // Code runs many times slower under the tool.
+constexpr std::size_t most_log_bytes = std::size_t{4} << 20;
+
+Strings options_for(Pass pass) {
+  if (pass == Pass::leaks) return {"--tool=memcheck", "--leak-check=full"};
+  // Without padding, an overrun into the next allocation is a valid access.
+  if (pass == Pass::memcheck) return {"--tool=memcheck", "--padding=65536"};
+  return {fmt::format("--tool={}", name_of(pass))};
+}
+
+}  // namespace
+
+std::vector<Pass> passes_for(const Experiment& experiment, const Result& result) {
+  const bool ran = result.status != Status::skipped && result.status != Status::timeout;
+  if (!ran || !on_device(experiment.plugin, result.variant)) return {};
+  std::vector<Pass> passes = experiment.sanitize;
+  if (result.memory_fault && std::ranges::count(passes, Pass::memcheck) == 0)
+    passes.insert(passes.begin(), Pass::memcheck);
+  return passes;
+}
+
+Diagnosis diagnose(const Step& step, const Result& result, Pass pass, const Strings& environment) {
+  const auto tool = find_sanitizer();
+  if (!tool)
+    return {pass,
+            {},
+            "compute-sanitizer was not found. It comes with the CUDA Toolkit; put it on PATH."};
+
+  const os::TemporaryFolder scratch;
+  const os::Path log = scratch.path() / "log";
+  os::Command command{{*tool, "--log-file", log, "--report-api-errors=no",
+                       "--show-backtrace=device", "--print-limit=1000"},
+                      environment};
+  std::ranges::copy(options_for(pass), std::back_inserter(command.arguments));
+
+  const double limit = std::max(step.experiment.timeout, least_limit);
+  Worker worker({"serve", step.plugin.path}, command);
+  const Attempt attempt = converse(
+      worker, {.params = result.params, .variants = {result.variant}, .bare = true}, limit, {});
+  const bool finished =
+      std::ranges::count(attempt.results, Status::timeout, &Result::status) == 0 &&
+      worker.dismiss(limit);
+
+  const std::string text = exists(log) ? os::read_file(log, most_log_bytes) : "";
+  Diagnosis diagnosis{pass, read_sanitizer_log(text), sanitizer_problem(text)};
+  if (!finished) {
+    diagnosis.problem =
+        fmt::format("It did not finish within {}.", format_quantity(limit, Unit::seconds));
+  } else if (diagnosis.problem.empty() && attempt.started.empty()) {
+    diagnosis.problem = "The variant did not start under the tool. " +
+                        (attempt.results.empty() ? "" : attempt.results[0].message);
+  }
+  return diagnosis;
+}
+
+}  // namespace culab

@@ -1,0 +1,124 @@
+#include "run/journal.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "model/error.hpp"
+#include "model/json.hpp"
+
+namespace culab {
+namespace {
+
+Run load(const os::Path& file) {
+  const std::string text = os::read_file(file);
+  try {
+    return file.filename() == journal_file ? parse_journal(text) : parse_results(text);
+  } catch (const UsageError& error) {
+    throw UsageError(
+        fmt::format("{} is damaged or not for this culab: {}", file.string(), error.what()));
+  }
+}
+
+void require_same_question(const Run& earlier, const Run& now, const os::Path& folder) {
+  const auto refuse = [&](const std::string& what) {
+    throw UsageError(
+        fmt::format("cannot resume {}: {} has changed since it began. Use another --out, or "
+                    "--force to start again",
+                    folder.string(), what));
+  };
+  if (earlier.fingerprint != now.fingerprint ||
+      earlier.experiments.size() != now.experiments.size())
+    refuse("the config, or a flag such as --set or --only,");
+  if (earlier.shard != now.shard) refuse("--shard");
+  for (std::size_t i = 0; i < now.experiments.size(); ++i) {
+    const PluginInfo& plugin = now.experiments[i].plugin;
+    if (earlier.experiments[i].plugin.build.digest != plugin.build.digest)
+      refuse(fmt::format("the plugin '{}'", plugin.name));
+  }
+}
+
+}  // namespace
+
+os::Descriptor claim_folder(const os::Path& folder, Reuse reuse) {
+  std::optional<os::Descriptor> lock;
+  try {
+    create_directories(folder);
+    lock = os::try_lock_file(folder / ".lock");
+  } catch (const std::system_error& error) {
+    throw UsageError(fmt::format("cannot write to {}: {}. Choose another folder with --out",
+                                 folder.string(), error.code().message()));
+  }
+  if (!lock)
+    throw UsageError(fmt::format(
+        "another culab is writing to {}. Wait for it, or choose another --out", folder.string()));
+  if (reuse == Reuse::refuse && (exists(folder / results_file) || exists(folder / journal_file))) {
+    throw UsageError(
+        fmt::format("{} holds results already. Choose another --out, replace them with --force, or "
+                    "finish a run with --resume",
+                    folder.string()));
+  }
+  return std::move(*lock);
+}
+
+Run parse_journal(std::string_view text) {
+  const Strings lines = split(text.substr(0, text.rfind('\n') + 1), '\n');
+  if (lines.empty()) throw UsageError("it has no first line");
+  Run run = parse_results(lines[0]);
+  for (std::size_t i = 1; i < lines.size(); ++i) {
+    auto entry = from_json_text<JournalEntry>(lines[i]);
+    if (entry.card) add_card(run.machine, *entry.card);
+    if (entry.result) run.results.push_back(std::move(*entry.result));
+  }
+  check_consistency(run);
+  run.partial = true;
+  return run;
+}
+
+Run load_results(const os::Path& path) {
+  if (is_regular_file(path)) return load(path);
+  for (const char* name : {results_file, journal_file}) {
+    if (exists(path / name)) return load(path / name);
+  }
+  throw UsageError(
+      fmt::format("there are no results at {}; give a folder that 'culab run' wrote, or its {}",
+                  path.string(), results_file));
+}
+
+std::optional<Run> load_progress(const os::Path& folder) {
+  for (const char* name : {journal_file, results_file}) {
+    if (exists(folder / name)) return load(folder / name);
+  }
+  return std::nullopt;
+}
+
+Journal::Journal(const os::Path& folder, Run fresh, Reuse reuse)
+    : path_(folder / journal_file), lock_(claim_folder(folder, reuse)), run_(std::move(fresh)) {
+  if (auto earlier = reuse == Reuse::resume ? load_progress(folder) : std::nullopt) {
+    require_same_question(*earlier, run_, folder);
+    earlier->concurrent |= run_.concurrent;
+    run_ = std::move(*earlier);
+  }
+  // Written whole, which also drops a line that a kill cut short.
+  os::write_file(path_, to_json_line(run_));
+}
+
+void Journal::add(const Card& card) {
+  const std::lock_guard lock(mutex_);
+  add_card(run_.machine, card);
+  os::append_file(path_, to_json_line(JournalEntry{.card = card}));
+}
+
+void Journal::add(std::vector<Result> results) {
+  std::string lines;
+  for (const Result& result : results) lines += to_json_line(JournalEntry{.result = result});
+  const std::lock_guard lock(mutex_);
+  std::ranges::move(results, std::back_inserter(run_.results));
+  os::append_file(path_, lines);
+}
+
+void Journal::discard() const {
+  std::filesystem::remove(path_);
+}
+
+}  // namespace culab

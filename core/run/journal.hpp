@@ -1,0 +1,54 @@
+// The folder of a run, and the journal that makes it safe to kill.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "model/protocol.hpp"
+#include "os/files.hpp"
+
+namespace culab {
+
+constexpr const char* results_file = "results.json";
+constexpr const char* journal_file = "journal.jsonl";
+
+/// What to do with a folder that holds results.
+enum class Reuse : std::uint8_t { refuse, force, resume };
+
+/// Makes the folder and holds it against other runs. Throws UsageError if it cannot, or if it holds
+/// results and `reuse` refuses.
+os::Descriptor claim_folder(const os::Path& folder, Reuse reuse);
+
+/// A last line that was cut short is passed over. Throws UsageError for any other damage.
+Run parse_journal(std::string_view text);
+
+/// Reads a results.json, or a folder's; or the journal of a run that was killed before it wrote
+/// one.
+Run load_results(const os::Path& path);
+
+/// The latest that a folder knows, if it knows anything.
+std::optional<Run> load_progress(const os::Path& folder);
+
+/// Holds a run in memory, and each addition on disk. Safe to use from several threads.
+class Journal {
+ public:
+  /// With `resume`, takes over what the folder has, unless the config or a plugin has changed.
+  Journal(const os::Path& folder, Run fresh, Reuse reuse);
+
+  void add(const Card& card);
+  void add(std::vector<Result> results);
+
+  /// Not while others add.
+  Run& run() { return run_; }
+
+  /// Once results.json holds the whole run, the journal is of no more use.
+  void discard() const;
+
+ private:
+  os::Path path_;
+  os::Descriptor lock_;
+  std::mutex mutex_;
+  Run run_;
+};
+
+}  // namespace culab

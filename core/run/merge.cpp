@@ -1,0 +1,104 @@
+#include "run/merge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/error.hpp"
+
+namespace culab {
+namespace {
+
+bool same_cases(const Experiment& left, const Experiment& right) {
+  return left.name == right.name && left.cases == right.cases && left.variants == right.variants &&
+         names_in(left.plugin.params) == names_in(right.plugin.params);
+}
+
+void require_kin(const Part& first, const Part& part) {
+  const auto refuse = [&](std::string_view why) {
+    throw UsageError(
+        fmt::format("{} cannot be merged with {}: {}", part.source, first.source, why));
+  };
+  if (part.run.fingerprint != first.run.fingerprint)
+    refuse("it comes from another config, or other --set or --only flags");
+  if (!std::ranges::equal(part.run.experiments, first.run.experiments, same_cases))
+    refuse("its plugins have other variants or parameters");
+  if (part.run.shard.count != first.run.shard.count)
+    refuse("it was split into another number of shards; merge each set first");
+}
+
+std::vector<std::size_t> find_missing(const std::vector<Part>& parts) {
+  std::vector<const Part*> by_index(parts[0].run.shard.count + 1);
+  for (const Part& part : parts) {
+    const Part*& slot = by_index[part.run.shard.index];
+    if (slot != nullptr)
+      throw UsageError(fmt::format("{} and {} are both shard {}; give one of them", slot->source,
+                                   part.source, part.run.shard.index));
+    slot = &part;
+  }
+  std::vector<std::size_t> missing;
+  for (std::size_t index = 1; index < by_index.size(); ++index) {
+    if (by_index[index] == nullptr || by_index[index]->run.partial) missing.push_back(index);
+  }
+  return missing;
+}
+
+/// Gives each whole run's results a name that no other run has, so that they stand side by side.
+void label_runs(std::vector<Part>& parts) {
+  std::map<std::string, int> uses;
+  for (Part& part : parts) {
+    const Machine& machine = part.run.machine;
+    const std::string fallback = machine.cards.empty() ? "no GPU" : machine.cards[0].name;
+    std::map<std::string, std::string> labels;
+    for (Result& result : part.run.results) {
+      const std::string name = result.gpu.empty() ? fallback : result.gpu;
+      if (!labels.contains(name))
+        labels[name] = ++uses[name] == 1 ? name : fmt::format("{} ({})", name, uses[name]);
+      result.gpu = labels[name];
+    }
+  }
+}
+
+void mention(std::string& list, const std::string& item) {
+  if (!contains(list, item)) list += (list.empty() ? "" : "; ") + item;
+}
+
+}  // namespace
+
+Merged merge(std::vector<Part> parts) {
+  for (const Part& part : parts) require_kin(parts[0], part);
+  const bool sharded = parts[0].run.shard.count > 1;
+  Merged merged;
+  if (sharded) merged.missing = find_missing(parts);
+  if (!sharded && parts.size() > 1) label_runs(parts);
+
+  Run& run = merged.run = std::move(parts[0].run);
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    Run& more = parts[i].run;
+    std::ranges::move(more.results, std::back_inserter(run.results));
+    for (const Card& card : more.machine.cards) add_card(run.machine, card);
+    mention(run.machine.cpu, more.machine.cpu);
+    mention(run.machine.system, more.machine.system);
+    for (std::size_t e = 0; e < run.experiments.size(); ++e)
+      run.experiments[e].plugin.build.debug |= more.experiments[e].plugin.build.debug;
+    run.started = std::min(run.started, more.started);
+    run.partial |= more.partial;
+    run.concurrent |= more.concurrent;
+  }
+  run.shard = {};
+  run.partial |= !merged.missing.empty();
+  return merged;
+}
+
+std::string format_ranges(const std::vector<std::size_t>& ascending) {
+  Strings ranges;
+  for (std::size_t first = 0, last = 0; first < ascending.size(); first = ++last) {
+    while (last + 1 < ascending.size() && ascending[last + 1] == ascending[last] + 1) ++last;
+    ranges.push_back(first == last ? std::to_string(ascending[first])
+                                   : fmt::format("{}-{}", ascending[first], ascending[last]));
+  }
+  return join(ranges, ",");
+}
+
+}  // namespace culab

@@ -1,0 +1,26 @@
+#include "run/privacy.hpp"
+
+#include "os/system.hpp"
+
+namespace culab {
+
+void remove_home(std::string& text) {
+  static const std::string home = (os::Path(os::environment("HOME")) / "").string();
+  if (home.size() < 2) return;
+  for (std::size_t at = 0; (at = text.find(home, at)) != std::string::npos; at += 2)
+    text.replace(at, home.size(), "~/");
+}
+
+void remove_home(Result& result) {
+  remove_home(result.message);
+  remove_home(result.output);
+  for (std::string& note : result.notes) remove_home(note);
+  for (Diagnosis& diagnosis : result.diagnoses) remove_home(diagnosis.problem);
+  for (Table& table : result.tables) {
+    for (Strings& row : table.rows) {
+      for (std::string& cell : row) remove_home(cell);
+    }
+  }
+}
+
+}  // namespace culab

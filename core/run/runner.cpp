@@ -1,0 +1,153 @@
+#include "run/runner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include "model/error.hpp"
+#include "os/system.hpp"
+#include "run/lane.hpp"
+#include "run/privacy.hpp"
+
+namespace culab {
+namespace {
+
+/// Hands out the cases of this shard that have no results yet, to any thread.
+class Queue {
+ public:
+  Queue(const Plan& plan, const RunSettings& settings, const Run& earlier, const ShowProgress& show)
+      : plan_(plan), settings_(settings), show_(show) {
+    for (const Result& result : earlier.results)
+      finished_[{result.experiment, result.case_index}].push_back(result.variant);
+    std::size_t all = 0;
+    for (const Step& step : plan.steps) all += step.experiment.cases;
+    total_ = (all + settings.shard.count - settings.shard.index) / settings.shard.count;
+  }
+
+  std::optional<Task> next() {
+    const std::lock_guard lock(mutex_);
+    while (!stopped_ && step_ < plan_.steps.size()) {
+      const Step& step = plan_.steps[step_];
+      const std::size_t index = case_++;
+      if (case_ == step.experiment.cases) std::tie(step_, case_) = std::pair(step_ + 1, 0);
+      // Dealt in turn, so that every shard gets its share of the large cases.
+      if (dealt_++ % settings_.shard.count + 1 != settings_.shard.index) continue;
+      ++taken_;
+
+      Strings variants = step.experiment.variants;
+      if (const auto done = finished_.find({step.experiment.name, index});
+          done != finished_.end()) {
+        std::erase_if(variants,
+                      [&](const std::string& variant) { return has(done->second, variant); });
+      }
+      if (!variants.empty())
+        return Task{&step,
+                    index,
+                    {step.sweep.at(index), variants, step.experiment.measure, settings_.profile}};
+    }
+    return std::nullopt;
+  }
+
+  void stop() {
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+  }
+
+  void show(const Task& task, const std::string& variant) {
+    const std::lock_guard lock(mutex_);
+    if (!show_) return;
+    show_(fmt::format("[{}/{}] {}: {} {}", taken_, total_, task.step->experiment.name,
+                      variant.empty() ? "setting up" : variant,
+                      describe_params(task.step->plugin.info, task.job.params)));
+  }
+
+ private:
+  const Plan& plan_;
+  const RunSettings& settings_;
+  const ShowProgress& show_;
+  std::mutex mutex_;
+  std::map<std::pair<std::string, std::size_t>, Strings> finished_;
+  std::size_t step_ = 0, case_ = 0, dealt_ = 0, taken_ = 0, total_ = 0;
+  bool stopped_ = false;
+};
+
+void work_through(Queue& queue, const Strings& environment, Journal& journal) {
+  Lane lane(environment, journal,
+            [&](const Task& task, const std::string& variant) { queue.show(task, variant); });
+
+  // Deferred cases wait for the end of their experiment, so that the worker changes only once.
+  std::vector<Task> deferred;
+  const auto run_deferred = [&] {
+    for (const Task& task : std::exchange(deferred, {})) lane.run(task);
+  };
+  try {
+    while (const auto task = queue.next()) {
+      if (!deferred.empty() && deferred.back().step != task->step) run_deferred();
+      if (auto rest = lane.run(*task)) deferred.push_back(std::move(*rest));
+    }
+    run_deferred();
+  } catch (...) {
+    queue.stop();
+    throw;
+  }
+}
+
+}  // namespace
+
+Run begin_run(const Plan& plan, const RunSettings& settings) {
+  Run run{.title = plan.title,
+          .description = plan.description,
+          .version = CULAB_VERSION,
+          .started = os::utc_time("%Y-%m-%d %H:%M UTC"),
+          .config = plan.config,
+          .options = plan.options,
+          .shard = settings.shard,
+          .partial = true,
+          .concurrent = settings.lanes.size() > 1,
+          .machine = {.cpu = os::cpu_name(), .system = os::system_name()}};
+  if (settings.profile) run.options.emplace_back("--profile");
+  run.fingerprint = digest(run.config + join(run.options, "\n"));
+  remove_home(run.config);
+  for (const Step& step : plan.steps)
+    remove_home(run.experiments.emplace_back(step.experiment).plugin.build.flags);
+  return run;
+}
+
+void run_cases(const Plan& plan, const RunSettings& settings, Journal& journal,
+               const ShowProgress& show) {
+  Queue queue(plan, settings, journal.run(), show);
+  std::vector<std::future<void>> lanes;
+  lanes.reserve(settings.lanes.size());
+  for (const Strings& environment : settings.lanes) {
+    lanes.push_back(
+        std::async(std::launch::async, [&] { work_through(queue, environment, journal); }));
+  }
+  for (auto& lane : lanes) lane.get();
+}
+
+std::vector<Strings> choose_lanes(const std::string& devices, std::size_t gpu_count,
+                                  const std::string& visible_devices) {
+  Strings numbers;
+  for (std::size_t i = 0; i < gpu_count; ++i) numbers.push_back(std::to_string(i));
+  if (devices == "all" && gpu_count == 0) return {{}};
+
+  const Strings visible = visible_devices.empty() ? numbers : split(visible_devices, ',');
+  std::vector<Strings> lanes;
+  for (const std::string& given : devices == "all" ? numbers : split(devices, ',')) {
+    const std::string number = trimmed(given);
+    if (!has(numbers, number)) {
+      throw UsageError(fmt::format("--devices: there is no GPU '{}'; {}", number,
+                                   numbers.empty() ? "none is visible, and 'culab doctor' says why"
+                                                   : "use 'all' or any of " + listed(numbers)));
+    }
+    const Strings lane{"CUDA_VISIBLE_DEVICES=" + trimmed(visible.at(std::stoul(number)))};
+    if (std::ranges::count(lanes, lane) > 0)
+      throw UsageError(fmt::format("--devices names GPU {} twice", number));
+    lanes.push_back(lane);
+  }
+  return lanes;
+}
+
+}  // namespace culab

@@ -1,0 +1,146 @@
+#include "run/slurm.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "model/error.hpp"
+#include "os/process.hpp"
+#include "os/signals.hpp"
+#include "os/system.hpp"
+
+namespace culab {
+namespace {
+
+constexpr double longest_pause = 15, longest_silence = 600, cancel_patience = 1;
+
+os::Path shard_folder(const Array& array, std::size_t index) {
+  return array.folder / "shards" / std::to_string(index);
+}
+
+/// A finished run has written its results and dropped its journal.
+std::vector<std::size_t> unfinished_shards(const Array& array) {
+  std::vector<std::size_t> unfinished;
+  for (std::size_t index = 1; index <= array.settings.shards; ++index) {
+    const os::Path folder = shard_folder(array, index);
+    if (!exists(folder / results_file) || exists(folder / journal_file))
+      unfinished.push_back(index);
+  }
+  return unfinished;
+}
+
+/// Always with --resume, so that a task which Slurm requeues goes on where it was.
+std::string task_script(const Array& array) {
+  Strings words{shell_word((os::installation() / "bin/culab").string()), "run"};
+  for (const std::string& argument : array.arguments) words.push_back(shell_word(argument));
+  return fmt::format(
+      "#!/bin/sh\nexec {} --resume --shard \"$SLURM_ARRAY_TASK_ID/{}\" --out "
+      "{}/\"$SLURM_ARRAY_TASK_ID\"\n",
+      join(words, " "), array.settings.shards, shell_word((array.folder / "shards").string()));
+}
+
+std::string submit(const Array& array, const std::vector<std::size_t>& shards) {
+  if (!os::find_program("sbatch"))
+    throw UsageError(
+        "--slurm needs sbatch, which is not on PATH; run it on the cluster's login node");
+  const os::Path script = array.folder / "shards/task.sh";
+  os::write_file(script, task_script(array));
+
+  std::string logs;
+  for (const char letter : script.parent_path().string())
+    logs.append(letter == '%' ? 2 : 1, letter);
+  Strings command{"sbatch", "--job-name=culab"};
+  command.insert(command.end(), array.settings.options.begin(), array.settings.options.end());
+  command.insert(command.end(), {"--parsable", "--array=" + format_ranges(shards),
+                                 "--open-mode=append", "--output=" + logs + "/%a.log", script});
+
+  // Not to be interrupted: a job whose id was never heard could not be cancelled.
+  const os::Completed sbatch = os::run({command}, os::Patience::to_the_end);
+  const std::string job = trimmed(sbatch.out.substr(0, sbatch.out.find(';')));
+  if (!sbatch.exit.ok() || job.empty())
+    throw UsageError("sbatch refused the job; check the config's 'slurm' block.\n" +
+                     trimmed(sbatch.err));
+  return job;
+}
+
+/// The state of each task that Slurm still has. Nothing if it did not answer.
+std::optional<Strings> task_states(const std::string& job, os::Patience patience = {}) {
+  const os::Completed squeue =
+      os::run({{"squeue", "--noheader", "--array", "--format=%T", "--jobs=" + job}}, patience);
+  if (squeue.exit.ok()) return split(squeue.out, '\n');
+  return contains(squeue.err, "Invalid job id") ? std::optional(Strings{}) : std::nullopt;
+}
+
+void pause(double seconds) {
+  for (const double end = os::now() + seconds; os::now() < end; os::throw_if_interrupted()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+void wait_for(const Array& array, const std::string& job, const ShowProgress& show) {
+  const double started = os::now();
+  for (double answered = started;;
+       pause(std::min(longest_pause, 0.3 + (os::now() - started) / 20))) {
+    const auto states = task_states(job);
+    if (!states) {
+      if (os::now() - answered > longest_silence)
+        throw std::runtime_error(fmt::format(
+            "squeue does not answer. Job {} may still run; --resume will pick it up", job));
+      continue;
+    }
+    if (states->empty()) return;
+    answered = os::now();
+    const auto waiting = static_cast<std::size_t>(std::ranges::count(*states, "PENDING"));
+    show(fmt::format("Slurm job {}: {} of {} shards finished, {} running, {} waiting", job,
+                     array.settings.shards - unfinished_shards(array).size(), array.settings.shards,
+                     states->size() - waiting, waiting));
+  }
+}
+
+void cancel(const std::string& job) {
+  os::run({{"scancel", job}}, os::Patience::to_the_end);
+  const double end = os::now() + cancel_patience;
+  while (os::now() < end && task_states(job, os::Patience::to_the_end) != Strings{})
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+}
+
+}  // namespace
+
+void run_array(const Array& array, const ShowProgress& show) {
+  const os::Path job_file = array.folder / "shards/job";
+  std::string job = exists(job_file) ? os::read_file(job_file) : "";
+  try {
+    // The job of a submitter that was killed may still be running.
+    if (!job.empty()) wait_for(array, job, show);
+    if (const auto shards = unfinished_shards(array); !shards.empty()) {
+      job = submit(array, shards);
+      os::write_file(job_file, job);
+      wait_for(array, job, show);
+    }
+  } catch (const os::Interrupted&) {
+    cancel(job);
+    throw;
+  }
+  std::filesystem::remove(job_file);
+}
+
+Merged gather_shards(const Array& array, Run empty) {
+  std::vector<Part> parts;
+  empty.results.clear();
+  empty.machine = {};
+  empty.partial = true;
+  for (std::size_t index = 1; index <= array.settings.shards; ++index) {
+    const os::Path folder = shard_folder(array, index);
+    empty.shard = {index, array.settings.shards};
+    parts.push_back({folder, load_progress(folder).value_or(empty)});
+  }
+  // The first part gives the plugins' builds, which are the nodes', not the submitter's.
+  std::ranges::stable_partition(parts, [](const Part& part) { return !part.run.results.empty(); });
+  Merged merged = merge(std::move(parts));
+  merged.missing = unfinished_shards(array);
+  merged.run.concurrent |= array.settings.shards > 1;
+  return merged;
+}
+
+}  // namespace culab

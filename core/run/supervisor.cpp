@@ -1,0 +1,95 @@
+#include "run/supervisor.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace culab {
+namespace {
+
+void absorb(Outcome& outcome, Outcome more) {
+  std::ranges::move(more.results, std::back_inserter(outcome.results));
+  outcome.deferred.merge(more.deferred);
+}
+
+bool replaced(const Plugin& plugin) {
+  return os::file_stamp(plugin.path) != plugin.stamp;
+}
+
+Attempt refuse_replaced(const Step& step, const Job& job) {
+  Attempt attempt;
+  for (const std::string& variant : job.variants) {
+    attempt.results.push_back({.variant = variant,
+                               .status = Status::error,
+                               .message = fmt::format("The library of '{}' was replaced or removed "
+                                                      "during the run. Run again once it is built.",
+                                                      step.plugin.info.name)});
+  }
+  return attempt;
+}
+
+}  // namespace
+
+Attempt Supervisor::attempt(const Step& step, const Job& job, bool& was_used) {
+  if (plugin_ != step.plugin.path || step.plugin.info.fresh_process || (traced_ && !traces(job)))
+    rest();
+  was_used = worker_ != nullptr;
+  if (replaced(step.plugin)) return refuse_replaced(step, job);
+  if (!worker_) {
+    worker_ = std::make_unique<Worker>(Strings{"serve", step.plugin.path},
+                                       os::Command{.environment = environment_});
+    plugin_ = step.plugin.path;
+  }
+  // A profiler takes as long as it takes, and needs the worker to end in good order.
+  Attempt attempt =
+      converse(*worker_, job, job.bare ? INFINITY : step.experiment.timeout, listener_);
+  if (job.bare) worker_->dismiss(INFINITY);
+  traced_ = attempt.traced;
+  if (!attempt.survived || job.bare) rest();
+  return !attempt.survived && replaced(step.plugin) ? refuse_replaced(step, job) : attempt;
+}
+
+Outcome Supervisor::retry(const Step& step, Job job, const std::vector<Result>& crashes) {
+  job.variants.clear();
+  for (const Result& crash : crashes) job.variants.push_back(crash.variant);
+  rest();
+  Outcome outcome = run(step, job);
+  for (Result& result : outcome.results) {
+    if (result.status == Status::ok)
+      result.notes.push_back(
+          "It passed in a fresh process, after crashing in one that had run other code. " +
+          crashes[0].message);
+  }
+  return outcome;
+}
+
+Outcome Supervisor::run(const Step& step, Job job) {
+  Outcome outcome;
+  while (!job.variants.empty()) {
+    bool was_used = false;
+    Attempt last = attempt(step, job, was_used);
+    std::erase_if(job.variants, [&](const std::string& variant) {
+      return last.deferred.contains(variant) ||
+             std::ranges::count(last.results, variant, &Result::variant) > 0;
+    });
+
+    // A crash may be the work of whatever ran before it in that process.
+    std::vector<Result> suspects;
+    std::erase_if(last.results, [&](const Result& result) {
+      const bool ran_alone = last.started.size() == last.started.count(result.variant);
+      if (result.status != Status::crashed || (!was_used && ran_alone)) return false;
+      suspects.push_back(result);
+      return true;
+    });
+    if (last.started.empty() && !suspects.empty()) {
+      absorb(outcome, retry(step, job, suspects));
+    } else {
+      for (const Result& suspect : suspects) absorb(outcome, retry(step, job, {suspect}));
+    }
+    absorb(outcome, std::move(last));
+  }
+  return outcome;
+}
+
+}  // namespace culab
