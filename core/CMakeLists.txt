@@ -1,0 +1,66 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp 0.7 REQUIRED)
+find_path(CUPTI_INCLUDE cupti_activity.h REQUIRED
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include")
+
+add_library(culab_sdk INTERFACE)
+add_library(culab::sdk ALIAS culab_sdk)
+target_include_directories(culab_sdk INTERFACE sdk)
+
+# culab_part(FOLDER USES part... NEEDS library...) makes a library of a folder. A part sees only the
+# headers of the parts that it uses, so an include against the flow of data does not compile.
+function(culab_part folder)
+  cmake_parse_arguments(PARSE_ARGV 1 part "" "" "USES;NEEDS")
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  set(headers "${CMAKE_CURRENT_BINARY_DIR}/headers/${folder}")
+  file(MAKE_DIRECTORY "${headers}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" "${headers}/${folder}" SYMBOLIC)
+
+  add_library(culab_${folder} STATIC ${sources})
+  list(TRANSFORM part_USES PREPEND culab_)
+  target_include_directories(culab_${folder} PUBLIC "${headers}")
+  target_link_libraries(culab_${folder} PUBLIC ${part_USES} PRIVATE ${part_NEEDS})
+endfunction()
+
+culab_part(model NEEDS nlohmann_json::nlohmann_json Boost::headers)
+culab_part(os USES model)
+culab_part(stats USES model NEEDS Boost::headers)
+# The target's name changed in yaml-cpp 0.8.
+culab_part(config USES model NEEDS $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> Boost::headers)
+culab_part(client USES os)
+culab_part(catalog USES client)
+culab_part(run USES catalog stats)
+culab_part(analyse USES stats)
+culab_part(report USES analyse)
+culab_part(cli USES config run report)
+culab_part(worker USES os stats sdk NEEDS Boost::headers ${CMAKE_DL_LIBS})
+
+target_link_libraries(culab_model PUBLIC fmt::fmt Threads::Threads)
+target_compile_definitions(culab_model PUBLIC CULAB_VERSION="${PROJECT_VERSION}")
+if(CULAB_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  target_compile_options(culab_model PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
+  target_link_options(culab_model PUBLIC ${sanitizers})
+endif()
+
+# CUPTI is opened at run time, so only its header is needed here.
+cmake_path(GET CUPTI_INCLUDE PARENT_PATH cupti_root)
+file(GLOB cupti_folder "${cupti_root}/lib64" "${cupti_root}/lib")
+list(GET cupti_folder 0 cupti_folder)
+target_include_directories(culab_worker SYSTEM PRIVATE "${CUPTI_INCLUDE}")
+target_compile_definitions(culab_worker PRIVATE BOOST_DLL_USE_STD_FS CULAB_CUPTI_FOLDER="${cupti_folder}")
+target_link_libraries(culab_worker PUBLIC CUDA::cudart_static)
+
+add_executable(culab cli/main.cpp)
+target_link_libraries(culab PRIVATE culab_cli CLI11::CLI11)
+add_executable(culab-worker worker/main.cpp)
+target_link_libraries(culab-worker PRIVATE culab_worker)
+
+# Libraries outside the system's folders, as in a conda environment, are still found once installed.
+set_target_properties(culab culab-worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS culab culab-worker DESTINATION bin)

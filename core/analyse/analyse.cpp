@@ -1,0 +1,118 @@
+#include "analyse/analyse.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "analyse/expectations.hpp"
+#include "analyse/limits.hpp"
+#include "analyse/view.hpp"
+
+namespace culab {
+namespace {
+
+void put_in_order(Run& run) {
+  std::vector<
+      std::tuple<const Experiment*, std::size_t, std::string_view, const std::string*, std::size_t>>
+      keys;
+  for (const Result& result : run.results) {
+    const Experiment* experiment = find_named(run.experiments, result.experiment);
+    keys.emplace_back(experiment, result.case_index, result.gpu,
+                      &*std::ranges::find(experiment->variants, result.variant), keys.size());
+  }
+  std::ranges::sort(keys);
+  std::vector<Result> ordered;
+  ordered.reserve(keys.size());
+  for (const auto& key : keys) ordered.push_back(std::move(run.results[std::get<4>(key)]));
+  run.results = std::move(ordered);
+}
+
+void derive(const Run& run, const Experiment& experiment, const Result* baseline, Result& result) {
+  for (const MetricInfo& metric : all_metrics({})) result.metrics.erase(metric.name);
+  if (const auto speedup = speedup_over(baseline, result))
+    result.metrics["speedup"] = speedup->estimate;
+  if (result.seconds) {
+    const double seconds = result.metrics["time"] = result.seconds->estimate;
+    if (result.work.bytes > 0 && seconds > 0)
+      result.metrics["bandwidth"] = result.work.bytes / seconds;
+    if (result.work.flops > 0 && seconds > 0) result.metrics["flops"] = result.work.flops / seconds;
+  }
+
+  double findings = 0;
+  for (const Diagnosis& diagnosis : result.diagnoses)
+    findings += static_cast<double>(diagnosis.findings.size());
+  const bool all_ran =
+      !result.diagnoses.empty() &&
+      std::ranges::all_of(result.diagnoses, &std::string::empty, &Diagnosis::problem);
+  if (all_ran && !experiment.sanitize.empty()) result.metrics["sanitizer_findings"] = findings;
+
+  const Card* card = on_device(experiment.plugin, result.variant) ? card_of(run, result) : nullptr;
+  result.limit = card != nullptr ? find_limit(result, *card) : "";
+  result.warnings = find_warnings(result, experiment, card);
+  result.expected = false;
+}
+
+}  // namespace
+
+void analyse(Run& run) {
+  put_in_order(run);
+  run.expectations.clear();
+  const auto writable = [&](Rows rows) {
+    return std::span(run.results).subspan(rows.data() - run.results.data(), rows.size());
+  };
+  for (const Experiment& experiment : run.experiments) {
+    const Rows rows = view_of(run, experiment).rows;
+    for (const Rows one_case : cases_of(rows)) {
+      for (Result& result : writable(one_case))
+        derive(run, experiment, baseline_in(experiment, one_case), result);
+    }
+    for (const Expectation& expectation : experiment.expect)
+      run.expectations.push_back(judge(experiment, expectation, writable(rows)));
+  }
+}
+
+bool Totals::any_ran() const {
+  return std::accumulate(statuses.begin(), statuses.end(), std::size_t{0}) > of(Status::skipped);
+}
+
+Totals totals_of(const Run& run, std::string_view experiment) {
+  Totals totals;
+  for (const Result& result : run.results) {
+    if (!experiment.empty() && result.experiment != experiment) continue;
+    ++totals.statuses.at(static_cast<std::size_t>(result.status));
+    totals.unexpected_failures += is_failure(result.status) && !result.expected ? 1 : 0;
+  }
+  for (const Judgement& judgement : run.expectations) {
+    if (experiment.empty() || judgement.experiment == experiment)
+      ++totals.verdicts.at(static_cast<std::size_t>(judgement.verdict));
+  }
+  return totals;
+}
+
+std::string describe_statuses(const Totals& totals) {
+  Strings parts;
+  for (std::size_t i = 0; i < totals.statuses.size(); ++i) {
+    const auto status = static_cast<Status>(i);
+    if (totals.of(status) == 0) continue;
+    parts.push_back(fmt::format(
+        "{} {}{}", format_whole(static_cast<std::int64_t>(totals.of(status))), name_of(status),
+        is_failure(status) && totals.unexpected_failures == 0 ? " (as expected)" : ""));
+  }
+  return parts.empty() ? "no results" : join(parts, ", ");
+}
+
+std::string describe_verdicts(const Totals& totals) {
+  Strings parts;
+  for (const auto& [verdict, word] : {std::pair{Verdict::failed, "failed"},
+                                      {Verdict::held, "held"},
+                                      {Verdict::not_checked, "not checked"}}) {
+    const std::size_t count = totals.of(verdict);
+    if (count > 0)
+      parts.push_back(fmt::format(
+          "{} {}", parts.empty() ? count_of(count, "expectation") : std::to_string(count), word));
+  }
+  return join(parts, ", ");
+}
+
+}  // namespace culab

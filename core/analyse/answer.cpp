@@ -1,0 +1,220 @@
+#include "analyse/answer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyse/limits.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::size_t most_named = 4;
+
+using Picked = std::vector<const Result*>;
+
+Picked pick(Rows rows, const auto& wanted) {
+  Picked picked;
+  for (const Result& result : rows) {
+    if (wanted(result)) picked.push_back(&result);
+  }
+  return picked;
+}
+
+double time_of(const Result* result) {
+  return result->seconds.value_or(Interval{}).estimate;
+}
+
+std::string first_sentence(const std::string& text) {
+  const std::string line =
+      text.substr(0, std::min({text.find(". "), text.find('\n'), std::size_t{240}}));
+  return line.ends_with('.') ? line : line + '.';
+}
+
+class Writer {
+ public:
+  Writer(const Run& run, const View& view, const Style& style)
+      : run_(run), view_(view), style_(style) {}
+
+  [[nodiscard]] std::string write() const {
+    Strings sentences;
+    const Picked failures =
+        pick(view_.rows, [](const Result& result) { return is_failure(result.status); });
+    for (const std::string& gpu : view_.gpus) sentences.push_back(speed_on(gpu));
+    std::erase(sentences, "");
+    if (sentences.empty()) sentences.push_back(observations());
+    sentences.insert(sentences.begin(), failure(failures));
+    sentences.push_back(sanitizer());
+    std::erase(sentences, "");
+    if (!sentences.empty()) return join(sentences, " ");
+    return view_.rows.empty() ? "Not run."
+                              : "Skipped. " + style_.text(first_sentence(view_.rows[0].message));
+  }
+
+ private:
+  [[nodiscard]] std::string with_case(const Result& result) const {
+    const std::string label = case_label(view_, result);
+    return label.empty() ? "" : "With " + style_.text(label) + ", ";
+  }
+
+  [[nodiscard]] std::string failure(const Picked& failures) const {
+    if (failures.empty()) return "";
+    const auto surprise = std::ranges::find(failures, false, &Result::expected);
+    const Result& result = surprise != failures.end() ? **surprise : *failures[0];
+    const auto verbs = words("", "is wrong", "crashed", "timed out", "failed");
+    const bool diagnosed = result.status == Status::crashed && !result.diagnoses.empty() &&
+                           !result.diagnoses[0].findings.empty();
+    return fmt::format(
+        "{}{} {}{}. {}{}", with_case(result), style_.name(result.variant),
+        verbs.at(static_cast<std::size_t>(result.status)), result.expected ? ", as expected" : "",
+        diagnosed ? describe_finding(result.diagnoses[0].findings[0], style_) + "."
+                  : style_.text(first_sentence(result.message)),
+        failures.size() > 1 ? fmt::format(" {} more failed.", failures.size() - 1) : "");
+  }
+
+  [[nodiscard]] std::string sanitizer() const {
+    const Picked checked = pick(view_.rows, [](const Result& result) {
+      return result.status == Status::ok && !result.diagnoses.empty();
+    });
+    for (const Result* result : checked) {
+      for (const Diagnosis& diagnosis : result->diagnoses) {
+        if (diagnosis.findings.empty()) continue;
+        return fmt::format("{}{} passes, but the sanitizer objects: {}.", with_case(*result),
+                           style_.name(result->variant),
+                           describe_finding(diagnosis.findings[0], style_));
+      }
+    }
+    return "";
+  }
+
+  /// Speaks of the case with the highest rate or, without rates, of the last.
+  [[nodiscard]] std::string speed_on(const std::string& gpu) const {
+    const Picked timed =
+        pick(view_.rows, [&](const Result& result) { return result.seconds && result.gpu == gpu; });
+    if (timed.empty()) return "";
+    const Result* best = std::ranges::max(timed, {}, [](const Result* result) {
+      return std::pair(metric_of(*result, "bandwidth"), result->case_index);
+    });
+    Picked rivals = timed;
+    std::erase_if(rivals,
+                  [&](const Result* result) { return result->case_index != best->case_index; });
+    std::ranges::stable_sort(rivals, {}, time_of);
+
+    const bool same_work = std::ranges::all_of(
+        rivals, [&](const Result* result) { return result->work.bytes == best->work.bytes; });
+    const bool rate_first = metric_of(*best, "bandwidth") && (!view_.varying.empty() || !same_work);
+    if (!same_work) return with_case(*best) + rates(rivals) + ".";
+    const std::string lead =
+        rate_first ? fmt::format("{} reaches {}", style_.name(best->variant), rate(*best))
+                   : fmt::format("{} takes {}", style_.name(rivals[0]->variant),
+                                 format_quantity(time_of(rivals[0]), Unit::seconds));
+    return with_case(*best) + lead + "." + ranking(rivals) + launch_bound(rivals);
+  }
+
+  [[nodiscard]] std::string rate(const Result& result) const {
+    const double bandwidth = metric_of(result, "bandwidth").value_or(0);
+    const Card* card = card_of(run_, result);
+    const bool memory_bound = card != nullptr && result.limit.starts_with("memory");
+    return format_quantity(bandwidth, Unit::bytes_per_second) +
+           (memory_bound
+                ? fmt::format(" ({} of the memory's peak)",
+                              format_quantity(bandwidth / card->peak_bandwidth, Unit::percent))
+                : "");
+  }
+
+  [[nodiscard]] std::string rates(Picked rivals) const {
+    std::ranges::stable_sort(rivals, std::greater{},
+                             [](const Result* result) { return metric_of(*result, "bandwidth"); });
+    Strings parts;
+    for (const Result* result : rivals)
+      parts.push_back(
+          fmt::format("{} {}{}", style_.name(result->variant), parts.empty() ? "reaches " : "",
+                      parts.empty() ? rate(*result)
+                                    : format_quantity(metric_of(*result, "bandwidth").value_or(0),
+                                                      Unit::bytes_per_second)));
+    return listed(parts);
+  }
+
+  /// Against the baseline or, if that has no time, against the slowest.
+  [[nodiscard]] std::string ranking(const Picked& rivals) const {
+    const auto named = std::ranges::find(rivals, view_.experiment.baseline, &Result::variant);
+    const Result* baseline = named != rivals.end() ? *named : rivals.back();
+    Strings parts;
+    for (const Result* result : rivals) {
+      const auto speedup = speedup_over(baseline, *result);
+      if (result == baseline || !speedup) continue;
+      const double factor = std::max(speedup->estimate, 1 / speedup->estimate);
+      const bool level = (speedup->low <= 1 && speedup->high >= 1) || factor < 1.005;
+      const std::string how = level ? "as fast"
+                                    : format_quantity(factor, Unit::times) +
+                                          (speedup->estimate > 1 ? " faster" : " slower");
+      parts.push_back(parts.empty()
+                          ? fmt::format("{} is {} {} {}", style_.name(result->variant), how,
+                                        level ? "as" : "than", style_.name(baseline->variant))
+                          : style_.name(result->variant) + " " + how);
+    }
+    return parts.empty() ? "" : " " + listed(parts) + ".";
+  }
+
+  [[nodiscard]] std::string launch_bound(const Picked& rivals) const {
+    Strings names;
+    for (const Result* result : rivals) {
+      if (result->limit == launch_limit) names.push_back(style_.name(result->variant));
+    }
+    return names.empty()
+               ? ""
+               : fmt::format(" The time of {} is mostly the cost of launching.", listed(names));
+  }
+
+  /// A plugin's first note is its own summary. Failing that, its metrics speak.
+  [[nodiscard]] std::string observations() const {
+    const Picked passed =
+        pick(view_.rows, [](const Result& result) { return result.status == Status::ok; });
+    Strings sentences;
+    for (const Result* result : passed) {
+      if (sentences.size() == most_named)
+        return join(sentences, " ") + fmt::format(" {} more passed.", passed.size() - most_named);
+      Strings figures;
+      for (const auto& [name, value] : result->metrics) {
+        figures.push_back(
+            fmt::format("{} = {}", style_.text(name),
+                        format_quantity(value, unit_of_metric(view_.experiment.plugin, name))));
+      }
+      const std::string label = case_label(view_, *result);
+      const std::string who = with_case(*result) + style_.name(result->variant);
+      if (!result->notes.empty()) {
+        const std::string subject = view_.experiment.variants.size() > 1 ? who + ": "
+                                    : label.empty()                      ? ""
+                                                    : "With " + style_.text(label) + ": ";
+        sentences.push_back(subject + style_.text(first_sentence(result->notes[0])));
+      } else {
+        sentences.push_back(who +
+                            (!figures.empty()   ? " gives " + listed(figures)
+                             : result->verified ? " is correct"
+                                                : " ran") +
+                            ".");
+      }
+    }
+    return join(sentences, " ");
+  }
+
+  const Run& run_;
+  const View& view_;
+  const Style& style_;
+};
+
+}  // namespace
+
+std::string answer(const Run& run, const View& view, const Style& style) {
+  return Writer(run, view, style).write();
+}
+
+std::string describe_finding(const Finding& finding, const Style& style) {
+  std::string text = style.text(finding.what);
+  if (!finding.kernel.empty()) text += ", in kernel " + style.name(finding.kernel);
+  if (!finding.location.empty()) text += " at " + style.name(finding.location);
+  if (!finding.thread.empty()) text += ", by " + style.text(finding.thread);
+  return text;
+}
+
+}  // namespace culab

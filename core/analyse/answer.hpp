@@ -1,0 +1,19 @@
+// An experiment's answer in a line, computed from its results.
+#pragma once
+
+#include "analyse/view.hpp"
+
+namespace culab {
+
+/// How text from users and plugins is written: escaped for Markdown, or plain for a terminal.
+struct Style {
+  std::string (*text)(std::string_view);
+  std::string (*name)(std::string_view);
+};
+
+std::string answer(const Run& run, const View& view, const Style& style);
+
+/// "Double free in kernel, thread (1,0,0) of block (0,0,0), at file.cu:12".
+std::string describe_finding(const Finding& finding, const Style& style);
+
+}  // namespace culab

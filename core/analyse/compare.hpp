@@ -1,0 +1,49 @@
+// What changed between two runs.
+#pragma once
+
+#include "model/run.hpp"
+
+namespace culab {
+
+enum class Change : std::uint8_t {
+  slower,
+  newly_fails,
+  faster,
+  fixed,
+  unclear,
+  same,
+  only_old,
+  only_new
+};
+
+constexpr auto names_of(Change /*unused*/) {
+  return words("slower", "newly fails", "faster", "fixed", "unclear", "same", "only in old",
+               "only in new");
+}
+
+/// One variant of one case. It points into the two runs.
+struct Pair {
+  std::string label;
+  const Result* before = nullptr;
+  const Result* after = nullptr;
+  std::optional<Interval> ratio;  // The new time over the old.
+  Change change = Change::same;
+};
+
+struct Comparison {
+  double threshold = 0;
+  std::vector<Pair> pairs;
+  Strings warnings;
+
+  [[nodiscard]] std::size_t count(Change change) const;
+  [[nodiscard]] bool regressed() const {
+    return count(Change::slower) + count(Change::newly_fails) > 0;
+  }
+
+  /// "2 slower, 10 same".
+  [[nodiscard]] std::string summary() const;
+};
+
+Comparison compare(const Run& before, const Run& after, double threshold);
+
+}  // namespace culab

@@ -1,0 +1,68 @@
+#include "analyse/view.hpp"
+
+#include <algorithm>
+
+#include "stats/estimate.hpp"
+
+namespace culab {
+
+View view_of(const Run& run, const Experiment& experiment) {
+  const auto mine = [&](const Result& result) { return result.experiment == experiment.name; };
+  const auto first = std::ranges::find_if(run.results, mine);
+  View view{experiment, {first, std::find_if_not(first, run.results.end(), mine)}};
+  for (std::size_t i = 0; i < experiment.plugin.params.size(); ++i) {
+    const auto differs = [&](const Result& result) {
+      return result.params[i] != view.rows[0].params[i];
+    };
+    if (std::ranges::any_of(view.rows, differs))
+      view.varying.push_back(experiment.plugin.params[i].name);
+  }
+  for (const Result& result : view.rows) {
+    if (!has(view.gpus, result.gpu)) view.gpus.push_back(result.gpu);
+  }
+  return view;
+}
+
+std::vector<Rows> cases_of(Rows rows) {
+  std::vector<Rows> cases;
+  while (!rows.empty()) {
+    std::size_t size = 1;
+    while (size < rows.size() && rows[size].case_index == rows[0].case_index &&
+           rows[size].gpu == rows[0].gpu && rows[size].experiment == rows[0].experiment)
+      ++size;
+    cases.push_back(rows.first(size));
+    rows = rows.subspan(size);
+  }
+  return cases;
+}
+
+std::string case_label(const View& view, const Result& result) {
+  std::string label = describe_params(view.experiment.plugin, result.params, view.varying);
+  if (view.gpus.size() > 1 && !result.gpu.empty())
+    label += (label.empty() ? "" : ", ") + result.gpu;
+  return label;
+}
+
+const Result* baseline_in(const Experiment& experiment, Rows one_case) {
+  const auto found = std::ranges::find(one_case, experiment.baseline, &Result::variant);
+  return found != one_case.end() && found->seconds ? &*found : nullptr;
+}
+
+std::optional<Interval> speedup_over(const Result* baseline, const Result& result) {
+  if (baseline == nullptr || !baseline->seconds || !result.seconds || result.seconds->estimate <= 0)
+    return std::nullopt;
+  if (baseline->work.bytes != result.work.bytes) return std::nullopt;
+  return baseline == &result ? Interval{1, 1, 1} : ratio(*baseline->seconds, *result.seconds);
+}
+
+std::optional<double> metric_of(const Result& result, const std::string& name) {
+  const auto found = result.metrics.find(name);
+  return found != result.metrics.end() ? std::optional(found->second) : std::nullopt;
+}
+
+const Card* card_of(const Run& run, const Result& result) {
+  const auto found = std::ranges::find(run.machine.cards, result.card, &Card::id);
+  return found != run.machine.cards.end() ? &*found : nullptr;
+}
+
+}  // namespace culab

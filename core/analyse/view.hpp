@@ -1,0 +1,37 @@
+// The results of one experiment, and what varies between them.
+#pragma once
+
+#include <span>
+
+#include "model/run.hpp"
+
+namespace culab {
+
+using Rows = std::span<const Result>;
+
+struct View {
+  const Experiment& experiment;
+  Rows rows;
+  Strings varying;  // The parameters that take more than one value.
+  Strings gpus;
+};
+
+/// The run's results must be in order, as `analyse` leaves them.
+View view_of(const Run& run, const Experiment& experiment);
+
+/// The rows of each case on each card.
+std::vector<Rows> cases_of(Rows rows);
+
+/// What sets this row's case apart: "elements = 1,000", with the card if there are several.
+std::string case_label(const View& view, const Result& result);
+
+/// Null if the baseline has no time in this case.
+const Result* baseline_in(const Experiment& experiment, Rows one_case);
+
+/// Nothing unless both have a time for the same work.
+std::optional<Interval> speedup_over(const Result* baseline, const Result& result);
+
+std::optional<double> metric_of(const Result& result, const std::string& name);
+const Card* card_of(const Run& run, const Result& result);
+
+}  // namespace culab

@@ -1,0 +1,39 @@
+// The commands. Each gives its exit code, or throws.
+#pragma once
+
+#include <cstdint>
+
+#include "model/text.hpp"
+
+namespace culab::cli {
+
+enum ExitCode : std::uint8_t {
+  success = 0,
+  failure = 1,
+  bad_usage = 2,
+  nothing_ran = 3,
+  interrupted = 130
+};
+
+/// What the command line said. Each command reads its own part.
+struct Options {
+  std::string target;  // A config, plugin, name or results, as the command takes.
+  std::string other;
+  Strings inputs;
+  std::string out;
+  Strings only, set, plugins;
+  std::string devices, shard;
+  std::string threshold = "2%";
+  bool strict = false, resume = false, force = false, slurm = false, profile = false;
+};
+
+ExitCode run(const Options& options);
+ExitCode check(const Options& options);
+ExitCode list(const Options& options);
+ExitCode report(const Options& options);
+ExitCode compare(const Options& options);
+ExitCode merge(const Options& options);
+ExitCode create(const Options& options);
+ExitCode doctor(const Options& options);
+
+}  // namespace culab::cli

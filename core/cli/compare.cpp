@@ -1,0 +1,39 @@
+#include <fmt/format.h>
+
+#include "analyse/analyse.hpp"
+#include "cli/publish.hpp"
+#include "cli/terminal.hpp"
+#include "model/error.hpp"
+#include "run/journal.hpp"
+
+namespace culab::cli {
+
+ExitCode compare(const Options& options) {
+  const double threshold = parse_number(options.threshold, Unit::percent).real;
+  if (threshold < 0) throw UsageError("--threshold cannot be negative");
+  Run before = load_results(options.target), after = load_results(options.other);
+  analyse(before);
+  analyse(after);
+  const Comparison comparison = culab::compare(before, after, threshold);
+
+  const os::Path folder = choose_folder(options, "compare");
+  const os::Descriptor lock = claim_folder(folder, options.force ? Reuse::force : Reuse::refuse);
+  write_report(folder, render_comparison(comparison, before, after));
+
+  bool compared = false;
+  for (const Pair& pair : comparison.pairs) {
+    compared |= pair.before != nullptr && pair.after != nullptr &&
+                pair.after->status != Status::skipped && pair.before->status != Status::skipped;
+    if (pair.change > Change::fixed) continue;
+    say(fmt::format(
+        "{}: {}{}", pair.label, name_of(pair.change),
+        pair.ratio ? fmt::format(", {:+.1f}% in time", 100 * (pair.ratio->estimate - 1)) : ""));
+  }
+  for (const std::string& warning : comparison.warnings) complain("warning: " + warning);
+  if (!compared) complain("No case ran on both sides, so nothing was compared.");
+  say(comparison.summary());
+  say("Report: " + (folder / "report.md").string());
+  return comparison.regressed() ? failure : compared ? success : nothing_ran;
+}
+
+}  // namespace culab::cli

@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+
+#include "catalog/catalog.hpp"
+#include "catalog/toolkit.hpp"
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "client/worker.hpp"
+#include "model/error.hpp"
+#include "os/system.hpp"
+#include "run/runner.hpp"
+
+namespace culab::cli {
+namespace {
+
+constexpr double patience = 60;
+
+/// Prints what it finds, and remembers whether anything needs mending.
+class Examination {
+ public:
+  static void pass(std::string_view what, const std::string& text) { show("ok", what, text); }
+  static void note(std::string_view what, const std::string& text) { show("note", what, text); }
+
+  void fail(std::string_view what, const std::string& text) {
+    show("FAIL", what, text);
+    ++failures;
+  }
+
+  std::size_t failures = 0;
+
+ private:
+  static void show(std::string_view verdict, std::string_view what, const std::string& text) {
+    say(fmt::format("{:<5} {:<14} {}", verdict, what, text));
+  }
+};
+
+std::string version_of(const os::Path& program, std::string_view word) {
+  for (const std::string& line : split(os::run({{program, "--version"}}).out, '\n')) {
+    if (contains(line, word)) return line;
+  }
+  return program;
+}
+
+/// Why a kernel, and the plugin's code if one is given, does not run on this lane's GPU.
+Probe test_gpu(const Strings& environment, Strings plugin = {}) {
+  plugin.insert(plugin.begin(), "test");
+  try {
+    return Worker(plugin, {.environment = environment})
+        .receive(os::now(), patience)
+        .probe.value_or(Probe{.problem = "It did not load."});
+  } catch (const Lost& lost) {
+    return {.problem = lost.what()};
+  }
+}
+
+/// Gives the lanes on which a kernel ran, one for each architecture.
+std::vector<Strings> examine_gpus(Examination& exam) {
+  const Probe probe = probe_gpus_apart();
+  if (probe.cards.empty()) {
+    exam.fail(contains(probe.problem, "NVIDIA driver") ? "driver" : "GPU",
+              probe.problem + " Until then, only host variants run.");
+    return {};
+  }
+  Examination::pass("driver", "supports CUDA " + probe.cards[0].cuda);
+  const auto lanes =
+      choose_lanes("all", probe.cards.size(), os::environment("CUDA_VISIBLE_DEVICES"));
+  std::map<std::string, Strings> working;
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    const Card& card = probe.cards[i];
+    const std::string what = fmt::format("GPU {}", i),
+                      name = fmt::format("{} ({}, {})", card.name, card.architecture,
+                                         format_quantity(card.memory, Unit::bytes));
+    const Probe test = test_gpu(lanes[i]);
+    if (test.cards.empty()) {
+      exam.fail(what, name + ": " + test.problem);
+      continue;
+    }
+    Examination::pass(what, name + " ran a kernel");
+    if (test.cards[0].shared)
+      Examination::note(what, "Another process is using it, which can distort times.");
+    working.emplace(card.architecture, lanes[i]);
+  }
+  std::vector<Strings> result;
+  result.reserve(working.size());
+  for (const auto& [architecture, lane] : working) result.push_back(lane);
+  return result;
+}
+
+void examine_tools(Examination& exam, Catalog& catalog) {
+  const auto nvcc = find_cuda_tool("nvcc");
+  if (!nvcc) {
+    exam.fail("toolkit",
+              "nvcc was not found. Install the CUDA Toolkit, and put its bin on PATH or set "
+              "CUDA_HOME. Built plugins run without it.");
+  } else {
+    Examination::pass("toolkit", version_of(*nvcc, "release"));
+    try {
+      const Plugin sample =
+          catalog.find({os::installation() / "share/culab/starter/starter.cu"}, "/");
+      Examination::pass("host compiler", "built a plugin with " + sample.info.build.compiler);
+    } catch (const UsageError& error) {
+      exam.fail("host compiler",
+                fmt::format("Install a g++ that this nvcc supports, or name one in NVCC_CCBIN. {}",
+                            error.what()));
+    }
+  }
+  if (const auto sanitizer = find_sanitizer()) {
+    Examination::pass("sanitizer", "compute-sanitizer " + version_of(*sanitizer, "Version"));
+  } else {
+    Examination::note("sanitizer",
+                      "compute-sanitizer was not found, so faults get no file and line. It comes "
+                      "with the CUDA Toolkit; put it on PATH.");
+  }
+}
+
+void examine_plugins(Examination& exam, Catalog& catalog, const std::vector<Strings>& lanes) {
+  Strings sound;
+  for (const Plugin& plugin : catalog.listing().plugins) {
+    const std::size_t failures = exam.failures;
+    for (const Strings& lane : lanes) {
+      const Probe test = test_gpu(lane, {plugin.path});
+      if (test.cards.empty())
+        exam.fail("plugins", fmt::format("{} does not run. {}", plugin.path, test.problem));
+    }
+    if (exam.failures == failures) sound.push_back(plugin.info.name);
+  }
+  for (const auto& broken : catalog.listing().broken) exam.fail("plugins", broken.message);
+  if (!sound.empty())
+    Examination::pass("plugins",
+                      listed(sound) + (lanes.empty() ? " load; their GPU code was not tried"
+                                                     : " load on the GPU"));
+}
+
+}  // namespace
+
+ExitCode doctor(const Options& options) {
+  Catalog catalog(options.plugins);
+  Examination exam;
+  const std::vector<Strings> lanes = examine_gpus(exam);
+  examine_tools(exam, catalog);
+  examine_plugins(exam, catalog, lanes);
+  say(exam.failures == 0 ? "\nAll is well."
+                         : fmt::format("\n{} to mend.", count_of(exam.failures, "thing")));
+  return exam.failures == 0 ? success : failure;
+}
+
+}  // namespace culab::cli

@@ -1,0 +1,107 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "model/error.hpp"
+#include "os/signals.hpp"
+
+namespace culab::cli {
+namespace {
+
+using Command = ExitCode (*)(const Options&);
+
+void declare_commands(CLI::App& app, Options& options, Command& chosen) {
+  const auto command = [&](const char* name, const char* help, Command function) {
+    return app.add_subcommand(name, help)->callback([&chosen, function] { chosen = function; });
+  };
+  const auto repeatable = [](CLI::App* parent, const char* name, Strings& values, const char* type,
+                             const char* help) {
+    parent->add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+  };
+
+  auto* run = command("run", "Run a config, and write its report", cli::run);
+  auto* check = command("check", "Validate a config, and list its cases", cli::check);
+  auto* list = command("list", "List the plugins, or describe one", cli::list);
+  auto* report = command("report", "Draw a report again from its results", cli::report);
+  auto* compare =
+      command("compare", "Tell what got faster or slower between two runs", cli::compare);
+  auto* merge =
+      command("merge", "Join shards, or runs from several cards, into one report", cli::merge);
+  auto* create = command("new", "Start an experiment of your own", cli::create);
+  auto* doctor = command("doctor", "Check the driver, toolkit, GPUs and plugins", cli::doctor);
+
+  for (auto* reader : {run, check}) {
+    reader->add_option("CONFIG", options.target, "A YAML file, or a plugin's name, .so or .cu")
+        ->required();
+    repeatable(reader, "--only", options.only, "EXPERIMENT", "Only this experiment");
+    repeatable(reader, "--set", options.set, "PARAM=VALUE",
+               "Give a parameter a value, a list or a range");
+  }
+  list->add_option("PLUGIN", options.target, "A name, .so or .cu");
+  report->add_option("RESULTS", options.target, "A folder, or its results.json")->required();
+  compare->add_option("OLD", options.target, "A folder, or its results.json")->required();
+  compare->add_option("NEW", options.other, "A folder, or its results.json")->required();
+  compare
+      ->add_option("--threshold", options.threshold, "The smallest change that counts (default 2%)")
+      ->type_name("PERCENT");
+  merge->add_option("RESULTS", options.inputs, "Folders, or their results.json")->required();
+  create->add_option("NAME", options.target, "The plugin's name, and its folder")->required();
+
+  for (auto* finder : {run, check, list, doctor})
+    repeatable(finder, "--plugins", options.plugins, "DIR", "Also look for plugins here");
+  for (auto* writer : {run, report, compare, merge}) {
+    writer->add_option("--out", options.out, "The folder to write")
+        ->type_name("DIR")
+        ->required(writer == merge);
+    writer->add_flag("--force", options.force, "Replace the results that the folder holds");
+  }
+  for (auto* judge : {run, merge})
+    judge->add_flag("--strict", options.strict, "Exit with 3 if anything was skipped");
+
+  run->add_flag("--resume", options.resume, "Finish the run that --out holds")
+      ->needs("--out")
+      ->excludes("--force");
+  run->add_option("--devices", options.devices, "Spread the cases over these GPUs")
+      ->type_name("LIST|all");
+  run->add_option("--shard", options.shard, "Run only share I of N")->type_name("I/N");
+  run->add_flag("--slurm", options.slurm, "Run the shards as a Slurm job array")
+      ->excludes("--shard");
+  run->add_flag("--profile", options.profile, "Run each case once, unhindered, for Nsight")
+      ->excludes("--slurm");
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("culab answers questions about CUDA: a YAML file in, a verified report out.",
+               "culab");
+  app.set_version_flag("--version", "culab " CULAB_VERSION);
+  app.require_subcommand(0, 1);
+  Options options;
+  Command command = nullptr;
+  declare_commands(app, options, command);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? success : bad_usage;
+  }
+  if (command == nullptr) throw UsageError(app.help());
+  return command(options);
+}
+
+}  // namespace
+}  // namespace culab::cli
+
+int main(int argc, char** argv) {
+  using namespace culab;
+  os::catch_interruptions();
+  try {
+    return cli::dispatch(argc, argv);
+  } catch (const os::Interrupted&) {
+    return cli::interrupted;
+  } catch (const UsageError& error) {
+    cli::complain(error.what());
+    return cli::bad_usage;
+  } catch (const std::exception& error) {
+    cli::complain(error.what());
+    return cli::failure;
+  }
+}

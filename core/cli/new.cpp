@@ -1,0 +1,44 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "model/error.hpp"
+#include "os/system.hpp"
+
+namespace culab::cli {
+namespace {
+
+std::string with_name(std::string text, const std::string& name) {
+  constexpr std::string_view mark = "starter";
+  for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos; at += name.size())
+    text.replace(at, mark.size(), name);
+  return text;
+}
+
+}  // namespace
+
+ExitCode create(const Options& options) {
+  const os::Path folder = (os::Path(options.target) / "").parent_path();
+  const std::string name = folder.filename();
+  const auto allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
+  };
+  if (name.empty() || name[0] == '-' || !std::ranges::all_of(name, allowed)) {
+    throw UsageError(fmt::format("'{}' cannot name a plugin; use letters, digits, _ and -", name));
+  }
+  if (exists(folder) && !(is_directory(folder) && is_empty(folder)))
+    throw UsageError(fmt::format("{} exists already; choose another name", folder.string()));
+
+  for (const char* file : {"starter.cu", "starter.yaml", "CMakeLists.txt"}) {
+    const os::Path path = folder / with_name(file, name);
+    os::write_file(
+        path, with_name(os::read_file(os::installation() / "share/culab/starter" / file), name));
+    say("Wrote " + path.string());
+  }
+  say("Run it with: culab run " + shell_word((folder / (name + ".yaml")).string()));
+  return success;
+}
+
+}  // namespace culab::cli

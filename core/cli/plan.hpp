@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/commands.hpp"
+#include "model/plan.hpp"
+
+namespace culab::cli {
+
+/// The plan of the config or plugin that the command line names.
+Plan load_plan(const Options& options);
+
+}  // namespace culab::cli

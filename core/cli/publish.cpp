@@ -1,0 +1,80 @@
+#include "cli/publish.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyse/analyse.hpp"
+#include "analyse/answer.hpp"
+#include "cli/terminal.hpp"
+#include "model/json.hpp"
+#include "os/system.hpp"
+#include "run/journal.hpp"
+
+namespace culab::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Only files named as ours are, since the folder may hold the user's too.
+bool is_our_chart(const os::Path& path) {
+  const std::string name = path.filename();
+  const std::size_t digits = name.find_first_not_of("0123456789");
+  return path.extension() == ".svg" && digits >= 2 && (name[digits] == '-' || name[digits] == '.');
+}
+
+}  // namespace
+
+os::Path choose_folder(const Options& options, const std::string& stem) {
+  if (!options.out.empty()) return options.out;
+  const std::string first = fmt::format("reports/{}-{}", stem, os::utc_time("%Y%m%d-%H%M%S"));
+  std::error_code error;  // Left for claim_folder to explain.
+  os::Path folder = first;
+  for (int number = 2; !fs::create_directories(folder, error) && !error; ++number)
+    folder = fmt::format("{}-{}", first, number);
+  return folder;
+}
+
+void write_report(const os::Path& folder, const Files& files) {
+  for (const auto& [name, text] : files) os::write_file(folder / name, text);
+  std::error_code no_charts;
+  for (const auto& entry : fs::directory_iterator(folder / "charts", no_charts)) {
+    if (is_our_chart(entry) && !files.contains("charts/" + entry.path().filename().string()))
+      fs::remove(entry);
+  }
+}
+
+void publish(Run& run, const os::Path& folder) {
+  analyse(run);
+  os::write_file(folder / results_file, format_results(run));
+  write_report(folder, render_report(run));
+}
+
+ExitCode summarise(const Run& run, const os::Path& folder, bool strict) {
+  const auto as_it_is = [](std::string_view text) { return std::string(text); };
+  for (const Experiment& experiment : run.experiments) {
+    say(fmt::format("{}: {}", experiment.name,
+                    answer(run, view_of(run, experiment), {as_it_is, as_it_is})));
+  }
+  for (const Judgement& judgement : run.expectations) {
+    if (judgement.verdict == Verdict::failed)
+      say(fmt::format("Failed in {}: {} ({})", judgement.experiment, judgement.claim,
+                      judgement.evidence));
+  }
+  const Totals totals = totals_of(run);
+  const std::string verdicts = describe_verdicts(totals);
+  say("");
+  for (const std::string& caveat : caveats(run)) say(caveat);
+  const auto skipped = std::ranges::find(run.results, Status::skipped, &Result::status);
+  if (skipped != run.results.end())
+    say(fmt::format("Skipped {} in {}: {}", skipped->variant, skipped->experiment,
+                    skipped->message));
+  say(describe_statuses(totals) + (verdicts.empty() ? "" : "; " + verdicts));
+  say("Report: " + (folder / "report.md").string());
+
+  if (totals.failed()) return failure;
+  const bool skips = totals.of(Status::skipped) > 0;
+  return skips && (strict || !totals.any_ran()) ? nothing_ran : success;
+}
+
+}  // namespace culab::cli

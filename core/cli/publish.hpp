@@ -1,0 +1,22 @@
+// Writing a report's folder, and the last lines on the terminal.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "os/files.hpp"
+#include "report/report.hpp"
+
+namespace culab::cli {
+
+/// --out, or else a new folder reports/<stem>-<time>.
+os::Path choose_folder(const Options& options, const std::string& stem);
+
+/// Also removes the charts of an earlier report.
+void write_report(const os::Path& folder, const Files& files);
+
+/// Analyses the run, then writes results.json and the report.
+void publish(Run& run, const os::Path& folder);
+
+/// Says the answers, the totals and the report's path, and gives the exit code that they call for.
+ExitCode summarise(const Run& run, const os::Path& folder, bool strict);
+
+}  // namespace culab::cli

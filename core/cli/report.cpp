@@ -1,0 +1,25 @@
+#include "analyse/analyse.hpp"
+#include "cli/publish.hpp"
+#include "cli/terminal.hpp"
+#include "run/journal.hpp"
+
+namespace culab::cli {
+
+ExitCode report(const Options& options) {
+  const os::Path source = options.target;
+  Run run = load_results(source);
+  analyse(run);
+
+  const os::Path beside = is_directory(source)       ? source
+                          : source.has_parent_path() ? source.parent_path()
+                                                     : ".";
+  const os::Path folder = options.out.empty() ? beside : os::Path(options.out);
+  std::error_code absent;
+  const os::Descriptor lock = claim_folder(
+      folder, options.force || equivalent(folder, beside, absent) ? Reuse::force : Reuse::refuse);
+  write_report(folder, render_report(run));
+  say("Report: " + (folder / "report.md").string());
+  return success;
+}
+
+}  // namespace culab::cli

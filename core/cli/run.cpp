@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "cli/plan.hpp"
+#include "cli/publish.hpp"
+#include "cli/terminal.hpp"
+#include "client/worker.hpp"
+#include "model/error.hpp"
+#include "os/signals.hpp"
+#include "os/system.hpp"
+#include "run/slurm.hpp"
+
+namespace culab::cli {
+namespace {
+
+Shard parse_shard(const std::string& text) {
+  if (text.empty()) return {};
+  const auto number = [](const std::string& digits) {
+    std::size_t value = 0;
+    const char* end = digits.data() + digits.size();
+    return std::from_chars(digits.data(), end, value).ptr == end ? value : 0;
+  };
+  const Strings parts = split(text, '/');
+  const Shard shard = parts.size() == 2 ? Shard{number(parts[0]), number(parts[1])} : Shard{0, 0};
+  if (shard.index >= 1 && shard.index <= shard.count && shard.count <= most_shards) return shard;
+  throw UsageError(
+      fmt::format("--shard takes I/N, with I from 1 to N and N at most {}, such as 1/4; not '{}'",
+                  most_shards, text));
+}
+
+RunSettings settings_from(const Options& options) {
+  RunSettings settings{.shard = parse_shard(options.shard), .profile = options.profile};
+  // Under Slurm the cards are the nodes', and each task chooses among its own.
+  if (!options.devices.empty() && !options.slurm) {
+    settings.lanes = choose_lanes(options.devices, probe_gpus_apart().cards.size(),
+                                  os::environment("CUDA_VISIBLE_DEVICES"));
+  }
+  return settings;
+}
+
+Array array_for(const Options& options, const Plan& plan, const os::Path& folder) {
+  Array array{plan.slurm, absolute(folder), plan.options};
+  array.arguments.push_back(options.target.starts_with('-') ? "./" + options.target
+                                                            : options.target);
+  for (const std::string& plugins : options.plugins)
+    array.arguments.push_back("--plugins=" + plugins);
+  if (!options.devices.empty()) array.arguments.push_back("--devices=" + options.devices);
+  return array;
+}
+
+/// Tells whether it got to the end.
+bool run_until_interrupted(const std::function<void(const ShowProgress&)>& work) {
+  ProgressLine line;
+  try {
+    work(line.visible() ? ShowProgress([&](const std::string& text) { line.show(text); })
+                        : nullptr);
+    return true;
+  } catch (const os::Interrupted&) {
+    return false;
+  }
+}
+
+/// Tells whether it was left to finish, which does not mean that every shard did.
+bool run_on_slurm(const Array& array, Run& run) {
+  const bool undisturbed = run_until_interrupted([&](const ShowProgress& show) {
+    std::string last;
+    run_array(array, show ? show : ShowProgress([&](const std::string& text) {
+                if (std::exchange(last, text) != text) complain(text);
+              }));
+  });
+  Merged merged = gather_shards(array, run);
+  run = std::move(merged.run);
+  if (!merged.missing.empty())
+    complain(fmt::format("These shards did not finish: {}. Their logs are in {}.",
+                         format_ranges(merged.missing), (array.folder / "shards").string()));
+  return undisturbed;
+}
+
+}  // namespace
+
+ExitCode run(const Options& options) {
+  const RunSettings settings = settings_from(options);
+  const Plan plan = load_plan(options);
+  if (options.slurm && plan.slurm.shards == 0)
+    throw UsageError(fmt::format(
+        "--slurm needs the number of shards; add 'slurm: {{shards: 4}}' to {}", options.target));
+
+  const os::Path folder = choose_folder(options, os::Path(options.target).stem());
+  Journal journal(folder, begin_run(plan, settings),
+                  options.resume  ? Reuse::resume
+                  : options.force ? Reuse::force
+                                  : Reuse::refuse);
+  Run& run = journal.run();
+  bool undisturbed = false;
+  try {
+    if (options.slurm) {
+      if (!options.resume) remove_all(folder / "shards");
+      undisturbed = run_on_slurm(array_for(options, plan, folder), run);
+    } else {
+      undisturbed = run_until_interrupted(
+          [&](const ShowProgress& show) { run_cases(plan, settings, journal, show); });
+      run.partial = !undisturbed;
+    }
+    publish(run, folder);
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(
+        fmt::format("{}. What had finished is kept: mend the cause, then add --resume --out {}",
+                    error.what(), shell_word(folder.string())));
+  }
+
+  if (run.partial)
+    complain(fmt::format("To finish the run, add: --resume --out {}", shell_word(folder.string())));
+  if (!run.partial) journal.discard();
+  const ExitCode code = summarise(run, folder, options.strict);
+  return !undisturbed ? interrupted : run.partial ? failure : code;
+}
+
+}  // namespace culab::cli

@@ -1,0 +1,113 @@
+// The end of a report: the machine, the method, and how to run it again.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "report/sections.hpp"
+
+namespace culab {
+namespace {
+
+std::string describe(const Card& card) {
+  std::string text = fmt::format("{} ({}, card {}): {} multiprocessors, {} of memory", card.name,
+                                 card.architecture, card.id, card.multiprocessors,
+                                 format_quantity(card.memory, Unit::bytes));
+  if (card.peak_bandwidth > 0)
+    text += " with a peak of " + format_quantity(card.peak_bandwidth, Unit::bytes_per_second);
+  return text + fmt::format(", {} of L2; driver {} for CUDA {}",
+                            format_quantity(card.l2_cache, Unit::bytes),
+                            card.driver.empty() ? "of unknown version" : card.driver, card.cuda);
+}
+
+std::string describe(const PluginInfo& plugin) {
+  const BuildInfo& build = plugin.build;
+  Strings parts{build.compiler,
+                build.architectures.empty() ? "" : "for " + listed(build.architectures),
+                build.debug ? "a debug build" : "optimised",
+                build.flags.empty() ? "" : "with " + build.flags};
+  std::erase(parts, "");
+  return fmt::format("**Plugin** {}: {}", markdown::code(plugin.name),
+                     markdown::text(join(parts, ", ")));
+}
+
+Strings machine_lines(const Run& run) {
+  Strings lines;
+  for (const Card& card : run.machine.cards)
+    lines.push_back("**GPU**: " + markdown::text(describe(card)));
+  if (lines.empty()) lines.emplace_back("**GPU**: none was used");
+  lines.push_back(fmt::format("**Host**: {}, {}", markdown::text(run.machine.cpu),
+                              markdown::text(run.machine.system)));
+  for (const Experiment& experiment : run.experiments) {
+    if (!has(lines, describe(experiment.plugin))) lines.push_back(describe(experiment.plugin));
+  }
+  return lines;
+}
+
+std::string describe_timing(const View& view) {
+  std::set<std::string> timers;
+  std::size_t samples = 0, outliers = 0, throttled = 0;
+  double clock = 0;
+  for (const Result& result : view.rows) {
+    if (!result.timing) continue;
+    const Timing& timing = *result.timing;
+    const auto names = words("", "kernel records", "CUDA events", "the wall clock");
+    const bool device = on_device(view.experiment.plugin, result.variant);
+    timers.insert(device ? fmt::format("{} with a {} L2",
+                                       names.at(static_cast<std::size_t>(timing.timer)),
+                                       name_of(timing.cache))
+                         : "the wall clock on the host");
+    samples += timing.samples;
+    outliers += timing.outliers;
+    throttled += timing.throttled;
+    if (timing.sm_clock > 0) clock = clock > 0 ? std::min(clock, timing.sm_clock) : timing.sm_clock;
+  }
+  if (timers.empty()) return "";
+  const int repeats = view.experiment.measure.repeats;
+  return fmt::format("{} was timed by {}{}: {}, of which {} set aside as far outliers{}.{}",
+                     markdown::code(view.experiment.name), listed({timers.begin(), timers.end()}),
+                     repeats > 1 ? fmt::format(", in {} processes", repeats) : "",
+                     count_of(samples, "sample"), format_whole(static_cast<std::int64_t>(outliers)),
+                     throttled > 0 ? fmt::format(" and {} flagged for throttling", throttled) : "",
+                     clock > 0 ? fmt::format(" The GPU's clock was at least {} MHz.",
+                                             format_quantity(clock / 1e6, Unit::none))
+                               : "");
+}
+
+Strings method_lines(const Run& run) {
+  Strings lines{
+      "Each variant first ran once on poisoned outputs between guard zones. *Verified* means that "
+      "its output was then checked and right."};
+  for (const Experiment& experiment : run.experiments)
+    lines.push_back(describe_timing(view_of(run, experiment)));
+  std::erase(lines, "");
+  if (lines.size() > 1) {
+    lines.insert(lines.begin() + 1,
+                 "Only variants that passed were timed, after warm-up and in turn. A time is the "
+                 "mean of one run, and ± is its 95% interval. With one process, that does not "
+                 "cover the spread between processes.");
+  }
+  if (run.concurrent)
+    lines.emplace_back(
+        "Cases ran at the same time on several cards or in several jobs. Those on one machine "
+        "shared its CPUs, memory and buses, which can slow host work and copies.");
+  return lines;
+}
+
+}  // namespace
+
+void add_appendix(Document& document, const Run& run) {
+  document.add("## Machine", markdown::bullets(machine_lines(run)));
+  document.add("## Method", markdown::bullets(method_lines(run)));
+
+  Strings command{"culab run config.yaml"};
+  for (const std::string& option : run.options) command.push_back(shell_word(option));
+  document.add("## Run it again");
+  document.add(fmt::format("Save this as `config.yaml`, and run it with culab {}:",
+                           markdown::text(run.version)));
+  document.add(markdown::code_block(run.config, "yaml"));
+  document.add(markdown::code_block(join(command, " "), "sh"));
+}
+
+}  // namespace culab

@@ -1,0 +1,51 @@
+// Charts as SVG, with an opaque background and colours that colour-blind readers can tell apart.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/result.hpp"
+#include "report/scale.hpp"
+
+namespace culab {
+
+constexpr std::size_t most_lines = 8;  // As many as there are colours.
+
+struct Line {
+  std::string name;
+  std::vector<std::pair<double, double>> points;
+  std::size_t colour = 0;
+};
+
+/// A dashed mark at a value, such as a peak.
+struct Reference {
+  std::string name;
+  double value = 0;
+};
+
+struct LineChart {
+  std::string title, subtitle, x_label, y_label;
+  Unit x_unit = Unit::none, y_unit = Unit::none;
+  std::vector<Line> lines;
+  std::optional<Reference> reference;
+};
+
+struct Bar {
+  std::string name;
+  Interval value;
+  std::string caption;
+  std::size_t colour = 0;
+};
+
+struct BarChart {
+  std::string title, subtitle;
+  Unit unit = Unit::none;
+  std::vector<Bar> bars;
+  bool around_zero = false;  // Bars go both ways, on an axis that is always linear.
+};
+
+std::string draw(const LineChart& chart);
+std::string draw(const BarChart& chart);
+
+}  // namespace culab

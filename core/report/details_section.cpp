@@ -1,0 +1,210 @@
+// What follows an experiment's table: explanations, failures, and what the plugin reported.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyse/limits.hpp"
+#include "report/sections.hpp"
+
+namespace culab {
+namespace {
+
+using Grid = markdown::Table;
+
+constexpr std::size_t most_details = 50, most_labels = 4;
+
+/// Says each text once, with the rows that it is true of.
+class Remarks {
+ public:
+  explicit Remarks(const View& view) : view_(view) {}
+
+  void add(const std::string& text, const Result& result) {
+    Remark* known = find_named(remarks_, text);
+    if (known == nullptr && remarks_.size() == most_details) return;
+    (known != nullptr ? *known : remarks_.emplace_back(Remark{text, {}})).rows.push_back(&result);
+  }
+
+  [[nodiscard]] Strings lines(std::string_view sign) const {
+    Strings lines;
+    for (const auto& [text, rows] : remarks_)
+      lines.push_back(fmt::format("{} {}: {}", sign, subject(rows), markdown::text(text)));
+    return lines;
+  }
+
+ private:
+  struct Remark {
+    std::string name;
+    std::vector<const Result*> rows;
+  };
+
+  [[nodiscard]] std::string subject(const std::vector<const Result*>& rows) const {
+    if (rows.size() == view_.rows.size() && rows.size() > 1) return "every row";
+    Strings labels;
+    for (const Result* result : rows) {
+      std::string label =
+          rows.size() <= most_labels ? row_label(view_, *result) : markdown::code(result->variant);
+      if (!has(labels, label)) labels.push_back(std::move(label));
+    }
+    return rows.size() <= most_labels
+               ? join(labels, "; ")
+               : fmt::format("{} of {}", count_of(rows.size(), "row"), listed(labels));
+  }
+
+  const View& view_;
+  std::vector<Remark> remarks_;
+};
+
+/// The last row of the variant that `wanted` accepts: in a sweep, the largest as a rule.
+const Result* last_row(const View& view, const std::string& variant, const auto& wanted) {
+  const auto found = std::find_if(view.rows.rbegin(), view.rows.rend(), [&](const Result& result) {
+    return result.variant == variant && wanted(result);
+  });
+  return found != view.rows.rend() ? &*found : nullptr;
+}
+
+Strings launch_remarks(const View& view) {
+  Strings lines;
+  for (const std::string& variant : view.experiment.variants) {
+    const Result* result =
+        last_row(view, variant, [](const Result& row) { return row.limit == launch_limit; });
+    if (result == nullptr || !result->timing || !result->seconds) continue;
+    const Census census = result->timing->census.value_or(Census{});
+    const std::size_t launches = std::max<std::size_t>(1, census.launches + census.copies);
+    lines.push_back(fmt::format("{} measures launching, not its work: {} takes {}, against its {}.",
+                                row_label(view, *result),
+                                census.graph ? "a graph of " + count_of(launches, "empty kernel")
+                                             : "launching " + count_of(launches, "empty kernel"),
+                                format_quantity(result->timing->launch_floor, Unit::seconds),
+                                format_quantity(result->seconds->estimate, Unit::seconds)));
+  }
+  return lines;
+}
+
+std::string variants_table(const View& view) {
+  Grid table;
+  for (const std::string& variant : view.experiment.variants) {
+    const VariantInfo* info = find_named(view.experiment.plugin.variants, variant);
+    table.row();
+    table.cell("Variant", markdown::code(variant));
+    table.cell("What it does", info != nullptr ? markdown::text(info->help) : "");
+    const Result* result =
+        last_row(view, variant, [](const Result& row) { return row.timing && row.timing->census; });
+    const Census census =
+        result != nullptr ? result->timing.value_or(Timing{}).census.value_or(Census{}) : Census{};
+    Strings kernels;
+    for (const Kernel& kernel : census.kernels) {
+      kernels.push_back(fmt::format("{}: grid {}, block {}, {} registers, {} shared",
+                                    markdown::code(kernel.name), markdown::text(kernel.grid),
+                                    markdown::text(kernel.block), kernel.registers,
+                                    format_quantity(kernel.shared_bytes, Unit::bytes)));
+    }
+    table.cell("Launches",
+               census.launches > 0 ? format_whole(static_cast<std::int64_t>(census.launches)) : "",
+               Grid::right);
+    table.cell(view.varying.empty() ? "Kernels" : "Kernels, in the last case", join(kernels, "; "));
+  }
+  return table.render();
+}
+
+Strings diagnosis_lines(const Result& result) {
+  Strings lines;
+  for (const Diagnosis& diagnosis : result.diagnoses) {
+    const std::string lead = fmt::format("compute-sanitizer ({})", name_of(diagnosis.pass));
+    for (const Finding& finding : diagnosis.findings) {
+      lines.push_back(fmt::format(
+          "{}: {}.{}", lead, describe_finding(finding, markdown_style),
+          finding.count > 1 ? fmt::format(" It was reported {}.", count_of(finding.count, "time"))
+                            : ""));
+    }
+    if (!diagnosis.problem.empty())
+      lines.push_back(
+          fmt::format("{} did not complete: {}", lead, markdown::text(diagnosis.problem)));
+    if (diagnosis.problem.empty() && diagnosis.findings.empty())
+      lines.push_back(lead + " observed nothing in this run.");
+  }
+  return lines;
+}
+
+std::string plugin_table(const Table& source) {
+  Grid table;
+  for (std::size_t row = 1; row < std::min(source.rows.size(), most_table_rows); ++row) {
+    table.row();
+    for (std::size_t column = 0; column < std::min(source.rows[0].size(), source.rows[row].size());
+         ++column) {
+      table.cell(std::to_string(column), markdown::text(source.rows[0][column]),
+                 markdown::text(source.rows[row][column]), Grid::left);
+    }
+  }
+  return table.render();
+}
+
+void add_plugin_charts(Document& document, const View& view, const Result& result) {
+  std::vector<LineChart> charts;
+  for (const Series& series : result.series) {
+    auto chart = std::ranges::find(charts, series.title, &LineChart::title);
+    if (chart == charts.end())
+      chart = charts.insert(
+          chart, {series.title, case_label(view, result), series.x_label, series.y_label});
+    Line& line = chart->lines.emplace_back(Line{series.name, {}, chart->lines.size()});
+    for (std::size_t i = 0; i < std::min(series.x.size(), series.y.size()); ++i)
+      line.points.emplace_back(series.x[i], series.y[i]);
+  }
+  for (const LineChart& chart : charts) document.add_chart(chart);
+}
+
+void add_findings(Document& document, const View& view, const Result& result) {
+  for (const std::string& note : result.notes) document.add(markdown::text(note));
+  document.add(markdown::bullets(diagnosis_lines(result)));
+  add_plugin_charts(document, view, result);
+  for (const Table& table : result.tables)
+    document.add(table.title.empty() ? "" : "**" + markdown::text(table.title) + "**",
+                 plugin_table(table));
+  if (!result.output.empty()) document.add("It printed:", markdown::code_block(result.output));
+}
+
+/// Gives each wanted row a heading and its details, up to a limit.
+void add_details(Document& document, const View& view, const auto& wanted) {
+  std::size_t count = 0;
+  for (const Result& result : view.rows) {
+    if (!wanted(result) || ++count > most_details) continue;
+    const bool failed = is_failure(result.status);
+    if (failed || view.rows.size() > 1)
+      document.add(fmt::format("### {}{}", row_label(view, result),
+                               failed ? fmt::format(": {}", name_of(result.status)) : ""));
+    document.add(markdown::text(result.message));
+    add_findings(document, view, result);
+  }
+  if (count > most_details)
+    document.add(fmt::format("The details of {} more are in `results.json`.",
+                             count_of(count - most_details, "row")));
+}
+
+}  // namespace
+
+void add_explanations(Document& document, const View& view) {
+  Remarks warnings(view), skips(view);
+  for (const Result& result : view.rows) {
+    for (const std::string& warning : result.warnings) warnings.add(warning, result);
+    if (result.status == Status::skipped) skips.add(result.message, result);
+  }
+  Strings lines = launch_remarks(view);
+  std::ranges::copy(warnings.lines("⚠"), std::back_inserter(lines));
+  std::ranges::copy(skips.lines("Skipped"), std::back_inserter(lines));
+  document.add(markdown::bullets(lines));
+  document.add(variants_table(view));
+}
+
+void add_failures(Document& document, const View& view) {
+  add_details(document, view, [](const Result& result) { return is_failure(result.status); });
+}
+
+void add_observations(Document& document, const View& view) {
+  add_details(document, view, [](const Result& result) {
+    return result.status == Status::ok &&
+           !(result.notes.empty() && result.tables.empty() && result.series.empty() &&
+             result.output.empty() && result.diagnoses.empty());
+  });
+}
+
+}  // namespace culab

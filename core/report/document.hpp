@@ -1,0 +1,36 @@
+// A Markdown file with its charts.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "report/chart.hpp"
+
+namespace culab {
+
+/// Contents by their path within the output folder.
+using Files = std::map<std::string, std::string>;
+
+class Document {
+ public:
+  /// A paragraph, table or list. An empty one is passed over.
+  void add(const std::string& block);
+
+  /// The same, under a heading or a lead-in that is left out with it.
+  void add(const std::string& lead, const std::string& block);
+
+  template <class Chart>
+  void add_chart(const Chart& chart) {
+    add_image(chart.title, draw(chart));
+  }
+
+  [[nodiscard]] Files finish() const;
+
+ private:
+  void add_image(const std::string& title, std::string svg);
+
+  std::string text_;
+  Files charts_;
+};
+
+}  // namespace culab

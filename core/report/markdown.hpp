@@ -1,0 +1,52 @@
+// GitHub-flavoured Markdown in which other people's text stays text.
+#pragma once
+
+#include "model/text.hpp"
+
+namespace culab::markdown {
+
+/// Plain text on one line. Safe anywhere, table cells included.
+std::string text(std::string_view raw);
+
+/// A name, as code where that is safe.
+std::string code(std::string_view raw);
+
+std::string code_block(std::string_view raw, std::string_view language = "text");
+
+/// Markdown that a user wrote, in a quotation that it cannot break out of, and with no HTML.
+std::string quotation(std::string_view source);
+
+std::string image(std::string_view description, std::string_view path);
+std::string bullets(const Strings& items);
+
+/// Cells are Markdown already. A column whose cells are all empty is left out.
+class Table {
+ public:
+  enum Align : std::uint8_t { left, right };
+
+  void row() { rows_.emplace_back(); }
+
+  /// Sets a cell of the last row. Columns appear in the order in which they are first named.
+  void cell(const std::string& heading, std::string content, Align align = left);
+
+  /// For columns whose headings may repeat.
+  void cell(const std::string& key, const std::string& heading, std::string content, Align align);
+
+  [[nodiscard]] std::string render() const;
+
+ private:
+  struct Column {
+    std::string name;
+    std::string heading;
+    Align align;
+    bool used = false;
+  };
+
+  std::vector<Column> columns_;
+  std::vector<Strings> rows_;
+};
+
+/// Columns that the text takes in a fixed-width font. Chinese characters take two.
+std::size_t display_width(std::string_view text);
+
+}  // namespace culab::markdown

@@ -1,0 +1,103 @@
+#include "report/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyse/analyse.hpp"
+#include "report/sections.hpp"
+
+namespace culab {
+namespace {
+
+std::string_view sign_of(Verdict verdict) {
+  return words("✅", "❌", "➖").at(static_cast<std::size_t>(verdict));
+}
+
+std::string answer_line(const Run& run, const View& view) {
+  const Totals totals = totals_of(run, view.experiment.name);
+  const Verdict verdict = totals.failed() ? Verdict::failed
+                          : totals.any_ran() && totals.of(Verdict::not_checked) == 0
+                              ? Verdict::held
+                              : Verdict::not_checked;
+  Strings remarks{describe_verdicts(totals),
+                  totals.any_ran() && totals.of(Status::skipped) > 0
+                      ? count_of(totals.of(Status::skipped), "row") + " skipped"
+                      : ""};
+  if (std::ranges::any_of(view.rows, [](const Result& result) { return !result.warnings.empty(); }))
+    remarks.emplace_back("see the warnings below");
+  std::erase(remarks, "");
+  return fmt::format("{} **{}**: {}{}", sign_of(verdict), markdown::text(view.experiment.name),
+                     answer(run, view, markdown_style),
+                     remarks.empty() ? "" : " *(" + join(remarks, "; ") + ")*");
+}
+
+Strings expectation_lines(const Run& run, const Experiment& experiment) {
+  Strings lines;
+  for (const Judgement& judgement : run.expectations) {
+    if (judgement.experiment != experiment.name) continue;
+    lines.push_back(fmt::format(
+        "{} {}: {}{}", sign_of(judgement.verdict),
+        words("Held", "Failed", "Not checked").at(static_cast<std::size_t>(judgement.verdict)),
+        markdown::text(judgement.claim),
+        judgement.evidence.empty() ? "" : " (" + markdown::text(judgement.evidence) + ")"));
+  }
+  return lines;
+}
+
+void add_experiment(Document& document, const Run& run, const View& view) {
+  document.add("## " + markdown::text(view.experiment.name));
+  const std::string question = markdown::text(
+      view.experiment.question.empty() ? view.experiment.plugin.summary : view.experiment.question);
+  document.add(question.empty() ? "" : "**" + question + "**");
+  if (view.rows.empty()) return document.add("None of its cases ran.");
+  add_charts(document, run, view);
+  add_tables(document, view);
+  add_explanations(document, view);
+  document.add(markdown::bullets(expectation_lines(run, view.experiment)));
+  add_failures(document, view);
+  add_observations(document, view);
+}
+
+}  // namespace
+
+Strings caveats(const Run& run) {
+  Strings lines;
+  if (run.partial) lines.emplace_back("This run is partial: some cases have not run.");
+  if (run.shard.count > 1)
+    lines.push_back(fmt::format("This is shard {} of {}; culab merge joins them.", run.shard.index,
+                                run.shard.count));
+  if (has(run.options, "--profile"))
+    lines.emplace_back("This run was for a profiler: nothing was verified or timed.");
+  for (const Card& card : run.machine.cards) {
+    if (card.shared)
+      lines.push_back(
+          fmt::format("Another process was using the {}, which can distort times.", card.name));
+  }
+  return lines;
+}
+
+Files render_report(const Run& run) {
+  Document document;
+  document.add("# " + markdown::text(run.title));
+  document.add(fmt::format("{} · {} · {}",
+                           markdown::text(run.machine.gpu.empty() ? "No GPU" : run.machine.gpu),
+                           markdown::text(run.started), describe_statuses(totals_of(run))));
+  document.add(markdown::quotation(run.description));
+  for (const std::string& caveat : caveats(run))
+    document.add("⚠ **" + markdown::text(caveat) + "**");
+
+  std::vector<View> views;
+  Strings answers;
+  for (const Experiment& experiment : run.experiments)
+    answers.push_back(answer_line(run, views.emplace_back(view_of(run, experiment))));
+  document.add("## Answers", markdown::bullets(answers));
+  for (const View& view : views) add_experiment(document, run, view);
+  add_appendix(document, run);
+
+  Files files = document.finish();
+  files["results.csv"] = render_csv(run);
+  return files;
+}
+
+}  // namespace culab

@@ -1,0 +1,20 @@
+// From results to the files that people read. Nothing here touches the disk.
+#pragma once
+
+#include "analyse/compare.hpp"
+#include "report/document.hpp"
+
+namespace culab {
+
+/// report.md, results.csv and charts/*.svg of a run that has been analysed.
+Files render_report(const Run& run);
+
+/// report.md and its chart.
+Files render_comparison(const Comparison& comparison, const Run& before, const Run& after);
+
+std::string render_csv(const Run& run);
+
+/// What a reader must know before trusting the run.
+Strings caveats(const Run& run);
+
+}  // namespace culab

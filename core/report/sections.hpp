@@ -1,0 +1,28 @@
+// The parts of a run's report. Each adds itself to the document, or nothing if it has no content.
+#pragma once
+
+#include "analyse/answer.hpp"
+#include "report/document.hpp"
+#include "report/markdown.hpp"
+
+namespace culab {
+
+constexpr Style markdown_style{markdown::text, markdown::code};
+
+/// More than this many rows are left to results.csv.
+constexpr std::size_t most_table_rows = 1000;
+
+void add_charts(Document& document, const Run& run, const View& view);
+void add_tables(Document& document, const View& view);
+void add_explanations(Document& document, const View& view);
+void add_failures(Document& document, const View& view);
+void add_observations(Document& document, const View& view);
+void add_appendix(Document& document, const Run& run);
+
+/// "`graph`, elements = 1,000".
+std::string row_label(const View& view, const Result& result);
+
+/// "1.40 ms ± 0.2%".
+std::string format_time(const Result& result);
+
+}  // namespace culab

@@ -1,0 +1,125 @@
+// The tables that carry an experiment's figures.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/sections.hpp"
+#include "stats/estimate.hpp"
+
+namespace culab {
+namespace {
+
+using Grid = markdown::Table;
+
+std::string plus_or_minus(const Interval& interval) {
+  const double percent = 100 * relative_error(interval);
+  return percent < 0.095 ? " ± 0.1%" : fmt::format(" ± {:.{}f}%", percent, percent < 9.95 ? 1 : 0);
+}
+
+std::string status_text(const Result& result) {
+  if (result.status == Status::ok)
+    return std::string(result.verified ? "verified" : "unverified") +
+           (result.warnings.empty() ? "" : " ⚠");
+  if (result.status == Status::skipped) return "skipped";
+  return fmt::format("**{}**{}", name_of(result.status), result.expected ? ", as expected" : "");
+}
+
+void add_case_cells(Grid& table, const View& view, const Result& result) {
+  for (const auto& [name, value] : result.params) {
+    if (!has(view.varying, name)) continue;
+    table.cell("param " + name, markdown::text(name),
+               markdown::text(format_value(value, unit_of_param(view.experiment.plugin, name))),
+               numeric_value(value) ? Grid::right : Grid::left);
+  }
+  table.cell("Variant", markdown::code(result.variant));
+}
+
+void add_figure_cells(Grid& table, const View& view, const Result& result, const Result* baseline) {
+  const auto figure = [&](const MetricInfo& metric) {
+    const auto value = metric_of(result, metric.name);
+    return value ? format_quantity(*value, metric.unit) : "";
+  };
+  table.cell("Time", format_time(result), Grid::right);
+  const auto speedup =
+      view.experiment.variants.size() > 1 ? speedup_over(baseline, result) : std::nullopt;
+  table.cell("Speed-up",
+             !speedup ? ""
+             : baseline == &result
+                 ? "baseline"
+                 : format_quantity(speedup->estimate, Unit::times) + plus_or_minus(*speedup),
+             Grid::right);
+  table.cell("Bandwidth", figure({"bandwidth", "", Unit::bytes_per_second}), Grid::right);
+  table.cell("Arithmetic", figure({"flops", "", Unit::flops}), Grid::right);
+  for (const MetricInfo& metric : view.experiment.plugin.metrics)
+    table.cell("metric " + metric.name, markdown::text(metric.name), figure(metric), Grid::right);
+}
+
+std::string results_table(const View& view, Rows rows) {
+  Grid table;
+  for (const Rows one_case : cases_of(rows)) {
+    for (const Result& result : one_case) {
+      table.row();
+      add_case_cells(table, view, result);
+      table.cell("Card", view.gpus.size() > 1 ? markdown::text(result.gpu) : "");
+      add_figure_cells(table, view, result, baseline_in(view.experiment, one_case));
+      table.cell("Limited by", markdown::text(result.limit));
+      table.cell("Status", status_text(result));
+    }
+  }
+  return table.render();
+}
+
+/// A column for each card, if any case ran on more than one.
+std::string cards_table(const View& view, Rows rows) {
+  std::map<std::pair<std::size_t, std::size_t>, std::vector<const Result*>> lines;
+  const Strings& variants = view.experiment.variants;
+  for (const Result& result : rows)
+    lines[{result.case_index, std::ranges::find(variants, result.variant) - variants.begin()}]
+        .push_back(&result);
+  if (lines.size() == rows.size()) return "";
+
+  Grid table;
+  for (const auto& [key, results] : lines) {
+    table.row();
+    add_case_cells(table, view, *results[0]);
+    for (const Result* result : results) {
+      table.cell("card " + result->gpu, markdown::text(result->gpu),
+                 result->seconds ? format_time(*result) : status_text(*result), Grid::right);
+    }
+  }
+  return table.render();
+}
+
+std::string fixed_params(const View& view) {
+  Strings fixed = names_in(view.experiment.plugin.params);
+  std::erase_if(fixed, [&](const std::string& name) { return has(view.varying, name); });
+  if (fixed.empty() || view.rows.empty()) return "";
+  return fmt::format("With {}:", markdown::text(describe_params(view.experiment.plugin,
+                                                                view.rows[0].params, fixed)));
+}
+
+}  // namespace
+
+std::string format_time(const Result& result) {
+  if (!result.seconds || !result.timing) return "";
+  return format_quantity(result.seconds->estimate, Unit::seconds) +
+         (result.timing->samples > 1 ? plus_or_minus(*result.seconds) : "");
+}
+
+std::string row_label(const View& view, const Result& result) {
+  const std::string label = case_label(view, result);
+  return markdown::code(result.variant) + (label.empty() ? "" : " with " + markdown::text(label));
+}
+
+void add_tables(Document& document, const View& view) {
+  const Rows shown = view.rows.first(std::min(view.rows.size(), most_table_rows));
+  document.add(fixed_params(view));
+  document.add(cards_table(view, shown));
+  document.add(results_table(view, shown));
+  if (shown.size() < view.rows.size())
+    document.add(fmt::format("{} more are in `results.csv`.",
+                             count_of(view.rows.size() - shown.size(), "row")));
+}
+
+}  // namespace culab
