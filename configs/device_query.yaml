@@ -1,0 +1,4 @@
+title: This GPU
+experiments:
+  - plugin: device_query
+    question: What is this GPU, and what does it allow?
