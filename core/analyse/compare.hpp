@@ -1,6 +1,8 @@
 // What changed between two runs.
 #pragma once
 
+#include <cstdint>
+
 #include "model/run.hpp"
 
 namespace culab {

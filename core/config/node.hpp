@@ -2,6 +2,7 @@
 // guesses (no is false, 010 is 8) never apply.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>

@@ -1,6 +1,7 @@
 // Reads nodes as the types that settings need. Each function throws a Mistake that names `what`.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>

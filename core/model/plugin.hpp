@@ -1,6 +1,7 @@
 // What a plugin says about itself.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 

@@ -1,6 +1,7 @@
 // What became of one variant in one case.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>

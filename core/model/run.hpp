@@ -1,6 +1,7 @@
 // A whole run: the question, the machine and the results. This is results.json.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

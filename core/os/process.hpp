@@ -1,6 +1,7 @@
 // Child processes.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

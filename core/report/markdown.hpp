@@ -1,6 +1,8 @@
 // GitHub-flavoured Markdown in which other people's text stays text.
 #pragma once
 
+#include <cstdint>
+
 #include "model/text.hpp"
 
 namespace culab::markdown {

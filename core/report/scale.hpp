@@ -1,6 +1,7 @@
 // An axis: where values fall on it, and its ticks.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 

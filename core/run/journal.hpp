@@ -1,6 +1,7 @@
 // The folder of a run, and the journal that makes it safe to kill.
 #pragma once
 
+#include <cstdint>
 #include <mutex>
 #include <optional>
 

@@ -1,6 +1,7 @@
 // The worker's end of the protocol.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
