@@ -6,6 +6,7 @@ project(culab VERSION 1.0.0 DESCRIPTION "A CUDA experiment runner" LANGUAGES CXX
 
 option(CULAB_TESTS "Build the tests" ON)
 option(CULAB_SANITIZE "Build the programs and tests with ASan and UBSan" OFF)
+option(CULAB_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 
 include(core/sdk/culab-plugin.cmake)
 culab_choose_architecture()

@@ -47,6 +47,9 @@ if(CULAB_SANITIZE)
   target_compile_options(culab_model PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
   target_link_options(culab_model PUBLIC ${sanitizers})
 endif()
+if(CULAB_FUZZ)
+  target_compile_options(culab_model PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>)
+endif()
 
 # CUPTI is opened at run time, so only its header is needed here.
 cmake_path(GET CUPTI_INCLUDE PARENT_PATH cupti_root)

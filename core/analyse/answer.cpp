@@ -167,34 +167,47 @@ class Writer {
   }
 
   /// A plugin's first note is its own summary. Failing that, its metrics speak.
-  [[nodiscard]] std::string observations() const {
-    const Picked passed =
-        pick(view_.rows, [](const Result& result) { return result.status == Status::ok; });
-    Strings sentences;
-    for (const Result* result : passed) {
-      if (sentences.size() == most_named)
-        return join(sentences, " ") + fmt::format(" {} more passed.", passed.size() - most_named);
-      Strings figures;
-      for (const auto& [name, value] : result->metrics) {
-        figures.push_back(
-            fmt::format("{} = {}", style_.text(name),
-                        format_quantity(value, unit_of_metric(view_.experiment.plugin, name))));
-      }
-      const std::string label = case_label(view_, *result);
-      const std::string who = with_case(*result) + style_.name(result->variant);
-      if (!result->notes.empty()) {
-        const std::string subject = view_.experiment.variants.size() > 1 ? who + ": "
-                                    : label.empty()                      ? ""
-                                                    : "With " + style_.text(label) + ": ";
-        sentences.push_back(subject + style_.text(first_sentence(result->notes[0])));
-      } else {
-        sentences.push_back(who +
-                            (!figures.empty()   ? " gives " + listed(figures)
-                             : result->verified ? " is correct"
-                                                : " ran") +
-                            ".");
-      }
+  [[nodiscard]] std::string observation(const Result& result) const {
+    const std::string who = style_.name(result.variant);
+    if (!result.notes.empty()) {
+      return (view_.experiment.variants.size() > 1 ? who + ": " : "") +
+             style_.text(first_sentence(result.notes[0]));
     }
+    Strings figures;
+    for (const auto& [name, value] : result.metrics) {
+      figures.push_back(
+          fmt::format("{} = {}", style_.text(name),
+                      format_quantity(value, unit_of_metric(view_.experiment.plugin, name))));
+    }
+    return who +
+           (!figures.empty()  ? " gives " + listed(figures)
+            : result.verified ? " is correct"
+                              : " ran") +
+           ".";
+  }
+
+  /// Says each observation once, under the parameters that its rows have in common.
+  [[nodiscard]] std::string observations() const {
+    struct Group {
+      std::string name;
+      Params common;
+    };
+    std::vector<Group> groups;
+    for (const Result& result : view_.rows) {
+      if (result.status != Status::ok || groups.size() > most_named) continue;
+      const std::string text = observation(result);
+      Group* group = find_named(groups, text);
+      if (group == nullptr) group = &groups.emplace_back(Group{text, result.params});
+      std::erase_if(group->common,
+                    [&](const Param& param) { return !includes(result.params, {param}); });
+    }
+    Strings sentences;
+    for (const auto& [text, common] : groups) {
+      const std::string label = describe_params(view_.experiment.plugin, common, view_.varying);
+      sentences.push_back(label.empty() ? text
+                                        : fmt::format("With {}: {}", style_.text(label), text));
+    }
+    if (sentences.size() > most_named) sentences.back() = "The table has the rest.";
     return join(sentences, " ");
   }
 

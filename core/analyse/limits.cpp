@@ -7,7 +7,8 @@
 namespace culab {
 namespace {
 
-constexpr double dominant = 0.6;       // The share from which one cause is called the limit.
+// The shares from which each cause is called the limit: of the time, and of the memory's peak.
+constexpr double launch_share = 0.5, cache_share = 0.6, memory_share = 0.75;
 constexpr double bytes_a_clock = 128;  // The most that a multiprocessor loads or stores.
 
 /// Bytes of one run that need not have passed to or from the GPU's memory.
@@ -42,11 +43,11 @@ std::string find_limit(const Result& result, const Card& card) {
                            : 0;
   const std::string of_peak = fmt::format("{} of peak", format_quantity(share, Unit::percent));
 
-  if (timing.launch_floor >= dominant * seconds) return std::string(launch_limit);
+  if (timing.launch_floor >= launch_share * seconds) return std::string(launch_limit);
   if (timing.census && timing.census->bus_copies > 0) return "copying between host and GPU";
-  if (share >= dominant)
-    return stays_in_cache(result, timing, card) ? "L2 cache: the data fit"
-                                                : "memory bandwidth: " + of_peak;
+  const bool cached = stays_in_cache(result, timing, card);
+  if (cached && share >= cache_share) return "L2 cache: the data fit";
+  if (!cached && share >= memory_share) return "memory bandwidth: " + of_peak;
   const std::string none =
       timing.census ? "neither launches nor memory" : "not memory; launches were not counted";
   return share > 0 ? fmt::format("{} ({})", none, of_peak) : none;

@@ -48,6 +48,14 @@ Strings choose_flags(const PluginRequest& request, const Strings& architectures)
   return flags;
 }
 
+/// nvcc runs its steps through a shell, and quotes paths but not every flag.
+void refuse_for_shell(const std::string& text, std::string_view special) {
+  const std::size_t at = text.find_first_of(special);
+  if (at == std::string::npos) return;
+  throw UsageError(
+      fmt::format("nvcc would hand '{}' to a shell; write it without '{}'", text, text[at]));
+}
+
 /// Of all that is known before compiling. What the source includes is known only afterwards.
 std::string cache_key(const Strings& command, const os::Path& folder) {
   Strings parts = command;
@@ -132,12 +140,9 @@ Compiled compile_plugin(const os::Path& source, const PluginRequest& request,
         "compiling a .cu file needs nvcc; install the CUDA Toolkit, and put its bin on PATH or set "
         "CUDA_HOME");
   const os::Path relative = fs::relative(source, folder);
-  if (relative.string().find_first_of("\"$`\\") != std::string::npos) {
-    throw UsageError(
-        fmt::format("nvcc would hand the path {} to a shell; rename it without \" $ ` or \\",
-                    relative.string()));
-  }
+  refuse_for_shell(relative, "\"$`\\\n");
   const Strings flags = choose_flags(request, architectures);
+  for (const std::string& flag : flags) refuse_for_shell(flag, "\"$`\\\n;&|<>");
   Strings command{*nvcc, "." / relative};
   command.insert(command.end(), flags.begin(), flags.end());
 

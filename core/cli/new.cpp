@@ -31,10 +31,13 @@ ExitCode create(const Options& options) {
   if (exists(folder) && !(is_directory(folder) && is_empty(folder)))
     throw UsageError(fmt::format("{} exists already; choose another name", folder.string()));
 
+  const os::Path shared = os::installation() / "share/culab";
+  const std::string schema_line = fmt::format("# yaml-language-server: $schema={}\n",
+                                              (shared / "configs/config.schema.json").string());
   for (const char* file : {"starter.cu", "starter.yaml", "CMakeLists.txt"}) {
     const os::Path path = folder / with_name(file, name);
-    os::write_file(
-        path, with_name(os::read_file(os::installation() / "share/culab/starter" / file), name));
+    const std::string text = with_name(os::read_file(shared / "starter" / file), name);
+    os::write_file(path, path.extension() == ".yaml" ? schema_line + text : text);
     say("Wrote " + path.string());
   }
   say("Run it with: culab run " + shell_word((folder / (name + ".yaml")).string()));

@@ -14,7 +14,7 @@ namespace culab {
 namespace {
 
 constexpr int tick_milliseconds = 20;
-constexpr std::size_t most_message_bytes = std::size_t{4} << 20;
+constexpr std::size_t most_message_bytes = std::size_t{8} << 20;
 
 os::Command worker_command(const Strings& arguments, os::Command wrapper) {
   wrapper.arguments.push_back(os::installation() / "bin" / "culab-worker");
@@ -63,8 +63,7 @@ Message Worker::receive(double started, double limit) {
   while (!contains(unread_, "\n")) {
     os::throw_if_interrupted();
     if (unread_.size() > most_message_bytes)
-      throw Lost(Status::error,
-                 "The plugin reported more than the limit of 4 MiB of notes, tables and series.");
+      throw Lost(Status::error, "The plugin sent a message of more than 8 MiB.");
     if (read(tick_milliseconds) && contains(unread_, "\n")) break;
 
     // Its streams can outlive it in its children, so their end is no sign of its own.

@@ -1,9 +1,142 @@
 #include "run/sanitizer_log.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
 namespace culab {
-std::vector<Finding> read_sanitizer_log(std::string_view log) {
-  return {{.what = std::string(log)}};
+namespace {
+
+constexpr std::string_view mark = "=========";
+constexpr std::size_t most_findings = 8;
+
+/// What lies between `start` and `end`, or up to the text's end. Empty without `start`.
+std::string between(const std::string& text, std::string_view start, std::string_view end = "\n") {
+  const std::size_t at = text.find(start);
+  if (at == std::string::npos) return "";
+  const std::string rest = text.substr(at + start.size());
+  return rest.substr(0, rest.find(end));
 }
-std::string sanitizer_problem(std::string_view) {
+
+/// Each complaint is a line at the margin, then indented ones.
+std::vector<Strings> read_records(std::string_view log) {
+  std::vector<Strings> records;
+  for (const std::string& line : split(log, '\n')) {
+    const std::string text = line.starts_with(mark) ? trimmed(line.substr(mark.size())) : "";
+    if (text.empty()) continue;
+    if (!line.substr(mark.size()).starts_with("  ")) records.emplace_back();
+    if (!records.empty()) records.back().push_back(text);
+  }
+  return records;
+}
+
+struct Frame {
+  std::string function, location;
+};
+
+/// From "<unnamed>::fill(float *)+0xb0 in fill.cu:23".
+Frame read_frame(const std::string& text) {
+  std::string function = text.substr(0, std::min(text.find('('), text.find("+0x")));
+  for (const std::string_view noise : {"void ", "<unnamed>::"}) {
+    if (function.starts_with(noise)) function.erase(0, noise.size());
+  }
+  const std::string path = between(text, " in ", " [");
+  return {function, path.substr(path.rfind('/') + 1)};
+}
+
+/// The place is the innermost frame that is not CUDA's own, and the kernel is the outermost.
+void locate(const Strings& record, Finding& finding) {
+  for (const std::string& line : record) {
+    const std::string frame_text =
+        line.starts_with("at ") ? line.substr(3)
+                                : between(line, "Device Frame: ") + between(line, "access at ");
+    const Frame frame = read_frame(frame_text);
+    if (frame.function.empty() || frame.function.starts_with("__") || frame.function == "free" ||
+        frame.function.starts_with("operator "))
+      continue;
+    finding.kernel = frame.function;
+    if (finding.location.empty()) finding.location = frame.location;
+  }
+}
+
+std::string describe_access(const std::string& title, const std::string& all) {
+  const std::string space = between(title, "__", "__"), size = between(title, "of size ");
+  const std::string access = fmt::format("{} of {} in {} memory",
+                                         contains(title, "write")    ? "write"
+                                         : contains(title, "atomic") ? "atomic access"
+                                                                     : "read",
+                                         size, space);
+  if (title.starts_with("Uninitialized")) return fmt::format("A {} that was never written", access);
+  if (contains(all, "misaligned")) return "A misaligned " + access;
+
+  const std::string address = between(all, "Access to 0x", " "),
+                    allocation = between(all, "allocation at ");
+  if (space == "global" && !address.empty() && address.size() <= 5)
+    return fmt::format("A {}, through a null pointer", access);
+  const std::string_view side = contains(all, "bytes before") ? "before the start" : "past the end";
+  return fmt::format("An out-of-bounds {}{}", access,
+                     allocation.empty() ? ""
+                                        : fmt::format(", {} of a buffer of {}", side,
+                                                      between(allocation, "of size ")));
+}
+
+/// Empty for a record that is no complaint about the code.
+std::string describe(const Strings& record, const std::string& all) {
+  const std::string& title = record[0];
+  if (title.starts_with("Invalid __") || title.starts_with("Uninitialized __"))
+    return describe_access(title, all);
+  if (contains(title, "double free") || contains(title, "Double free"))
+    return "A double free: the block had been freed already";
+  if (title.starts_with("Malloc/Free"))
+    return "A bad use of the device heap: " + between(title, " : ");
+  if (title.starts_with("Barrier error"))
+    return "A misused barrier: " + between(title, "detected. ", ".");
+  if (title.starts_with("Leaked "))
+    return contains(title, "device heap") ? "A leak on the device heap"
+                                          : "A leak of memory from cudaMalloc";
+  if (title == "Warp assert") return "A failed assert";
+  if (contains(title, "Race reported")) {
+    const std::string other =
+        record.size() > 1 ? read_frame(between(record[1], "access at ")).location : "";
+    return "A race in shared memory" + (other.empty() ? "" : " with the access at " + other);
+  }
+  return record.size() > 1 && !title.starts_with("Error:") ? title : "";
+}
+
+}  // namespace
+
+std::vector<Finding> read_sanitizer_log(std::string_view log) {
+  std::vector<Finding> findings;
+  for (const Strings& record : read_records(log)) {
+    const std::string all = join(record, "\n"), thread = between(all, "by thread ");
+    Finding finding{.what = describe(record, all),
+                    .thread = thread.empty() ? "" : "thread " + thread};
+    if (finding.what.empty()) continue;
+    locate(record, finding);
+    const auto known = std::ranges::find_if(findings, [&](const Finding& other) {
+      return other.what == finding.what && other.location == finding.location;
+    });
+    if (known != findings.end()) {
+      ++known->count;
+    } else if (findings.size() < most_findings) {
+      findings.push_back(finding);
+    }
+  }
+  const auto leak = std::ranges::find_if(
+      findings, [](const Finding& finding) { return finding.what.starts_with("A leak"); });
+  const std::string total = between(std::string(log), "LEAK SUMMARY: ", " leaked");
+  if (leak != findings.end() && !total.empty()) leak->what += fmt::format(" ({} in all)", total);
+  return findings;
+}
+
+std::string sanitizer_problem(std::string_view log) {
+  for (const Strings& record : read_records(log)) {
+    // That the program failed is what we came to see, not a failure of the tool.
+    const bool about_program = contains(record[0], "Race reported") ||
+                               contains(record[0], "didn't terminate successfully");
+    if (record[0].starts_with("Error: ") && !about_program) return between(record[0], "Error: ");
+  }
   return "";
 }
+
 }  // namespace culab

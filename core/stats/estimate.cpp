@@ -60,7 +60,9 @@ Estimate estimate(std::span<const double> samples, double tick) {
 
   // Even if n samples all read one tick, up to 3 in n could have read the next.
   const double unseen = std::min(1.0, 3.0 / static_cast<double>(kept.size())) * tick;
-  return {around(mean(kept), std::max(half_width(means), unseen)), samples.size() - kept.size()};
+  // Ten blocks can agree by luck, and the stopping rule would pick just those moments.
+  return {around(mean(kept), std::max({half_width(means), half_width(kept), unseen})),
+          samples.size() - kept.size()};
 }
 
 Interval combine(std::span<const Interval> processes) {

@@ -1,5 +1,6 @@
 #include "worker/execute.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "worker/timing.hpp"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <span>
 
 #include "worker/execute.hpp"
@@ -9,6 +10,8 @@
 
 namespace culab {
 namespace {
+
+constexpr std::size_t most_reported_bytes = std::size_t{1} << 20;
 
 /// Makes a function of the session fit for a plugin to call: it throws nothing, and gives 0 if the
 /// plugin may go on.
@@ -139,21 +142,34 @@ void execute_bodies(Session& session, const culab_body* const* bodies, std::uint
   execute(session);
 }
 
+std::size_t size_of(const Strings& texts) {
+  return join(texts, "").size() + texts.size() * sizeof(std::size_t);
+}
+
 /// Applies `add` to the results that a finding made now belongs to.
-void record(Session& session, const std::function<void(Result&)>& add) {
+void record(Session& session, std::size_t bytes, const std::function<void(Result&)>& add) {
   if (session.timing) return;
-  if (session.current != nullptr) return add(session.current->result);
-  for (Contender* contender : session.contenders()) add(contender->result);
+  for (Contender* contender :
+       session.current != nullptr ? std::vector{session.current} : session.contenders()) {
+    contender->reported_bytes += bytes;
+    if (contender->reported_bytes > most_reported_bytes) {
+      throw Failure(
+          Status::error,
+          "The plugin reported more than the limit of 1 MiB of notes, tables and series.");
+    }
+    add(contender->result);
+  }
 }
 
 void add_metric(Session& session, const char* given, double value) {
   const std::string name = printable(text_of(given));
   if (find_named(session.bench.library.info.metrics, name) == nullptr) undeclared("metric", given);
-  record(session, [&](Result& result) { result.metrics[name] = value; });
+  record(session, 0, [&](Result& result) { result.metrics[name] = value; });
 }
 
 void add_note(Session& session, const char* text) {
-  record(session, [&](Result& result) { result.notes.push_back(text_of(text)); });
+  const std::string note = text_of(text);
+  record(session, size_of({note}), [&](Result& result) { result.notes.push_back(note); });
 }
 
 void add_table(Session& session, const culab_table* given) {
@@ -162,7 +178,9 @@ void add_table(Session& session, const culab_table* given) {
     if (i % given->columns == 0) table.rows.emplace_back();
     table.rows.back().push_back(text_of(given->cells[i]));
   }
-  record(session, [&](Result& result) { result.tables.push_back(table); });
+  std::size_t bytes = size_of({table.title});
+  for (const Strings& row : table.rows) bytes += size_of(row);
+  record(session, bytes, [&](Result& result) { result.tables.push_back(table); });
 }
 
 void add_series(Session& session, const culab_series* given) {
@@ -172,7 +190,9 @@ void add_series(Session& session, const culab_series* given) {
                       text_of(given->name),
                       {given->x, given->x + given->count},
                       {given->y, given->y + given->count}};
-  record(session, [&](Result& result) { result.series.push_back(series); });
+  const std::size_t bytes = size_of({series.title, series.x_label, series.y_label, series.name}) +
+                            2 * sizeof(double) * given->count;
+  record(session, bytes, [&](Result& result) { result.series.push_back(series); });
 }
 
 void fail(void* context, std::uint32_t how, std::int32_t cuda_error, const char* message) noexcept {

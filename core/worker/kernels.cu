@@ -26,6 +26,7 @@ __global__ void culab_gate(GateFlags* flags) {
   }
 }
 
+__global__ void culab_end_mark() {}
 __global__ void culab_empty() {}
 
 template <class T>
@@ -52,6 +53,11 @@ __global__ void poison(Comparison comparison) {
 
 cudaError_t launch_gate(GateFlags* flags, cudaStream_t stream) {
   culab_gate<<<1, 1, 0, stream>>>(flags);
+  return cudaGetLastError();
+}
+
+cudaError_t launch_end_mark(cudaStream_t stream) {
+  culab_end_mark<<<1, 1, 0, stream>>>();
   return cudaGetLastError();
 }
 

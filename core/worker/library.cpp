@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/dll/shared_library.hpp>
 #include <cmath>
 #include <span>
@@ -99,7 +100,7 @@ PluginInfo describe(const culab_plugin& plugin) {
 
 /// The loader's own words, between Boost's preamble and a misleading error code.
 std::string explain_load_error(std::string text, const std::string& path) {
-  constexpr std::string_view opening = "dlerror: ";
+  constexpr std::string_view opening = "dlerror system message: ";
   if (contains(text, opening)) {
     text = text.substr(text.find(opening) + opening.size());
     text = text.substr(0, text.rfind("):"));

@@ -16,6 +16,7 @@ struct Contender {
   culab_body body{};  // Valid during `execute`.
   std::optional<Census> census;
   double first_run_seconds = 0;
+  std::size_t reported_bytes = 0;
   bool out = false;
 };
 

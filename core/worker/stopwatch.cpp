@@ -1,7 +1,6 @@
 #include "worker/stopwatch.hpp"
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include "os/system.hpp"
@@ -13,10 +12,40 @@ namespace {
 
 constexpr const char* timing = "timing";
 constexpr double idle_wait = 30e-6;  // Synchronising an idle GPU takes less than this.
+constexpr std::uint64_t overlap_nanoseconds = 1000;  // Kernels in one stream never overlap more.
 constexpr std::size_t most_empty_launches = 2000;
 
 void launch_empties(std::size_t count, cudaStream_t stream) {
   for (std::size_t i = 0; i < count; ++i) check(launch_empty(stream), timing);
+}
+
+/// A run's records lie between those of its gate and its end mark. Its time is their whole span.
+void read_records(std::vector<Reading>& readings) {
+  synchronize();
+  const std::vector<Record> records = take_records();
+  const auto named = [](std::string_view name) {
+    return [name](const Record& record) {
+      return record.kernel != nullptr && contains(record.kernel, name);
+    };
+  };
+  // From the back, since a run that failed may have left its gate in front.
+  auto mark = records.rbegin();
+  for (auto reading = readings.rbegin(); reading != readings.rend(); ++reading) {
+    mark = std::find_if(mark, records.rend(), named(end_mark_name));
+    const auto gate = std::find_if(mark, records.rend(), named(gate_kernel_name));
+    if (gate == records.rend())
+      throw Failure(Status::error, "CUPTI lost kernel records. Use 'timer: events'.");
+    const std::span work(gate.base(), mark.base() - 1);
+    if (work.empty())
+      throw Failure(Status::error,
+                    "A timed run launched nothing, so it has no kernel time. Use 'timer: wall'.");
+
+    const auto start = std::ranges::min(work, {}, &Record::start).start;
+    const auto end = std::ranges::max(work, {}, &Record::end).end;
+    reading->seconds = static_cast<double>(end - start) * 1e-9;
+    reading->escaped = start + overlap_nanoseconds < gate->end || end > mark->end;
+    mark = gate;
+  }
 }
 
 }  // namespace
@@ -26,13 +55,17 @@ Stopwatch::Stopwatch(const Gpu& gpu) : gpu_(gpu), gate_(Place::pinned, sizeof(Ga
   check(cudaEventCreate(&stop_), timing);
 }
 
-Reading Stopwatch::time(Timer timer, Cache cache, bool gated, const Body& body) {
-  if (cache == Cache::cold) flush_cache();
-  switch (timer) {
-    case Timer::kernel: return by_records(gated, body);
-    case Timer::events: return by_events(gated, body);
-    default: return by_clock(body);
+std::vector<Reading> Stopwatch::time(const Request& request, const Body& body) {
+  std::vector<Reading> readings;
+  while (readings.size() < request.runs) {
+    request.before_each();
+    if (request.cache == Cache::cold) flush_cache();
+    readings.push_back(request.timer == Timer::kernel   ? leave_records(request.gated, body)
+                       : request.timer == Timer::events ? by_events(request.gated, body)
+                                                        : by_clock(body));
   }
+  if (request.timer == Timer::kernel) read_records(readings);
+  return readings;
 }
 
 void Stopwatch::flush_cache() {
@@ -52,29 +85,11 @@ bool Stopwatch::behind_gate(bool gated, const std::function<void()>& enqueue) {
   return flags->gave_up != 0;
 }
 
-Reading Stopwatch::by_records(bool gated, const Body& body) {
-  const bool gave_up = behind_gate(gated, [&] {
-    body(gpu_.stream());
-    check(launch_empty(gpu_.stream()), timing);
-  });
-  synchronize();
-
-  // The body's records lie between the last gate and the empty kernel that follows it.
-  std::vector<Record> records = take_records();
-  const auto gate = std::find_if(records.rbegin(), records.rend(), [](const Record& record) {
-    return record.kernel != nullptr && contains(record.kernel, gate_kernel_name);
-  });
-  if (gate == records.rend() || gate == records.rbegin())
-    throw Failure(Status::error, "CUPTI lost kernel records. Use 'timer: events'.");
-  const std::span work(gate.base(), records.end() - 1);
-  if (work.empty())
-    throw Failure(Status::error,
-                  "A timed run launched nothing, so it has no kernel time. Use 'timer: wall'.");
-
-  const auto start = std::ranges::min(work, {}, &Record::start).start;
-  const auto end = std::ranges::max(work, {}, &Record::end).end;
-  return {static_cast<double>(end - start) * 1e-9, gave_up,
-          start < gate->start || end > records.back().end || (gated && start + 1000 < gate->end)};
+Reading Stopwatch::leave_records(bool gated, const Body& body) {
+  return {.gate_gave_up = behind_gate(gated, [&] {
+            body(gpu_.stream());
+            check(launch_end_mark(gpu_.stream()), timing);
+          })};
 }
 
 Reading Stopwatch::by_events(bool gated, const Body& body) {
@@ -102,10 +117,9 @@ Reading Stopwatch::by_clock(const Body& body) {
 }
 
 double Stopwatch::typical(Timer timer, bool gated, const Body& body) {
-  std::array<double, 7> seconds{};
-  for (double& one : seconds) one = time(timer, Cache::warm, gated, body).seconds;
-  std::ranges::sort(seconds);
-  return seconds[seconds.size() / 2];
+  std::vector<Reading> readings = time({timer, Cache::warm, gated, 7}, body);
+  std::ranges::sort(readings, {}, &Reading::seconds);
+  return readings[readings.size() / 2].seconds;
 }
 
 double Stopwatch::time_empty_graph(Timer timer, bool gated, std::size_t nodes) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <tuple>
+#include <vector>
 
 #include "worker/gpu.hpp"
 #include "worker/kernels.hpp"
@@ -24,15 +25,22 @@ class Stopwatch {
 
   explicit Stopwatch(const Gpu& gpu);
 
-  /// With `gated`, the body is queued whole before it starts, so the host's pace is not timed.
-  Reading time(Timer timer, Cache cache, bool gated, const Body& body);
+  struct Request {
+    Timer timer;
+    Cache cache;
+    bool gated;  // Queue the body whole before it starts, so that the host's pace is not timed.
+    std::size_t runs = 1;  // Fetching kernel records costs the same for one run as for several.
+    std::function<void()> before_each = [] {};
+  };
+
+  std::vector<Reading> time(const Request& request, const Body& body);
 
   /// Seconds that the same launches take when their kernels are empty.
   double launch_floor(Timer timer, bool gated, const Census& census);
 
  private:
   void flush_cache();
-  Reading by_records(bool gated, const Body& body);
+  Reading leave_records(bool gated, const Body& body);
   Reading by_events(bool gated, const Body& body);
   Reading by_clock(const Body& body);
   bool behind_gate(bool gated, const std::function<void()>& enqueue);

@@ -12,6 +12,8 @@ constexpr double gpu_tick = 32e-9;
 constexpr double event_drift = 1e-6;    // What events add moves this much between processes.
 constexpr double longest_gated = 0.01;  // Past this, the delay of a launch no longer matters.
 constexpr double host_batch = 20e-6;    // Shorter host runs are batched, to hide the clock's cost.
+constexpr double longest_batched = 200e-6;
+constexpr std::size_t record_batch = 12;
 constexpr double sensor_period = 0.02;
 
 /// Takes the samples of one variant, and keeps what is learnt on the way.
@@ -59,7 +61,6 @@ class Sampling {
     double seconds = 0;
     const bool passed = session_.attempt(contender_, [&] {
       session_.bench.channel.announce_sample(contender_.result.variant);
-      for (const Buffer& buffer : session_.buffers) buffer.restore_if_in_place(contender_.side);
       seconds = device() ? sample_device() : sample_host();
       shortest_ = std::min(shortest_, seconds);
       ++runs_;
@@ -67,7 +68,12 @@ class Sampling {
     return passed ? std::optional(seconds) : std::nullopt;
   }
 
+  void restore() const {
+    for (const Buffer& buffer : session_.buffers) buffer.restore_if_in_place(contender_.side);
+  }
+
   double sample_host() {
+    restore();
     const auto in_place = [](const Buffer& buffer) { return buffer.spec().role == CULAB_IN_PLACE; };
     const bool batched = shortest_ < session_.job.measure.max_time &&
                          std::ranges::none_of(session_.buffers, in_place);
@@ -79,15 +85,27 @@ class Sampling {
   }
 
   double sample_device() {
-    const bool was_gated = gated();
-    const Reading reading = session_.bench.stopwatch().time(
-        timing_.timer, timing_.cache, was_gated,
-        [&](cudaStream_t stream) { session_.run_body(contender_, stream); });
-    if (was_gated) gate_failures_ = reading.gate_gave_up ? gate_failures_ + 1 : 0;
-    escapes_ += reading.escaped ? 1 : 0;
+    if (unread_.empty()) run_on_device();
+    const double seconds = unread_.front();
+    unread_.pop_front();
     ++unwatched_;
     if (os::now() - watched_at_ > sensor_period) read_sensors();
-    return reading.seconds;
+    return seconds;
+  }
+
+  void run_on_device() {
+    // Work that escapes its stream would run on into the next of a batch.
+    const bool batched = timing_.timer == Timer::kernel && gated() && gate_failures_ == 0 &&
+                         escapes_ == 0 && runs_ >= 2 &&
+                         shortest_ < std::min(longest_batched, session_.job.measure.max_time);
+    const Stopwatch::Request request{timing_.timer, timing_.cache, gated(),
+                                     batched ? record_batch : 1, [this] { restore(); }};
+    const auto body = [this](cudaStream_t stream) { session_.run_body(contender_, stream); };
+    for (const Reading& reading : session_.bench.stopwatch().time(request, body)) {
+      if (request.gated) gate_failures_ = reading.gate_gave_up ? gate_failures_ + 1 : 0;
+      escapes_ += reading.escaped ? 1 : 0;
+      unread_.push_back(reading.seconds);
+    }
   }
 
   /// A reading speaks for the samples since the one before.
@@ -104,6 +122,7 @@ class Sampling {
   Session& session_;
   Contender& contender_;
   Timing timing_;
+  std::deque<double> unread_;
   double shortest_ = INFINITY;
   double watched_at_ = os::now();
   std::size_t runs_ = 0, escapes_ = 0, unwatched_ = 0;

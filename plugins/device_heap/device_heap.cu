@@ -81,14 +81,15 @@ void explain(const culab::Case& c, const Plan& plan, const Summary& summary) {
   } else if (plan.global_pointer && plan.threads > 1) {
     c.note("An overwritten pointer was not observed in this run. The threads still race on it.");
   }
-  c.note(to_string(summary.blocks) + " blocks were given " +
-         (summary.addresses.size() == 1 ? "one address"
-                                        : to_string(summary.addresses.size()) + " addresses") +
-         ", " + (summary.leaked > 0 ? to_string(summary.leaked) + " bytes" : "nothing") +
-         " leaked, and " +
+  const std::size_t addresses = summary.addresses.size();
+  c.note(to_string(summary.blocks) + " blocks got " +
+         (addresses == 1 ? "one address" : to_string(addresses) + " addresses") +
+         (summary.dirty > 0 ? ", " + to_string(summary.dirty) + " arrived holding old data," : "") +
+         " and " + (summary.leaked > 0 ? to_string(summary.leaked) + " bytes" : "nothing") +
+         " leaked. " +
          (summary.dirty > 0
-              ? to_string(summary.dirty) + " arrived holding old data. new does not clear memory."
-              : "old data in a new block was not observed. new does not promise zeros."));
+              ? "new does not clear memory."
+              : "Old data in a new block was not observed, but new does not promise zeros."));
 }
 
 std::string format_number(double number) {

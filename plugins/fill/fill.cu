@@ -34,6 +34,13 @@ __global__ void fill_pairs(double* out, std::size_t n, double x) {
   if (i == 0 && n % 2 == 1) out[n - 1] = x;
 }
 
+__global__ void fill_alone(double* out, std::size_t n, double x, int count) {
+  for (int round = 0; round < count; ++round) {
+    for (std::size_t i = 0; i < n; ++i) out[i] = x;
+    __threadfence();  // Other threads could look now, so no round may be dropped.
+  }
+}
+
 // Without volatile, the compiler sees that only the last round matters and drops the others.
 __global__ void fill_rounds(volatile double* out, std::size_t n, double x, int count) {
   const std::size_t threads = static_cast<std::size_t>(gridDim.x) * blockDim.x;
@@ -106,7 +113,7 @@ void run(culab::Case& c) {
 
   c.measure(
       cpu([&] { fill_on_cpu(out.host, n, x, count); }),
-      one_thread([&](cudaStream_t s) { fill_rounds<<<1, 1, 0, s>>>(out.device, n, x, count); }),
+      one_thread([&](cudaStream_t s) { fill_alone<<<1, 1, 0, s>>>(out.device, n, x, count); }),
       many_threads(launch_each), vectorized(launch_pairs),
       graph([&](cudaStream_t s) { culab::check(cudaGraphLaunch(replay.get(), s)); }),
       resident(

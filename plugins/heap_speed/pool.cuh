@@ -36,7 +36,8 @@ class Pool {
   Pool(void* memory, std::size_t bytes)
       : words_(static_cast<Word*>(memory) + 1),
         pages_(static_cast<char*>(memory) + bookkeeping_bytes(bytes)),
-        page_count_(prime_at_most((bytes - bookkeeping_bytes(bytes)) / page_bytes)) {}
+        page_count_(prime_at_most((bytes - bookkeeping_bytes(bytes)) / page_bytes)),
+        stride_(static_cast<unsigned>(page_count_ * 0.6180339887)) {}
 
   /// In device memory: how many frees named a block that was not in use.
   [[nodiscard]] __host__ __device__ unsigned long long* double_frees() const { return words_ - 1; }
@@ -99,7 +100,7 @@ class Pool {
   static constexpr unsigned page_bytes = 4096;
   static constexpr unsigned most_probes = 1024;
 
-  /// With a prime number of pages, a search with any stride meets no page twice.
+  /// With a prime number of pages, a search meets no page twice.
   static unsigned prime_at_most(std::size_t limit) {
     for (std::size_t divisor = 2; divisor * divisor <= limit; ++divisor) {
       if (limit % divisor == 0) return prime_at_most(limit - 1);
@@ -138,8 +139,7 @@ class Pool {
         (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) / 32;
     const unsigned home = (lane() * gridDim.x * gridDim.y * gridDim.z + block) * block_warps + warp;
     if (probe == 0) return home % page_count_;
-    const std::uint64_t stride = 1 + home * 0x9E3779B1U % (page_count_ - 1);
-    return static_cast<unsigned>((home + probe * stride) % page_count_);
+    return static_cast<unsigned>((home + std::uint64_t{probe} * stride_) % page_count_);
   }
 
   /// Marks up to `wanted` free blocks of the page as in use, and gives their bits.
@@ -163,4 +163,5 @@ class Pool {
   Word* words_;
   char* pages_;
   unsigned page_count_;
+  unsigned stride_;  // The golden ratio spreads a search evenly, so it soon leaves a full stretch.
 };

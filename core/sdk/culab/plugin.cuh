@@ -211,7 +211,7 @@ constexpr std::uint32_t kind_of = std::is_floating_point_v<T> ? CULAB_FLOATING
                                   : std::is_signed_v<T>       ? CULAB_SIGNED
                                                               : CULAB_OPAQUE;
 
-/// A source is a value, a host array, a function of the index, or `uniform`.
+/// A source is a value, a host array or container, a function of the index, or `uniform`.
 template <class T, class Source>
 void generate(const Buffer<T>& buffer, const Source& source) {
   for (std::size_t i = 0; i < buffer.size; ++i) {
@@ -219,7 +219,9 @@ void generate(const Buffer<T>& buffer, const Source& source) {
       buffer.host[i] = static_cast<T>(source(i, buffer.id));
     } else if constexpr (std::is_invocable_v<Source, std::size_t>) {
       buffer.host[i] = static_cast<T>(source(i));
-    } else if constexpr (std::is_pointer_v<Source>) {
+    } else if constexpr (requires { source.at(i); }) {
+      buffer.host[i] = source.at(i);
+    } else if constexpr (requires { source[i]; }) {
       buffer.host[i] = source[i];
     } else {
       buffer.host[i] = static_cast<T>(source);
@@ -279,7 +281,8 @@ class Case {
   /// What the buffer must hold after a run.
   template <class T, class Source>
   void expect(const Buffer<T>& buffer, const Source& source, Tolerance tolerance = {}) {
-    constexpr bool constant = std::is_convertible_v<Source, T> && !std::is_pointer_v<Source>;
+    constexpr bool constant = std::is_convertible_v<Source, T> &&
+                              !std::is_invocable_v<Source, std::size_t> && !requires { source[0]; };
     const auto values = allocate<T>(CULAB_REFERENCE, "", constant ? 1 : buffer.size, {});
     detail::generate(values, source);
     const culab_expectation expectation{sizeof expectation, constant,      buffer.id,
