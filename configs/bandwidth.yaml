@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 title: Bandwidth
 description: A byte that crosses the bus counts once. Within one memory it counts when read and again when written.
 experiments:

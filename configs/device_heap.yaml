@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 title: new and delete inside a kernel
 description: Each thread runs ten rounds, and round `i` allocates `n*m + i` doubles. Addresses and races are observations of this run, not promises of CUDA's.
 experiments:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 title: This GPU
 experiments:
   - plugin: device_query

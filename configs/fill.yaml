@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 title: Filling an array
 description: Writing one value to every element is the simplest work a GPU can do. It shows what a launch costs, and how fast memory is.
 experiments:

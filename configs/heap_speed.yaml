@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 title: Allocating inside a kernel, fast
 description: CUDA's built-in heap against the allocator in `plugins/heap_speed/pool.cuh`, and against storage that needs no allocator at all.
 experiments:

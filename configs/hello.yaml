@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 title: Hello from the GPU
 experiments:
   - name: hello

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 title: Three launch mistakes
 description: A one-off program runs each of these without a word. Here each is caught, beside its fix.
 experiments:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 title: Summing an array
 description: A ladder of kernels, each of which changes one thing, with CUB as the one to match.
 experiments:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 title: A tour of your GPU
 experiments:
   - plugin: hello

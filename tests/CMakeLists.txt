@@ -1,3 +1,71 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Catch2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(Catch)
+
+# ---- Plugins that only tests use ----
+
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
 culab_add_plugin(misbehave fixtures/misbehave.cu)
 culab_add_plugin(awkward fixtures/awkward.cu)
+culab_add_plugin(pool_check fixtures/pool_check.cu)
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins/old_driver")
+add_library(old_driver SHARED fixtures/old_driver.cpp)
+set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins/unloadable")
+foreach(flaw no_entry newer missing_symbol missing_library crashes hangs)
+  add_library(${flaw} MODULE fixtures/unloadable.cpp)
+  target_compile_definitions(${flaw} PRIVATE FLAW=${flaw})
+  target_link_libraries(${flaw} PRIVATE culab::sdk)
+  set_target_properties(${flaw} PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON)
+endforeach()
+target_compile_definitions(no_entry PRIVATE WITHOUT_ENTRY)
+add_library(absent SHARED fixtures/old_driver.cpp)
+target_link_libraries(missing_library PRIVATE -Wl,--no-as-needed absent)
+
+# ---- The tests ----
+
+# Optimising tests takes longer than running them.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+add_library(test_support STATIC support/sandbox.cpp support/samples.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC culab_cli culab::sdk Boost::headers nlohmann_json::nlohmann_json)
+target_compile_definitions(test_support PUBLIC
+  CULAB_SOURCE="${PROJECT_SOURCE_DIR}" CULAB_BUILD="${PROJECT_BINARY_DIR}")
+
+function(culab_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;PROPERTIES")
+  file(GLOB sources CONFIGURE_DEPENDS ${tests_SOURCES})
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE test_support Catch2::Catch2WithMain)
+  catch_discover_tests(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 ${tests_PROPERTIES})
+endfunction()
+
+set(host_tests model config stats catalog run analyse report cli sdk)
+list(TRANSFORM host_tests APPEND /*_test.cpp)
+culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
+# One at a time, since tests that share a card would disturb each other.
+culab_tests(culab-gpu-tests SOURCES gpu/*_test.cpp PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+
+add_executable(culab-slurm-tests slurm/slurm_test.cpp)
+target_link_libraries(culab-slurm-tests PRIVATE test_support Catch2::Catch2WithMain)
+add_test(NAME "Slurm: a real cluster of two nodes"
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/slurm/cluster" $<TARGET_FILE:culab-slurm-tests>)
+set_tests_properties("Slurm: a real cluster of two nodes" PROPERTIES LABELS slurm SKIP_RETURN_CODE 77 TIMEOUT 300)
+
+add_executable(culab-benchmark benchmarks/benchmark.cpp)
+target_link_libraries(culab-benchmark PRIVATE test_support)
+
+# Without CULAB_FUZZ they are compiled but not linked, so that they cannot go stale.
+foreach(reader config results journal)
+  if(CULAB_FUZZ)
+    add_executable(fuzz-${reader} fuzz/${reader}.cpp)
+    target_link_options(fuzz-${reader} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz-${reader} OBJECT fuzz/${reader}.cpp)
+  endif()
+  target_link_libraries(fuzz-${reader} PRIVATE test_support)
+endforeach()

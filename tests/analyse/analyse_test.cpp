@@ -1,0 +1,141 @@
+#include "analyse/analyse.hpp"
+
+#include <cmath>
+
+#include "analyse/answer.hpp"
+#include "analyse/compare.hpp"
+#include "support/samples.hpp"
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+Run two_sizes(const std::string& more = "timeout: 1s") {
+  return run_of(experiment("demo", "params: {n: [10, 100]}, variants: [a, b], " + more));
+}
+
+void fail(Result& result, Status status) {
+  result.status = status;
+  result.seconds.reset();
+}
+
+Verdict verdict_of(
+    const std::string& expectation, const std::function<void(Run&)>& change = [](Run&) {}) {
+  Run run = two_sizes("expect: [" + expectation + "]");
+  change(run);
+  analyse(run);
+  return run.expectations.at(0).verdict;
+}
+
+/// Variant a at n = 100 takes 100 µs, on a card of 1 TB/s with 50 MB of L2.
+Result judged(const Work& work, const std::function<void(Timing&)>& change = [](Timing&) {}) {
+  Run run = two_sizes();
+  Timing timing = timing_of(run.results[2]);
+  timing.cache = Cache::cold;
+  change(timing);
+  run.results[2].work = work;
+  run.results[2].timing = timing;
+  analyse(run);
+  return run.results[2];
+}
+
+Change change_after(double factor, double error, std::size_t index = 2) {
+  const Run before = two_sizes();
+  Run after = before;
+  set_time(after.results[index], seconds_of(before.results[index]) * factor, error);
+  return compare(before, after, 0.02).pairs.at(index).change;
+}
+
+}  // namespace
+
+TEST_CASE("speed-ups are within a case and only between right results") {
+  Run run = two_sizes();
+  fail(run.results[2], Status::wrong);
+  analyse(run);
+  CHECK(run.results[1].metrics.at("speedup") == 2);
+  CHECK_FALSE(run.results[2].metrics.contains("speedup"));
+  CHECK_FALSE(run.results[3].metrics.contains("speedup"));
+  CHECK(totals_of(run).failed());
+}
+
+TEST_CASE("the answer is computed from the data") {
+  Run run = two_sizes();
+  analyse(run);
+  const auto plain = [](std::string_view text) { return std::string(text); };
+  CHECK(answer(run, view_of(run, run.experiments[0]), {plain, plain}) ==
+        "With n = 100, b takes 50.0 µs. b is 2.00× faster than a.");
+}
+
+TEST_CASE("expectations hold or fail or go unchecked") {
+  CHECK(verdict_of("{variant: b, metric: speedup, at_least: 2}") == Verdict::held);
+  CHECK(verdict_of("{metric: time, at_most: 20us}") == Verdict::failed);
+  CHECK(verdict_of("{where: {n: 10}, metric: time, at_most: 20us}") == Verdict::held);
+  CHECK(verdict_of("{status: crashed}") == Verdict::failed);
+  CHECK(verdict_of("{status: ok}", [](Run& run) { fail(run.results[0], Status::skipped); }) ==
+        Verdict::not_checked);
+  CHECK(verdict_of("{status: ok}", [](Run& run) { run.results.pop_back(); }) ==
+        Verdict::not_checked);
+  CHECK(verdict_of("{metric: time, at_most: 1s}",
+                   [](Run& run) { fail(run.results[0], Status::wrong); }) == Verdict::failed);
+  CHECK(verdict_of("{metric: leaked, at_most: 1}") == Verdict::not_checked);
+  CHECK(verdict_of("{metric: leaked, at_most: 1}",
+                   [](Run& run) { run.results[0].metrics["leaked"] = NAN; }) == Verdict::failed);
+}
+
+TEST_CASE("a failure that was expected is no failure of the run") {
+  Run run = two_sizes("expect: [{variant: a, where: {n: 10}, status: crashed}]");
+  fail(run.results[0], Status::crashed);
+  analyse(run);
+  CHECK_FALSE(totals_of(run).failed());
+  fail(run.results[1], Status::crashed);
+  analyse(run);
+  CHECK(totals_of(run).failed());
+}
+
+TEST_CASE("each time is given its limit") {
+  CHECK(judged({}, [](Timing& timing) { timing.launch_floor = 90e-6; }).limit == "launch cost");
+  CHECK(judged({.bytes = 90e6, .footprint = 90e6}).limit == "memory bandwidth: 90.0% of peak");
+  CHECK(judged({.bytes = 300e6, .footprint = 1e6}).limit == "L2 cache: the data fit");
+  CHECK(judged({.bytes = 1e6, .footprint = 1e6}).limit.starts_with("neither"));
+}
+
+TEST_CASE("doubtful times are flagged") {
+  CHECK(judged({.bytes = 300e6, .footprint = 1e6}).warnings.empty());
+  CHECK_CONTAINS(judged({.bytes = 300e6, .footprint = 300e6}).warnings.at(0),
+                 "above what the hardware allows");
+  CHECK_CONTAINS(judged({.bytes = 3e9, .footprint = 1e6}).warnings.at(0),
+                 "above what the hardware allows");
+  CHECK_CONTAINS(judged({}, [](Timing& timing) { timing.converged = false; }).warnings.at(0),
+                 "did not narrow");
+  CHECK_CONTAINS(judged({}, [](Timing& timing) { timing.throttled = 2; }).warnings.at(0),
+                 "power or heat");
+}
+
+TEST_CASE("a change counts only when its whole interval is past the threshold") {
+  CHECK(change_after(1.05, 0.005) == Change::slower);
+  CHECK(change_after(0.95, 0.005) == Change::faster);
+  CHECK(change_after(1.01, 0.005) == Change::same);
+  CHECK(change_after(1.05, 0.1) == Change::unclear);
+}
+
+TEST_CASE("a change of one tick is not a regression") {
+  const Run before = run_of(experiment("demo", "variants: b"));
+  Run after = before;
+  set_time(after.results[0], 0.53e-6);
+  CHECK(compare(before, after, 0.02).pairs.at(0).change == Change::unclear);
+}
+
+TEST_CASE("comparison lists new failures and lone cases and other methods") {
+  const Run before = two_sizes();
+  Run after = run_of(experiment("demo", "params: {n: [100, 1000]}, variants: [a, b]"));
+  fail(after.results[0], Status::crashed);
+  after.results[1].timing = Timing{.timer = Timer::events, .samples = 20};
+  after.machine.gpu = "Other";
+  const Comparison comparison = compare(before, after, 0.02);
+  CHECK(comparison.summary() == "1 newly fails, 1 same, 2 only in old, 2 only in new");
+  CHECK(comparison.regressed());
+  CHECK(comparison.warnings ==
+        Strings{"The GPU differs: Card, then Other.", "The timer differs: kernel, then events."});
+}

@@ -1,0 +1,156 @@
+// Measures culab itself, for docs/performance.md. Usage: culab-benchmark [PART...]
+//
+// The parts limits, overhead and merge need no GPU; spin and repeatability do.
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "analyse/compare.hpp"
+#include "model/json.hpp"
+#include "support/samples.hpp"
+#include "support/sandbox.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+/// The most that any child has held so far, so each part goes from small to large.
+double peak_megabytes() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return static_cast<double>(usage.ru_maxrss) / 1000;
+}
+
+Ran must(const Ran& ran, int code = 0) {
+  if (ran.code != code) throw std::runtime_error(ran.text);
+  return ran;
+}
+
+void limits() {
+  std::string bomb = "a0: &a0 [x, x, x, x]\n";
+  for (int i = 1; i < 40; ++i)
+    bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);
+  const std::string sweep = experiment(
+      "fill",
+      "params: {elements: {from: 1, to: 1e6, step: 1}, rounds: {from: 1, to: 1e6, step: 1}}");
+  for (const auto& [name, config] : {std::pair{"alias bomb", bomb},
+                                     {"10^12 cases", sweep},
+                                     {"1 MB file", std::string(1'000'000, '#')},
+                                     {"nesting", std::string(260'000, '[')}}) {
+    const double seconds = must(Sandbox().run(config), 2).seconds;
+    fmt::print("refusing {}: {:.3f} s, at most {:.0f} MB\n", name, seconds, peak_megabytes());
+  }
+}
+
+void overhead() {
+  for (const int cases : {1000, 10'000}) {
+    Sandbox box;
+    box.environment.pop_back();  // The fixture's own log is not the runner's cost.
+    const double seconds =
+        must(box.run(experiment("misbehave",
+                                fmt::format("variants: good, params: {{n: 1, timed: false, delay: "
+                                            "{{from: 1e-15s, to: {}e-15s, step: 1e-15s}}}}",
+                                            cases))))
+            .seconds;
+    fmt::print("{} idle cases: {:.2f} s, {:.3f} ms a case, at most {:.0f} MB\n",
+               box.results().results.size(), seconds, 1000 * seconds / cases, peak_megabytes());
+  }
+}
+
+void merge() {
+  for (const std::size_t shards : {100, 1000}) {
+    const Sandbox box;
+    Run part = run_of(experiment(
+        "demo",
+        fmt::format("variants: a, params: {{n: {{from: 1, to: {}, step: 1}}}}", 100 * shards)));
+    const std::vector<Result> all = std::exchange(part.results, {});
+    Strings arguments{"merge", "--out", "all"};
+    for (std::size_t index = 1; index <= shards; ++index) {
+      part.shard = {index, shards};
+      part.results.clear();
+      for (std::size_t i = index - 1; i < all.size(); i += shards) part.results.push_back(all[i]);
+      box.write(arguments.emplace_back(fmt::format("{}.json", index)), format_results(part));
+    }
+    fmt::print("merging {} shards of 100 cases: {:.2f} s\n", shards,
+               must(box.culab(arguments)).seconds);
+  }
+}
+
+void spin() {
+  const Sandbox box;
+  must(box.run(
+      experiment("awkward", "variants: spins, params: {n: 1, duration: [10us, 100us, 10ms]}")));
+  for (const Result& result : box.results().results) {
+    const double truth = std::get<double>(find_named(result.params, "duration")->value);
+    fmt::print("a kernel that spins for {:g} µs reads {:.3f} µs\n", truth * 1e6,
+               seconds_of(result) * 1e6);
+  }
+}
+
+void print_spread(std::span<const Run> runs) {
+  for (std::size_t i = 0; i < runs[0].results.size(); ++i) {
+    std::vector<double> times;
+    for (const Run& run : runs) times.push_back(seconds_of(run.results[i]) * 1e6);
+    const auto [least, most] = std::ranges::minmax(times);
+    fmt::print("{} doubles in {} processes: {:.3f} to {:.3f} µs, a spread of {:.2f}%\n",
+               format_value(runs[0].results[i].params[0].value), runs.size(), least, most,
+               100 * (most / least - 1));
+  }
+}
+
+/// The slowdown is real work: the same kernel on 5% more elements, filed under the old size.
+void planted_slowdowns(const Sandbox& box, std::span<const Run> unchanged) {
+  std::size_t caught = 0, pairs = 0;
+  for (const Run& before : unchanged) {
+    must(box.run(
+        experiment("fill", "variants: many_threads, params: {elements: [1.05e7, 1.05e8]}")));
+    Run after = box.results();
+    for (std::size_t i = 0; i < 2; ++i, ++pairs)
+      after.results[i].params = before.results[3 + i].params;
+    caught += compare(before, after, 0.02).count(Change::slower);
+  }
+  fmt::print("a planted 5% slowdown: caught in {} of {} pairs of cases, from {} pairs of runs\n",
+             caught, pairs, unchanged.size());
+}
+
+void repeatability() {
+  const Sandbox box;
+  std::vector<Run> runs;
+  std::vector<double> seconds;
+  while (runs.size() <= 100) {
+    seconds.push_back(
+        must(box.run(os::read_file(source_folder / "tests/benchmarks/five_sizes.yaml"))).seconds);
+    runs.push_back(box.results());
+  }
+  std::ranges::sort(seconds);
+  fmt::print("five sizes on the {}, whole process: median {:.3f} s, from {:.3f} to {:.3f}\n",
+             runs[0].machine.gpu, seconds[50], seconds[0], seconds[100]);
+  print_spread(std::span(runs).first(10));
+
+  int alarms = 0;
+  for (std::size_t i = 1; i < runs.size(); ++i)
+    alarms += compare(runs[i - 1], runs[i], 0.02).regressed() ? 1 : 0;
+  fmt::print("unchanged code: {} false alarms in 100 pairs of runs of five cases\n", alarms);
+  planted_slowdowns(box, std::span(runs).last(40));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const Strings chosen(argv + 1, argv + argc);
+  for (const auto& [name, part] : {std::pair{"limits", &limits},
+                                   {"overhead", overhead},
+                                   {"merge", merge},
+                                   {"spin", spin},
+                                   {"repeatability", repeatability}}) {
+    if (chosen.empty() || has(chosen, name)) part();
+  }
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

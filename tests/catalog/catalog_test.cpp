@@ -1,0 +1,107 @@
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+std::string library(const std::string& name) {
+  return os::read_file(fixture_plugins / name);
+}
+
+const std::string tiny_plugin = R"(#include <culab/plugin.cuh>
+#include "my value.h"
+constexpr culab::Variant only{"only", "", culab::on_host};
+constexpr culab::Metric value{"value", ""};
+void run(culab::Case& c) { c.observe(only([&] { c.metric(value, VALUE + EXTRA); })); }
+CULAB_EXPERIMENT("tiny", "", run, only, value)
+)";
+
+}  // namespace
+
+TEST_CASE("each kind of bad library gets its own message and the others still work") {
+  Sandbox box;
+  box.write("bad/text.so", "not a library\n" + std::string(100, ' '));
+  box.write("bad/truncated.so", library("misbehave.so").substr(0, 20'000));
+  for (const std::string name :
+       {"no_entry", "newer", "missing_symbol", "missing_library", "crashes"}) {
+    box.write("bad/" + name + ".so", library("unloadable/" + name + ".so"));
+  }
+  box.environment[0] += ":bad";
+  for (const auto& [name, message] : {std::pair{"text", "not a shared library"},
+                                      {"truncated", "truncated"},
+                                      {"no_entry", "no culab plugin"},
+                                      {"newer", "interface 2"},
+                                      {"missing_symbol", "nowhere_defined"},
+                                      {"missing_library", "library that is missing"},
+                                      {"crashes", "crashed while loading"}}) {
+    const Ran ran = box.culab({"run", name});
+    CHECK(ran.code == 2);
+    CHECK_CONTAINS(ran.text, message);
+    CHECK_FALSE(contains(ran.text, "Bad file descriptor"));
+  }
+  CHECK(box.run(experiment("misbehave", "variants: good, params: {timed: false}")).code == 0);
+}
+
+TEST_CASE("a library that hangs while loading is given up on") {
+  const Sandbox box;
+  box.write("bad/hangs.so", library("unloadable/hangs.so"));
+  const Ran ran = box.culab({"list", "--plugins", "bad"});
+  CHECK(ran.code == 0);
+  CHECK_CONTAINS(ran.text, "hung while loading");
+  CHECK_CONTAINS(ran.text, "misbehave");
+}
+
+TEST_CASE("a dropped library is found by its own name unless another has it") {
+  Sandbox box;
+  box.write("é dir/any.so", library("misbehave.so"));
+  CHECK_CONTAINS(box.culab({"list", "misbehave", "--plugins", "é dir"}).text,
+                 "both plugins named 'misbehave'");
+  CHECK(box.culab({"list", "fill", "--plugins", "é dir"}).code == 0);
+  box.environment.erase(box.environment.begin());
+  CHECK_CONTAINS(box.culab({"list", "misbehave", "--plugins", "é dir"}).text, "late_crash");
+  CHECK_CONTAINS(box.culab({"list", "fil"}).text, "did you mean 'fill'");
+}
+
+TEST_CASE("a source plugin is compiled again only when something that went into it changes") {
+  const Sandbox box;
+  box.write("é, dir/tiny.cu", tiny_plugin);
+  box.write("é, dir/my value.h", "#define VALUE 1\n");
+  const auto outcome = [&](const std::string& flags) {
+    box.write("é, dir/c.yaml",
+              experiment("tiny.cu", "build: {flags: " + flags + ", libraries: m}"));
+    const Ran ran = box.culab({"run", "é, dir/c.yaml", "--out", "out", "--force"});
+    INFO(ran.text);
+    REQUIRE(ran.code == 0);
+    return std::pair(contains(ran.text, "Compiling"),
+                     box.results().results.at(0).metrics.at("value"));
+  };
+  CHECK(outcome("-DEXTRA=10") == std::pair(true, 11.0));
+  CHECK(outcome("-DEXTRA=10") == std::pair(false, 11.0));
+  box.write("é, dir/my value.h", "#define VALUE 2\n");
+  CHECK(outcome("-DEXTRA=10") == std::pair(true, 12.0));
+  CHECK(outcome("-DEXTRA=20 -G") == std::pair(true, 22.0));
+  CHECK_CONTAINS(box.read("out/report.md"), "a debug build");
+  CHECK_CONTAINS(box.read("out/report.md"), "-DEXTRA=20");
+}
+
+TEST_CASE("a compile error points at the user's line") {
+  const Sandbox box;
+  box.write("tiny.cu", "\n\nint x = undeclared;\n");
+  const Ran ran = box.culab({"run", "tiny.cu"});
+  CHECK(ran.code == 2);
+  CHECK_CONTAINS(ran.text, "tiny.cu(3): error");
+}
+
+TEST_CASE("a config's text never reaches the shell that nvcc uses") {
+  const Sandbox box;
+  box.write("tiny.cu", "#error stop\n");
+  box.write("$(touch owned).cu", "#error stop\n");
+  for (const std::string keys :
+       {"'$(touch owned).cu', name: a", "tiny.cu, build: {flags: ['-DA=$(touch owned)']}",
+        "tiny.cu, build: {flags: ['-Xcompiler=-O2;touch owned']}",
+        "tiny.cu, build: {libraries: ['m`touch owned`']}"}) {
+    CHECK(box.run("experiments: [{plugin: " + keys + "}]").code == 2);
+    CHECK_FALSE(exists(box / "owned"));
+  }
+}

@@ -1,0 +1,162 @@
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+std::string quick(const std::string& keys) {
+  return experiment("misbehave", "measure: {max_time: 20ms}, " + keys);
+}
+
+}  // namespace
+
+TEST_CASE("a run writes its files and ends with the report's path") {
+  Sandbox box;
+  box.environment.emplace_back("LC_ALL=de_DE.UTF-8");
+  box.write("my é/中文 x.yaml",
+            quick("variants: [good, also_good], expect: [{metric: answer, equals: 42}]"));
+  const Ran ran = box.culab({"run", "my é/中文 x.yaml"});
+  REQUIRE(ran.code == 0);
+  const std::string last = split(ran.text, '\n').back();
+  REQUIRE(last.starts_with("Report: reports/中文 x-"));
+  const os::Path folder = os::Path(last.substr(8)).parent_path();
+  for (const char* file :
+       {"report.md", "results.json", "results.csv", "charts/01-misbehave-time.svg"})
+    CHECK(exists(box / folder / file));
+  for (const char* field : {"\"format\": 1",
+                            "\"variant\":\"good\",\"status\":\"ok\",\"verified\":true,\"message\":"
+                            "\"\",\"seconds\":{\"estimate\":",
+                            "\"verdict\": \"held\""}) {
+    CHECK_CONTAINS(box.read(folder / "results.json"), field);
+  }
+}
+
+TEST_CASE("exit codes tell what happened") {
+  Sandbox box;
+  box.environment.emplace_back("CUDA_VISIBLE_DEVICES=");
+  const Ran skipping =
+      box.run(quick("variants: [good, device], expect: [{variant: device, status: ok}]"));
+  CHECK(skipping.code == 0);
+  CHECK_CONTAINS(skipping.text, "1 ok, 1 skipped; 1 expectation not checked");
+  CHECK_CONTAINS(skipping.text, has_gpu() ? "CUDA_VISIBLE_DEVICES" : "driver");
+  CHECK(box.run(quick("variants: [good, device]"), {"--strict"}).code == 3);
+  CHECK(box.run(quick("variants: device")).code == 3);
+  CHECK(box.run(quick("variants: good, expect: [{metric: answer, equals: 41}]")).code == 1);
+  CHECK(box.run(quick("variants: crash, expect: [{status: crashed}]")).code == 0);
+  for (const Strings& usage : {Strings{},
+                               {"run"},
+                               {"walk"},
+                               {"run", "none.yaml"},
+                               {"run", "fill", "--resume"},
+                               {"run", "fill", "--devices", "0"},
+                               {"report", "nowhere"}}) {
+    CHECK(box.culab(usage).code == 2);
+  }
+}
+
+TEST_CASE("results are never overwritten without force") {
+  const Sandbox box;
+  box.run(quick("variants: [good, also_good]"));
+  const std::string first = box.read("out/results.json");
+  CHECK(box.culab({"run", "config.yaml", "--out", "out"}).code == 2);
+  CHECK(box.read("out/results.json") == first);
+  box.write("out/charts/mine.svg", "");
+  box.run(quick("variants: good"));
+  CHECK_FALSE(exists(box / "out/charts/01-misbehave-time.svg"));
+  CHECK(exists(box / "out/charts/mine.svg"));
+}
+
+TEST_CASE("check lists the cases and runs nothing") {
+  const Sandbox box;
+  box.write("c.yaml",
+            quick("name: one, params: {n: [1, 2e3]}") + "  - {plugin: nowhere, name: two}\n");
+  const Ran ran = box.culab({"check", "c.yaml", "--only", "one"});
+  CHECK(ran.code == 0);
+  CHECK_CONTAINS(ran.text, "n = 2,000");
+  CHECK(box.read("log").empty());
+  CHECK_CONTAINS(box.culab({"check", "c.yaml"}).text, "c.yaml:3: there is no plugin 'nowhere'");
+  CHECK_CONTAINS(box.culab({"check", "c.yaml", "--only", "onee"}).text, "did you mean 'one'");
+}
+
+TEST_CASE("report draws the same again from the results alone") {
+  Sandbox box;
+  box.run(quick("variants: [good, nan, also_good], params: {n: [1, 10, 100]}"));
+  box.environment.clear();
+  REQUIRE(box.culab({"report", "out/results.json", "--out", "again"}).code == 0);
+  for (const std::string file : {"report.md", "results.csv"})
+    CHECK(box.read("again/" + file) == box.read("out/" + file));
+  box.write("out/results.json", "{\"format\": 9}");
+  CHECK_CONTAINS(box.culab({"report", "out"}).text,
+                 "out/results.json is damaged or not for this culab: it has format 9");
+}
+
+TEST_CASE("results hold no home path") {
+  Sandbox box;
+  box.environment.push_back("HOME=" + (box / "home").string());
+  box.write("home/p.so", os::read_file(fixture_plugins / "misbehave.so"));
+  REQUIRE(box.run(experiment(box / "home/p.so", "variants: good, params: {timed: false}")).code ==
+          0);
+  CHECK_CONTAINS(box.read("out/report.md"), "~/p.so");
+  CHECK_FALSE(contains(box.read("out/results.json"), (box / "home").string()));
+}
+
+TEST_CASE("compare exits with 1 on a case that newly fails") {
+  const Sandbox box;
+  const auto run_as = [&](const std::string& out, const std::string& variants) {
+    box.run(quick("variants: " + variants));
+    std::filesystem::rename(box / "out", box / out);
+  };
+  run_as("old", "[good, idle]");
+  run_as("apart", "also_good");
+  std::string json = box.read("old/results.json");
+  box.write("passing/results.json", json.replace(json.find("\"wrong\""), 7, "\"ok\""));
+
+  CHECK(box.culab({"compare", "old", "old", "--out", "same"}).code == 0);
+  CHECK(exists(box / "same/charts/01-change-in-time.svg"));
+  CHECK(box.culab({"compare", "passing", "old", "--out", "worse"}).code == 1);
+  CHECK_CONTAINS(box.read("worse/report.md"), "**newly fails**");
+  CHECK(box.culab({"compare", "old", "apart"}).code == 3);
+  CHECK(box.culab({"compare", "old", "old", "--threshold", "2"}).code == 2);
+  CHECK(box.culab({"compare", "old", "old", "--out", "old"}).code == 2);
+}
+
+TEST_CASE("a new experiment runs at once") {
+  const Sandbox box;
+  REQUIRE(box.culab({"new", "my-test"}).code == 0);
+  CHECK(box.culab({"run", "my-test/my-test.yaml", "--out", "out", "--set", "elements=1001"}).code ==
+        0);
+  const Run run = box.results();
+  CHECK(row(run, "cpu").verified);
+  CHECK(row(run, "gpu").verified == has_gpu());
+  CHECK(box.culab({"new", "my-test"}).code == 2);
+  CHECK(box.culab({"new", "a\"b"}).code == 2);
+}
+
+TEST_CASE("doctor tells a missing driver from an old one") {
+  Sandbox box;
+  box.environment.emplace_back("CUDA_VISIBLE_DEVICES=");
+  const Ran hidden = box.culab({"doctor"});
+  CHECK(hidden.code == 1);
+  CHECK_CONTAINS(hidden.text, has_gpu() ? "No GPU is visible" : "FAIL");
+  CHECK_CONTAINS(hidden.text, "built a plugin with nvcc");
+  if (!has_gpu() && !exists(os::Path("/dev/nvidiactl")))
+    CHECK_CONTAINS(hidden.text, "No NVIDIA driver is installed");
+
+  box.environment.push_back("LD_LIBRARY_PATH=" + (fixture_plugins / "old_driver").string());
+  CHECK_CONTAINS(box.culab({"doctor"}).text, "too old: it supports CUDA 11.4");
+}
+
+TEST_CASE("every shipped config is valid and the tour runs") {
+  const Sandbox box;
+  for (const char* folder : {"configs", "tests/benchmarks"}) {
+    for (const auto& entry : std::filesystem::directory_iterator(source_folder / folder)) {
+      if (entry.path().extension() == ".yaml")
+        CHECK_CONTAINS(box.culab({"check", entry.path()}).text, "Valid: ");
+    }
+  }
+  CHECK(box.culab({"run", source_folder / "configs/tour.yaml", "--out", "out"}).code == 0);
+  const Run run = box.results();
+  CHECK(row(run, "host_memcpy").verified);
+  CHECK(row(run, "cpu").verified);
+}

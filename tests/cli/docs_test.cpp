@@ -1,0 +1,130 @@
+// The docs' examples and the JSON Schema are true of the product.
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "os/system.hpp"
+#include "support/samples.hpp"
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+/// A fenced block. After its language may come a file's name, or a word for these tests.
+struct Block {
+  std::string language, argument, text;
+};
+
+std::vector<Block> blocks_in(const os::Path& page) {
+  std::vector<Block> blocks;
+  bool inside = false;
+  for (const std::string& line : split(os::read_file(source_folder / page), '\n')) {
+    if (!line.starts_with("```")) {
+      if (inside) blocks.back().text += line + '\n';
+      continue;
+    }
+    inside = !inside;
+    Strings info = split(line.substr(3), ' ');
+    info.resize(2);
+    if (inside) blocks.push_back({info[0], info[1], ""});
+  }
+  return blocks;
+}
+
+/// The parser lists the choices when it meets a word that it does not know.
+Strings choices_in(const std::string& config) {
+  const std::string message = split(mistakes_in(config), '\n').at(0);
+  Strings choices = split(message.substr(message.rfind(':') + 1), ',');
+  for (std::string& choice : choices) choice = trimmed(choice);
+  std::ranges::sort(choices);
+  return choices;
+}
+
+const os::Path schema_file = source_folder / "configs/config.schema.json";
+
+}  // namespace
+
+TEST_CASE("the tutorial works as typed") {
+  Sandbox box;
+  box.environment.push_back("PATH=" + (build_folder / "bin").string() + ":" +
+                            os::environment("PATH"));
+  int commands = 0;
+  for (const Block& block : blocks_in("docs/tutorial.md")) {
+    if (contains(block.argument, "/")) box.write(block.argument, block.text);
+    if (block.language != "sh" || block.argument == "in-checkout") continue;
+    const Ran ran = box.execute({"sh", "-e", "-c", block.text});
+    INFO(block.text << ran.text);
+    if (block.argument == "may-fail") {
+      REQUIRE((ran.code == 0 || ran.code == 1));
+    } else {
+      REQUIRE(ran.code == (block.argument == "fails-on-gpu" && has_gpu() ? 1 : 0));
+    }
+    ++commands;
+  }
+  CHECK(commands >= 4);
+}
+
+TEST_CASE("the examples in the docs compile and check") {
+  const Sandbox box;
+  int examples = 0;
+  for (const char* page :
+       {"README.md", "docs/sdk.md", "docs/config.md", "docs/measurement.md", "docs/clusters.md"}) {
+    for (const Block& block : blocks_in(page)) {
+      if (block.language != "yaml" && block.language != "cpp") continue;
+      const std::string file = !block.argument.empty()   ? block.argument
+                               : block.language == "cpp" ? "example.cu"
+                                                         : "example.yaml";
+      box.write(file, block.text);
+      INFO(page << '\n' << block.text);
+      CHECK_CONTAINS(box.culab({"check", file}).text, "Valid: ");
+      ++examples;
+    }
+  }
+  CHECK(examples >= 6);
+}
+
+TEST_CASE("the schema has the parser's keys and words") {
+  const auto schema = nlohmann::json::parse(os::read_file(schema_file));
+  const std::vector<std::pair<std::string, std::string>> places{
+      {"/properties", "{?: 1}"},
+      {"/definitions/slurm/properties", "{experiments: [{plugin: demo}], slurm: {?: 1}}"},
+      {"/definitions/experiment/properties", experiment("demo", "?: 1")},
+      {"/definitions/build/properties", experiment("x.cu", "build: {?: 1}")},
+      {"/definitions/range/properties", experiment("demo", "params: {n: {?: 1}}")},
+      {"/definitions/measure/properties", experiment("demo", "measure: {?: 1}")},
+      {"/definitions/expectation/properties", experiment("demo", "expect: {?: 1}")},
+      {"/definitions/measure/properties/timer/enum", experiment("demo", "measure: {timer: ?}")},
+      {"/definitions/measure/properties/cache/enum", experiment("demo", "measure: {cache: ?}")},
+      {"/definitions/pass/enum", experiment("demo", "sanitize: ?")},
+  };
+  for (auto [pointer, config] : places) {
+    const auto& node = schema.at(nlohmann::json::json_pointer(pointer));
+    Strings names;
+    for (const auto& item : node.items())
+      names.push_back(node.is_array() ? item.value().get<std::string>() : item.key());
+    std::erase(names, "<<");
+    std::ranges::sort(names);
+    CHECK(names == choices_in(config.replace(config.find('?'), 1, "unheard_of_word")));
+  }
+}
+
+TEST_CASE("a real validator and the parser agree on what is a config") {
+  need_program("jsonschema");
+  const Sandbox box;
+  for (
+      const std::string keys :
+      {R"("params": {"n": [1, "1e5"], "y": {"from": 1, "to": 9, "step": 2}}, "cases": [{"on": true}], "variants": "a", "timeout": "5 µs")",
+       R"("measure": {"precision": "1%", "max_time": "2min", "repeats": 3}, "sanitize": ["leaks"], "expect": [{"metric": "time", "at_most": "5us"}, {"status": "wrong"}])",
+       R"("params": {"n": {"from": 1, "to": 9}})", R"("params": {"n": []})", R"("timeout": 60)",
+       R"("measure": {"precision": 0.5})", R"("measure": {"repeats": 0})",
+       R"("expect": [{"metric": "time"}])", R"("expect": [{"status": "skipped"}])",
+       R"("expect": [{"status": "ok", "metric": "speedup", "equals": 1}])", R"("other": 1)"}) {
+    const std::string config = R"({"experiments": [{"plugin": "demo", )" + keys + "}]}";
+    box.write("c.json", config);
+    INFO(config);
+    CHECK((box.execute({"jsonschema", "-i", "c.json", schema_file}).code == 0) ==
+          mistakes_in(config).empty());
+  }
+}

@@ -1,0 +1,98 @@
+// Several cards, shards, and merging.
+
+#include "analyse/analyse.hpp"
+#include "catalog/catalog.hpp"
+#include "config/config.hpp"
+#include "model/error.hpp"
+#include "report/report.hpp"
+#include "run/merge.hpp"
+#include "run/runner.hpp"
+#include "support/samples.hpp"
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+const std::string seven_cases = experiment(
+    "misbehave",
+    "variants: [good, idle], params: {n: {from: 1, to: 7, step: 1}, timed: false, delay: 20ms}, "
+    "expect: [{variant: idle, status: wrong}, {where: {n: 5}, variant: good, metric: answer, "
+    "equals: 42}]");
+
+std::string from_answers(const std::string& report) {
+  return report.substr(report.find("## Answers"));
+}
+
+}  // namespace
+
+TEST_CASE("devices count within CUDA_VISIBLE_DEVICES") {
+  using Lanes = std::vector<Strings>;
+  CHECK(choose_lanes("all", 2, "") ==
+        Lanes{{"CUDA_VISIBLE_DEVICES=0"}, {"CUDA_VISIBLE_DEVICES=1"}});
+  CHECK(choose_lanes("1, 0", 2, "GPU-aa,5") ==
+        Lanes{{"CUDA_VISIBLE_DEVICES=5"}, {"CUDA_VISIBLE_DEVICES=GPU-aa"}});
+  CHECK(choose_lanes("all", 0, "") == Lanes{{}});
+  for (const char* wrong : {"2", "0,0", "x", ","})
+    CHECK_THROWS_AS(choose_lanes(wrong, 2, ""), UsageError);
+}
+
+TEST_CASE("lanes share the cases and keep the variants of each together") {
+  const Sandbox box;
+  Catalog catalog({fixture_plugins});
+  const Plan plan = config::read_config(
+      {"c", seven_cases}, [&](const PluginRequest& request) { return catalog.find(request, "."); });
+  const RunSettings settings{.lanes = {{"MISBEHAVE_LOG=" + (box / "0").string()},
+                                       {"MISBEHAVE_LOG=" + (box / "1").string()}}};
+  Journal journal(box / "out", begin_run(plan, settings), Reuse::refuse);
+  run_cases(plan, settings, journal, {});
+
+  const std::size_t first = split(box.read("0"), '\n').size(),
+                    second = split(box.read("1"), '\n').size();
+  CHECK((first > 0 && second > 0 && first + second == 7));
+  analyse(journal.run());
+  CHECK(journal.run().results.size() == 14);
+  CHECK_CONTAINS(render_report(journal.run()).at("report.md"), "shared its CPUs, memory and buses");
+}
+
+TEST_CASE("merged shards give the report of one run") {
+  const Sandbox box;
+  REQUIRE(box.run(seven_cases).code == 0);
+  for (const std::string shard : {"1", "2", "3"})
+    REQUIRE(box.culab({"run", "config.yaml", "--shard", shard + "/3", "--out", shard}).code == 0);
+  CHECK(box.results("1").expectations.at(0).verdict == Verdict::not_checked);
+  CHECK(box.culab({"merge", "3", "1/results.json", "2", "--out", "all"}).code == 0);
+  CHECK(from_answers(box.read("all/report.md")) == from_answers(box.read("out/report.md")));
+  CHECK(box.read("all/results.csv") == box.read("out/results.csv"));
+
+  const Ran gap = box.culab({"merge", "1", "--out", "gap"});
+  CHECK(gap.code == 1);
+  CHECK_CONTAINS(gap.text, "missing or did not finish: 2-3");
+  CHECK_CONTAINS(box.culab({"merge", "1", "1", "--out", "x"}).text, "both shard 1");
+  box.culab({"run", "config.yaml", "--shard", "2/3", "--out", "other", "--set", "delay=0s"});
+  const Ran foreign = box.culab({"merge", "1", "other", "--out", "x"});
+  CHECK(foreign.code == 2);
+  CHECK_CONTAINS(foreign.text, "another config");
+  CHECK(box.culab({"run", "config.yaml", "--shard", "0/3"}).code == 2);
+}
+
+TEST_CASE("whole runs from different cards stand side by side") {
+  const Run first = run_of(experiment("demo", "variants: [a, b], params: {n: [1, 2, 3]}"));
+  Run second = first;
+  second.machine.cards[0].id = "c2";
+  second.machine.cards[0].name = "Other";
+  for (Result& result : second.results) {
+    std::tie(result.gpu, result.card) = std::pair("Other", "c2");
+    set_time(result, 10 * seconds_of(result));
+  }
+  Run run = merge({{"first", first}, {"second", second}, {"third", first}}).run;
+  analyse(run);
+  CHECK(run.machine.gpu == "Card, Other");
+  for (const Result& result : run.results)
+    CHECK(result.metrics.at("speedup") == (result.variant == "b" ? 2 : 1));
+  const Files files = render_report(run);
+  CHECK_CONTAINS(files.at("report.md"), "| 1.00 µs ± 0.1% | 1.00 µs ± 0.1% | 10.0 µs ± 0.1% |");
+  for (const char* line : {">a, Card<", ">a, Card (2)<", ">b, Other<"})
+    CHECK_CONTAINS(files.at("charts/01-demo-time-against-n.svg"), line);
+}

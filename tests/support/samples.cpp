@@ -1,0 +1,82 @@
+#include "support/samples.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "config/config.hpp"
+#include "model/error.hpp"
+
+namespace culab::test {
+
+Plugin demo_plugin() {
+  using Limits = std::numeric_limits<std::int64_t>;
+  const std::int64_t one = 1;
+  return {{.name = "demo",
+           .params = {{"n", "", one, Limits::min(), Limits::max()},
+                      {"y", "", one, one, std::int64_t{100}},
+                      {"size", "", one, one, Limits::max(), {}, Unit::bytes},
+                      {"x", "", 0.5, -1e300, 1e300},
+                      {"on", "", false},
+                      {"mode", "", "no", {}, {}, {"no", "on", "快"}}},
+           .variants = {{"a"}, {"b"}, {"cpu", "", Side::host}},
+           .metrics = {{"leaked", "", Unit::bytes}}}};
+}
+
+Plan plan_of(const std::string& bytes, const Strings& set) {
+  return config::read_config({"c.yaml", bytes, "c", {}, set}, [](const PluginRequest& request) {
+    if (request.name_or_path != "demo") throw UsageError("there is no such plugin");
+    return demo_plugin();
+  });
+}
+
+std::string mistakes_in(const std::string& bytes, const Strings& set) {
+  try {
+    plan_of(bytes, set);
+    return "";
+  } catch (const UsageError& error) {
+    return error.what();
+  }
+}
+
+void set_time(Result& result, double seconds, double error) {
+  result.seconds = Interval{seconds, seconds * (1 - error), seconds * (1 + error)};
+}
+
+Run run_of(const std::string& config) {
+  const Plan plan = plan_of(config);
+  Run run{.title = plan.title,
+          .description = plan.description,
+          .config = plan.config,
+          .fingerprint = digest(plan.config)};
+  add_card(run.machine, {.id = "c1",
+                         .name = "Card",
+                         .multiprocessors = 100,
+                         .l2_cache = 50e6,
+                         .peak_bandwidth = 1e12,
+                         .peak_clock = 1e9});
+  for (const Step& step : plan.steps) {
+    run.experiments.push_back(step.experiment);
+    for (std::size_t index = 0; index < step.experiment.cases; ++index) {
+      for (const std::string& variant : step.experiment.variants) {
+        Result result{.experiment = step.experiment.name,
+                      .case_index = index,
+                      .params = step.sweep.at(index),
+                      .variant = variant,
+                      .verified = true,
+                      .gpu = "Card",
+                      .card = "c1",
+                      .timing = Timing{.timer = Timer::kernel,
+                                       .samples = 20,
+                                       .converged = true,
+                                       .resolution = 32e-9,
+                                       .census = Census{.launches = 1}}};
+        set_time(result, std::abs(numeric_value(result.params[0].value).value_or(1)) *
+                             (variant == "b" ? 0.5e-6 : 1e-6));
+        run.results.push_back(result);
+      }
+    }
+  }
+  return run;
+}
+
+}  // namespace culab::test
