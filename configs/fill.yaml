@@ -7,6 +7,7 @@ experiments:
     question: How much faster do many threads fill an array than one?
     params: {elements: 100_000, rounds: 10_000}
     baseline: one_thread
+    measure: {precision: 2%}
     expect:
       - {variant: many_threads, metric: speedup, at_least: 5}
 
@@ -17,3 +18,4 @@ experiments:
       elements: [1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 2^29]   # The last is 4 GiB, and is skipped where it does not fit.
     variants: [cpu, many_threads, vectorized, thrust]
     baseline: thrust
+    measure: {precision: 2%, max_time: 500ms}

@@ -10,12 +10,18 @@ culab_add_plugin(misbehave fixtures/misbehave.cu)
 culab_add_plugin(awkward fixtures/awkward.cu)
 culab_add_plugin(pool_check fixtures/pool_check.cu)
 
+# Built on the headers of version 1 alone, as a plugin from that release was.
+add_library(frozen MODULE fixtures/v1/frozen.cu)
+target_include_directories(frozen PRIVATE fixtures/v1)
+set_target_properties(frozen PROPERTIES PREFIX "")
+
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins/old_driver")
 add_library(old_driver SHARED fixtures/old_driver.cpp)
 set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins/unloadable")
-foreach(flaw no_entry newer missing_symbol missing_library crashes hangs)
+set(unloadable no_entry newer missing_symbol missing_library crashes hangs)
+foreach(flaw IN LISTS unloadable)
   add_library(${flaw} MODULE fixtures/unloadable.cpp)
   target_compile_definitions(${flaw} PRIVATE FLAW=${flaw})
   target_link_libraries(${flaw} PRIVATE culab::sdk)
@@ -47,6 +53,7 @@ endfunction()
 set(host_tests model config stats catalog run analyse report cli sdk)
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
+add_dependencies(culab-tests culab-product misbehave awkward frozen old_driver ${unloadable})
 # One at a time, since tests that share a card would disturb each other.
 culab_tests(culab-gpu-tests SOURCES gpu/*_test.cpp PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 

@@ -106,7 +106,8 @@ class Writer {
     if (!same_work) return with_case(*best) + rates(rivals) + ".";
     const std::string lead =
         rate_first ? fmt::format("{} reaches {}", style_.name(best->variant), rate(*best))
-                   : fmt::format("{} takes {}", style_.name(rivals[0]->variant),
+                   : fmt::format("{} {} {}", style_.name(rivals[0]->variant),
+                                 rivals.size() > 1 ? "is fastest, at" : "takes",
                                  format_quantity(time_of(rivals[0]), Unit::seconds));
     return with_case(*best) + lead + "." + ranking(rivals) + launch_bound(rivals);
   }

@@ -41,16 +41,16 @@ std::string find_limit(const Result& result, const Card& card) {
   const double share = card.peak_bandwidth > 0 && seconds > 0
                            ? result.work.bytes / seconds / card.peak_bandwidth
                            : 0;
-  const std::string of_peak = fmt::format("{} of peak", format_quantity(share, Unit::percent));
+  const std::string percent = share < 0.01 ? "under 1%" : fmt::format("{:.0f}%", 100 * share);
 
   if (timing.launch_floor >= launch_share * seconds) return std::string(launch_limit);
   if (timing.census && timing.census->bus_copies > 0) return "copying between host and GPU";
   const bool cached = stays_in_cache(result, timing, card);
   if (cached && share >= cache_share) return "L2 cache: the data fit";
-  if (!cached && share >= memory_share) return "memory bandwidth: " + of_peak;
-  const std::string none =
-      timing.census ? "neither launches nor memory" : "not memory; launches were not counted";
-  return share > 0 ? fmt::format("{} ({})", none, of_peak) : none;
+  if (!cached && share >= memory_share)
+    return fmt::format("memory bandwidth ({} of peak)", percent);
+  const std::string other = timing.census ? "other" : "launches or other";
+  return share > 0 ? fmt::format("{} ({} of peak)", other, percent) : other;
 }
 
 Strings find_warnings(const Result& result, const Experiment& experiment, const Card* card) {
@@ -71,8 +71,8 @@ Strings find_warnings(const Result& result, const Experiment& experiment, const 
   warn(timing.samples == 1,
        "There was time for one sample only, so there is no interval. Raise max_time.");
   warn(timing.samples > 1 && !timing.converged,
-       fmt::format("The interval did not narrow to ±{}. Raise {}, or quieten the machine.",
-                   format_quantity(experiment.measure.precision, Unit::percent),
+       fmt::format("The interval did not narrow to ±{:g}%. Raise {}, or quieten the machine.",
+                   100 * experiment.measure.precision,
                    timing.processes > 1 ? "repeats" : "max_time"));
   warn(timing.outliers * 5 > timing.samples,
        "More than a fifth of the samples were far outliers, so the time is not steady.");

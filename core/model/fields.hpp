@@ -31,7 +31,8 @@ CULAB_FIELDS(Interval) { ALWAYS(estimate); ALWAYS(low); ALWAYS(high); }
 CULAB_FIELDS(Kernel) {
   ALWAYS(name); MAYBE(grid); MAYBE(block); MAYBE(registers); MAYBE(shared_bytes);
 }
-CULAB_FIELDS(Census) { ALWAYS(launches); MAYBE(copies); MAYBE(bus_copies); MAYBE(graph); MAYBE(kernels); }
+CULAB_FIELDS(Census) { ALWAYS(launches); MAYBE(copies); MAYBE(bus_copies); MAYBE(pageable);
+  MAYBE(graph); MAYBE(kernels); }
 CULAB_FIELDS(Timing) {
   ALWAYS(timer); ALWAYS(cache); ALWAYS(method); ALWAYS(samples); MAYBE(outliers); MAYBE(throttled);
   ALWAYS(processes); ALWAYS(converged); MAYBE(escaped); MAYBE(resolution); MAYBE(launch_floor);

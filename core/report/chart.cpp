@@ -68,7 +68,8 @@ std::string draw(const LineChart& chart) {
       ys.push_back(y);
     }
   }
-  if (chart.reference) ys.push_back(chart.reference->value);
+  // The distance to a peak is the point of its chart, and a logarithmic axis would hide it.
+  if (chart.reference) ys.insert(ys.end(), {0, chart.reference->value});
   const Scale x(xs, chart.x_unit, Scale::position), y(ys, chart.y_unit, Scale::amount);
 
   const double legend = widest(chart.lines, &Line::name, 230);

@@ -48,9 +48,17 @@ Strings choose_metrics(const View& view) {
   return metrics;
 }
 
+std::string title_of(const std::string& metric) {
+  return metric == "time"        ? "Time"
+         : metric == "bandwidth" ? "Bandwidth"
+         : metric == "flops"     ? "Arithmetic"
+                                 : metric;
+}
+
 std::string subtitle(const View& view, const std::string& metric, const std::string& detail = "") {
-  Strings parts{metric == "time"                             ? "Lower is better"
-                : metric == "bandwidth" || metric == "flops" ? "Higher is better"
+  Strings parts{view.experiment.name,
+                metric == "time"                             ? "lower is better"
+                : metric == "bandwidth" || metric == "flops" ? "higher is better"
                                                              : "",
                 detail, view.gpus.size() == 1 ? view.gpus[0] : ""};
   std::erase(parts, "");
@@ -117,7 +125,7 @@ void add_line_charts(Document& document, const Run& run, const View& view, std::
     for (std::size_t first = 0; first < all_lines.size(); first += most_lines) {
       const auto lines =
           std::span(all_lines).subspan(first, std::min(most_lines, all_lines.size() - first));
-      LineChart chart{fmt::format("{}: {} against {}", view.experiment.name, metric, param.name),
+      LineChart chart{title_of(metric) + " against " + param.name,
                       subtitle(view, metric, detail),
                       param.name,
                       metric,
@@ -141,7 +149,7 @@ void add_bar_chart(Document& document, const View& view) {
   };
   const std::string metric =
       std::ranges::any_of(cases_of(view.rows), other_work) ? "bandwidth" : "time";
-  BarChart chart{fmt::format("{}: {}", view.experiment.name, metric), subtitle(view, metric),
+  BarChart chart{title_of(metric) + " of each variant", subtitle(view, metric),
                  unit_of_metric({}, metric)};
   for (const Result& result : view.rows) {
     const auto value = metric_of(result, metric);

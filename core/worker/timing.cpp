@@ -55,7 +55,11 @@ class Sampling {
   [[nodiscard]] bool device() const { return contender_.side == Side::device; }
 
   /// A body that keeps outlasting the gate waits for the GPU or launches too much to be queued.
-  [[nodiscard]] bool gated() const { return shortest_ < longest_gated && gate_failures_ < 2; }
+  /// The host stages a pageable copy as it is queued, and the gate would hide that work.
+  [[nodiscard]] bool gated() const {
+    const bool staged = contender_.census && contender_.census->pageable;
+    return shortest_ < longest_gated && gate_failures_ < 2 && !staged;
+  }
 
   std::optional<double> sample() {
     double seconds = 0;

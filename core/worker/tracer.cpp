@@ -41,7 +41,9 @@ Record convert(const CUpti_Activity& activity) {
             .order = copy.correlationId,
             .copy = true,
             .over_bus = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ||
-                        copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH};
+                        copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH,
+            .pageable = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+                        copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE};
   }
   if (activity.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     const auto& set = reinterpret_cast<const CUpti_ActivityMemset4&>(activity);
@@ -149,6 +151,7 @@ Census count_launches(const std::vector<Record>& records) {
   for (const Record& record : records) {
     ++(record.copy ? census.copies : census.launches);
     census.bus_copies += record.over_bus ? 1 : 0;
+    census.pageable |= record.pageable;
     census.graph |= record.graph;
     if (record.kernel == nullptr || seen.size() == most_kernels ||
         std::ranges::count(seen, record.kernel) > 0)

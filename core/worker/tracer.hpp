@@ -14,6 +14,7 @@ struct Record {
   std::uint32_t order = 0;           // Rises with each call that the host makes.
   bool copy = false;
   bool over_bus = false;
+  bool pageable = false;
   bool graph = false;
   const char* kernel = nullptr;  // Mangled; null for a copy or a memset.
   int grid[3]{}, block[3]{};     // NOLINT(modernize-avoid-c-arrays)

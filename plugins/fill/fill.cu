@@ -4,6 +4,7 @@
 #include <thrust/fill.h>
 
 #include <algorithm>
+#include <array>
 #include <culab/plugin.cuh>
 #include <memory>
 
@@ -19,7 +20,8 @@ constexpr culab::Variant one_thread{"one_thread", "One GPU thread does it all"};
 constexpr culab::Variant many_threads{"many_threads",
                                       "A thread for each element, and a launch for each round"};
 constexpr culab::Variant vectorized{"vectorized", "The same with 16-byte stores"};
-constexpr culab::Variant graph{"graph", "The launches of many_threads, recorded once and replayed"};
+constexpr culab::Variant graph{"graph",
+                               "The launches of many_threads as one graph, four at a time"};
 constexpr culab::Variant resident{"resident", "One launch, whose threads loop over the rounds"};
 constexpr culab::Variant library{"thrust", "thrust::fill for each round"};
 
@@ -41,11 +43,17 @@ __global__ void fill_alone(double* out, std::size_t n, double x, int count) {
   }
 }
 
-// Without volatile, the compiler sees that only the last round matters and drops the others.
+// Without volatile, the compiler sees that only the last round matters and drops the others. Each
+// round a block moves on to the next stretch of the array: if it kept to one, its multiprocessor
+// would either wait for the store before or merge the two.
 __global__ void fill_rounds(volatile double* out, std::size_t n, double x, int count) {
   const std::size_t threads = static_cast<std::size_t>(gridDim.x) * blockDim.x;
+  std::size_t first = culab::thread_index();
   for (int round = 0; round < count; ++round) {
-    for (std::size_t i = culab::thread_index(); i < n; i += threads) out[i] = x;
+#pragma unroll 1
+    for (std::size_t i = first; i < n; i += threads) out[i] = x;
+    first += blockDim.x;
+    if (first >= threads) first -= threads;
   }
 }
 
@@ -70,15 +78,29 @@ unsigned resident_blocks(unsigned threads) {
 
 using Graph = std::shared_ptr<CUgraphExec_st>;
 
-template <class Launches>
-Graph record(const Launches& launches) {
-  cudaGraph_t recording = nullptr;
+/// A stream makes each launch wait for the one before. A graph can say that they need not, since
+/// all write the same value: here the rounds form four chains that run side by side.
+Graph graph_of_rounds(double* out, std::size_t n, double x, int count, unsigned threads) {
+  constexpr int chains = 4;
+  std::array<void*, 3> arguments{static_cast<void*>(&out), &n, &x};
+  const cudaKernelNodeParams launch{reinterpret_cast<void*>(fill_each),
+                                    culab::blocks(n, threads),
+                                    threads,
+                                    0,
+                                    arguments.data(),
+                                    nullptr};
+
+  cudaGraph_t plan = nullptr;
+  culab::check(cudaGraphCreate(&plan, 0));
+  std::array<cudaGraphNode_t, chains> ends{};
+  for (int round = 0; round < count; ++round) {
+    cudaGraphNode_t before = ends[round % chains];
+    culab::check(cudaGraphAddKernelNode(&ends[round % chains], plan, &before,
+                                        round < chains ? 0 : 1, &launch));
+  }
   cudaGraphExec_t executable = nullptr;
-  culab::check(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal));
-  launches(cudaStreamPerThread);
-  culab::check(cudaStreamEndCapture(cudaStreamPerThread, &recording));
-  culab::check(cudaGraphInstantiate(&executable, recording));
-  culab::check(cudaGraphDestroy(recording));
+  culab::check(cudaGraphInstantiate(&executable, plan));
+  culab::check(cudaGraphDestroy(plan));
   return {executable, cudaGraphExecDestroy};
 }
 
@@ -107,7 +129,7 @@ void run(culab::Case& c) {
       thrust::fill_n(thrust::cuda::par_nosync.on(stream), out.device, n, x);
     }
   };
-  const Graph replay = c.wants(graph) ? record(launch_each) : nullptr;
+  const Graph replay = c.wants(graph) ? graph_of_rounds(out.device, n, x, count, threads) : nullptr;
   const unsigned grid =
       c.wants(resident) ? std::min(culab::blocks(n, threads), resident_blocks(threads)) : 0;
 

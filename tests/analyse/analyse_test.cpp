@@ -65,7 +65,7 @@ TEST_CASE("the answer is computed from the data") {
   analyse(run);
   const auto plain = [](std::string_view text) { return std::string(text); };
   CHECK(answer(run, view_of(run, run.experiments[0]), {plain, plain}) ==
-        "With n = 100, b takes 50.0 µs. b is 2.00× faster than a.");
+        "With n = 100, b is fastest, at 50.0 µs. b is 2.00× faster than a.");
 }
 
 TEST_CASE("expectations hold or fail or go unchecked") {
@@ -96,9 +96,9 @@ TEST_CASE("a failure that was expected is no failure of the run") {
 
 TEST_CASE("each time is given its limit") {
   CHECK(judged({}, [](Timing& timing) { timing.launch_floor = 90e-6; }).limit == "launch cost");
-  CHECK(judged({.bytes = 90e6, .footprint = 90e6}).limit == "memory bandwidth: 90.0% of peak");
+  CHECK(judged({.bytes = 90e6, .footprint = 90e6}).limit == "memory bandwidth (90% of peak)");
   CHECK(judged({.bytes = 300e6, .footprint = 1e6}).limit == "L2 cache: the data fit");
-  CHECK(judged({.bytes = 1e6, .footprint = 1e6}).limit.starts_with("neither"));
+  CHECK(judged({.bytes = 1e6, .footprint = 1e6}).limit == "other (1% of peak)");
 }
 
 TEST_CASE("doubtful times are flagged") {

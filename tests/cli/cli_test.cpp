@@ -22,7 +22,7 @@ TEST_CASE("a run writes its files and ends with the report's path") {
   REQUIRE(last.starts_with("Report: reports/中文 x-"));
   const os::Path folder = os::Path(last.substr(8)).parent_path();
   for (const char* file :
-       {"report.md", "results.json", "results.csv", "charts/01-misbehave-time.svg"})
+       {"report.md", "results.json", "results.csv", "charts/01-time-of-each-variant.svg"})
     CHECK(exists(box / folder / file));
   for (const char* field : {"\"format\": 1",
                             "\"variant\":\"good\",\"status\":\"ok\",\"verified\":true,\"message\":"
@@ -63,7 +63,7 @@ TEST_CASE("results are never overwritten without force") {
   CHECK(box.read("out/results.json") == first);
   box.write("out/charts/mine.svg", "");
   box.run(quick("variants: good"));
-  CHECK_FALSE(exists(box / "out/charts/01-misbehave-time.svg"));
+  CHECK_FALSE(exists(box / "out/charts/01-time-of-each-variant.svg"));
   CHECK(exists(box / "out/charts/mine.svg"));
 }
 

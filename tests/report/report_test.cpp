@@ -126,17 +126,18 @@ TEST_CASE("charts survive any values") {
 
 TEST_CASE("a sweep gets lines and variants get bars") {
   const std::string lines =
-      files_of("params: {n: [1, 100, 10000]}").at("charts/01-demo-time-against-n.svg");
+      files_of("params: {n: [1, 100, 10000]}").at("charts/01-time-against-n.svg");
   CHECK(occurrences(lines, "<polyline") == 3);
   CHECK_CONTAINS(lines, "n, log scale");
-  CHECK_CONTAINS(files_of("params: {n: 8}").at("charts/01-demo-time.svg"), "4.00 µs (2.00×)");
-  CHECK(occurrences(files_of("params: {n: [1, 2, 3, 4]}").at("charts/01-demo-time-against-n.svg"),
+  CHECK_CONTAINS(files_of("params: {n: 8}").at("charts/01-time-of-each-variant.svg"),
+                 "4.00 µs (2.00×)");
+  CHECK(occurrences(files_of("params: {n: [1, 2, 3, 4]}").at("charts/01-time-against-n.svg"),
                     "log scale") == 0);
 }
 
 TEST_CASE("too many lines are split over charts") {
   const Files files = files_of("params: {n: [1, 2, 3, 4], y: [1, 2, 3]}");
-  CHECK_CONTAINS(files.at("charts/03-demo-time-against-n.svg"), "y = 3");
+  CHECK_CONTAINS(files.at("charts/03-time-against-n.svg"), "y = 3");
 }
 
 TEST_CASE("the report opens with the answer and ends with the config") {

@@ -94,5 +94,5 @@ TEST_CASE("whole runs from different cards stand side by side") {
   const Files files = render_report(run);
   CHECK_CONTAINS(files.at("report.md"), "| 1.00 µs ± 0.1% | 1.00 µs ± 0.1% | 10.0 µs ± 0.1% |");
   for (const char* line : {">a, Card<", ">a, Card (2)<", ">b, Other<"})
-    CHECK_CONTAINS(files.at("charts/01-demo-time-against-n.svg"), line);
+    CHECK_CONTAINS(files.at("charts/01-time-against-n.svg"), line);
 }
