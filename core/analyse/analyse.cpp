@@ -67,8 +67,13 @@ void analyse(Run& run) {
       for (Result& result : writable(one_case))
         derive(run, experiment, baseline_in(experiment, one_case), result);
     }
-    for (const Expectation& expectation : experiment.expect)
-      run.expectations.push_back(judge(experiment, expectation, writable(rows)));
+    for (const Expectation& expectation : experiment.expect) {
+      Judgement& judgement =
+          run.expectations.emplace_back(judge(experiment, expectation, writable(rows)));
+      if (has(run.options, "--profile"))
+        judgement = {experiment.name, Verdict::not_checked, judgement.claim,
+                     "this run was for a profiler"};
+    }
   }
 }
 

@@ -64,12 +64,14 @@ class Writer {
     const auto verbs = words("", "is wrong", "crashed", "timed out", "failed");
     const bool diagnosed = result.status == Status::crashed && !result.diagnoses.empty() &&
                            !result.diagnoses[0].findings.empty();
-    return fmt::format(
-        "{}{} {}{}. {}{}", with_case(result), style_.name(result.variant),
-        verbs.at(static_cast<std::size_t>(result.status)), result.expected ? ", as expected" : "",
-        diagnosed ? describe_finding(result.diagnoses[0].findings[0], style_) + "."
-                  : style_.text(first_sentence(result.message)),
-        failures.size() > 1 ? fmt::format(" {} more failed.", failures.size() - 1) : "");
+    return fmt::format("{}{} {}{}. {}{}", with_case(result), style_.name(result.variant),
+                       verbs.at(static_cast<std::size_t>(result.status)),
+                       result.expected ? ", as expected" : "",
+                       diagnosed ? describe_finding(result.diagnoses[0].findings[0], style_) + "."
+                                 : style_.text(first_sentence(result.message)),
+                       failures.size() > 1 ? fmt::format(" {} more failed{}.", failures.size() - 1,
+                                                         result.expected ? " as expected" : "")
+                                           : "");
   }
 
   [[nodiscard]] std::string sanitizer() const {
@@ -93,7 +95,7 @@ class Writer {
         pick(view_.rows, [&](const Result& result) { return result.seconds && result.gpu == gpu; });
     if (timed.empty()) return "";
     const Result* best = std::ranges::max(timed, {}, [](const Result* result) {
-      return std::pair(metric_of(*result, "bandwidth"), result->case_index);
+      return std::tuple(result->verified, metric_of(*result, "bandwidth"), result->case_index);
     });
     Picked rivals = timed;
     std::erase_if(rivals,
@@ -109,7 +111,33 @@ class Writer {
                    : fmt::format("{} {} {}", style_.name(rivals[0]->variant),
                                  rivals.size() > 1 ? "is fastest, at" : "takes",
                                  format_quantity(time_of(rivals[0]), Unit::seconds));
-    return with_case(*best) + lead + "." + ranking(rivals) + launch_bound(rivals);
+    return usual_winner(gpu) + with_case(*best) + lead + "." + ranking(rivals) +
+           launch_bound(rivals) + unverified(rivals);
+  }
+
+  /// One case cannot speak for a sweep, so this comes first.
+  [[nodiscard]] std::string usual_winner(const std::string& gpu) const {
+    std::map<std::string, std::size_t> wins;
+    std::size_t contests = 0;
+    for (const Rows one_case : cases_of(view_.rows)) {
+      const Picked timed =
+          pick(one_case, [&](const Result& result) { return result.seconds && result.gpu == gpu; });
+      if (timed.size() < 2) continue;
+      ++wins[std::ranges::min(timed, {}, time_of)->variant];
+      ++contests;
+    }
+    if (contests < 2) return "";
+    const auto& [variant, count] =
+        *std::ranges::max_element(wins, {}, [](const auto& entry) { return entry.second; });
+    return fmt::format("{} is fastest in {} of {} cases. ", style_.name(variant), count, contests);
+  }
+
+  [[nodiscard]] std::string unverified(const Picked& rivals) const {
+    Strings names;
+    for (const Result* result : rivals) {
+      if (!result->verified) names.push_back(style_.name(result->variant));
+    }
+    return names.empty() ? "" : fmt::format(" The output of {} was not verified.", listed(names));
   }
 
   [[nodiscard]] std::string rate(const Result& result) const {

@@ -50,9 +50,9 @@ void judge(Pair& pair, double threshold) {
     pair.change = judge_times(*pair.ratio, after.seconds->estimate - before.seconds->estimate,
                               resolution, threshold);
   } else {
-    const bool alike = before.status == after.status && before.status != Status::skipped &&
-                       !before.seconds && !after.seconds;
-    pair.change = alike ? Change::same : Change::unclear;
+    const bool skipped = before.status == Status::skipped || after.status == Status::skipped;
+    const bool alike = before.status == after.status && !before.seconds && !after.seconds;
+    pair.change = skipped ? Change::skipped : alike ? Change::same : Change::unclear;
   }
 }
 
@@ -78,6 +78,10 @@ Strings find_differences(const Run& before, const Run& after, const std::vector<
     differ("method's version", old_timing.method, new_timing.method);
     if (pair.before->gpu == pair.after->gpu) differ("card", pair.before->card, pair.after->card);
   }
+  if (!Comparison{0, pairs}.compared_any())
+    warnings.emplace_back(
+        "Nothing could be compared. Rows match by experiment name, parameters and variant, and "
+        "must have run on both sides.");
   if (before.partial || after.partial) warnings.emplace_back("One of the runs did not finish.");
   return warnings;
 }
@@ -98,6 +102,12 @@ void for_each_labelled(const Run& run, const auto& use) {
 
 std::size_t Comparison::count(Change change) const {
   return std::ranges::count(pairs, change, &Pair::change);
+}
+
+bool Comparison::compared_any() const {
+  return std::ranges::any_of(pairs, [](const Pair& pair) {
+    return pair.ratio || (pair.change < Change::skipped && pair.change != Change::unclear);
+  });
 }
 
 std::string Comparison::summary() const {

@@ -14,13 +14,14 @@ enum class Change : std::uint8_t {
   fixed,
   unclear,
   same,
+  skipped,
   only_old,
   only_new
 };
 
 constexpr auto names_of(Change /*unused*/) {
-  return words("slower", "newly fails", "faster", "fixed", "unclear", "same", "only in old",
-               "only in new");
+  return words("slower", "newly fails", "faster", "fixed", "unclear", "same", "skipped",
+               "only in old", "only in new");
 }
 
 /// One variant of one case. It points into the two runs.
@@ -41,6 +42,9 @@ struct Comparison {
   [[nodiscard]] bool regressed() const {
     return count(Change::slower) + count(Change::newly_fails) > 0;
   }
+
+  /// False if no pair could be judged, which is no evidence that nothing changed.
+  [[nodiscard]] bool compared_any() const;
 
   /// "2 slower, 10 same".
   [[nodiscard]] std::string summary() const;

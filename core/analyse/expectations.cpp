@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "analyse/view.hpp"
 
@@ -47,11 +48,11 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation,
   Judgement judgement{experiment.name, Verdict::held, claim_of(expectation, plugin)};
   std::vector<double> values;
   std::string gap;
-  std::size_t covered = 0;
+  std::set<std::pair<std::size_t, std::string_view>> covered;  // Merged runs can hold a row twice.
 
   for (Result& result : rows) {
     if (!covers(expectation, result.params, result.variant)) continue;
-    ++covered;
+    covered.emplace(result.case_index, result.variant);
     const auto value = metric_of(result, expectation.metric);
     std::string contrary;
     if (result.status == Status::skipped) {
@@ -75,8 +76,8 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation,
   }
 
   if (judgement.verdict == Verdict::failed) return judgement;
-  if (covered == 0 || covered < expectation.rows)
-    gap = covered == 0 ? "none of its cases ran" : "not all of its cases ran";
+  if (covered.empty() || covered.size() < expectation.rows)
+    gap = covered.empty() ? "none of its cases ran" : "not all of its cases ran";
   if (!gap.empty()) return {experiment.name, Verdict::not_checked, judgement.claim, gap};
   if (!values.empty()) {
     const auto [least, most] = std::ranges::minmax(values);

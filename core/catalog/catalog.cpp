@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 constexpr double load_limit = 10;
 constexpr std::size_t loads_at_once = 16;
 
-Plugin describe(const os::Path& path) {
+/// `origin` is the file that the user knows.
+Plugin describe(const os::Path& path, const os::Path& origin) {
   const std::string stamp = os::file_stamp(path);
   std::string cause;
   try {
@@ -30,7 +31,7 @@ Plugin describe(const os::Path& path) {
     cause = fmt::format("it {} while loading. {} Rebuild or remove it",
                         lost.status == Status::timeout ? "hung" : "crashed", lost.what());
   }
-  throw UsageError(fmt::format("{} cannot be used: {}", path.string(), cause));
+  throw UsageError(fmt::format("{} cannot be used: {}", origin.string(), cause));
 }
 
 std::vector<os::Path> libraries_in(const std::vector<os::Path>& folders) {
@@ -80,7 +81,8 @@ const Listing& Catalog::listing() {
   std::vector<std::future<Plugin>> loads;
   for (std::size_t i = 0; i < files.size(); ++i) {
     while (loads.size() < std::min(files.size(), i + loads_at_once)) {
-      loads.push_back(std::async(std::launch::async, describe, files[loads.size()]));
+      loads.push_back(
+          std::async(std::launch::async, describe, files[loads.size()], files[loads.size()]));
     }
     try {
       listing.plugins.push_back(loads[i].get());
@@ -122,13 +124,13 @@ Plugin Catalog::find(const PluginRequest& request, const os::Path& folder) {
   if (path.extension() == ".cu") {
     const Compiled compiled =
         compile_plugin(path, request, fs::canonical(folder / "."), architectures());
-    Plugin plugin = describe(compiled.library);
+    Plugin plugin = describe(compiled.library, path);
     plugin.info.build.flags = compiled.flags;
     plugin.info.build.digest = compiled.digest;
     return plugin;
   }
-  Plugin plugin =
-      is_plugin_path(request.name_or_path) ? describe(path) : find_by_name(request.name_or_path);
+  Plugin plugin = is_plugin_path(request.name_or_path) ? describe(path, path)
+                                                       : find_by_name(request.name_or_path);
   plugin.info.build.digest = digest(os::read_file(plugin.path));
   return plugin;
 }

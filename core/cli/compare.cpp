@@ -20,20 +20,17 @@ ExitCode compare(const Options& options) {
   const os::Descriptor lock = claim_folder(folder, options.force ? Reuse::force : Reuse::refuse);
   write_report(folder, render_comparison(comparison, before, after));
 
-  bool compared = false;
   for (const Pair& pair : comparison.pairs) {
-    compared |= pair.before != nullptr && pair.after != nullptr &&
-                pair.after->status != Status::skipped && pair.before->status != Status::skipped;
     if (pair.change > Change::fixed) continue;
     say(fmt::format(
         "{}: {}{}", pair.label, name_of(pair.change),
         pair.ratio ? fmt::format(", {:+.1f}% in time", 100 * (pair.ratio->estimate - 1)) : ""));
   }
   for (const std::string& warning : comparison.warnings) complain("warning: " + warning);
-  if (!compared) complain("No case ran on both sides, so nothing was compared.");
+
   say(comparison.summary());
   say("Report: " + (folder / "report.md").string());
-  return comparison.regressed() ? failure : compared ? success : nothing_ran;
+  return comparison.regressed() ? failure : comparison.compared_any() ? success : nothing_ran;
 }
 
 }  // namespace culab::cli

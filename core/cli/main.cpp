@@ -78,6 +78,13 @@ int dispatch(int argc, char** argv) {
   Options options;
   Command command = nullptr;
   declare_commands(app, options, command);
+  if (argc > 1 && argv[1][0] != '-') {
+    Strings names;
+    for (const CLI::App* known : app.get_subcommands({})) names.push_back(known->get_name());
+    if (!has(names, argv[1]))
+      throw UsageError("'" + std::string(argv[1]) + "' is not a command; " +
+                       suggest(argv[1], names));
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

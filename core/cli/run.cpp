@@ -105,6 +105,10 @@ ExitCode run(const Options& options) {
       run.partial = !undisturbed;
     }
     publish(run, folder);
+  } catch (const UsageError&) {
+    // Slurm refused the job, and the folder should not refuse the next try.
+    if (options.slurm && !exists(folder / "shards")) journal.discard();
+    throw;
   } catch (const std::system_error& error) {
     throw std::runtime_error(
         fmt::format("{}. What had finished is kept: mend the cause, then add --resume --out {}",

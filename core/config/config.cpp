@@ -54,8 +54,11 @@ std::vector<Entry> read_overrides(const Strings& assignments, Mistakes& mistakes
       const std::size_t equals = assignment.find('=');
       if (equals == std::string::npos)
         throw Mistake(0, fmt::format("--set takes PARAM=VALUE, not '{}'", assignment));
-      overrides.push_back({trimmed(assignment.substr(0, equals)), 0,
-                           load_argument(assignment.substr(equals + 1), mistakes)});
+      const std::string name = trimmed(assignment.substr(0, equals));
+      if (find_named(overrides, name) != nullptr)
+        throw Mistake(0,
+                      fmt::format("--set gives '{0}' twice; to sweep it, write {0}=[a, b]", name));
+      overrides.push_back({name, 0, load_argument(assignment.substr(equals + 1), mistakes)});
     });
   }
   return overrides;

@@ -39,6 +39,9 @@ Expectation read_expectation(const Node& node, const Experiment& experiment, Mis
                   "an expectation needs either a 'status', or a 'metric' with 'at_least', "
                   "'at_most' or 'equals'");
   }
+  if (expectation.at_least && expectation.at_most && *expectation.at_least > *expectation.at_most) {
+    throw Mistake(node.line, "'at_least' is above 'at_most', so this can never hold; swap them");
+  }
   if (expectation.status == Status::skipped) {
     throw Mistake(
         node.line,

@@ -56,8 +56,10 @@ Section::Section(const Node& node, std::string_view what, const Strings& keys, M
     : node_(node), mistakes_(mistakes) {
   for (const Entry& entry : read_map(node, what)) {
     if (has(keys, entry.name)) continue;
-    mistakes.add(entry.line, fmt::format("'{}' is not a key of {}; {}", entry.name, what,
-                                         suggest(entry.name, keys)));
+    mistakes.add(
+        entry.line,
+        fmt::format("'{}' is not a key of {}; {}{}", entry.name, what, suggest(entry.name, keys),
+                    has(keys, "params") ? ". A plugin's parameters go under 'params'" : ""));
   }
 }
 
@@ -104,8 +106,9 @@ std::string read_prose(const Node& node, std::string_view what) {
 std::string read_choice(const Node& node, std::string_view what, const Strings& choices) {
   std::string text = read_text(node, what);
   if (has(choices, text)) return text;
-  throw Mistake(node.line, fmt::format("{} is not a choice for '{}'; {}", describe(node), what,
-                                       suggest(text, choices)));
+  throw Mistake(node.line,
+                fmt::format("{} is not a choice for '{}'; {}", describe(node), what,
+                            contains(text, ",") ? "a list goes in [ ]" : suggest(text, choices)));
 }
 
 Number read_number(const Node& node, std::string_view what, Unit unit) {
@@ -125,6 +128,13 @@ double read_positive(const Node& node, std::string_view what, Unit unit) {
 
 std::int64_t read_whole(const Node& node, std::string_view what, Unit unit) {
   const Number number = read_number(node, what, unit);
+  if (node.text.size() <= 7 && node.text.ends_with(".000")) {
+    throw Mistake(
+        node.line,
+        fmt::format(
+            "{} could mean thousands; write them as 1_000, and a whole number without a point",
+            describe(node)));
+  }
   if (number.whole) return *number.whole;
   const bool huge = std::abs(number.real) >= 0x1p63;
   throw Mistake(node.line, fmt::format("'{}' must be a whole number{}, not {}", what,
@@ -153,10 +163,12 @@ Value read_value(const Node& node, const ParamInfo& param) {
 
 const ParamInfo& find_param(const PluginInfo& plugin, const Entry& entry) {
   if (const ParamInfo* param = find_named(plugin.params, entry.name)) return *param;
-  throw Mistake(entry.line,
-                fmt::format("'{}' is not a parameter of {}; {}", entry.name, plugin.name,
-                            all_digits(entry.name) ? "write thousands as 1_000, without a comma"
-                                                   : suggest(entry.name, names_in(plugin.params))));
+  throw Mistake(
+      entry.line,
+      fmt::format("'{}' is not a parameter of {}; {}", entry.name, plugin.name,
+                  all_digits(entry.name)      ? "write thousands as 1_000, without a comma"
+                  : contains(entry.name, ":") ? "put a space after the colon"
+                                              : suggest(entry.name, names_in(plugin.params))));
 }
 
 Params read_params(const Node& node, std::string_view what, const PluginInfo& plugin,

@@ -43,7 +43,7 @@ std::string_view examples(Unit unit) {
     case Unit::bytes_per_second: return "a rate with its unit, such as 40GB/s";
     case Unit::flops: return "a rate with its unit, such as 20TFLOP/s";
     case Unit::percent: return "a percentage, such as 0.5%";
-    default: return "a plain number, such as 0.5, 100_000, 1e5 or 2^20";
+    default: return "a plain number, such as 100_000, 1e5 or 2^20";
   }
 }
 

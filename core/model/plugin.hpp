@@ -71,7 +71,8 @@ struct PluginRequest {
   Strings libraries;
 };
 
-/// The metrics that culab computes, then the plugin's own.
+/// The metrics that culab computes, then the plugin's own. Plugins may have taken any other name,
+/// so a new one of culab's must start with "culab.".
 std::vector<MetricInfo> all_metrics(const PluginInfo& plugin);
 
 Unit unit_of_metric(const PluginInfo& plugin, std::string_view name);

@@ -51,7 +51,7 @@ struct Message {
   /// Ends a job. Variants without a result go to another worker, with this census if it has one.
   struct End {
     bool traced = false;
-    bool ruined = false;  // A GPU fault: the worker is of no more use.
+    bool ruined = false;  // By a GPU fault or a stray write: the worker is of no more use.
     std::map<std::string, Census> census;
   };
   std::optional<End> end;

@@ -34,7 +34,7 @@ Descriptor::~Descriptor() {
 }
 
 bool Descriptor::read_into(std::string& text) const {
-  std::array<char, 65536> block;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<char, 65536> block;
   const ssize_t count = TEMP_FAILURE_RETRY(::read(number_, block.data(), block.size()));
   if (count > 0) text.append(block.data(), count);
   return count > 0;

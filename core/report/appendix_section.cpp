@@ -104,8 +104,10 @@ void add_appendix(Document& document, const Run& run) {
   Strings command{"culab run config.yaml"};
   for (const std::string& option : run.options) command.push_back(shell_word(option));
   document.add("## Run it again");
-  document.add(fmt::format("Save this as `config.yaml`, and run it with culab {}:",
-                           markdown::text(run.version)));
+  document.add(
+      fmt::format("Save this as `config.yaml`, and run it with culab {}. A plugin that does not "
+                  "come with culab is not included here: ask for its source.",
+                  markdown::text(run.version)));
   document.add(markdown::code_block(run.config, "yaml"));
   document.add(markdown::code_block(join(command, " "), "sh"));
 }

@@ -55,12 +55,12 @@ std::string title_of(const std::string& metric) {
                                  : metric;
 }
 
-std::string subtitle(const View& view, const std::string& metric, const std::string& detail = "") {
+std::string subtitle(const View& view, const std::string& metric) {
   Strings parts{view.experiment.name,
                 metric == "time"                             ? "lower is better"
                 : metric == "bandwidth" || metric == "flops" ? "higher is better"
                                                              : "",
-                detail, view.gpus.size() == 1 ? view.gpus[0] : ""};
+                view.gpus.size() == 1 ? view.gpus[0] : ""};
   std::erase(parts, "");
   return join(parts, " · ");
 }
@@ -125,13 +125,14 @@ void add_line_charts(Document& document, const Run& run, const View& view, std::
     for (std::size_t first = 0; first < all_lines.size(); first += most_lines) {
       const auto lines =
           std::span(all_lines).subspan(first, std::min(most_lines, all_lines.size() - first));
-      LineChart chart{title_of(metric) + " against " + param.name,
-                      subtitle(view, metric, detail),
-                      param.name,
-                      metric,
-                      param.unit,
-                      unit_of_metric(view.experiment.plugin, metric),
-                      {lines.begin(), lines.end()}};
+      LineChart chart{
+          title_of(metric) + " against " + param.name + (detail.empty() ? "" : ", " + detail),
+          subtitle(view, metric),
+          param.name,
+          metric,
+          param.unit,
+          unit_of_metric(view.experiment.plugin, metric),
+          {lines.begin(), lines.end()}};
       if (card != nullptr)
         chart.reference = {
             "memory's peak, " + format_quantity(card->peak_bandwidth, Unit::bytes_per_second),

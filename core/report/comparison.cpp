@@ -73,9 +73,11 @@ Files render_comparison(const Comparison& comparison, const Run& before, const R
 
   Document document;
   document.add("# Comparison: " + markdown::text(after.title));
-  document.add(fmt::format(
-      "{}: {}.", comparison.regressed() ? "❌ **A regression**" : "✅ **No regression was found**",
-      comparison.summary()));
+  document.add(fmt::format("{}: {}.",
+                           comparison.regressed()      ? "❌ **A regression**"
+                           : comparison.compared_any() ? "✅ **No regression was found**"
+                                                       : "➖ **Nothing was compared**",
+                           comparison.summary()));
   for (const std::string& warning : comparison.warnings)
     document.add("⚠ " + markdown::text(warning));
   document.add(markdown::bullets({describe("Old", before), describe("New", after)}));

@@ -28,7 +28,7 @@ class Svg {
   void curve(const std::string& points, std::string_view colour);
 
   /// Each colour has its own shape, so that colour is never the only sign.
-  void marker(Point at, std::size_t colour);
+  void marker(Point at, std::size_t index);
 
   [[nodiscard]] std::string finish() const { return body_ + "</svg>\n"; }
 

@@ -59,6 +59,8 @@ std::string results_table(const View& view, Rows rows) {
   Grid table;
   for (const Rows one_case : cases_of(rows)) {
     for (const Result& result : one_case) {
+      // In a sweep they would bury the figures. They are listed below the table.
+      if (result.status == Status::skipped && view.experiment.cases > 1) continue;
       table.row();
       add_case_cells(table, view, result);
       table.cell("Card", view.gpus.size() > 1 ? markdown::text(result.gpu) : "");

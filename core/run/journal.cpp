@@ -53,10 +53,12 @@ os::Descriptor claim_folder(const os::Path& folder, Reuse reuse) {
   if (!lock)
     throw UsageError(fmt::format(
         "another culab is writing to {}. Wait for it, or choose another --out", folder.string()));
-  if (reuse == Reuse::refuse && (exists(folder / results_file) || exists(folder / journal_file))) {
+  if (reuse == Reuse::refuse &&
+      std::ranges::any_of(Strings{results_file, journal_file, "report.md", "shards"},
+                          [&](const std::string& name) { return exists(folder / name); })) {
     throw UsageError(
-        fmt::format("{} holds results already. Choose another --out, replace them with --force, or "
-                    "finish a run with --resume",
+        fmt::format("{} holds results or a report already. Choose another --out, or replace them "
+                    "with --force. An unfinished run goes on with 'culab run --resume'",
                     folder.string()));
   }
   return std::move(*lock);
@@ -77,7 +79,8 @@ Run parse_journal(std::string_view text) {
 }
 
 Run load_results(const os::Path& path) {
-  if (is_regular_file(path)) return load(path);
+  if (is_regular_file(path) && path.extension() != ".md" && path.extension() != ".csv")
+    return load(path);
   for (const char* name : {results_file, journal_file}) {
     if (exists(path / name)) return load(path / name);
   }

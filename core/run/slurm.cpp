@@ -118,6 +118,11 @@ void run_array(const Array& array, const ShowProgress& show) {
       os::write_file(job_file, job);
       wait_for(array, job, show);
     }
+  } catch (const UsageError&) {
+    std::error_code holds_shards;
+    std::filesystem::remove(array.folder / "shards/task.sh");
+    std::filesystem::remove(array.folder / "shards", holds_shards);
+    throw;
   } catch (const os::Interrupted&) {
     cancel(job);
     throw;

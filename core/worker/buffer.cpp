@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 #include <vector>
 
 #include "worker/failure.hpp"
@@ -62,7 +64,7 @@ std::string format_element(const culab_buffer& spec, const unsigned char* bytes)
     if constexpr (std::is_integral_v<T>) {
       if (spec.element_kind == CULAB_SIGNED)
         return std::to_string(static_cast<std::make_signed_t<T>>(value));
-    } else if (value != value) {
+    } else if (std::isnan(value)) {
       return std::string("NaN");
     }
     return fmt::format("{}", value);
@@ -141,24 +143,39 @@ void Buffer::download() const {
   if (device_) host_.copy_from(*device_);
 }
 
-void Buffer::check_guards(Side side) const {
-  const auto overrun = region(side).find_overrun();
-  if (!overrun) return;
+std::optional<Overrun> Buffer::find_overrun(Side side) const {
+  const auto overrun = side == Side::device && device_ ? device_->find_overrun() : std::nullopt;
+  return overrun ? overrun : host_.find_overrun();
+}
+
+std::string Buffer::describe(const Overrun& overrun) const {
   const auto size = static_cast<std::ptrdiff_t>(spec_.element_size);
   const auto element = [&](std::ptrdiff_t byte) {
     return (byte < 0 ? byte - size + 1 : byte) / size;
   };
-  const auto first = element(overrun->first), last = element(overrun->last);
-  Failure failure(
-      Status::wrong,
-      fmt::format("Wrote out of bounds, {} {} of '{}', which has {}: {}.",
-                  count_of(last - first + 1, "element"),
-                  first < 0 ? "before the start" : "past the end", name_, whole(spec_.count),
-                  first == last
-                      ? "index " + format_whole(first)
-                      : fmt::format("indices {} to {}", format_whole(first), format_whole(last))));
-  failure.out_of_bounds = true;
-  throw failure;
+  const auto first = element(overrun.first), last = element(overrun.last);
+  const bool whole_zone =
+      std::cmp_greater(overrun.last - overrun.first + 2 * size, Region::guard_bytes);
+  return fmt::format(
+      "Wrote out of bounds, {}{} {} of '{}', which has {}: {}.", whole_zone ? "at least " : "",
+      count_of(last - first + 1, "element"), first < 0 ? "before the start" : "past the end", name_,
+      whole(spec_.count),
+      first == last ? "index " + format_whole(first)
+                    : fmt::format("indices {} to {}", format_whole(first), format_whole(last)));
+}
+
+std::size_t Buffer::hash_on_host() const {
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(host_.data()), bytes()});
+}
+
+void Buffer::seal_input() {
+  if (spec_.role == CULAB_INPUT) seal_ = hash_on_host();
+}
+
+std::string Buffer::describe_broken_seal() const {
+  if (!seal_ || *seal_ == hash_on_host()) return "";
+  return fmt::format("Wrote to the input '{}'. If it is meant to change, make it with in_place.",
+                     name_);
 }
 
 std::string Buffer::describe_mismatch(Side side, std::size_t element) const {

@@ -38,16 +38,23 @@ class Buffer {
   void restore_if_in_place(Side side) const;
 
   void download() const;
-  void mend_guards(Side side) const { region(side).paint_guards(); }
 
-  /// Each throws a Failure that says what is wrong.
-  void check_guards(Side side) const;
+  /// A device variant can reach both copies, and a host variant only its own.
+  [[nodiscard]] std::optional<Overrun> find_overrun(Side side) const;
+  [[nodiscard]] std::string describe(const Overrun& overrun) const;
+
+  /// Host variants share the one copy of an input, so a change to it must be seen.
+  void seal_input();
+  [[nodiscard]] std::string describe_broken_seal() const;
+
+  /// Throws a Failure that names the first wrong element.
   void check_values(Side side) const;
 
  private:
   [[nodiscard]] const Region& region(Side side) const {
     return side == Side::device && device_ ? *device_ : host_;
   }
+  [[nodiscard]] std::size_t hash_on_host() const;
   [[nodiscard]] std::optional<Comparison> comparison(Side side) const;
   [[nodiscard]] std::string describe_mismatch(Side side, std::size_t element) const;
 
@@ -59,6 +66,7 @@ class Buffer {
   std::optional<Region> host_start_, device_start_;
   std::optional<culab_expectation> expected_;
   std::optional<Region> device_expected_;
+  std::optional<std::size_t> seal_;
 };
 
 }  // namespace culab

@@ -10,7 +10,7 @@ namespace culab {
 namespace {
 
 bool writes(const culab_body& body, const Buffer& buffer) {
-  return body.write_count == 0 ||
+  return body.writes == nullptr ||
          std::ranges::count(std::span(body.writes, body.write_count), buffer.spec().id) > 0;
 }
 
@@ -23,8 +23,31 @@ Work work_of(const Session& session, const culab_body& body) {
   return work;
 }
 
+/// Empty if nothing was written where it should not be. An overrun is named by the buffer whose end
+/// it passed, not by the neighbour whose start it then reached.
+std::string find_stray_write(const Session& session, Side side) {
+  std::string found;
+  for (const Buffer& buffer : session.buffers) {
+    const auto overrun = buffer.find_overrun(side);
+    if (overrun && overrun->first >= 0) return buffer.describe(*overrun);
+    if (overrun) found = buffer.describe(*overrun);
+  }
+  for (const Buffer& buffer : session.buffers) {
+    if (found.empty() && side == Side::host) found = buffer.describe_broken_seal();
+  }
+  return found;
+}
+
+void refuse_stray_write(const Session& session, Side side, const std::string& lead = "") {
+  const std::string found = find_stray_write(session, side);
+  if (found.empty()) return;
+  Failure failure(Status::wrong, lead + found);
+  failure.out_of_bounds = true;
+  throw failure;
+}
+
 void check_output(Session& session, Contender& contender) {
-  for (const Buffer& buffer : session.buffers) buffer.check_guards(contender.side);
+  refuse_stray_write(session, contender.side);
   for (const Buffer& buffer : session.buffers) {
     if (!buffer.has_expectation() || !writes(contender.body, buffer)) continue;
     buffer.check_values(contender.side);
@@ -32,6 +55,7 @@ void check_output(Session& session, Contender& contender) {
   }
   if (contender.body.check != nullptr) {
     session.run_check(contender);
+    if (contender.side == Side::device) synchronize();
     contender.result.verified = true;
   }
 }
@@ -64,11 +88,9 @@ void run_first(Session& session, Contender& contender, bool tracing) {
 void verify(Session& session, Side side, bool tracing) {
   for (Contender* contender : session.contenders()) {
     if (contender->side != side) continue;
-    if (session.attempt(*contender, [&] { run_first(session, *contender, tracing); }) ||
-        session.bench.ruined)
-      continue;
-    // The next variant must not get the blame for what this one did to the guards.
-    for (const Buffer& buffer : session.buffers) buffer.mend_guards(side);
+    if (session.attempt(*contender, [&] { run_first(session, *contender, tracing); })) continue;
+    // A stray write may have gone on into inputs or expected values, so the rest start afresh.
+    session.bench.ruined = session.bench.ruined || !find_stray_write(session, side).empty();
   }
 }
 
@@ -98,6 +120,10 @@ void execute(Session& session) {
   tracing &= fallback.empty();
   session.bench.traced |= tracing;
 
+  refuse_stray_write(session, Side::device, "This was in the case's set-up, not in a variant. ");
+  for (Buffer& buffer : session.buffers) {
+    if (session.runs_on(Side::host) && !job.bare) buffer.seal_input();
+  }
   verify(session, Side::device, tracing);
   Timer timer = job.measure.timer == Timer::wall ? Timer::wall
                 : tracing                        ? Timer::kernel

@@ -59,18 +59,18 @@ int wants(void* context, const char* variant) noexcept {
   return std::ranges::any_of(static_cast<Session*>(context)->contenders(), named) ? 1 : 0;
 }
 
-void require_set_up(const Session& session, std::string_view what) {
+void require_set_up(const Session& session) {
   if (!session.executed) return;
-  throw Failure(
-      Status::error,
-      fmt::format(
-          "The plugin {} after it began to measure or observe, which it may do once in a case.",
-          what));
+  throw Failure(Status::error,
+                "The plugin must make its buffers and expectations first, then call measure or "
+                "observe once.");
 }
 
 void allocate(Session& session, culab_buffer* given) {
-  require_set_up(session, "made a buffer");
+  require_set_up(session);
   culab_buffer spec = widen(given);
+  require_known(spec.role <= CULAB_REFERENCE && spec.memory <= CULAB_PAGEABLE_MEMORY &&
+                spec.element_kind <= CULAB_FLOATING);
   spec.id = session.buffers.size();
   if (spec.element_size == 0 || spec.count > (std::uint64_t{1} << 62) / spec.element_size) {
     throw Failure(Status::skipped,
@@ -103,7 +103,7 @@ void upload(Session& session, std::uint64_t id) {
 }
 
 void expect(Session& session, const culab_expectation* given) {
-  require_set_up(session, "called expect");
+  require_set_up(session);
   Buffer& buffer = session.buffers.at(given->buffer);
   buffer.expect(widen(given));
   session.for_side(Side::device, [&] { buffer.expect_on_device(); });
@@ -129,7 +129,7 @@ void printed_lines(Session& session, std::uint64_t* count) {
 }
 
 void execute_bodies(Session& session, const culab_body* const* bodies, std::uint64_t count) {
-  require_set_up(session, "called measure or observe");
+  require_set_up(session);
   session.executed = true;
   for (const culab_body* body : std::span(bodies, count)) {
     const std::string name = printable(text_of(body->variant));
@@ -172,26 +172,25 @@ void add_note(Session& session, const char* text) {
   record(session, size_of({note}), [&](Result& result) { result.notes.push_back(note); });
 }
 
-void add_table(Session& session, const culab_table* given) {
-  Table table{text_of(given->title), {}};
-  for (std::size_t i = 0; i < given->cell_count && given->columns > 0; ++i) {
-    if (i % given->columns == 0) table.rows.emplace_back();
-    table.rows.back().push_back(text_of(given->cells[i]));
+void add_table(Session& session, const culab_table* from_plugin) {
+  const culab_table given = widen(from_plugin);
+  Table table{text_of(given.title), {}};
+  for (std::size_t i = 0; i < given.cell_count && given.columns > 0; ++i) {
+    if (i % given.columns == 0) table.rows.emplace_back();
+    table.rows.back().push_back(text_of(given.cells[i]));
   }
   std::size_t bytes = size_of({table.title});
   for (const Strings& row : table.rows) bytes += size_of(row);
   record(session, bytes, [&](Result& result) { result.tables.push_back(table); });
 }
 
-void add_series(Session& session, const culab_series* given) {
-  const Series series{text_of(given->title),
-                      text_of(given->x_label),
-                      text_of(given->y_label),
-                      text_of(given->name),
-                      {given->x, given->x + given->count},
-                      {given->y, given->y + given->count}};
+void add_series(Session& session, const culab_series* from_plugin) {
+  const culab_series given = widen(from_plugin);
+  const Series series{
+      text_of(given.title), text_of(given.x_label),           text_of(given.y_label),
+      text_of(given.name),  {given.x, given.x + given.count}, {given.y, given.y + given.count}};
   const std::size_t bytes = size_of({series.title, series.x_label, series.y_label, series.name}) +
-                            2 * sizeof(double) * given->count;
+                            2 * sizeof(double) * given.count;
   record(session, bytes, [&](Result& result) { result.series.push_back(series); });
 }
 

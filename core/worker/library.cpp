@@ -19,7 +19,8 @@ std::string name_from(const char* text) {
 }
 
 Unit unit_from(std::uint64_t unit) {
-  return unit <= CULAB_BYTES_PER_SECOND ? static_cast<Unit>(unit) : Unit::none;
+  require_known(unit <= CULAB_BYTES_PER_SECOND);
+  return static_cast<Unit>(unit);
 }
 
 ParamInfo describe(const culab_param& param) {
@@ -54,11 +55,14 @@ ParamInfo describe(const culab_param& param) {
 }
 
 VariantInfo describe(const culab_variant& variant) {
+  require_known(variant.side <= CULAB_ON_HOST);
   return {name_from(variant.name), text_of(variant.help),
           variant.side == CULAB_ON_HOST ? Side::host : Side::device};
 }
 
 MetricInfo describe(const culab_metric& metric) {
+  if (text_of(metric.name).starts_with("culab."))
+    throw UsageError("metrics whose names start with 'culab.' are culab's own");
   return {name_from(metric.name), text_of(metric.help), unit_from(metric.unit)};
 }
 
@@ -78,6 +82,7 @@ void require_distinct(Strings names) {
 }
 
 PluginInfo describe(const culab_plugin& plugin) {
+  require_known((plugin.flags & ~std::uint64_t{CULAB_FRESH_PROCESS | CULAB_DEBUG_BUILD}) == 0);
   PluginInfo info{.name = name_from(plugin.name),
                   .summary = text_of(plugin.summary),
                   .params = describe_all(plugin.params, plugin.param_count),
@@ -122,6 +127,10 @@ std::string explain_load_error(std::string text, const std::string& path) {
 
 }  // namespace
 
+void require_known(bool condition) {
+  if (!condition) throw UsageError("the plugin uses a feature of a newer culab; upgrade culab");
+}
+
 Library load_library(const std::string& path) {
   using Mode = boost::dll::load_mode::type;
   static auto* const library = new boost::dll::shared_library;
@@ -138,13 +147,13 @@ Library load_library(const std::string& path) {
         "it is a library but no culab plugin: it has no culab_entry, which CULAB_EXPERIMENT "
         "defines");
   }
-  const culab_plugin plugin = widen(entry);
-  if (plugin.version != CULAB_ABI_VERSION) {
+  if (entry->version != CULAB_ABI_VERSION) {
     throw UsageError(
         fmt::format("it was built for plugin interface {}, and this culab has {}; upgrade culab, "
                     "or rebuild it with this SDK",
-                    plugin.version, CULAB_ABI_VERSION));
+                    entry->version, CULAB_ABI_VERSION));
   }
+  const culab_plugin plugin = widen(entry);
   return {plugin, describe(plugin)};
 }
 

@@ -53,7 +53,7 @@ int work(const Strings& arguments) {
 }  // namespace
 }  // namespace culab
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): the runner reports it.
+int main(int argc, char** argv) {
   if (argc < 2) {
     std::fputs("culab starts this program itself. Run culab instead.\n", stderr);
     return 2;

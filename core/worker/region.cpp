@@ -52,7 +52,9 @@ Region::Region(Place place, std::size_t bytes, std::optional<unsigned char> guar
       bytes_(bytes),
       guard_(guard),
       base_(allocate(place, std::max<std::size_t>(1, bytes + (guard ? 2 * guard_bytes : 0)))) {
-  paint_guards();
+  if (!guard_) return;
+  fill(base_.get(), *guard_, guard_bytes);
+  fill(data() + bytes_, *guard_, guard_bytes);
 }
 
 void Region::fill(std::byte* start, unsigned char value, std::size_t bytes) const {
@@ -61,12 +63,6 @@ void Region::fill(std::byte* start, unsigned char value, std::size_t bytes) cons
   } else {
     std::memset(start, value, bytes);
   }
-}
-
-void Region::paint_guards() const {
-  if (!guard_) return;
-  fill(base_.get(), *guard_, guard_bytes);
-  fill(data() + bytes_, *guard_, guard_bytes);
 }
 
 void Region::copy_from(const Region& source) const {

@@ -30,7 +30,6 @@ class Region {
   void copy_from(const Region& source) const;
   void read(std::size_t offset, std::size_t bytes, void* destination) const;
 
-  void paint_guards() const;
   [[nodiscard]] std::optional<Overrun> find_overrun() const;
 
  private:

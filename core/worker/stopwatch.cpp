@@ -1,6 +1,7 @@
 #include "worker/stopwatch.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 #include "os/system.hpp"
@@ -30,7 +31,7 @@ void read_records(std::vector<Reading>& readings) {
   };
   // From the back, since a run that failed may have left its gate in front.
   auto mark = records.rbegin();
-  for (auto reading = readings.rbegin(); reading != readings.rend(); ++reading) {
+  for (Reading& reading : std::views::reverse(readings)) {
     mark = std::find_if(mark, records.rend(), named(end_mark_name));
     const auto gate = std::find_if(mark, records.rend(), named(gate_kernel_name));
     if (gate == records.rend())
@@ -42,8 +43,8 @@ void read_records(std::vector<Reading>& readings) {
 
     const auto start = std::ranges::min(work, {}, &Record::start).start;
     const auto end = std::ranges::max(work, {}, &Record::end).end;
-    reading->seconds = static_cast<double>(end - start) * 1e-9;
-    reading->escaped = start + overlap_nanoseconds < gate->end || end > mark->end;
+    reading.seconds = static_cast<double>(end - start) * 1e-9;
+    reading.escaped = start + overlap_nanoseconds < gate->end || end > mark->end;
     mark = gate;
   }
 }

@@ -17,7 +17,7 @@ struct Record {
   bool pageable = false;
   bool graph = false;
   const char* kernel = nullptr;  // Mangled; null for a copy or a memset.
-  int grid[3]{}, block[3]{};     // NOLINT(modernize-avoid-c-arrays)
+  int grid[3]{}, block[3]{};
   int registers = 0;
   int shared_bytes = 0;
 };

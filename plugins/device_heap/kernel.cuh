@@ -27,10 +27,9 @@ struct Plan {
 
 // There is one of these for the whole grid, not one for each thread. It is volatile so that it is
 // really read each time, as it would be in a debug build or across a call.
-__device__ double* volatile shared_pointer;  // NOLINT(misc-definitions-in-headers)
+__device__ double* volatile shared_pointer;
 
-__global__ void allocate_in_rounds(Plan plan,
-                                   Sighting* sightings) {  // NOLINT(misc-definitions-in-headers)
+__global__ void allocate_in_rounds(Plan plan, Sighting* sightings) {
   const std::size_t thread = culab::thread_index();
   if (thread >= plan.threads) return;
   double* volatile own_pointer = nullptr;

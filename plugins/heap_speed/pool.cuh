@@ -15,8 +15,9 @@
 // leader claims blocks for all with one atomic, on a page that its place in the grid suggests.
 //
 // Limits: a block takes at least 128 bytes of the pool, and is aligned to its rounded size up to
-// 256. A search ends after 1,024 pages, so a pool of over 4 MiB may give null when it is over 99%
-// full. A double free is counted only while the block has not been handed out again.
+// 256. One live block keeps its whole page from other sizes, so "full" means that no page has room
+// for this size. A search ends after 1,024 pages, so a pool of over 4 MiB may give null while a few
+// pages still have room. A double free is counted only until the block is handed out again.
 #pragma once
 
 #include <cstddef>
@@ -46,31 +47,32 @@ class Pool {
     if (bytes > largest_block) return nullptr;
     const unsigned shift = bytes <= 16 ? 4 : 32 - __clz(static_cast<int>(bytes) - 1);
     const unsigned capacity = min(32U, page_bytes >> shift);
-    const unsigned active = __activemask(), same_size = __match_any_sync(active, shift);
+    const unsigned active = lanes_here(), same_size = __match_any_sync(active, shift);
 
     void* block = nullptr;
-    unsigned waiting = active;
-    for (unsigned probe = 0; waiting != 0 && probe < min(page_count_, most_probes); ++probe) {
+    unsigned probes = 0;
+    for (unsigned waiting = active; waiting != 0;) {
+      const bool waits = (waiting >> lane() & 1) != 0;
       // Those who still wait for this size split into teams of one page's worth.
       const unsigned peers = same_size & waiting, rank = __popc(peers & lanes_before());
       const unsigned seat = rank & (capacity - 1);
-      const bool leads = block == nullptr && seat == 0;
+      const bool leads = waits && seat == 0;
       const unsigned leaders = __ballot_sync(active, leads) & peers;
       const int leader = 31 - __clz(static_cast<int>((leaders & (2 * lanes_before() + 1)) |
-                                                     (block != nullptr ? 1U << lane() : 0)));
+                                                     (waits ? 0 : 1U << lane())));
 
       unsigned page = 0, claimed = 0;
       if (leads) {
-        page = page_to_try(probe);
+        page = page_to_try(probes++);
         claimed = claim(page, shift, capacity, min(capacity, __popc(peers) - rank));
       }
       __syncwarp(active);  // Passes on what the leader's acquire made visible.
       page = __shfl_sync(active, page, leader);
       claimed = __shfl_sync(active, claimed, leader);
-      if (block == nullptr && seat < static_cast<unsigned>(__popc(claimed))) {
+      if (waits && seat < static_cast<unsigned>(__popc(claimed))) {
         block = pages_ + std::size_t{page} * page_bytes + (nth_bit(claimed, seat) << shift);
       }
-      waiting = __ballot_sync(active, block == nullptr);
+      waiting = __ballot_sync(active, block == nullptr && probes < min(page_count_, most_probes));
     }
     return block;
   }
@@ -83,7 +85,7 @@ class Pool {
     const auto shift = static_cast<unsigned>(word.load(cuda::memory_order_relaxed) >> 32);
     const unsigned slot = static_cast<unsigned>(offset % page_bytes) >> shift;
 
-    const unsigned active = __activemask(), team = __match_any_sync(active, page);
+    const unsigned active = lanes_here(), team = __match_any_sync(active, page);
     const unsigned bits = combine(active, team, slot < 32 ? 1U << slot : 0);
     __syncwarp(active);  // The leader's release must cover what its whole team wrote.
     if ((team & lanes_before()) != 0) return;
@@ -113,6 +115,11 @@ class Pool {
   }
 
   static __device__ unsigned lanes_before() { return (1U << lane()) - 1; }
+
+  /// The lanes that make this call together, on this pool and not another.
+  [[nodiscard]] __device__ unsigned lanes_here() const {
+    return __match_any_sync(__activemask(), reinterpret_cast<Word>(words_));
+  }
 
   static __device__ unsigned nth_bit(unsigned bits, unsigned n) {
     return (bits & (bits + 1)) == 0 ? n : __fns(bits, 0, static_cast<int>(n) + 1);

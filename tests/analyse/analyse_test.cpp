@@ -65,7 +65,8 @@ TEST_CASE("the answer is computed from the data") {
   analyse(run);
   const auto plain = [](std::string_view text) { return std::string(text); };
   CHECK(answer(run, view_of(run, run.experiments[0]), {plain, plain}) ==
-        "With n = 100, b is fastest, at 50.0 µs. b is 2.00× faster than a.");
+        "b is fastest in 2 of 2 cases. With n = 100, b is fastest, at 50.0 µs. b is 2.00× faster "
+        "than a.");
 }
 
 TEST_CASE("expectations hold or fail or go unchecked") {
@@ -79,6 +80,10 @@ TEST_CASE("expectations hold or fail or go unchecked") {
         Verdict::not_checked);
   CHECK(verdict_of("{metric: time, at_most: 1s}",
                    [](Run& run) { fail(run.results[0], Status::wrong); }) == Verdict::failed);
+  CHECK(verdict_of("{status: ok}", [](Run& run) { run.results.back() = run.results[0]; }) ==
+        Verdict::not_checked);
+  CHECK(verdict_of("{status: ok}", [](Run& run) { run.options = {"--profile"}; }) ==
+        Verdict::not_checked);
   CHECK(verdict_of("{metric: leaked, at_most: 1}") == Verdict::not_checked);
   CHECK(verdict_of("{metric: leaked, at_most: 1}",
                    [](Run& run) { run.results[0].metrics["leaked"] = NAN; }) == Verdict::failed);

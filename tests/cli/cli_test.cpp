@@ -61,6 +61,8 @@ TEST_CASE("results are never overwritten without force") {
   const std::string first = box.read("out/results.json");
   CHECK(box.culab({"run", "config.yaml", "--out", "out"}).code == 2);
   CHECK(box.read("out/results.json") == first);
+  box.write("notes/report.md", "mine");
+  CHECK(box.culab({"run", "config.yaml", "--out", "notes"}).code == 2);
   box.write("out/charts/mine.svg", "");
   box.run(quick("variants: good"));
   CHECK_FALSE(exists(box / "out/charts/01-time-of-each-variant.svg"));
@@ -116,7 +118,8 @@ TEST_CASE("compare exits with 1 on a case that newly fails") {
   CHECK(exists(box / "same/charts/01-change-in-time.svg"));
   CHECK(box.culab({"compare", "passing", "old", "--out", "worse"}).code == 1);
   CHECK_CONTAINS(box.read("worse/report.md"), "**newly fails**");
-  CHECK(box.culab({"compare", "old", "apart"}).code == 3);
+  CHECK(box.culab({"compare", "old", "apart", "--out", "none"}).code == 3);
+  CHECK_CONTAINS(box.read("none/report.md"), "Nothing was compared");
   CHECK(box.culab({"compare", "old", "old", "--threshold", "2"}).code == 2);
   CHECK(box.culab({"compare", "old", "old", "--out", "old"}).code == 2);
 }

@@ -36,7 +36,7 @@ std::vector<Block> blocks_in(const os::Path& page) {
 /// The parser lists the choices when it meets a word that it does not know.
 Strings choices_in(const std::string& config) {
   const std::string message = split(mistakes_in(config), '\n').at(0);
-  Strings choices = split(message.substr(message.rfind(':') + 1), ',');
+  Strings choices = split(split(message.substr(message.rfind(':') + 1), '.').at(0), ',');
   for (std::string& choice : choices) choice = trimmed(choice);
   std::ranges::sort(choices);
   return choices;

@@ -83,6 +83,7 @@ TEST_CASE("set replaces a parameter wherever the config gives it") {
   CHECK_CONTAINS(mistakes_in(with(""), {"sise=1"}), "did you mean 'size'");
   CHECK_CONTAINS(mistakes_in(with(""), {"n=1,2"}), "lists go in [ ]");
   CHECK_CONTAINS(mistakes_in(with(""), {"n"}), "PARAM=VALUE");
+  CHECK_CONTAINS(mistakes_in(with(""), {"n=1", "n=2"}), "twice");
 }
 
 TEST_CASE("YAML does not guess at types") {
@@ -146,6 +147,11 @@ TEST_CASE("each mistake names its line and cause") {
       {with("variants: [cpuu]"), "did you mean 'cpu'?"},
       {with("variants: [a]\nbaseline: b"), "c.yaml:4: 'b' is not a choice for 'baseline'"},
       {with("params: {n: 1.5}"), "must be a whole number"},
+      {with("params: {n: 1.000}"), "could mean thousands"},
+      {with("params: {n:1}"), "space after the colon"},
+      {with("n: 1"), "go under 'params'"},
+      {with("variants: a, b"), "a list goes in [ ]"},
+      {with("expect: [{metric: speedup, at_least: 5, at_most: 2}]"), "can never hold"},
       {with("params: {n: 2^63}"), "below 2^63"},
       {with("params: {y: 101}"), "must be at most 100"},
       {with("params: {n: {from: 1, to: 9, times: 1}}"), "never gets"},

@@ -137,7 +137,7 @@ TEST_CASE("a sweep gets lines and variants get bars") {
 
 TEST_CASE("too many lines are split over charts") {
   const Files files = files_of("params: {n: [1, 2, 3, 4], y: [1, 2, 3]}");
-  CHECK_CONTAINS(files.at("charts/03-time-against-n.svg"), "y = 3");
+  CHECK_CONTAINS(files.at("charts/03-time-against-n-y-3.svg"), "y = 3");
 }
 
 TEST_CASE("the report opens with the answer and ends with the config") {

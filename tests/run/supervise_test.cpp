@@ -35,6 +35,7 @@ TEST_CASE("a variant that goes wrong costs only its own row") {
       {"idle", Status::wrong, "out[0] was never written"},
       {"overrun", Status::wrong, "3 elements past the end of 'out'"},
       {"underrun", Status::wrong, "index -8,000"},
+      {"vandal", Status::wrong, "Wrote to the input 'seven'"},
       {"chatterbox", Status::error, "1 MiB"},
   };
   std::string variants;

@@ -115,4 +115,6 @@ TEST_CASE("a job that sbatch refuses is a usage error") {
   const Ran ran = box.run(config("0s", "partition: nowhere"), {"--slurm"});
   CHECK(ran.code == 2);
   CHECK_CONTAINS(ran.text, "partition");
+  box.write("config.yaml", config("0s"));
+  CHECK(box.culab({"run", "config.yaml", "--slurm", "--out", "out"}).code == 0);
 }

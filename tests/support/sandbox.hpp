@@ -34,12 +34,11 @@ class Sandbox {
 
   /// Any program, in this folder and environment.
   [[nodiscard]] os::Command command(const Strings& arguments) const;
-  Ran execute(const Strings& arguments) const;  // NOLINT(modernize-use-nodiscard)
-  Ran culab(Strings arguments) const;           // NOLINT(modernize-use-nodiscard)
+  Ran execute(const Strings& arguments) const;
+  Ran culab(Strings arguments) const;
 
   /// Runs the text as config.yaml into out/, replacing what is there.
-  Ran run(const std::string& config,
-          const Strings& flags = {}) const;  // NOLINT(modernize-use-nodiscard)
+  Ran run(const std::string& config, const Strings& flags = {}) const;
   [[nodiscard]] Run results(const os::Path& folder = "out") const;
 
   std::string program = build_folder / "bin/culab";

@@ -10,9 +10,9 @@
 #include "support/sandbox.hpp"
 
 /// Shows the text if the part is not in it.
-#define CHECK_CONTAINS(text, part)                        \
-  do {                                                    \
-    const std::string checked_text(text);                 \
-    INFO(checked_text << "\nshould contain: " << (part)); \
-    CHECK(culab::contains(checked_text, part));           \
+#define CHECK_CONTAINS(text, part)                          \
+  do {                                                      \
+    const std::string checked_text{std::string_view(text)}; \
+    INFO(checked_text << "\nshould contain: " << (part));   \
+    CHECK(culab::contains(checked_text, part));             \
   } while (false)

@@ -2,8 +2,9 @@
  *
  * A plugin is a shared library that exports one function, culab_entry.
  *
- * Growth: a struct starts with its size and grows only at its end, and zero is the default of every
- * field. Arrays hold pointers, so that their elements can grow too. The version changes only if an
+ * Growth: a struct starts with its size and grows only at its end, and zero in an added field means
+ * what its absence did. Arrays hold pointers, so that their elements can grow too. A host refuses a
+ * plugin that sets a field, flag or value that it does not know. The version changes only if an
  * existing field changes its meaning.
  *
  * Ownership: none crosses. What a plugin passes to the host is copied during the call, unless a
@@ -14,7 +15,6 @@
 #ifndef CULAB_ABI_H
 #define CULAB_ABI_H
 
-/* NOLINTBEGIN(modernize-*,performance-enum-size): this header is C. */
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -32,7 +32,8 @@ enum { CULAB_OPAQUE, CULAB_SIGNED, CULAB_UNSIGNED, CULAB_FLOATING };
 enum { CULAB_ERROR, CULAB_WRONG, CULAB_SKIPPED };
 enum { CULAB_FRESH_PROCESS = 1, CULAB_DEBUG_BUILD = 2 };
 
-/* A flag is 0 or 1, and a choice is the index of one of `choices`; both use the integer fields. */
+/* A flag is 0 or 1, and a choice is the index of one of `choices`; both use `integer`.
+ * An integer or real must give both ends of its range. */
 typedef struct culab_param {
   uint32_t size;
   uint32_t type; /* CULAB_INTEGER... */
@@ -93,7 +94,7 @@ typedef struct culab_body {
   void (*run)(void* data, void* stream); /* The stream is a cudaStream_t, or null on the host. */
   void (*check)(void* data);             /* Optional: follows the first run, and may `fail`. */
   double bytes, flops;                   /* The work of one run. */
-  const uint64_t* writes;                /* The buffers that it must get right; if none, all. */
+  const uint64_t* writes;                /* The buffers that it must get right; if null, all. */
   uint64_t write_count;
 } culab_body;
 
@@ -166,6 +167,5 @@ __attribute__((visibility("default"))) const culab_plugin* culab_entry(void);
 #ifdef __cplusplus
 }
 #endif
-/* NOLINTEND(modernize-*,performance-enum-size) */
 
 #endif

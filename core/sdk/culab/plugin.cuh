@@ -56,17 +56,9 @@ inline void require(bool condition, const std::string& what_is_wrong) {
   throw detail::Failure{CULAB_SKIPPED, cudaSuccess, reason};
 }
 
-/// Values spread evenly between `low` and `high`, the same on every run.
+/// Values spread evenly between `low` and `high`. They depend only on the buffer's name.
 struct uniform {
   uniform(double low, double high) : low(low), high(high) {}
-
-  double operator()(std::size_t index, std::uint64_t buffer) const {
-    std::uint64_t bits = (index + 1 + (buffer << 48)) * 0x9E3779B97F4A7C15;  // SplitMix64
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-    return low + (high - low) * static_cast<double>((bits ^ (bits >> 31)) >> 11) * 0x1p-53;
-  }
-
   double low, high;
 };
 
@@ -130,11 +122,6 @@ struct Buffer {
   std::uint64_t id;
 };
 
-struct Work {
-  double bytes = 0;
-  double flops = 0;
-};
-
 /// An element passes if it is within abs + rel × |expected|.
 struct Tolerance {
   double abs = 0;
@@ -148,8 +135,10 @@ struct Series {
 
 using Rows = std::vector<std::vector<std::string>>;
 
+namespace detail {
 template <class Function>
 struct Body;
+}
 
 struct Variant {
   const char* name;
@@ -158,17 +147,23 @@ struct Variant {
 
   /// Binds the variant to its code: `[&](cudaStream_t stream) {...}`, or `[&] {...}`.
   template <class Function>
-  Body<Function> operator()(Function function) const {
-    return {*this, function, {}, {}};
+  detail::Body<Function> operator()(Function function) const {
+    return {*this, function, {-1, -1}, {}};
   }
+};
+
+namespace detail {
+struct Work {
+  double bytes = 0;
+  double flops = 0;
 };
 
 template <class Function>
 struct Body {
   Variant variant;
   Function function;
-  Work own_work;
-  std::vector<std::uint64_t> written;
+  Work own_work;                       // Negative if it is the case's.
+  std::vector<std::uint64_t> written;  // Empty for all; else a spare entry, then the ids.
 
   /// This variant's work, where it differs from the case's.
   template <class Bytes, class Flops = int>
@@ -180,12 +175,11 @@ struct Body {
   /// The buffers that this variant must get right, where that is not all of them.
   template <class... T>
   Body& writes(const Buffer<T>&... buffers) {
-    written = {buffers.id...};
+    written = {0, buffers.id...};
     return *this;
   }
 };
 
-namespace detail {
 /// Runs plugin code, and turns what it throws into a call to the host.
 template <class Function>
 void contain(const culab_host& host, Function&& function) noexcept {
@@ -211,16 +205,32 @@ constexpr std::uint32_t kind_of = std::is_floating_point_v<T> ? CULAB_FLOATING
                                   : std::is_signed_v<T>       ? CULAB_SIGNED
                                                               : CULAB_OPAQUE;
 
+inline double draw(const uniform& range, std::uint64_t seed, std::size_t index) {
+  std::uint64_t bits = (seed + index + 1) * 0x9E3779B97F4A7C15;  // SplitMix64
+  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+  return range.low +
+         (range.high - range.low) * static_cast<double>((bits ^ (bits >> 31)) >> 11) * 0x1p-53;
+}
+
 /// A source is a value, a host array or container, a function of the index, or `uniform`.
 template <class T, class Source>
-void generate(const Buffer<T>& buffer, const Source& source) {
+void generate(const Buffer<T>& buffer, const char* name, const Source& source) {
+  if constexpr (requires { source.size(); }) {
+    if (source.size() != buffer.size) {
+      throw Failure{CULAB_ERROR, cudaSuccess,
+                    "A container of values differs in size from its buffer."};
+    }
+  }
+  [[maybe_unused]] std::uint64_t seed = 0;
+  for (; *name != 0; ++name) seed = (seed + *name) * 0xD1342543DE82EF95;
+
   for (std::size_t i = 0; i < buffer.size; ++i) {
     if constexpr (std::is_same_v<Source, uniform>) {
-      buffer.host[i] = static_cast<T>(source(i, buffer.id));
+      buffer.host[i] = static_cast<T>(draw(source, seed, i));
     } else if constexpr (std::is_invocable_v<Source, std::size_t>) {
       buffer.host[i] = static_cast<T>(source(i));
-    } else if constexpr (requires { source.at(i); }) {
-      buffer.host[i] = source.at(i);
+
     } else if constexpr (requires { source[i]; }) {
       buffer.host[i] = source[i];
     } else {
@@ -235,6 +245,7 @@ struct NoCheck {};
 /// One combination of parameters. A plugin's `run` describes it, then calls `measure` or `observe`.
 class Case {
  public:
+  /// Only the SDK makes one.
   explicit Case(const culab_host& host) : host_(host) {}
 
   std::int64_t operator[](const Int& param) const { return integer(param.name); }
@@ -281,10 +292,11 @@ class Case {
   /// What the buffer must hold after a run.
   template <class T, class Source>
   void expect(const Buffer<T>& buffer, const Source& source, Tolerance tolerance = {}) {
+    static_assert(!std::is_const_v<T>, "expect takes an output or an in_place buffer");
     constexpr bool constant = std::is_convertible_v<Source, T> &&
                               !std::is_invocable_v<Source, std::size_t> && !requires { source[0]; };
     const auto values = allocate<T>(CULAB_REFERENCE, "", constant ? 1 : buffer.size, {});
-    detail::generate(values, source);
+    detail::generate(values, "", source);
     const culab_expectation expectation{sizeof expectation, constant,      buffer.id,
                                         values.host,        tolerance.abs, tolerance.rel};
     call(host_.expect, &expectation);
@@ -293,31 +305,32 @@ class Case {
   /// The bytes moved and operations done by one run, from which rates are computed.
   template <class Bytes, class Flops = int>
   void work(Bytes bytes, Flops flops = 0) {
+    if (executed_) throw detail::Failure{CULAB_ERROR, cudaSuccess, "Call work before measure."};
     work_ = {static_cast<double>(bytes), static_cast<double>(flops)};
   }
 
   /// Verifies the variants, then times them in turn.
   template <class... Function>
-  void measure(Body<Function>... bodies) {
+  void measure(detail::Body<Function>... bodies) {
     execute(true, detail::NoCheck{}, bodies...);
   }
 
   /// The same, with a check of your own after each variant's first run: see `read` and `require`.
   template <class Check, class... Function>
     requires std::is_invocable_v<Check>
-  void measure(Check check, Body<Function>... bodies) {
+  void measure(Check check, detail::Body<Function>... bodies) {
     execute(true, check, bodies...);
   }
 
   /// Runs and verifies each variant once, untimed.
   template <class... Function>
-  void observe(Body<Function>... bodies) {
+  void observe(detail::Body<Function>... bodies) {
     execute(false, detail::NoCheck{}, bodies...);
   }
 
   template <class Check, class... Function>
     requires std::is_invocable_v<Check>
-  void observe(Check check, Body<Function>... bodies) {
+  void observe(Check check, detail::Body<Function>... bodies) {
     execute(false, check, bodies...);
   }
 
@@ -367,7 +380,7 @@ class Case {
   template <class Function, class Check>
   struct Bound {
     const culab_host& host;
-    Body<Function>& body;
+    detail::Body<Function>& body;
     Check& own_check;
 
     static void run(void* data, void* stream) {
@@ -383,22 +396,22 @@ class Case {
       });
     }
 
-    culab_body describe(bool timed, Work work) {
-      if (body.own_work.bytes > 0 || body.own_work.flops > 0) work = body.own_work;
-      culab_body result{sizeof result,
-                        timed,
-                        body.variant.name,
-                        this,
-                        run,
-                        nullptr,
-                        work.bytes,
-                        work.flops,
-                        body.written.data(),
-                        body.written.size()};
+    culab_body describe(bool timed, detail::Work work) {
+      if (body.own_work.bytes >= 0) work = body.own_work;
+      culab_body result{sizeof result, timed,      body.variant.name, this,    run,
+                        nullptr,       work.bytes, work.flops,        nullptr, 0};
+      if (!body.written.empty()) {
+        result.writes = body.written.data() + 1;
+        result.write_count = body.written.size() - 1;
+      }
       if constexpr (std::is_invocable_v<Check>) {
         result.check = [](void* data) {
           auto& self = *static_cast<Bound*>(data);
-          detail::contain(self.host, self.own_check);
+          detail::contain(self.host, [&] {
+            self.own_check();
+            if (self.body.variant.side == on_device)
+              check(cudaGetLastError(), "a launch or CUDA call in the check");
+          });
         };
       }
       return result;
@@ -406,10 +419,11 @@ class Case {
   };
 
   template <class Check, class... Function>
-  void execute(bool timed, Check own_check, Body<Function>&... bodies) {
+  void execute(bool timed, Check own_check, detail::Body<Function>&... bodies) {
     if (((bodies.variant.side == on_device && wants(bodies.variant)) || ...)) {
       check(cudaGetLastError(), "a launch or CUDA call in the set-up");
     }
+    executed_ = true;
     // The temporaries live to the end of this statement, which is as long as the host needs them.
     submit(Bound<Function, Check>{host_, bodies, own_check}.describe(timed, work_)...);
   }
@@ -433,7 +447,7 @@ class Case {
   Buffer<T> filled(std::uint32_t role, const char* name, std::size_t size, const Source& source,
                    Memory memory) {
     const Buffer<T> buffer = allocate<T>(role, name, size, memory);
-    detail::generate(buffer, source);
+    detail::generate(buffer, name, source);
     call(host_.upload, buffer.id);
     return buffer;
   }
@@ -450,7 +464,8 @@ class Case {
   }
 
   const culab_host& host_;
-  Work work_;
+  detail::Work work_;
+  bool executed_ = false;
 };
 
 // ---- The entry point ----
