@@ -78,11 +78,12 @@ TEST_CASE("a requeued task goes on where it was") {
   await_first_result(box, "2");
   const std::string task = box.read("out/shards/job") + "_2";
   REQUIRE(box.execute({"scontrol", "requeue", task}).code == 0);
-  // Slurm holds a requeued task back for two minutes unless told otherwise.
+  // Slurm holds a requeued task back for two minutes unless told otherwise. It must not start
+  // in the second in which its old credential was revoked.
   REQUIRE(eventually([&] {
     return contains(box.execute({"squeue", "--jobs=" + task, "--format=%T"}).text, "PENDING");
   }));
-  box.execute({"scontrol", "update", "jobid=" + task, "starttime=now"});
+  box.execute({"scontrol", "update", "jobid=" + task, "starttime=now+3"});
   CHECK(finish(submitter).code == 0);
   require_whole(box);
 }
