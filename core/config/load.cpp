@@ -193,6 +193,8 @@ Mistake explain(const YAML::Exception& error, const std::string& bytes, const No
     const std::string key = trimmed(text.substr(0, text.find_first_of(":#")));
     if (contains(key, "：") || contains(key, "\u3000") || contains(key, "\u00A0"))
       return {number, fmt::format("'{}' is not a key", key)};
+    if (contains(text, key + ":\u00A0") || contains(text, key + ":\u3000"))
+      return {number, fmt::format("'{}' needs a plain space after its colon", trimmed(text))};
   }
   const std::string shown =
       line > 0 && std::cmp_less_equal(line, lines.size()) && !contains(bytes, {"\0", 1})

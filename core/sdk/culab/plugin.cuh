@@ -230,7 +230,6 @@ void generate(const Buffer<T>& buffer, const char* name, const Source& source) {
       buffer.host[i] = static_cast<T>(draw(source, seed, i));
     } else if constexpr (std::is_invocable_v<Source, std::size_t>) {
       buffer.host[i] = static_cast<T>(source(i));
-
     } else if constexpr (requires { source[i]; }) {
       buffer.host[i] = source[i];
     } else {
