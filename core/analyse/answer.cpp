@@ -106,30 +106,37 @@ class Writer {
         rivals, [&](const Result* result) { return result->work.bytes == best->work.bytes; });
     const bool rate_first = metric_of(*best, "bandwidth") && (!view_.varying.empty() || !same_work);
     if (!same_work) return with_case(*best) + rates(rivals) + ".";
+    const std::string overview = winners(gpu);
     const std::string lead =
         rate_first ? fmt::format("{} reaches {}", style_.name(best->variant), rate(*best))
                    : fmt::format("{} {} {}", style_.name(rivals[0]->variant),
-                                 rivals.size() > 1 ? "is fastest, at" : "takes",
+                                 rivals.size() > 1 && overview.empty() ? "is fastest, at" : "takes",
                                  format_quantity(time_of(rivals[0]), Unit::seconds));
-    return usual_winner(gpu) + with_case(*best) + lead + "." + ranking(rivals) +
-           launch_bound(rivals) + unverified(rivals);
+    return overview + with_case(*best) + lead + "." + ranking(rivals) + launch_bound(rivals) +
+           unverified(rivals);
   }
 
-  /// One case cannot speak for a sweep, so this comes first.
-  [[nodiscard]] std::string usual_winner(const std::string& gpu) const {
-    std::map<std::string, std::size_t> wins;
-    std::size_t contests = 0;
+  /// One case cannot speak for a sweep, so this comes first. Winners are in the sweep's order.
+  [[nodiscard]] std::string winners(const std::string& gpu) const {
+    Strings names, wins;
     for (const Rows one_case : cases_of(view_.rows)) {
       const Picked timed =
           pick(one_case, [&](const Result& result) { return result.seconds && result.gpu == gpu; });
       if (timed.size() < 2) continue;
-      ++wins[std::ranges::min(timed, {}, time_of)->variant];
-      ++contests;
+      wins.push_back(std::ranges::min(timed, {}, time_of)->variant);
+      if (!has(names, wins.back())) names.push_back(wins.back());
     }
-    if (contests < 2) return "";
-    const auto& [variant, count] =
-        *std::ranges::max_element(wins, {}, [](const auto& entry) { return entry.second; });
-    return fmt::format("{} is fastest in {} of {} cases. ", style_.name(variant), count, contests);
+    if (wins.size() < 2) return "";
+    if (names.size() == 1) return style_.name(names[0]) + " is fastest in every case. ";
+    Strings parts;
+    for (const std::string& name : names) {
+      const auto count = std::ranges::count(wins, name);
+      parts.push_back(style_.name(name) +
+                      (parts.empty()
+                           ? fmt::format(" is fastest in {} of {} cases", count, wins.size())
+                           : fmt::format(" in {}", count)));
+    }
+    return listed(parts) + ". ";
   }
 
   [[nodiscard]] std::string unverified(const Picked& rivals) const {
@@ -177,12 +184,10 @@ class Writer {
       const std::string how = level ? "as fast"
                                     : format_quantity(factor, Unit::times) +
                                           (speedup->estimate > 1 ? " faster" : " slower");
-      parts.push_back(parts.empty()
-                          ? fmt::format("{} is {} {} {}", style_.name(result->variant), how,
-                                        level ? "as" : "than", style_.name(baseline->variant))
-                          : style_.name(result->variant) + " " + how);
+      parts.push_back(style_.name(result->variant) + (parts.empty() ? " is " : " ") + how);
     }
-    return parts.empty() ? "" : " " + listed(parts) + ".";
+    if (parts.empty()) return "";
+    return fmt::format(" Against {}, {}.", style_.name(baseline->variant), listed(parts));
   }
 
   [[nodiscard]] std::string launch_bound(const Picked& rivals) const {

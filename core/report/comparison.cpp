@@ -30,7 +30,7 @@ BarChart change_chart(const std::vector<Pair>& pairs) {
     const std::size_t vermilion = 3, blue = 0, grey = 7;
     chart.bars.push_back({pair.label,
                           {estimate - 1, low - 1, high - 1},
-                          fmt::format("{:+.1f}% {}", 100 * (estimate - 1), name_of(pair.change)),
+                          fmt::format("{:+.1f}% ({})", 100 * (estimate - 1), name_of(pair.change)),
                           pair.change == Change::slower   ? vermilion
                           : pair.change == Change::faster ? blue
                                                           : grey});

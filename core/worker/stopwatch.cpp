@@ -95,6 +95,7 @@ Reading Stopwatch::leave_records(bool gated, const Body& body) {
 
 Reading Stopwatch::by_events(bool gated, const Body& body) {
   const bool gave_up = behind_gate(gated, [&] {
+    if (!gated) synchronize();  // Or the flush of L2 would hide the host's work, as a gate does.
     check(cudaEventRecord(start_, gpu_.stream()), timing);
     body(gpu_.stream());
     check(cudaEventRecord(stop_, gpu_.stream()), timing);

@@ -64,9 +64,11 @@ TEST_CASE("the answer is computed from the data") {
   Run run = two_sizes();
   analyse(run);
   const auto plain = [](std::string_view text) { return std::string(text); };
-  CHECK(answer(run, view_of(run, run.experiments[0]), {plain, plain}) ==
-        "b is fastest in 2 of 2 cases. With n = 100, b is fastest, at 50.0 µs. b is 2.00× faster "
-        "than a.");
+  const auto said = [&] { return answer(run, view_of(run, run.experiments[0]), {plain, plain}); };
+  CHECK(said() ==
+        "b is fastest in every case. With n = 100, b takes 50.0 µs. Against a, b is 2.00× faster.");
+  set_time(run.results[0], 1e-9);
+  CHECK(said().starts_with("a is fastest in 1 of 2 cases and b in 1. With n = 100, b takes"));
 }
 
 TEST_CASE("expectations hold or fail or go unchecked") {

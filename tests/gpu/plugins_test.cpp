@@ -53,12 +53,15 @@ TEST_CASE("GPU: fill passes 2^32 elements or is refused for lack of memory") {
 
 TEST_CASE("GPU: the time of a pageable copy includes the host's staging") {
   const Sandbox box;
-  require_sound(box, experiment("bandwidth",
-                                "params: {size: 1MiB}, variants: [to_gpu_pinned, to_gpu_pageable], "
-                                "measure: {max_time: 20ms}"));
+  require_sound(box,
+                experiment("bandwidth",
+                           "params: {size: 256KiB}, variants: [to_gpu_pinned, to_gpu_pageable], "
+                           "measure: {max_time: 20ms}"));
   const Run run = box.results();
   CHECK_FALSE(timing_of(row(run, "to_gpu_pinned")).census.value_or(Census{}).pageable);
   CHECK(timing_of(row(run, "to_gpu_pageable")).census.value_or(Census{}).pageable);
+  // It is that same transfer after a memcpy, which is short enough to hide behind a flush of L2.
+  CHECK(seconds_of(row(run, "to_gpu_pageable")) > 1.2 * seconds_of(row(run, "to_gpu_pinned")));
 }
 
 TEST_CASE("GPU: the launch mistakes are caught") {

@@ -142,7 +142,7 @@ TEST_CASE("too many lines are split over charts") {
 
 TEST_CASE("the report opens with the answer and ends with the config") {
   const std::string report = files_of("params: {n: 8}, variants: [a, b]").at("report.md");
-  CHECK(report.find("`b` is 2.00× faster than `a`") < report.find("## demo"));
+  CHECK(report.find("Against `a`, `b` is 2.00× faster") < report.find("## demo"));
   CHECK_CONTAINS(report, "| `b`     | 4.00 µs ± 0.1% | 2.00× ± 0.1% |");
   CHECK(report.find("## Machine") < report.find("{plugin: demo, params: {n: 8}"));
 }
