@@ -73,8 +73,9 @@ Strings launch_remarks(const View& view) {
     const std::size_t launches = std::max<std::size_t>(1, census.launches + census.copies);
     lines.push_back(fmt::format("{} measures launching, not its work: {} takes {}, against its {}.",
                                 row_label(view, *result),
-                                census.graph ? "a graph chaining " + count_of(launches, "empty kernel")
-                                             : "launching " + count_of(launches, "empty kernel"),
+                                census.graph
+                                    ? "a graph chaining " + count_of(launches, "empty kernel")
+                                    : "launching " + count_of(launches, "empty kernel"),
                                 format_quantity(result->timing->launch_floor, Unit::seconds),
                                 format_quantity(result->seconds->estimate, Unit::seconds)));
   }

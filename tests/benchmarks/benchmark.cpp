@@ -1,16 +1,18 @@
 // Measures culab itself, for docs/performance.md. Usage: culab-benchmark [PART...]
 //
-// The parts limits, overhead and merge need no GPU; spin and repeatability do.
+// The parts limits, overhead, interrupt and merge need no GPU; spin and repeatability do.
 
 #include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <csignal>
 #include <span>
 #include <utility>
 
 #include "analyse/compare.hpp"
 #include "model/json.hpp"
+#include "os/system.hpp"
 #include "support/samples.hpp"
 #include "support/sandbox.hpp"
 
@@ -47,18 +49,39 @@ void limits() {
   }
 }
 
+/// A config of cases that do next to nothing; the delay only tells them apart.
+std::string idle_cases(int count) {
+  return experiment("misbehave", fmt::format("variants: good, params: {{n: 1, timed: false, delay: "
+                                             "{{from: 1e-15s, to: {}e-15s, step: 1e-15s}}}}",
+                                             count));
+}
+
 void overhead() {
   for (const int cases : {1000, 10'000}) {
     Sandbox box;
     box.environment.pop_back();  // The fixture's own log is not the runner's cost.
-    const double seconds =
-        must(box.run(experiment("misbehave",
-                                fmt::format("variants: good, params: {{n: 1, timed: false, delay: "
-                                            "{{from: 1e-15s, to: {}e-15s, step: 1e-15s}}}}",
-                                            cases))))
-            .seconds;
+    const double seconds = must(box.run(idle_cases(cases))).seconds;
     fmt::print("{} idle cases: {:.2f} s, {:.3f} ms a case, at most {:.0f} MB\n",
                box.results().results.size(), seconds, 1000 * seconds / cases, peak_megabytes());
+  }
+}
+
+void interrupt() {
+  for (const int cases : {10, 10'000}) {
+    const Sandbox box;
+    box.write("config.yaml", idle_cases(cases) +
+                                 "  - {name: endless, plugin: misbehave, variants: good, params: "
+                                 "{timed: false, delay: 1h}}\n");
+    os::Process process(box.command({box.program, "run", "config.yaml", "--out", "out"}));
+    if (!eventually([&] { return std::ranges::count(box.read("log"), '\n') > cases; }))
+      throw std::runtime_error("the endless case did not start");
+    const double start = os::now();
+    process.signal(SIGINT);
+    const int code = finish(process).code;
+    const double seconds = os::now() - start;
+    must({.code = code}, 130);
+    fmt::print("Ctrl-C to exit, with {} finished cases reported: {:.2f} s\n",
+               box.results().results.size(), seconds);
   }
 }
 
@@ -145,6 +168,7 @@ int main(int argc, char** argv) try {
   const Strings chosen(argv + 1, argv + argc);
   for (const auto& [name, part] : {std::pair{"limits", &limits},
                                    {"overhead", overhead},
+                                   {"interrupt", interrupt},
                                    {"merge", merge},
                                    {"spin", spin},
                                    {"repeatability", repeatability}}) {
