@@ -83,17 +83,26 @@ void check_flags(const Plan& plan, const Context& context) {
   }
 }
 
-/// A key may be there only to hold an anchor.
-Node without_anchor_holders(Node root, const Strings& keys) {
+/// A key may be there only to hold an anchor. If nothing uses that, the key may have lost its
+/// indent.
+Node without_anchor_holders(Node root, const Strings& keys, Mistakes& mistakes) {
   std::erase_if(root.entries, [&](const Entry& entry) {
-    return !has(keys, entry.name) && (entry.value->anchored || entry.name.starts_with("x-"));
+    if (entry.name.starts_with("x-")) return true;
+    const bool is_alias = entry.value->line < entry.line;
+    if (has(keys, entry.name) || !entry.value->anchored || is_alias) return false;
+    if (!entry.value->aliased)
+      mistakes.add(entry.line,
+                   fmt::format("'{0}' is not a key of a config, and no alias uses its anchor; "
+                               "indent it under its experiment, or name it 'x-{0}'",
+                               entry.name));
+    return true;
   });
   return root;
 }
 
 Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes& mistakes) {
   const Strings keys{"title", "description", "experiments", "slurm"};
-  const Node root = without_anchor_holders(*load_yaml(source.bytes, mistakes), keys);
+  const Node root = without_anchor_holders(*load_yaml(source.bytes, mistakes), keys, mistakes);
   const Section section(root, "a config", keys, mistakes);
   if (section.find("experiments") == nullptr) {
     throw Mistake(root.line,

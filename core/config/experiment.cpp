@@ -88,7 +88,11 @@ void read_variants(const Section& section, Experiment& experiment, Mistakes& mis
   if (experiment.variants.empty() || mistakes.count() > mistakes_before) experiment.variants = all;
   experiment.baseline = experiment.variants.front();
   section.read("baseline", [&](const Node& value) {
-    experiment.baseline = read_choice(value, "baseline", experiment.variants);
+    experiment.baseline = read_choice(value, "baseline", all);
+    if (!has(experiment.variants, experiment.baseline))
+      throw Mistake(value.line,
+                    fmt::format("the baseline '{}' is not among 'variants'; add it there",
+                                experiment.baseline));
   });
 }
 

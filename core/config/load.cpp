@@ -51,6 +51,7 @@ class Builder : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     if (!anchors_.contains(anchor))
       throw Mistake(line(mark), "this alias is inside its own anchor, so it never ends; remove it");
+    anchors_.at(anchor)->aliased = true;
     attach(anchors_.at(anchor), line(mark));
   }
 
@@ -96,7 +97,7 @@ class Builder : public YAML::EventHandler {
     if (node.kind == Node::scalar) last_scalar_if_quoted = {};
     node.weight += node_weight + node.text.size();
     node.anchored = anchor != YAML::NullAnchor;
-    const auto shared = std::make_shared<const Node>(std::move(node));
+    const auto shared = std::make_shared<Node>(std::move(node));
     if (shared->anchored) anchors_[anchor] = shared;
     attach(shared, shared->line);
   }
@@ -158,7 +159,7 @@ class Builder : public YAML::EventHandler {
   Mistakes& mistakes_;
   bool numbered_;
   std::vector<Open> open_;
-  std::map<YAML::anchor_t, NodePointer> anchors_;
+  std::map<YAML::anchor_t, std::shared_ptr<Node>> anchors_;
 };
 
 Mistake unclosed_quote(int line) {

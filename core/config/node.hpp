@@ -30,6 +30,7 @@ struct Node {
   int column = 0;
   bool flow = false;  // Written in brackets or braces.
   bool anchored = false;
+  bool aliased = false;  // Its anchor is used.
   std::string text;
   std::vector<NodePointer> items;
   std::vector<Entry> entries;  // With merges applied.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace culab::config {
 namespace {
@@ -20,25 +19,6 @@ std::string describe(const Node& node) {
 
 bool all_digits(const std::string& text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
-}
-
-/// [1,000, 2,500] is four items to YAML. [64,128,256] is meant as three.
-void refuse_thousands_commas(const Node& list) {
-  const Node* suspect = nullptr;
-  bool certain = false;
-  for (std::size_t i = 1; i < list.items.size(); ++i) {
-    const Node &left = *list.items[i - 1], &right = *list.items[i];
-    const bool tight =
-        left.line == right.line && std::cmp_equal(left.column + left.text.size() + 1, right.column);
-    const bool group = tight && all_digits(left.text) && left.text.size() <= 3 &&
-                       all_digits(right.text) && right.text.size() == 3;
-    if (group && suspect == nullptr) suspect = &right;
-    certain |= !tight || (group && right.text.starts_with('0'));
-  }
-  if (suspect == nullptr || !certain) return;
-  throw Mistake(suspect->line, fmt::format("the comma before '{}' starts a new item; write "
-                                           "thousands as 1_000, and put a space after each comma",
-                                           suspect->text));
 }
 
 bool read_flag(const Node& node, std::string_view what) {
@@ -85,7 +65,6 @@ std::vector<const Node*> read_list(const Node& node, std::string_view what) {
   if (node.kind == Node::scalar || node.kind == Node::map) return {&node};
   if (node.items.empty())
     throw Mistake(node.line, fmt::format("'{}' is empty; give it a value, or remove it", what));
-  if (node.flow) refuse_thousands_commas(node);
   std::vector<const Node*> items;
   items.reserve(node.items.size());
   for (const NodePointer& item : node.items) items.push_back(item.get());

@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "config/commas.hpp"
+
 namespace culab::config {
 namespace {
 
@@ -83,6 +85,7 @@ Axis read_range(const Node& range, const ParamInfo& param, Mistakes& mistakes) {
 
 Axis read_axis(const Node& node, const ParamInfo& param, Mistakes& mistakes) {
   if (node.kind == Node::map) return read_range(node, param, mistakes);
+  refuse_commas_in_numbers(node, std::holds_alternative<double>(param.value));
   std::vector<Value> values;
   for (const Node* item : read_list(node, param.name)) {
     mistakes.attempt([&] { values.push_back(read_value(*item, param)); });

@@ -51,6 +51,8 @@ TEST_CASE("lists and ranges and cases multiply") {
   CHECK(values_of("x", with("params: {x: {from: 1, to: 0.001, times: 0.1}}")) ==
         "1 0.1 0.01 0.001");
   CHECK(values_of("n", with("params: {n: [64,128,256]}")) == "64 128 256");
+  CHECK(values_of("n", with("params: {n: [1,2, 3]}")) == "1 2 3");
+  CHECK(values_of("x", with("params: {x: [0,5]}")) == "0 5");
   const std::string both = with("params: {y: [1, 2]}\ncases: [{n: 7, on: yes}, {n: 8}]");
   CHECK(values_of("n", both) == "7 7 8 8");
   CHECK(values_of("y", both) == "1 2 1 2");
@@ -126,8 +128,15 @@ TEST_CASE("each mistake names its line and cause") {
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {with("params: {n: 1}\nparams: {n: 2}"), "c.yaml:4: 'params' is given twice"},
       {with("") + "---\ntitle: x\n", "c.yaml:4: this is outside the first YAML document"},
-      {with("params: {n: [1,000, 2,000]}"), "c.yaml:3: the comma before '000'"},
-      {with("params: {n: [1,500, 2,500]}"), "c.yaml:3: the comma before '500'"},
+      {with("params: {n: [1,000, 2,000]}"), "c.yaml:3: in '1,000', a comma starts a new item"},
+      {with("params: {n: [100,000]}"), "in '100,000'"},
+      {with("params: {n: [16,777,216]}"), "in '16,777,216'"},
+      {with("params: {n: [262,144]}"), "in '262,144'"},
+      {with("params: {x: [0,5, 1,5]}"), "in '0,5', a comma starts a new item; write 1_000 and 0.5"},
+      {with("") + "expect: &e [{status: ok}]\n",
+       "c.yaml:3: 'expect' is not a key of a config, and no alias"},
+      {with("timeout: &t 5s") + "timeout: *t\n", "c.yaml:4: 'timeout' is not a key of a config"},
+      {with("params: {n: [1,500, 2,500]}"), "c.yaml:3: in '1,500'"},
       {with("params: {n: 1,000}"), "write thousands as 1_000"},
       {with("params:\n  n：5"), "full-width colon"},
       {"title：x\n" + with(""), "c.yaml:1: 'title：x' is not a key (it has a full-width colon"},
@@ -148,7 +157,7 @@ TEST_CASE("each mistake names its line and cause") {
        "c.yaml:3: 'varaints' is not a key of an experiment; did you mean 'variants'?"},
       {with("params: {sise: 1}"), "did you mean 'size'?"},
       {with("variants: [cpuu]"), "did you mean 'cpu'?"},
-      {with("variants: [a]\nbaseline: b"), "c.yaml:4: 'b' is not a choice for 'baseline'"},
+      {with("variants: [a]\nbaseline: b"), "c.yaml:4: the baseline 'b' is not among 'variants'"},
       {with("params: {n: 1.5}"), "must be a whole number"},
       {with("params: {n: 1.000}"), "could mean thousands"},
       {with("params: {n:1}"), "space after the colon"},
