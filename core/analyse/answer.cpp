@@ -119,22 +119,27 @@ class Writer {
   /// One case cannot speak for a sweep, so this comes first. Winners are in the sweep's order.
   [[nodiscard]] std::string winners(const std::string& gpu) const {
     Strings names, wins;
+    std::string_view which;
     for (const Rows one_case : cases_of(view_.rows)) {
-      const Picked timed =
-          pick(one_case, [&](const Result& result) { return result.seconds && result.gpu == gpu; });
-      if (timed.size() < 2) continue;
+      if (one_case[0].gpu != gpu) continue;
+      const Picked timed = pick(one_case, [](const Result& result) { return result.seconds; });
+      if (timed.size() < 2) {
+        which = " that could be compared";
+        continue;
+      }
       wins.push_back(std::ranges::min(timed, {}, time_of)->variant);
       if (!has(names, wins.back())) names.push_back(wins.back());
     }
     if (wins.size() < 2) return "";
-    if (names.size() == 1) return style_.name(names[0]) + " is fastest in every case. ";
+    if (names.size() == 1)
+      return fmt::format("{} is fastest in every case{}. ", style_.name(names[0]), which);
     Strings parts;
     for (const std::string& name : names) {
       const auto count = std::ranges::count(wins, name);
-      parts.push_back(style_.name(name) +
-                      (parts.empty()
-                           ? fmt::format(" is fastest in {} of {} cases", count, wins.size())
-                           : fmt::format(" in {}", count)));
+      parts.push_back(
+          style_.name(name) +
+          (parts.empty() ? fmt::format(" is fastest in {} of {} cases{}", count, wins.size(), which)
+                         : fmt::format(" in {}", count)));
     }
     return listed(parts) + ". ";
   }

@@ -39,6 +39,8 @@ void judge(Pair& pair, double threshold) {
     pair.change = Change::newly_fails;
   } else if (is_failure(before.status) && after.status == Status::ok) {
     pair.change = Change::fixed;
+  } else if (is_failure(before.status) && is_failure(after.status) && !after.expected) {
+    pair.change = Change::still_fails;
   } else if (before.seconds && after.seconds && before.timing && after.timing &&
              before.seconds->estimate > 0) {
     pair.ratio = ratio(*after.seconds, *before.seconds);
@@ -82,7 +84,8 @@ Strings find_differences(const Run& before, const Run& after, const std::vector<
     warnings.emplace_back(
         "Nothing could be compared. Rows match by experiment name, parameters and variant, and "
         "must have run on both sides.");
-  if (before.partial || after.partial) warnings.emplace_back("One of the runs did not finish.");
+  if (before.partial) warnings.emplace_back("The old run did not finish.");
+  if (after.partial) warnings.emplace_back("The new run did not finish.");
   return warnings;
 }
 
@@ -106,7 +109,7 @@ std::size_t Comparison::count(Change change) const {
 
 bool Comparison::compared_any() const {
   return std::ranges::any_of(pairs, [](const Pair& pair) {
-    return pair.ratio || (pair.change < Change::skipped && pair.change != Change::unclear);
+    return pair.ratio || (pair.change <= Change::same && pair.change != Change::unclear);
   });
 }
 
@@ -123,7 +126,7 @@ Comparison compare(const Run& before, const Run& after, double threshold) {
   std::map<std::string, std::deque<const Result*>> unmatched;
   for (const Result& result : before.results) unmatched[key_of(result, after)].push_back(&result);
 
-  Comparison comparison{threshold};
+  Comparison comparison{.threshold = threshold, .partial = before.partial || after.partial};
   for_each_labelled(after, [&](const Result& result, const std::string& label) {
     Pair& pair = comparison.pairs.emplace_back(
         Pair{.label = label, .after = &result, .change = Change::only_new});

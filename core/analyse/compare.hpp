@@ -14,14 +14,15 @@ enum class Change : std::uint8_t {
   fixed,
   unclear,
   same,
+  still_fails,
   skipped,
   only_old,
   only_new
 };
 
 constexpr auto names_of(Change /*unused*/) {
-  return words("slower", "newly fails", "faster", "fixed", "unclear", "same", "skipped",
-               "only in old", "only in new");
+  return words("slower", "newly fails", "faster", "fixed", "unclear", "same", "still fails",
+               "skipped", "only in old", "only in new");
 }
 
 /// One variant of one case. It points into the two runs.
@@ -37,6 +38,7 @@ struct Comparison {
   double threshold = 0;
   std::vector<Pair> pairs;
   Strings warnings;
+  bool partial = false;  // One of the runs did not finish.
 
   [[nodiscard]] std::size_t count(Change change) const;
   [[nodiscard]] bool regressed() const {
@@ -45,6 +47,8 @@ struct Comparison {
 
   /// False if no pair could be judged, which is no evidence that nothing changed.
   [[nodiscard]] bool compared_any() const;
+
+  [[nodiscard]] bool conclusive() const { return compared_any() && !partial; }
 
   /// "2 slower, 10 same".
   [[nodiscard]] std::string summary() const;

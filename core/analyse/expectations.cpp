@@ -66,7 +66,7 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation,
     } else if (within(expectation, *value)) {
       values.push_back(*value);
     } else {
-      contrary = "has " + show(*value);
+      contrary = std::isfinite(*value) ? "has " + show(*value) : "has no finite value";
     }
     if (contrary.empty() || judgement.verdict == Verdict::failed) continue;
     judgement.verdict = Verdict::failed;

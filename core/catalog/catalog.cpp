@@ -19,9 +19,18 @@ namespace fs = std::filesystem;
 constexpr double load_limit = 10;
 constexpr std::size_t loads_at_once = 16;
 
+/// Reads "~/lib" and "-I~/include", which is also how a report gives them.
+std::string with_home(std::string text) {
+  const std::size_t tilde = text.find("~/");
+  if (tilde < text.find('/')) text.replace(tilde, 1, os::environment("HOME"));
+  return text;
+}
+
 /// `origin` is the file that the user knows.
 Plugin describe(const os::Path& path, const os::Path& origin) {
   const std::string stamp = os::file_stamp(path);
+  if (stamp.empty())
+    throw UsageError(fmt::format("{} is a link to nothing; mend or remove it", origin.string()));
   std::string cause;
   try {
     const Message answer = ask_worker({"describe", path}, load_limit);
@@ -114,14 +123,16 @@ const Strings& Catalog::architectures() {
   return architectures_.emplace(found.begin(), found.end());
 }
 
-Plugin Catalog::find(const PluginRequest& request, const os::Path& folder) {
-  const os::Path path = fs::absolute(folder / request.name_or_path).lexically_normal();
+Plugin Catalog::find(PluginRequest request, const os::Path& folder) {
+  const os::Path path = fs::absolute(folder / with_home(request.name_or_path)).lexically_normal();
   if (is_plugin_path(request.name_or_path) && !is_regular_file(path)) {
     throw UsageError(fmt::format(
         "there is no file {}; in a config, a plugin's path starts at the config's folder",
         path.string()));
   }
   if (path.extension() == ".cu") {
+    for (Strings* texts : {&request.flags, &request.libraries})
+      std::ranges::transform(*texts, texts->begin(), with_home);
     const Compiled compiled =
         compile_plugin(path, request, fs::canonical(folder / "."), architectures());
     Plugin plugin = describe(compiled.library, path);

@@ -28,7 +28,7 @@ class Catalog {
   const Listing& listing();
 
   /// Paths start at `folder`. Throws UsageError with the cause.
-  Plugin find(const PluginRequest& request, const os::Path& folder);
+  Plugin find(PluginRequest request, const os::Path& folder);
 
  private:
   Plugin find_by_name(const std::string& name);

@@ -17,7 +17,7 @@ ExitCode compare(const Options& options) {
   const Comparison comparison = culab::compare(before, after, threshold);
 
   const os::Path folder = choose_folder(options, "compare");
-  const os::Descriptor lock = claim_folder(folder, options.force ? Reuse::force : Reuse::refuse);
+  const os::Descriptor lock = claim_report_folder(folder, options.force);
   write_report(folder, render_comparison(comparison, before, after));
 
   for (const Pair& pair : comparison.pairs) {
@@ -30,7 +30,7 @@ ExitCode compare(const Options& options) {
 
   say(comparison.summary());
   say("Report: " + (folder / "report.md").string());
-  return comparison.regressed() ? failure : comparison.compared_any() ? success : nothing_ran;
+  return comparison.regressed() ? failure : comparison.conclusive() ? success : nothing_ran;
 }
 
 }  // namespace culab::cli

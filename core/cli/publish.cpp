@@ -9,18 +9,17 @@
 #include "cli/terminal.hpp"
 #include "model/json.hpp"
 #include "os/system.hpp"
-#include "run/journal.hpp"
+#include "run/folder.hpp"
 
 namespace culab::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Only files named as ours are, since the folder may hold the user's too.
-bool is_our_chart(const os::Path& path) {
-  const std::string name = path.filename();
-  const std::size_t digits = name.find_first_not_of("0123456789");
-  return path.extension() == ".svg" && digits >= 2 && (name[digits] == '-' || name[digits] == '.');
+/// The folder may hold the user's pictures too. Ours are numbered, and our last report shows them.
+bool is_our_chart(const std::string& name, const std::string& last_report) {
+  return name.find_first_not_of("0123456789") >= 2 && name.ends_with(".svg") &&
+         contains(last_report, "](charts/" + name + ")");
 }
 
 }  // namespace
@@ -36,11 +35,13 @@ os::Path choose_folder(const Options& options, const std::string& stem) {
 }
 
 void write_report(const os::Path& folder, const Files& files) {
+  const os::Path report = folder / "report.md";
+  const std::string last_report = exists(report) ? os::read_file(report) : "";
   for (const auto& [name, text] : files) os::write_file(folder / name, text);
   std::error_code no_charts;
   for (const auto& entry : fs::directory_iterator(folder / "charts", no_charts)) {
-    if (is_our_chart(entry) && !files.contains("charts/" + entry.path().filename().string()))
-      fs::remove(entry);
+    const std::string name = entry.path().filename();
+    if (is_our_chart(name, last_report) && !files.contains("charts/" + name)) fs::remove(entry);
   }
 }
 

@@ -15,8 +15,11 @@ ExitCode report(const Options& options) {
                                                      : ".";
   const os::Path folder = options.out.empty() ? beside : os::Path(options.out);
   std::error_code absent;
-  const os::Descriptor lock = claim_folder(
-      folder, options.force || equivalent(folder, beside, absent) ? Reuse::force : Reuse::refuse);
+  const bool in_place = equivalent(source, folder, absent) ||
+                        equivalent(source, folder / results_file, absent) ||
+                        equivalent(source, folder / journal_file, absent);
+  const os::Descriptor lock =
+      in_place ? claim_folder(folder, Reuse::force) : claim_report_folder(folder, options.force);
   write_report(folder, render_report(run));
   say("Report: " + (folder / "report.md").string());
   return success;

@@ -71,11 +71,9 @@ bool run_on_slurm(const Array& array, Run& run) {
                 if (std::exchange(last, text) != text) complain(text);
               }));
   });
-  Merged merged = gather_shards(array, run);
-  run = std::move(merged.run);
-  if (!merged.missing.empty())
-    complain(fmt::format("These shards did not finish: {}. Their logs are in {}.",
-                         format_ranges(merged.missing), (array.folder / "shards").string()));
+  run = gather_shards(array, std::move(run));
+  if (!run.missing_shards.empty())
+    complain(fmt::format("The logs of the shards are in {}.", (array.folder / "shards").string()));
   return undisturbed;
 }
 
@@ -103,6 +101,11 @@ ExitCode run(const Options& options) {
       undisturbed = run_until_interrupted(
           [&](const ShowProgress& show) { run_cases(plan, settings, journal, show); });
       run.partial = !undisturbed;
+    }
+    if (!undisturbed && run.results.empty() && exists(folder / results_file)) {
+      complain(
+          fmt::format("No case had finished, so {} keeps its earlier results.", folder.string()));
+      return interrupted;
     }
     publish(run, folder);
   } catch (const UsageError&) {

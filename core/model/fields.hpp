@@ -48,8 +48,9 @@ CULAB_FIELDS(Diagnosis) { ALWAYS(pass); ALWAYS(findings); MAYBE(problem); }
 CULAB_FIELDS(Result) {
   ALWAYS(experiment); f.always("case", value.case_index); ALWAYS(params); ALWAYS(variant);
   ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(seconds); ALWAYS(metrics); MAYBE(gpu);
-  MAYBE(card); MAYBE(timing); MAYBE(work); MAYBE(memory_fault); MAYBE(notes); MAYBE(tables);
-  MAYBE(series); MAYBE(output); MAYBE(diagnoses); MAYBE(expected); MAYBE(limit); MAYBE(warnings);
+  MAYBE(card); MAYBE(timing); MAYBE(work); MAYBE(memory_fault); MAYBE(postponed); MAYBE(notes);
+  MAYBE(tables); MAYBE(series); MAYBE(output); MAYBE(diagnoses); MAYBE(expected); MAYBE(limit);
+  MAYBE(warnings);
 }
 CULAB_FIELDS(Measure) {
   ALWAYS(precision); ALWAYS(max_time); ALWAYS(timer); ALWAYS(cache); ALWAYS(repeats);
@@ -71,8 +72,8 @@ CULAB_FIELDS(Machine) { ALWAYS(gpu); MAYBE(cards); MAYBE(cpu); MAYBE(system); }
 CULAB_FIELDS(Shard) { ALWAYS(index); ALWAYS(count); }
 CULAB_FIELDS(Run) {
   ALWAYS(format); ALWAYS(title); MAYBE(description); MAYBE(version); MAYBE(started); ALWAYS(config);
-  MAYBE(options); ALWAYS(fingerprint); ALWAYS(shard); ALWAYS(partial); MAYBE(concurrent);
-  ALWAYS(machine); ALWAYS(experiments); ALWAYS(expectations); ALWAYS(results);
+  MAYBE(options); ALWAYS(fingerprint); ALWAYS(shard); ALWAYS(partial); MAYBE(missing_shards);
+  MAYBE(concurrent); ALWAYS(machine); ALWAYS(experiments); ALWAYS(expectations); ALWAYS(results);
 }
 
 CULAB_FIELDS(Job) { MAYBE(params); MAYBE(variants); ALWAYS(measure); MAYBE(bare); MAYBE(census); }

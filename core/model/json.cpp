@@ -201,6 +201,7 @@ Run parse_results(std::string_view text) {
     Run run;
     read(json, run);
     check_consistency(run);
+    run.partial |= lacks_results(run);
     return run;
   });
 }

@@ -134,6 +134,7 @@ struct Result {
   std::optional<Timing> timing;
   Work work;
   bool memory_fault = false;  // It faulted the GPU or wrote out of bounds there.
+  bool postponed = false;     // Its library was gone, so a resumed run tries again.
   Strings notes;
   std::vector<Table> tables;
   std::vector<Series> series;

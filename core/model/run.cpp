@@ -1,6 +1,8 @@
 #include "model/run.hpp"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "model/error.hpp"
 
@@ -14,6 +16,7 @@ bool covers(const Expectation& expectation, const Params& params, std::string_vi
 void check_consistency(const Run& run) {
   if (run.shard.index < 1 || run.shard.index > run.shard.count || run.shard.count > most_shards)
     throw UsageError("its shard number is not valid");
+  std::set<std::tuple<const Experiment*, std::size_t, std::string_view, std::string_view>> seen;
   for (const Result& result : run.results) {
     const Experiment* experiment = find_named(run.experiments, result.experiment);
     if (experiment == nullptr || !has(experiment->variants, result.variant) ||
@@ -21,6 +24,8 @@ void check_consistency(const Run& run) {
         names_in(result.params) != names_in(experiment->plugin.params)) {
       throw UsageError("a result of '" + result.experiment + "' is of no case that it lists");
     }
+    if (!seen.emplace(experiment, result.case_index, result.variant, result.gpu).second)
+      throw UsageError("a result of '" + result.experiment + "' is there twice");
     if (!result.seconds) continue;
     const auto [estimate, low, high] = *result.seconds;
     if (result.status != Status::ok || !result.timing ||
@@ -28,6 +33,16 @@ void check_consistency(const Run& run) {
       throw UsageError("a time in '" + result.experiment + "' is not valid");
     }
   }
+}
+
+bool lacks_results(const Run& run) {
+  std::size_t cases = 0, wanted = 0;
+  for (const Experiment& experiment : run.experiments) {
+    const std::size_t before = run.shard.share_of(cases);
+    cases += experiment.cases;
+    wanted += (run.shard.share_of(cases) - before) * experiment.variants.size();
+  }
+  return run.results.size() < wanted;
 }
 
 void add_card(Machine& machine, const Card& card) {

@@ -86,6 +86,11 @@ struct Shard {
   std::size_t index = 1;
   std::size_t count = 1;
 
+  /// How many of the first `cases` are dealt to it.
+  [[nodiscard]] std::size_t share_of(std::size_t cases) const {
+    return (cases + count - index) / count;
+  }
+
   bool operator==(const Shard&) const = default;
 };
 
@@ -100,7 +105,8 @@ struct Run {
   std::string fingerprint;  // Of the two above.
   Shard shard;
   bool partial = false;
-  bool concurrent = false;  // Several cases may have run on one host at once.
+  std::vector<std::size_t> missing_shards;  // Of a merge: those absent or unfinished.
+  bool concurrent = false;                  // Several cases may have run on one host at once.
   Machine machine;
   std::vector<Experiment> experiments;
   std::vector<Result> results;
@@ -109,8 +115,11 @@ struct Run {
 
 bool covers(const Expectation& expectation, const Params& params, std::string_view variant);
 
-/// Throws UsageError unless every result is of a case that the run lists, with a sound time.
+/// Throws UsageError unless every result is of a case that the run lists, once, with a sound time.
 void check_consistency(const Run& run);
+
+/// Whether it has fewer results than its share of the cases calls for.
+bool lacks_results(const Run& run);
 
 /// Adds the card, or updates the one with its id.
 void add_card(Machine& machine, const Card& card);

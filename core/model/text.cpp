@@ -51,6 +51,16 @@ std::string listed(const Strings& items) {
   return join({items.begin(), items.end() - 1}, ", ") + " and " + items.back();
 }
 
+std::string format_ranges(const std::vector<std::size_t>& ascending) {
+  Strings ranges;
+  for (std::size_t first = 0, last = 0; first < ascending.size(); first = ++last) {
+    while (last + 1 < ascending.size() && ascending[last + 1] == ascending[last] + 1) ++last;
+    ranges.push_back(first == last ? std::to_string(ascending[first])
+                                   : fmt::format("{}-{}", ascending[first], ascending[last]));
+  }
+  return join(ranges, ",");
+}
+
 std::string trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos) return "";

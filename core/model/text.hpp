@@ -15,6 +15,9 @@ std::string join(const Strings& pieces, std::string_view separator);
 /// "a, b and c".
 std::string listed(const Strings& items);
 
+/// "1-3,7", as people and sbatch read it.
+std::string format_ranges(const std::vector<std::size_t>& ascending);
+
 std::string trimmed(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 bool has(const Strings& items, std::string_view item);

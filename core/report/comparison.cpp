@@ -52,8 +52,9 @@ std::string pairs_table(std::span<const Pair> pairs) {
                pair.ratio ? fmt::format("{:.3f} to {:.3f}", pair.ratio->low, pair.ratio->high) : "",
                Grid::right);
     table.cell("Verdict", fmt::format("{0}{1}{0}", bad ? "**" : "", name_of(pair.change)));
-    table.cell("Cause",
-               pair.change == Change::newly_fails ? markdown::text(pair.after->message) : "");
+    table.cell("Cause", pair.change == Change::newly_fails || pair.change == Change::still_fails
+                            ? markdown::text(pair.after->message)
+                            : "");
   }
   return table.render();
 }
@@ -75,7 +76,8 @@ Files render_comparison(const Comparison& comparison, const Run& before, const R
   document.add("# Comparison: " + markdown::text(after.title));
   document.add(fmt::format("{}: {}.",
                            comparison.regressed()      ? "❌ **A regression**"
-                           : comparison.compared_any() ? "✅ **No regression was found**"
+                           : comparison.conclusive()   ? "✅ **No regression was found**"
+                           : comparison.compared_any() ? "➖ **Not all was compared**"
                                                        : "➖ **Nothing was compared**",
                            comparison.summary()));
   for (const std::string& warning : comparison.warnings)

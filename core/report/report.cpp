@@ -64,6 +64,9 @@ void add_experiment(Document& document, const Run& run, const View& view) {
 Strings caveats(const Run& run) {
   Strings lines;
   if (run.partial) lines.emplace_back("This run is partial: some cases have not run.");
+  if (!run.missing_shards.empty())
+    lines.push_back(fmt::format("These shards are missing or did not finish: {}.",
+                                format_ranges(run.missing_shards)));
   if (run.shard.count > 1)
     lines.push_back(fmt::format("This is shard {} of {}; culab merge joins them.", run.shard.index,
                                 run.shard.count));

@@ -17,7 +17,17 @@ Run load(const os::Path& file) {
     return file.filename() == journal_file ? parse_journal(text) : parse_results(text);
   } catch (const UsageError& error) {
     throw UsageError(
-        fmt::format("{} is damaged or not for this culab: {}", file.string(), error.what()));
+        fmt::format("{} is damaged or not for this culab: {}. Use an intact copy, or run again",
+                    file.string(), error.what()));
+  }
+}
+
+JournalEntry parse_entry(const std::string& line, std::size_t number) {
+  try {
+    return from_json_text<JournalEntry>(line);
+  } catch (const UsageError&) {
+    throw UsageError(fmt::format(
+        "line {} cannot be read; delete that line, and --resume measures its case again", number));
   }
 }
 
@@ -41,35 +51,12 @@ void require_same_question(const Run& earlier, const Run& now, const os::Path& f
 
 }  // namespace
 
-os::Descriptor claim_folder(const os::Path& folder, Reuse reuse) {
-  std::optional<os::Descriptor> lock;
-  try {
-    create_directories(folder);
-    lock = os::try_lock_file(folder / ".lock");
-  } catch (const std::system_error& error) {
-    throw UsageError(fmt::format("cannot write to {}: {}. Choose another folder with --out",
-                                 folder.string(), error.code().message()));
-  }
-  if (!lock)
-    throw UsageError(fmt::format(
-        "another culab is writing to {}. Wait for it, or choose another --out", folder.string()));
-  if (reuse == Reuse::refuse &&
-      std::ranges::any_of(Strings{results_file, journal_file, "report.md", "shards"},
-                          [&](const std::string& name) { return exists(folder / name); })) {
-    throw UsageError(
-        fmt::format("{} holds results or a report already. Choose another --out, or replace them "
-                    "with --force. An unfinished run goes on with 'culab run --resume'",
-                    folder.string()));
-  }
-  return std::move(*lock);
-}
-
 Run parse_journal(std::string_view text) {
   const Strings lines = split(text.substr(0, text.rfind('\n') + 1), '\n');
   if (lines.empty()) throw UsageError("it has no first line");
   Run run = parse_results(lines[0]);
   for (std::size_t i = 1; i < lines.size(); ++i) {
-    auto entry = from_json_text<JournalEntry>(lines[i]);
+    JournalEntry entry = parse_entry(lines[i], i + 1);
     if (entry.card) add_card(run.machine, *entry.card);
     if (entry.result) run.results.push_back(std::move(*entry.result));
   }
@@ -101,6 +88,8 @@ Journal::Journal(const os::Path& folder, Run fresh, Reuse reuse)
   if (auto earlier = reuse == Reuse::resume ? load_progress(folder) : std::nullopt) {
     require_same_question(*earlier, run_, folder);
     earlier->concurrent |= run_.concurrent;
+    earlier->missing_shards.clear();
+    std::erase_if(earlier->results, [](const Result& result) { return result.postponed; });
     run_ = std::move(*earlier);
   }
   // Written whole, which also drops a line that a kill cut short.

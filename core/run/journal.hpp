@@ -1,24 +1,13 @@
-// The folder of a run, and the journal that makes it safe to kill.
+// The journal that makes a run safe to kill, and reading what a run left.
 #pragma once
 
-#include <cstdint>
 #include <mutex>
 #include <optional>
 
 #include "model/protocol.hpp"
-#include "os/files.hpp"
+#include "run/folder.hpp"
 
 namespace culab {
-
-constexpr const char* results_file = "results.json";
-constexpr const char* journal_file = "journal.jsonl";
-
-/// What to do with a folder that holds results.
-enum class Reuse : std::uint8_t { refuse, force, resume };
-
-/// Makes the folder and holds it against other runs. Throws UsageError if it cannot, or if it holds
-/// results and `reuse` refuses.
-os::Descriptor claim_folder(const os::Path& folder, Reuse reuse);
 
 /// A last line that was cut short is passed over. Throws UsageError for any other damage.
 Run parse_journal(std::string_view text);

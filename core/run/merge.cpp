@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "model/error.hpp"
 
@@ -25,7 +26,8 @@ void require_kin(const Part& first, const Part& part) {
   if (!std::ranges::equal(part.run.experiments, first.run.experiments, same_cases))
     refuse("its plugins have other variants or parameters");
   if (part.run.shard.count != first.run.shard.count)
-    refuse("it was split into another number of shards; merge each set first");
+    refuse(fmt::format("one is of {} and the other of {}; merge each set by itself first",
+                       count_of(part.run.shard.count, "shard"), first.run.shard.count));
 }
 
 std::vector<std::size_t> find_missing(const std::vector<Part>& parts) {
@@ -46,15 +48,18 @@ std::vector<std::size_t> find_missing(const std::vector<Part>& parts) {
 
 /// Gives each whole run's results a name that no other run has, so that they stand side by side.
 void label_runs(std::vector<Part>& parts) {
-  std::map<std::string, int> uses;
+  std::set<std::string> taken;
   for (Part& part : parts) {
     const Machine& machine = part.run.machine;
     const std::string fallback = machine.cards.empty() ? "no GPU" : machine.cards[0].name;
     std::map<std::string, std::string> labels;
     for (Result& result : part.run.results) {
       const std::string name = result.gpu.empty() ? fallback : result.gpu;
-      if (!labels.contains(name))
-        labels[name] = ++uses[name] == 1 ? name : fmt::format("{} ({})", name, uses[name]);
+      if (!labels.contains(name)) {
+        labels[name] = name;
+        for (int number = 2; !taken.insert(labels[name]).second; ++number)
+          labels[name] = fmt::format("{} ({})", name, number);
+      }
       result.gpu = labels[name];
     }
   }
@@ -66,14 +71,19 @@ void mention(std::string& list, const std::string& item) {
 
 }  // namespace
 
-Merged merge(std::vector<Part> parts) {
-  for (const Part& part : parts) require_kin(parts[0], part);
+Run merge(std::vector<Part> parts) {
+  for (const Part& part : parts) {
+    if (!part.run.missing_shards.empty())
+      throw UsageError(
+          fmt::format("{} is itself a merge, of only some shards; give those shards in its place",
+                      part.source));
+    require_kin(parts[0], part);
+  }
   const bool sharded = parts[0].run.shard.count > 1;
-  Merged merged;
-  if (sharded) merged.missing = find_missing(parts);
+  if (sharded) parts[0].run.missing_shards = find_missing(parts);
   if (!sharded && parts.size() > 1) label_runs(parts);
 
-  Run& run = merged.run = std::move(parts[0].run);
+  Run run = std::move(parts[0].run);
   for (std::size_t i = 1; i < parts.size(); ++i) {
     Run& more = parts[i].run;
     std::ranges::move(more.results, std::back_inserter(run.results));
@@ -87,18 +97,8 @@ Merged merge(std::vector<Part> parts) {
     run.concurrent |= more.concurrent;
   }
   run.shard = {};
-  run.partial |= !merged.missing.empty();
-  return merged;
-}
-
-std::string format_ranges(const std::vector<std::size_t>& ascending) {
-  Strings ranges;
-  for (std::size_t first = 0, last = 0; first < ascending.size(); first = ++last) {
-    while (last + 1 < ascending.size() && ascending[last + 1] == ascending[last] + 1) ++last;
-    ranges.push_back(first == last ? std::to_string(ascending[first])
-                                   : fmt::format("{}-{}", ascending[first], ascending[last]));
-  }
-  return join(ranges, ",");
+  run.partial |= !run.missing_shards.empty();
+  return run;
 }
 
 }  // namespace culab

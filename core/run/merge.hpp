@@ -10,15 +10,7 @@ struct Part {
   Run run;
 };
 
-struct Merged {
-  Run run;
-  std::vector<std::size_t> missing;  // Shards that are absent or did not finish.
-};
-
 /// Throws UsageError if the parts do not belong together.
-Merged merge(std::vector<Part> parts);
-
-/// "1-3,7", as people and sbatch read it.
-std::string format_ranges(const std::vector<std::size_t>& ascending);
+Run merge(std::vector<Part> parts);
 
 }  // namespace culab

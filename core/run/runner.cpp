@@ -23,7 +23,7 @@ class Queue {
       finished_[{result.experiment, result.case_index}].push_back(result.variant);
     std::size_t all = 0;
     for (const Step& step : plan.steps) all += step.experiment.cases;
-    total_ = (all + settings.shard.count - settings.shard.index) / settings.shard.count;
+    total_ = settings.shard.share_of(all);
   }
 
   std::optional<Task> next() {

@@ -130,7 +130,7 @@ void run_array(const Array& array, const ShowProgress& show) {
   std::filesystem::remove(job_file);
 }
 
-Merged gather_shards(const Array& array, Run empty) {
+Run gather_shards(const Array& array, Run empty) {
   std::vector<Part> parts;
   empty.results.clear();
   empty.machine = {};
@@ -142,9 +142,9 @@ Merged gather_shards(const Array& array, Run empty) {
   }
   // The first part gives the plugins' builds, which are the nodes', not the submitter's.
   std::ranges::stable_partition(parts, [](const Part& part) { return !part.run.results.empty(); });
-  Merged merged = merge(std::move(parts));
-  merged.missing = unfinished_shards(array);
-  merged.run.concurrent |= array.settings.shards > 1;
+  Run merged = merge(std::move(parts));
+  merged.missing_shards = unfinished_shards(array);
+  merged.concurrent |= array.settings.shards > 1;
   return merged;
 }
 

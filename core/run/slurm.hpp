@@ -17,6 +17,6 @@ struct Array {
 void run_array(const Array& array, const ShowProgress& show);
 
 /// What the shards have so far. `empty` is the run without results.
-Merged gather_shards(const Array& array, Run empty);
+Run gather_shards(const Array& array, Run empty);
 
 }  // namespace culab

@@ -20,11 +20,13 @@ bool replaced(const Plugin& plugin) {
 Attempt refuse_replaced(const Step& step, const Job& job) {
   Attempt attempt;
   for (const std::string& variant : job.variants) {
-    attempt.results.push_back({.variant = variant,
-                               .status = Status::error,
-                               .message = fmt::format("The library of '{}' was replaced or removed "
-                                                      "during the run. Run again once it is built.",
-                                                      step.plugin.info.name)});
+    attempt.results.push_back(
+        {.variant = variant,
+         .status = Status::error,
+         .message = fmt::format("The library of '{}' was replaced or removed "
+                                "during the run. Put it back and add --resume, or run again.",
+                                step.plugin.info.name),
+         .postponed = true});
   }
   return attempt;
 }

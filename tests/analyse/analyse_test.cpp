@@ -71,6 +71,15 @@ TEST_CASE("the answer is computed from the data") {
   CHECK(said().starts_with("a is fastest in 1 of 2 cases and b in 1. With n = 100, b takes"));
 }
 
+TEST_CASE("the answer claims no win in a case that had no contest") {
+  Run run = run_of(experiment("demo", "params: {n: [1, 2, 3]}, variants: [a, b]"));
+  fail(run.results[1], Status::crashed);
+  analyse(run);
+  const auto plain = [](std::string_view text) { return std::string(text); };
+  CHECK_CONTAINS(answer(run, view_of(run, run.experiments[0]), {plain, plain}),
+                 "b is fastest in every case that could be compared.");
+}
+
 TEST_CASE("expectations hold or fail or go unchecked") {
   CHECK(verdict_of("{variant: b, metric: speedup, at_least: 2}") == Verdict::held);
   CHECK(verdict_of("{metric: time, at_most: 20us}") == Verdict::failed);
@@ -145,4 +154,15 @@ TEST_CASE("comparison lists new failures and lone cases and other methods") {
   CHECK(comparison.regressed());
   CHECK(comparison.warnings ==
         Strings{"The GPU differs: Card, then Other.", "The timer differs: kernel, then events."});
+}
+
+TEST_CASE("comparison does not vouch for rows that fail on both sides or never ran") {
+  Run before = two_sizes();
+  fail(before.results[0], Status::crashed);
+  Run after = before;
+  CHECK(compare(before, after, 0.02).summary() == "3 same, 1 still fails");
+  CHECK(compare(before, after, 0.02).conclusive());
+  after.partial = true;
+  CHECK_FALSE(compare(before, after, 0.02).conclusive());
+  CHECK(compare(before, after, 0.02).warnings == Strings{"The new run did not finish."});
 }

@@ -27,9 +27,11 @@ TEST_CASE("each kind of bad library gets its own message and the others still wo
        {"no_entry", "newer", "missing_symbol", "missing_library", "crashes"}) {
     box.write("bad/" + name + ".so", library("unloadable/" + name + ".so"));
   }
+  std::filesystem::create_symlink("nowhere", box / "bad/dangling.so");
   box.environment[0] += ":bad";
   for (const auto& [name, message] : {std::pair{"text", "not a shared library"},
                                       {"truncated", "truncated"},
+                                      {"dangling", "a link to nothing"},
                                       {"no_entry", "no culab plugin"},
                                       {"newer", "interface 2"},
                                       {"missing_symbol", "nowhere_defined"},

@@ -61,12 +61,27 @@ TEST_CASE("results are never overwritten without force") {
   const std::string first = box.read("out/results.json");
   CHECK(box.culab({"run", "config.yaml", "--out", "out"}).code == 2);
   CHECK(box.read("out/results.json") == first);
-  box.write("notes/report.md", "mine");
-  CHECK(box.culab({"run", "config.yaml", "--out", "notes"}).code == 2);
-  box.write("out/charts/mine.svg", "");
+  box.write("out/charts/2024-sales.svg", "");
   box.run(quick("variants: good"));
   CHECK_FALSE(exists(box / "out/charts/01-time-of-each-variant.svg"));
-  CHECK(exists(box / "out/charts/mine.svg"));
+  CHECK(exists(box / "out/charts/2024-sales.svg"));
+}
+
+TEST_CASE("no command replaces a file of the user's without force") {
+  for (const std::string file : {"notes/report.md", "notes/results.csv"}) {
+    const Sandbox box;
+    box.run(quick("variants: good"));
+    box.write(file, "mine");
+    box.write("notes/saved.json", box.read("out/results.json"));
+    for (const Strings& command : {Strings{"run", "config.yaml", "--out", "notes"},
+                                   {"run", "config.yaml", "--out", "notes", "--resume"},
+                                   {"report", "out", "--out", "notes"},
+                                   {"report", "notes/saved.json"},
+                                   {"merge", "out", "--out", "notes"}}) {
+      CHECK_CONTAINS(box.culab(command).text, file + " is there already");
+      CHECK(box.read(file) == "mine");
+    }
+  }
 }
 
 TEST_CASE("check lists the cases and runs nothing") {
@@ -88,6 +103,7 @@ TEST_CASE("report draws the same again from the results alone") {
   REQUIRE(box.culab({"report", "out/results.json", "--out", "again"}).code == 0);
   for (const std::string file : {"report.md", "results.csv"})
     CHECK(box.read("again/" + file) == box.read("out/" + file));
+  for (const char* own : {"out", "out/results.json"}) CHECK(box.culab({"report", own}).code == 0);
   box.write("out/results.json", "{\"format\": 9}");
   CHECK_CONTAINS(box.culab({"report", "out"}).text,
                  "out/results.json is damaged or not for this culab: it has format 9");
@@ -101,6 +117,7 @@ TEST_CASE("results hold no home path") {
           0);
   CHECK_CONTAINS(box.read("out/report.md"), "~/p.so");
   CHECK_FALSE(contains(box.read("out/results.json"), (box / "home").string()));
+  CHECK(box.run(box.results().config).code == 0);
 }
 
 TEST_CASE("compare exits with 1 on a case that newly fails") {
@@ -121,7 +138,13 @@ TEST_CASE("compare exits with 1 on a case that newly fails") {
   CHECK(box.culab({"compare", "old", "apart", "--out", "none"}).code == 3);
   CHECK_CONTAINS(box.read("none/report.md"), "Nothing was compared");
   CHECK(box.culab({"compare", "old", "old", "--threshold", "2"}).code == 2);
-  CHECK(box.culab({"compare", "old", "old", "--out", "old"}).code == 2);
+  CHECK(box.culab({"compare", "old", "old", "--out", "old", "--force"}).code == 2);
+  CHECK(box.culab({"report", "apart", "--out", "old", "--force"}).code == 2);
+
+  box.write("cut/results.json",
+            json.replace(json.find("\"partial\": false"), 16, "\"partial\": true"));
+  CHECK(box.culab({"compare", "old", "cut", "--out", "unsure"}).code == 3);
+  CHECK_CONTAINS(box.read("unsure/report.md"), "Not all was compared");
 }
 
 TEST_CASE("a new experiment runs at once") {

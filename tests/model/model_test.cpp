@@ -138,3 +138,12 @@ TEST_CASE("damaged or newer results are refused") {
   CHECK_CONTAINS(refusal("{}"), "'format'");
   CHECK_CONTAINS(refusal(std::string(100'000, '[')), "nested");
 }
+
+TEST_CASE("results that lost a row are partial and those that repeat one are refused") {
+  Run run = run_of("experiments: [{plugin: demo}]");
+  CHECK_FALSE(parse_results(format_results(run)).partial);
+  run.results.pop_back();
+  CHECK(parse_results(format_results(run)).partial);
+  run.results.push_back(run.results[0]);
+  CHECK_CONTAINS(refusal(format_results(run)), "is there twice");
+}

@@ -47,6 +47,29 @@ TEST_CASE("an interruption reports what finished and leaves no process") {
   }
 }
 
+TEST_CASE("a forced run that is stopped before any result keeps the earlier ones") {
+  const Sandbox box;
+  box.run(twelve_cases);
+  const std::string earlier = box.read("out/results.json");
+  box.write("config.yaml", experiment("misbehave", "variants: hang"));
+  os::Process process(box.command({box.program, "run", "config.yaml", "--out", "out", "--force"}));
+  REQUIRE(eventually([&] { return contains(box.read("log"), "hanging"); }));
+  process.signal(SIGINT);
+  CHECK(finish(process).code == 130);
+  CHECK(box.read("out/results.json") == earlier);
+}
+
+TEST_CASE("a damaged journal names the line whose removal mends it") {
+  const Sandbox box;
+  box.write("config.yaml", slow_second_case("misbehave"));
+  start_slow_run(box)->signal(SIGKILL);
+  const std::string sound = box.read("out/journal.jsonl");
+  box.write("out/journal.jsonl", sound + "{\"resu\n");
+  CHECK_CONTAINS(box.culab({"report", "out"}).text, "line 3 cannot be read; delete that line");
+  box.write("out/journal.jsonl", sound);
+  CHECK(box.culab({"report", "out"}).code == 0);
+}
+
 TEST_CASE("a worker dies with a runner that is killed") {
   const Sandbox box;
   box.write("config.yaml", slow_second_case("misbehave"));
@@ -117,6 +140,19 @@ TEST_CASE("a library replaced during a run is named as the cause") {
   CHECK(run.results.at(0).status == Status::ok);
   CHECK_CONTAINS(run.results.at(1).message, "replaced or removed during the run");
   CHECK_CONTAINS(run.results.at(2).message, "replaced or removed during the run");
+}
+
+TEST_CASE("cases that lost their library are run on resuming") {
+  const Sandbox box;
+  box.write("mine.so", os::read_file(fixture_plugins / "misbehave.so"));
+  box.write("config.yaml",
+            experiment("mine.so", "variants: good, params: {timed: false, delay: [0s, 2s, 1ms]}"));
+  const auto process = start_slow_run(box);
+  std::filesystem::rename(box / "mine.so", box / "away");
+  REQUIRE(finish(*process).code == 1);
+  std::filesystem::rename(box / "away", box / "mine.so");
+  CHECK(box.culab({"run", "config.yaml", "--out", "out", "--resume"}).code == 0);
+  CHECK(split(box.read("log"), '\n').size() == 3);
 }
 
 TEST_CASE("a disk that fills spoils no earlier result and the run can be resumed") {

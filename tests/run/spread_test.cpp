@@ -69,6 +69,9 @@ TEST_CASE("merged shards give the report of one run") {
   const Ran gap = box.culab({"merge", "1", "--out", "gap"});
   CHECK(gap.code == 1);
   CHECK_CONTAINS(gap.text, "missing or did not finish: 2-3");
+  CHECK_CONTAINS(box.read("gap/report.md"), "missing or did not finish: 2-3");
+  CHECK_CONTAINS(box.culab({"merge", "gap", "2", "3", "--out", "x"}).text,
+                 "give those shards in its place");
   CHECK_CONTAINS(box.culab({"merge", "1", "1", "--out", "x"}).text, "both shard 1");
   box.culab({"run", "config.yaml", "--shard", "2/3", "--out", "other", "--set", "delay=0s"});
   const Ran foreign = box.culab({"merge", "1", "other", "--out", "x"});
@@ -86,7 +89,8 @@ TEST_CASE("whole runs from different cards stand side by side") {
     std::tie(result.gpu, result.card) = std::pair("Other", "c2");
     set_time(result, 10 * seconds_of(result));
   }
-  Run run = merge({{"first", first}, {"second", second}, {"third", first}}).run;
+  Run run = merge({{"first", first}, {"second", second}, {"third", first}});
+  CHECK(merge({{"merged", run}, {"fourth", first}}).results.back().gpu == "Card (3)");
   analyse(run);
   CHECK(run.machine.gpu == "Card, Other");
   for (const Result& result : run.results)

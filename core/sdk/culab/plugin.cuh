@@ -354,12 +354,14 @@ class Case {
 
   void note(const std::string& text) const { call(host_.note, text.c_str()); }
 
-  /// The first row holds the headings.
+  /// The first row holds the headings. Short rows are filled with empty cells.
   void table(const std::string& title, const Rows& rows) const {
-    const std::size_t columns = rows.at(0).size();
+    std::size_t columns = 0;
+    for (const auto& row : rows) columns = row.size() > columns ? row.size() : columns;
     std::vector<const char*> cells;
     for (const auto& row : rows) {
-      for (std::size_t i = 0; i < columns; ++i) cells.push_back(row.at(i).c_str());
+      for (std::size_t i = 0; i < columns; ++i)
+        cells.push_back(i < row.size() ? row[i].c_str() : "");
     }
     const culab_table table{sizeof table, static_cast<std::uint32_t>(columns), title.c_str(),
                             cells.data(), cells.size()};
