@@ -207,6 +207,16 @@ Mistake explain(const YAML::Exception& error, const std::string& bytes, const No
                       error.msg, shown)};
 }
 
+/// The parser sees no line break in a lone CR, so a comment would swallow the lines after it.
+void refuse_lone_returns(const std::string& bytes) {
+  if (contains(bytes, {"\0", 1})) return;  // In UTF-16 the same byte is half of many letters.
+  const auto lone = std::ranges::adjacent_find(
+      bytes, [](char byte, char next) { return byte == '\r' && next != '\r' && next != '\n'; });
+  if (lone == bytes.end()) return;
+  throw Mistake(1 + static_cast<int>(std::count(bytes.begin(), lone, '\n')),
+                "this line ends in a lone CR; save the file with LF or CRLF line endings");
+}
+
 NodePointer load(const std::string& bytes, Mistakes& mistakes, bool numbered) {
   std::istringstream stream(bytes);
   Builder builder(mistakes, numbered);
@@ -228,6 +238,7 @@ NodePointer load(const std::string& bytes, Mistakes& mistakes, bool numbered) {
 NodePointer load_yaml(const std::string& bytes, Mistakes& mistakes) {
   if (bytes.size() > most_file_bytes)
     throw Mistake(1, "the file is larger than the limit of 256 KiB; use ranges, or split it");
+  refuse_lone_returns(bytes);
   return load(bytes, mistakes, true);
 }
 

@@ -146,6 +146,8 @@ TEST_CASE("each mistake names its line and cause") {
       {with("timeout:\u30005s\nname: x"), "full-width space"},
       {with("params:\n  n:\u00A05"), "no-break space"},
       {"title: \xD6\xD0\xCE\xC4\n" + with(""), "c.yaml:1: this is not UTF-8"},
+      {"# Note\rexperiments:\r  - plugin: demo\r", "c.yaml:1: this line ends in a lone CR"},
+      {with("# Note\rtimeout: 5s"), "c.yaml:3: this line ends in a lone CR"},
       {with("question: \"Why\ntimeout: 5s"), "c.yaml:3: the quote that opens here"},
       {utf16(with("question: \"Why\ntimeout: 5s"), false), "c.yaml:3: the quote that opens here"},
       {"title: \"x\n" + with("question: \"y\""), "c.yaml:1: the quote that opens here"},
