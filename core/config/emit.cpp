@@ -11,6 +11,12 @@ bool suits_block(const std::string& text) {
   return text.ends_with('\n') && text == trimmed(text) + '\n' && text == printable(text);
 }
 
+/// Unless told to quote, the emitter writes a CR as it is.
+void emit_text(YAML::Emitter& out, const std::string& text) {
+  if (contains(text, "\r")) out << YAML::DoubleQuoted;
+  out << text;
+}
+
 void emit(YAML::Emitter& out, const Node& node, bool in_flow) {
   in_flow |= node.flow;
   if (node.flow) out << YAML::Flow;
@@ -20,7 +26,7 @@ void emit(YAML::Emitter& out, const Node& node, bool in_flow) {
       if (!in_flow && suits_block(node.text)) {
         out << YAML::Literal << trimmed(node.text);
       } else {
-        out << node.text;
+        emit_text(out, node.text);
       }
       break;
     case Node::list:
@@ -30,8 +36,10 @@ void emit(YAML::Emitter& out, const Node& node, bool in_flow) {
       break;
     case Node::map:
       out << YAML::BeginMap;
-      for (const Entry& entry : node.entries)
-        emit(out << YAML::Key << entry.name << YAML::Value, *entry.value, in_flow);
+      for (const Entry& entry : node.entries) {
+        emit_text(out << YAML::Key, entry.name);
+        emit(out << YAML::Value, *entry.value, in_flow);
+      }
       out << YAML::EndMap;
   }
 }

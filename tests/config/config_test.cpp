@@ -124,6 +124,17 @@ TEST_CASE("a config means the same however it was saved") {
   }
 }
 
+TEST_CASE("the stored config reads back the same, whatever letter a text or key holds") {
+  for (int letter = 0; letter < 256; ++letter) {
+    CAPTURE(letter);
+    const Plan plan =
+        plan_of(fmt::format("title: \"a\\x{0:02X}b\"\n\"x-\\x{0:02X}b\": 1\n", letter) + with(""));
+    const Plan again = plan_of(plan.config);
+    CHECK(again.title == plan.title);
+    CHECK(again.config == plan.config);
+  }
+}
+
 TEST_CASE("each mistake names its line and cause") {
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {with("params: {n: 1}\nparams: {n: 2}"), "c.yaml:4: 'params' is given twice"},
