@@ -90,8 +90,9 @@ Descriptor lock_file(const Path& path) {
 
 std::optional<Descriptor> try_lock_file(const Path& path) {
   Descriptor file = open_file(path, O_RDWR | O_CREAT);
-  if (::flock(file.number(), LOCK_EX | LOCK_NB) == 0) return file;
-  if (errno == EWOULDBLOCK) return std::nullopt;
+  // Not flock: a child that was just forked would share that lock, and keep it past our death.
+  if (::lockf(file.number(), F_TLOCK, 0) == 0) return file;
+  if (errno == EAGAIN || errno == EACCES) return std::nullopt;
   throw failure("lock", path);
 }
 

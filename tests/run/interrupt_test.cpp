@@ -1,3 +1,6 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 #include <random>
@@ -125,6 +128,19 @@ TEST_CASE("two runs cannot write one folder") {
   const Ran second = box.culab({"run", "config.yaml", "--out", "out", "--force"});
   CHECK(second.code == 2);
   CHECK_CONTAINS(second.text, "another culab is writing");
+}
+
+TEST_CASE("a forked child does not keep its parent's folder locked") {
+  const Sandbox box;
+  auto lock = os::try_lock_file(box / ".lock");
+  REQUIRE(lock.has_value());
+  const pid_t child = fork();
+  REQUIRE(child >= 0);
+  while (child == 0) pause();
+  lock.reset();
+  CHECK(os::try_lock_file(box / ".lock").has_value());
+  kill(child, SIGKILL);
+  waitpid(child, nullptr, 0);
 }
 
 TEST_CASE("a library replaced during a run is named as the cause") {
