@@ -30,7 +30,7 @@ std::string warnings(const Run& run, std::string_view variant) {
 
 void need_sanitizer() {
   need_gpu();
-  if (!find_sanitizer()) skip("it needs compute-sanitizer");
+  if (!find_sanitizer()) skip_for_want_of("compute-sanitizer");
 }
 
 }  // namespace
@@ -150,7 +150,7 @@ TEST_CASE("GPU: a library call and an in-place sort fit the SDK") {
   const Sandbox box;
   const Ran ran = box.run(experiment(source_folder / "tests/fixtures/libraries.cu",
                                      "build: {libraries: cublas}, measure: {max_time: 50ms}"));
-  if (contains(ran.text, "cublas_v2.h")) skip("it needs cuBLAS");
+  if (contains(ran.text, "cublas_v2.h")) skip_for_want_of("cuBLAS");
   INFO(ran.text);
   REQUIRE(ran.code == 0);
   for (const Result& result : box.results().results) CHECK((result.verified && result.seconds));

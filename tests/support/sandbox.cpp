@@ -98,18 +98,18 @@ bool has_gpu() {
   return found;
 }
 
-void skip(const std::string& reason) {
-  fmt::print("Skipped: {}\n", reason);
+void skip_for_want_of(const std::string& thing) {
+  fmt::print("Skipped: it needs {}\n", thing);
   std::fflush(stdout);
   std::_Exit(77);
 }
 
 void need_gpu() {
-  if (!has_gpu()) skip("it needs a GPU");
+  if (!has_gpu()) skip_for_want_of("a GPU");
 }
 
 void need_program(const std::string& name) {
-  if (!os::find_program(name)) skip("it needs " + name);
+  if (!os::find_program(name)) skip_for_want_of(name);
 }
 
 }  // namespace culab::test

@@ -67,7 +67,7 @@ bool group_is_alive(const std::string& id);
 bool has_gpu();
 
 /// Ends the test as skipped, which Catch2 2 cannot do by itself.
-[[noreturn]] void skip(const std::string& reason);
+[[noreturn]] void skip_for_want_of(const std::string& thing);
 void need_gpu();
 void need_program(const std::string& name);
 
