@@ -12,8 +12,7 @@ namespace culab::config {
 namespace {
 
 bool digits(const std::string& text, std::size_t least, std::size_t most) {
-  return text.size() >= least && text.size() <= most &&
-         text.find_first_not_of("0123456789") == std::string::npos;
+  return all_digits(text) && text.size() >= least && text.size() <= most;
 }
 
 /// Items that only a comma parts, with no space.

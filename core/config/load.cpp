@@ -21,6 +21,11 @@ bool is_utf8(const std::string& text) {
   return boost::locale::conv::utf_to_utf<char>(text) == text;
 }
 
+/// In UTF-16, half of each ASCII letter is a zero byte.
+bool is_wide(const std::string& bytes) {
+  return contains(bytes, {"\0", 1});
+}
+
 /// Builds the tree from the parser's events, which lets it stop at a limit before the harm is done.
 class Builder : public YAML::EventHandler {
  public:
@@ -197,10 +202,9 @@ Mistake explain(const YAML::Exception& error, const std::string& bytes, const No
     if (contains(text, key + ":\u00A0") || contains(text, key + ":\u3000"))
       return {number, fmt::format("'{}' needs a plain space after its colon", trimmed(text))};
   }
-  const std::string shown =
-      line > 0 && std::cmp_less_equal(line, lines.size()) && !contains(bytes, {"\0", 1})
-          ? " in '" + trimmed(lines[line - 1]).substr(0, 120) + "'"
-          : "";
+  const std::string shown = line > 0 && std::cmp_less_equal(line, lines.size()) && !is_wide(bytes)
+                                ? " in '" + trimmed(lines[line - 1]).substr(0, 120) + "'"
+                                : "";
   return {std::max(line, 1),
           fmt::format("this is not valid YAML ({}){}; check the indentation (spaces, not tabs), "
                       "quotes and brackets, and quote text that holds ': '",
@@ -209,7 +213,7 @@ Mistake explain(const YAML::Exception& error, const std::string& bytes, const No
 
 /// The parser sees no line break in a lone CR, so a comment would swallow the lines after it.
 void refuse_lone_returns(const std::string& bytes) {
-  if (contains(bytes, {"\0", 1})) return;  // In UTF-16 the same byte is half of many letters.
+  if (is_wide(bytes)) return;  // In UTF-16 the same byte is half of many letters.
   const auto lone = std::ranges::adjacent_find(
       bytes, [](char byte, char next) { return byte == '\r' && next != '\r' && next != '\n'; });
   if (lone == bytes.end()) return;

@@ -17,10 +17,6 @@ std::string describe(const Node& node) {
   }
 }
 
-bool all_digits(const std::string& text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
-}
-
 bool read_flag(const Node& node, std::string_view what) {
   std::string word = read_text(node, what);
   std::ranges::transform(word, word.begin(),

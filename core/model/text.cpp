@@ -75,6 +75,10 @@ bool has(const Strings& items, std::string_view item) {
   return std::ranges::find(items, item) != items.end();
 }
 
+bool all_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 std::string printable(std::string_view text) {
   using boost::locale::conv::utf_to_utf;
   std::u32string letters = utf_to_utf<char32_t>(text.data(), text.data() + text.size());

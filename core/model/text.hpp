@@ -21,6 +21,7 @@ std::string format_ranges(const std::vector<std::size_t>& ascending);
 std::string trimmed(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 bool has(const Strings& items, std::string_view item);
+bool all_digits(std::string_view text);
 
 /// Valid UTF-8 in which control characters, except newlines and tabs, are shown as symbols.
 std::string printable(std::string_view text);
