@@ -1,6 +1,6 @@
 // Measures culab itself, for docs/performance.md. Usage: culab-benchmark [PART...]
 //
-// The parts limits, overhead, interrupt and merge need no GPU; spin and repeatability do.
+// Only the parts spin and repeatability need a GPU.
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -104,6 +104,21 @@ void merge() {
   }
 }
 
+void edit() {
+  const Sandbox box;
+  must(box.culab({"new", "mine"}));
+  const auto rerun = [&] { return must(box.culab({"run", "mine/mine.yaml"})).seconds; };
+  std::vector<double> seconds;
+  while (seconds.size() < 5) {
+    box.write("mine/mine.cu", box.read("mine/mine.cu") + "// An edit.\n");
+    seconds.push_back(rerun());
+  }
+  std::ranges::sort(seconds);
+  fmt::print("a new plugin, edited and run: median {:.2f} s, from {:.2f} to {:.2f}\n", seconds[2],
+             seconds[0], seconds[4]);
+  fmt::print("run again unchanged: {:.2f} s\n", rerun());
+}
+
 void spin() {
   const Sandbox box;
   must(box.run(
@@ -170,6 +185,7 @@ int main(int argc, char** argv) try {
                                    {"overhead", overhead},
                                    {"interrupt", interrupt},
                                    {"merge", merge},
+                                   {"edit", edit},
                                    {"spin", spin},
                                    {"repeatability", repeatability}}) {
     if (chosen.empty() || has(chosen, name)) part();

@@ -5,3 +5,4 @@ experiments:
     params:
       elements: {from: 1e3, to: 1e7, times: 10}
     baseline: cpu
+    measure: {precision: 5%, max_time: 100ms}   # Quick, for editing. Drop it for finer times.
