@@ -131,8 +131,9 @@ class Writer {
       if (!has(names, wins.back())) names.push_back(wins.back());
     }
     if (wins.size() < 2) return "";
+    const std::string where = view_.gpus.size() > 1 ? "On " + style_.text(gpu) + ", " : "";
     if (names.size() == 1)
-      return fmt::format("{} is fastest in every case{}. ", style_.name(names[0]), which);
+      return fmt::format("{}{} is fastest in every case{}. ", where, style_.name(names[0]), which);
     Strings parts;
     for (const std::string& name : names) {
       const auto count = std::ranges::count(wins, name);
@@ -141,7 +142,7 @@ class Writer {
           (parts.empty() ? fmt::format(" is fastest in {} of {} cases{}", count, wins.size(), which)
                          : fmt::format(" in {}", count)));
     }
-    return listed(parts) + ". ";
+    return where + listed(parts) + ". ";
   }
 
   [[nodiscard]] std::string unverified(const Picked& rivals) const {

@@ -97,6 +97,7 @@ TEST_CASE("whole runs from different cards stand side by side") {
     CHECK(result.metrics.at("speedup") == (result.variant == "b" ? 2 : 1));
   const Files files = render_report(run);
   CHECK_CONTAINS(files.at("report.md"), "| 1.00 µs ± 0.1% | 1.00 µs ± 0.1% | 10.0 µs ± 0.1% |");
+  CHECK_CONTAINS(files.at("report.md"), "On Other, `b` is fastest in every case.");
   for (const char* line : {">a, Card<", ">a, Card (2)<", ">b, Other<"})
     CHECK_CONTAINS(files.at("charts/01-time-against-n.svg"), line);
 }
