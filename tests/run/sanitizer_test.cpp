@@ -2,8 +2,8 @@
 // follow the formats and manuals of the versions that they are named for.
 
 #include "analyse/answer.hpp"
+#include "passes/sanitizer_log.hpp"
 #include "run/diagnose.hpp"
-#include "run/sanitizer_log.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

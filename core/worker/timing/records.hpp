@@ -8,26 +8,12 @@
 #include <vector>
 
 #include "model/result.hpp"
+#include "trace/record.hpp"
 
 namespace culab {
 
 /// The kernels that the stopwatch launches before and after each run.
 constexpr std::string_view gate_name = "culab_gate", end_mark_name = "culab_end_mark";
-
-/// A kernel, copy or memset.
-struct Record {
-  std::uint64_t start = 0, end = 0;
-  std::uint32_t order = 0;  // Of the call that asked for it. It rises with each call.
-  std::uint32_t stream = 0;
-  bool copy = false;
-  std::uint64_t bytes_to_gpu = 0, bytes_to_host = 0;
-  bool pageable = false;
-  bool graph = false;
-  const char* kernel = nullptr;  // Mangled; null for a copy or a memset.
-  int grid[3]{}, block[3]{};
-  int registers = 0;
-  int shared_bytes = 0;
-};
 
 enum class Purpose : std::uint8_t { launch, wait, join, allocate, callback };
 

@@ -1,4 +1,4 @@
-#include "run/sanitizer_log.hpp"
+#include "passes/sanitizer_log.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,29 @@
+// One pass of compute-sanitizer over any process.
+#pragma once
+
+#include "model/result.hpp"
+#include "os/files.hpp"
+
+namespace culab {
+
+constexpr const char* sanitizer_not_found =
+    "compute-sanitizer was not found. It comes with the CUDA Toolkit; put it on PATH.";
+
+class Sanitizer {
+ public:
+  Sanitizer(os::Path tool, Pass pass, bool thorough);
+
+  /// What goes before the command to watch. `backtrace` is the tool's word for the stacks to give.
+  [[nodiscard]] Strings command(std::string_view backtrace = "device") const;
+
+  /// What it has found so far.
+  [[nodiscard]] Diagnosis diagnosis() const;
+
+ private:
+  os::TemporaryFolder scratch_;
+  os::Path tool_;
+  Pass pass_;
+  bool thorough_;
+};
+
+}  // namespace culab

@@ -1,0 +1,15 @@
+// The source files that tools and debug information name.
+#pragma once
+
+#include "model/text.hpp"
+#include "os/files.hpp"
+
+namespace culab {
+
+/// Empty if the file is not there.
+Strings read_source(const os::Path& path);
+
+/// The text of a line, for a report. Empty if there is none.
+std::string quote_line(const os::Path& path, int line);
+
+}  // namespace culab

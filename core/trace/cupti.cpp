@@ -1,0 +1,95 @@
+#include "trace/cupti.hpp"
+
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+
+#include <cstdlib>
+
+namespace culab {
+namespace {
+
+constexpr std::size_t buffer_bytes = std::size_t{64} << 10;
+
+void* library = nullptr;
+
+void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+  *buffer = static_cast<std::uint8_t*>(std::calloc(buffer_bytes, 1));
+  *size = buffer_bytes;
+  *most_records = 0;
+}
+
+}  // namespace
+
+bool open_cupti() {
+  const auto open = [](const std::string& path) {
+    library = ::dlopen(path.c_str(), RTLD_LAZY);
+    return library != nullptr;
+  };
+  const char* chosen = std::getenv("CULAB_CUPTI");
+  if (chosen != nullptr && *chosen != '\0') return open(chosen);
+  // By its bare name first, which gives the copy that a framework has loaded already.
+  const std::string name = "libcupti.so." + std::to_string(CUDART_VERSION / 1000);
+  return open(name) || open(CULAB_CUPTI_FOLDER "/" + name) ||
+         open("/usr/local/cuda/lib64/" + name) ||
+         open("/usr/local/cuda/extras/CUPTI/lib64/" + name);
+}
+
+void* find_in_cupti(const char* function) {
+  return ::dlsym(library, function);
+}
+
+CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver) {
+  CUptiResult status = CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, deliver);
+  for (const auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMSET,
+                          CUPTI_ACTIVITY_KIND_MEMCPY}) {
+    if (status == CUPTI_SUCCESS) status = CUPTI(cuptiActivityEnable)(kind);
+  }
+  return status;
+}
+
+std::string explain_refusal(CUptiResult status) {
+  if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return "another tool holds CUPTI";
+  const char* name = "an unknown error";
+  CUPTI(cuptiGetResultString)(status, &name);
+  return std::string("CUPTI refused with ") + name;
+}
+
+/// Later versions of these records only add fields after the ones read here.
+Record convert(const CUpti_Activity& activity) {
+  if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+    const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(activity);
+    return {.start = copy.start,
+            .end = copy.end,
+            .order = copy.correlationId,
+            .stream = copy.streamId,
+            .copy = true,
+            .bytes = copy.bytes,
+            .bytes_to_gpu = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? copy.bytes : 0,
+            .bytes_to_host = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ? copy.bytes : 0,
+            .pageable = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+                        copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
+            .graph = copy.graphId != 0};
+  }
+  if (activity.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    const auto& set = reinterpret_cast<const CUpti_ActivityMemset4&>(activity);
+    return {.start = set.start,
+            .end = set.end,
+            .order = set.correlationId,
+            .stream = set.streamId,
+            .bytes = set.bytes,
+            .graph = set.graphId != 0};
+  }
+  const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(activity);
+  return {.start = kernel.start,
+          .end = kernel.end,
+          .order = kernel.correlationId,
+          .stream = kernel.streamId,
+          .graph = kernel.graphId != 0,
+          .kernel = kernel.name,
+          .grid = {kernel.gridX, kernel.gridY, kernel.gridZ},
+          .block = {kernel.blockX, kernel.blockY, kernel.blockZ},
+          .registers = kernel.registersPerThread,
+          .shared_bytes = kernel.staticSharedMemory + kernel.dynamicSharedMemory};
+}
+
+}  // namespace culab
