@@ -35,8 +35,9 @@ culab_part(config USES model NEEDS $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml
 culab_part(client USES os)
 culab_part(catalog USES client)
 culab_part(passes USES catalog)
-culab_part(run USES passes config stats)
 culab_part(analyse USES stats)
+culab_part(program USES passes analyse trace)
+culab_part(run USES program config)
 culab_part(report USES analyse)
 culab_part(cli USES config run report)
 culab_part(trace NEEDS ${CMAKE_DL_LIBS})
@@ -62,8 +63,20 @@ target_compile_definitions(culab_trace PRIVATE CULAB_CUPTI_FOLDER="${cupti_folde
 target_compile_definitions(culab_worker PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(culab_worker PUBLIC CUDA::cudart_static)
 
+# It is loaded into other people's programs, so it brings no library that could clash with theirs.
+file(GLOB injected CONFIGURE_DEPENDS injected/*.cpp)
+add_library(culab-injected MODULE ${injected})
+target_include_directories(culab-injected PRIVATE .)
+target_link_libraries(culab-injected PRIVATE culab_trace Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(culab-injected PRIVATE -static-libstdc++ -static-libgcc
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/injected/exports.map")
+set_target_properties(culab-injected PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/culab")
+set_target_properties(culab_trace PROPERTIES POSITION_INDEPENDENT_CODE ON)
+install(TARGETS culab-injected DESTINATION lib/culab)
+
 add_executable(culab cli/main.cpp)
 target_link_libraries(culab PRIVATE culab_cli CLI11::CLI11)
+add_dependencies(culab culab-injected)
 add_executable(culab-worker worker/main.cpp)
 target_link_libraries(culab-worker PRIVATE culab_worker)
 

@@ -59,7 +59,7 @@ function(culab_tests name)
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:.it.needs" TIMEOUT 300 ${tests_PROPERTIES})
 endfunction()
 
-set(host_tests model os config stats catalog run analyse report cli sdk worker)
+set(host_tests model os config stats catalog program run analyse report cli sdk worker)
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
 target_link_libraries(culab-tests PRIVATE culab_worker)

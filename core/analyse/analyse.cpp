@@ -29,6 +29,14 @@ void put_in_order(Run& run) {
   run.results = std::move(ordered);
 }
 
+void derive_from_trace(Result& result) {
+  if (result.status != Status::ok || !result.program || !result.program->trace) return;
+  const ProgramTrace& trace = *result.program->trace;
+  result.metrics["culab.kernel_time"] = trace.kernel_seconds;
+  result.metrics["culab.copy_time"] = trace.copy_seconds;
+  result.metrics["culab.launches"] = static_cast<double>(trace.launches);
+}
+
 void derive(const Run& run, const Experiment& experiment, const Result* baseline, Result& result) {
   for (const MetricInfo& metric : all_metrics({})) result.metrics.erase(metric.name);
   if (const auto speedup = speedup_over(baseline, result))
@@ -54,11 +62,13 @@ void derive(const Run& run, const Experiment& experiment, const Result* baseline
   if (complaints > 0 || (all_ran && !experiment.sanitize.empty()))
     result.metrics["sanitizer_findings"] = complaints;
 
+  result.expected = false;
+  if (experiment.plugin.program) return derive_from_trace(result);
+
   const Card* card = on_device(experiment.plugin, result.variant) ? card_of(run, result) : nullptr;
   derive_findings(result, card);
   result.limit = card != nullptr ? find_limit(result, *card) : "";
   result.warnings = find_warnings(result, experiment, card);
-  result.expected = false;
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "analyse/findings.hpp"
 #include "analyse/limits.hpp"
+#include "analyse/program_answer.hpp"
 
 namespace culab {
 namespace {
@@ -26,12 +27,6 @@ Picked pick(Rows rows, const auto& wanted) {
 
 double time_of(const Result* result) {
   return result->seconds.value_or(Interval{}).estimate;
-}
-
-std::string first_sentence(const std::string& text) {
-  const std::string line =
-      text.substr(0, std::min({text.find(". "), text.find('\n'), std::size_t{240}}));
-  return line.ends_with('.') ? line : line + '.';
 }
 
 std::string more_failures(const Picked& failures, const Result& named) {
@@ -84,15 +79,14 @@ class Writer {
     if (failures.empty()) return "";
     const auto surprise = std::ranges::find(failures, false, &Result::expected);
     const Result& result = surprise != failures.end() ? **surprise : *failures[0];
-    const auto verbs = words("", "is wrong", "crashed", "timed out", "failed");
     const bool diagnosed = result.status == Status::crashed && !result.diagnoses.empty() &&
                            !result.diagnoses[0].complaints.empty();
-    return fmt::format(
-        "{}{} {}{}. {}{}", with_case(result), style_.name(result.variant),
-        verbs.at(static_cast<std::size_t>(result.status)), result.expected ? ", as expected" : "",
-        diagnosed ? describe_complaint(result.diagnoses[0].complaints[0], style_) + "."
-                  : style_.text(first_sentence(result.message)),
-        more_failures(failures, result));
+    return fmt::format("{}{} {}{}. {}{}", with_case(result), style_.name(result.variant),
+                       verb_for(result.status), result.expected ? ", as expected" : "",
+                       diagnosed
+                           ? describe_complaint(result.diagnoses[0].complaints[0], style_) + "."
+                           : style_.text(first_sentence(result.message)),
+                       more_failures(failures, result));
   }
 
   /// The fastest row of each case that had a contest, and each row that the answer leads with.
@@ -342,7 +336,19 @@ class Writer {
 }  // namespace
 
 std::string answer(const Run& run, const View& view, const Style& style) {
+  if (view.experiment.plugin.program) return answer_for_programs(view, style);
   return Writer(run, view, style).write();
+}
+
+std::string first_sentence(const std::string& text) {
+  const std::string line =
+      text.substr(0, std::min({text.find(". "), text.find('\n'), std::size_t{240}}));
+  return line.ends_with('.') ? line : line + '.';
+}
+
+std::string_view verb_for(Status failure) {
+  return words("", "is wrong", "crashed", "timed out", "failed")
+      .at(static_cast<std::size_t>(failure));
 }
 
 std::string describe_complaint(const Complaint& complaint, const Style& style) {

@@ -13,6 +13,11 @@ struct Style {
 
 std::string answer(const Run& run, const View& view, const Style& style);
 
+std::string first_sentence(const std::string& text);
+
+/// "crashed".
+std::string_view verb_for(Status failure);
+
 /// "Double free in kernel, thread (1,0,0) of block (0,0,0), at file.cu:12".
 std::string describe_complaint(const Complaint& complaint, const Style& style);
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "analyse/answer.hpp"
 #include "analyse/ceilings.hpp"
@@ -12,6 +11,7 @@
 namespace culab {
 namespace {
 
+constexpr std::size_t most_distinct = 50;
 constexpr double least_host_share = 0.02;  // Thousands of launches add up some pauses by chance.
 constexpr double least_staged_bytes = 64 << 10;  // Less costs next to nothing to stage.
 
@@ -85,34 +85,21 @@ FindingKind kind_of(const Complaint& complaint, Pass pass) {
   }
 }
 
-std::string remedy_for(FindingKind kind) {
-  switch (kind) {
-    case FindingKind::out_of_bounds:
-      return "Test the pointer, and each index against its array's size.";
-    case FindingKind::double_free: return "Let one thread free each block, once.";
-    case FindingKind::uninitialised: return "Set the memory before reading it.";
-    case FindingKind::race: return "Put __syncthreads() or __syncwarp() between the two accesses.";
-    case FindingKind::leak: return "Free what is allocated.";
-    default: return "";
-  }
-}
-
 Finding finding_from(const Complaint& complaint, Pass pass, Status status) {
   const FindingKind kind = kind_of(complaint, pass);
   const bool fatal = is_failure(status) && (pass == Pass::memcheck || is_fault(complaint));
   const auto plain = [](std::string_view text) { return std::string(text); };
-  const std::size_t colon = complaint.location.rfind(':');
-  return {
-      .kind = kind,
-      .severity = fatal ? Severity::error : Severity::warning,
-      .message = fmt::format("{}. compute-sanitizer ({}) reported it {}.",
-                             describe_complaint(complaint, {plain, plain}), name_of(pass),
-                             complaint.count > 1 ? count_of(complaint.count, "time") : "once"),
-      .remedy = remedy_for(kind),
-      .origin = Origin::sanitizer,
-      .file = complaint.location.substr(0, colon),
-      .line = colon != std::string::npos ? std::atoi(complaint.location.c_str() + colon + 1) : 0,
-      .source = complaint.source};
+  const SourceLine place = line_of(complaint);
+  return {.kind = kind,
+          .severity = fatal ? Severity::error : Severity::warning,
+          .message = fmt::format("{}. compute-sanitizer ({}) reported it {}.",
+                                 describe_complaint(complaint, {plain, plain}), name_of(pass),
+                                 complaint.count > 1 ? count_of(complaint.count, "time") : "once"),
+          .remedy = remedy_for(kind),
+          .origin = Origin::sanitizer,
+          .file = place.file,
+          .line = place.line,
+          .source = complaint.source};
 }
 
 void add_sanitizer_findings(Result& result) {
@@ -144,13 +131,51 @@ void derive_findings(Result& result, const Card* card) {
   if (card != nullptr && result.seconds && result.timing)
     add_timing_findings(result, *result.timing, result.seconds->estimate, *card);
   add_sanitizer_findings(result);
+  result.findings = worst_first(result.findings);
+}
 
+std::vector<Finding> worst_first(const std::vector<Finding>& findings) {
   std::vector<Finding> ordered;
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
-    std::ranges::copy_if(result.findings, std::back_inserter(ordered),
+    std::ranges::copy_if(findings, std::back_inserter(ordered),
                          [&](const Finding& finding) { return finding.severity == severity; });
   }
-  result.findings = std::move(ordered);
+  return ordered;
+}
+
+std::vector<Sighting> distinct_findings(const View& view) {
+  std::vector<Sighting> all;
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    for (const Result& result : view.rows) {
+      for (const Finding& finding : result.findings) {
+        if (finding.severity != severity) continue;
+        const auto known = std::ranges::find_if(all, [&](const Sighting& sighting) {
+          const Finding& other = *sighting.finding;
+          return other.kind == finding.kind && other.severity == severity &&
+                 other.file == finding.file && other.line == finding.line &&
+                 sighting.rows.back() != &result;
+        });
+        if (known != all.end()) {
+          known->rows.push_back(&result);
+        } else if (all.size() < most_distinct) {
+          all.push_back({&finding, {&result}});
+        }
+      }
+    }
+  }
+  return all;
+}
+
+std::string remedy_for(FindingKind kind) {
+  switch (kind) {
+    case FindingKind::out_of_bounds:
+      return "Test the pointer, and each index against its array's size.";
+    case FindingKind::double_free: return "Let one thread free each block, once.";
+    case FindingKind::uninitialised: return "Set the memory before reading it.";
+    case FindingKind::race: return "Put __syncthreads() or __syncwarp() between the two accesses.";
+    case FindingKind::leak: return "Free what is allocated.";
+    default: return "";
+  }
 }
 
 bool has_finding(const Result& result, Severity severity) {

@@ -1,12 +1,26 @@
 // The findings that follow from a result's timing and diagnoses, and the doubts on a result.
 #pragma once
 
-#include "model/run.hpp"
+#include "analyse/view.hpp"
 
 namespace culab {
 
 /// Replaces those that analysis made before, and puts the worst first. `card` is null on the host.
 void derive_findings(Result& result, const Card* card);
+
+std::vector<Finding> worst_first(const std::vector<Finding>& findings);
+
+/// A finding, and the rows that have one of its kind at its line. The first has this very one.
+struct Sighting {
+  const Finding* finding;
+  std::vector<const Result*> rows;
+};
+
+/// The worst first, up to a limit.
+std::vector<Sighting> distinct_findings(const View& view);
+
+/// For what the sanitizer finds. Empty if there is no usual one.
+std::string remedy_for(FindingKind kind);
 
 bool has_finding(const Result& result, Severity severity);
 bool has_finding(const Result& result, FindingKind kind);

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <set>
-#include <thread>
 
 #include "catalog/compile.hpp"
+#include "catalog/programs.hpp"
 #include "client/worker.hpp"
 #include "model/error.hpp"
+#include "os/parallel.hpp"
 #include "os/system.hpp"
 
 namespace culab {
@@ -19,13 +19,6 @@ namespace fs = std::filesystem;
 
 constexpr double load_limit = 10;
 constexpr std::size_t loads_at_once = 16;
-
-/// Reads "~/lib" and "-I~/include", which is also how a report gives them.
-std::string with_home(std::string text) {
-  const std::size_t tilde = text.find("~/");
-  if (tilde < text.find('/')) text.replace(tilde, 1, os::environment("HOME"));
-  return text;
-}
 
 os::Path locate(const PluginRequest& request, const os::Path& folder) {
   os::Path path = fs::absolute(folder / with_home(request.name_or_path)).lexically_normal();
@@ -137,12 +130,18 @@ const std::vector<int>& Catalog::cards() {
   return cards_.emplace(found.begin(), found.end());
 }
 
-Plugin Catalog::compile(PluginRequest request, const os::Path& folder) {
+Plugin Catalog::compile_plugin(const PluginRequest& request, const os::Path& folder) {
   const os::Path path = locate(request, folder);
-  for (Strings* texts : {&request.flags, &request.libraries})
-    std::ranges::transform(*texts, texts->begin(), with_home);
-  const Compiled compiled = compile_plugin(path, request, fs::canonical(folder / "."), cards());
-  Plugin plugin = describe(compiled.library, path);
+  if (is_program(path))
+    throw UsageError(fmt::format("{} has a main(), so it is a program; write 'program:' for it",
+                                 request.name_or_path));
+  const Compiled compiled = compile({Product::plugin,
+                                     {path},
+                                     request.flags,
+                                     request.libraries,
+                                     fs::canonical(folder / "."),
+                                     cards()});
+  Plugin plugin = describe(compiled.file, path);
   plugin.info.build.flags = compiled.flags;
   plugin.info.build.digest = compiled.digest;
   plugin.info.build.source_digest = compiled.source_digest;
@@ -155,20 +154,12 @@ void Catalog::compile_ahead(const std::vector<PluginRequest>& requests, const os
     if (!request.name_or_path.ends_with(".cu") || compiled_.contains(key_of(request, folder)))
       continue;
     compiled_[key_of(request, folder)] =
-        tasks.emplace_back([this, request, folder] { return compile(request, folder); })
+        tasks.emplace_back([this, request, folder] { return compile_plugin(request, folder); })
             .get_future();
   }
   if (tasks.empty()) return;
   cards();  // Now, so that the threads only read it.
-
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::jthread> threads;
-  while (threads.size() <
-         std::min<std::size_t>(tasks.size(), std::max(2U, std::thread::hardware_concurrency()))) {
-    threads.emplace_back([&] {
-      for (std::size_t i = next++; i < tasks.size(); i = next++) tasks[i]();
-    });
-  }
+  os::on_all_cores(tasks.size(), [&](std::size_t i) { tasks[i](); });
 }
 
 Plugin Catalog::find(const PluginRequest& request, const os::Path& folder) {

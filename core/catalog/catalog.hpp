@@ -35,10 +35,12 @@ class Catalog {
   /// Compiles the .cu files among them side by side. `find` then gives each outcome.
   void compile_ahead(const std::vector<PluginRequest>& requests, const os::Path& folder);
 
+  /// The architectures of the visible GPUs, by number.
+  const std::vector<int>& cards();
+
  private:
   Plugin find_by_name(const std::string& name);
-  Plugin compile(PluginRequest request, const os::Path& folder);
-  const std::vector<int>& cards();
+  Plugin compile_plugin(const PluginRequest& request, const os::Path& folder);
 
   std::vector<os::Path> folders_;
   std::optional<Listing> listing_;

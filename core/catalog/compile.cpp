@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "catalog/compile_failure.hpp"
 #include "catalog/flags.hpp"
 #include "catalog/toolkit.hpp"
 #include "model/error.hpp"
@@ -17,13 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::chrono::days keep_unused{30};
-
-os::Path cache_folder() {
-  const std::string cache = os::environment("XDG_CACHE_HOME"), home = os::environment("HOME");
-  if (cache.empty() && home.empty())
-    throw UsageError("there is nowhere to keep compiled plugins; set HOME or XDG_CACHE_HOME");
-  return fs::absolute(cache.empty() ? os::Path(home) / ".cache" : os::Path(cache)) / "culab";
-}
 
 std::vector<int> known_architectures(const os::Path& nvcc) {
   std::vector<int> known;
@@ -110,9 +104,10 @@ void remove_old_builds(const os::Path& entry) {
 }
 
 struct Build {
-  std::string library;  // Its bytes.
-  Strings headers;      // The source, then all that it includes.
+  std::string bytes;
+  Strings headers;  // The first source, then the others and all that they include.
   Strings linked;
+  std::string warnings;
 };
 
 Strings real_paths(const os::Path& rule, const os::Path& folder, Strings files = {}) {
@@ -124,24 +119,73 @@ Strings real_paths(const os::Path& rule, const os::Path& folder, Strings files =
   return files;
 }
 
-Build build(Strings command, const os::Path& source, const os::Path& folder) {
-  // nvcc passes its arguments through a shell and splits some at commas, so it gets tame paths.
+/// nvcc, with the flags and libraries apart. Its sources are relative to the request's folder.
+struct Invocation {
+  os::Path nvcc;
+  Strings sources, flags, libraries;
+};
+
+Invocation prepare(const CompileRequest& request) {
+  const auto nvcc = find_cuda_tool("nvcc");
+  if (!nvcc)
+    throw UsageError(
+        "compiling a .cu file needs nvcc; install the CUDA Toolkit, and put its bin on PATH or set "
+        "CUDA_HOME");
+  Invocation invocation{*nvcc, {}, request.flags, request.libraries};
+  for (const os::Path& source : request.sources) {
+    invocation.sources.push_back("." / fs::relative(source, request.folder));
+    refuse_for_shell(fs::relative(source, request.folder), "\"$`\\\n");
+  }
+  for (Strings* words : {&invocation.flags, &invocation.libraries})
+    std::ranges::transform(*words, words->begin(), with_home);
+  invocation.flags =
+      choose_flags(invocation.flags, request.cards,
+                   request.cards.empty() ? request.cards : known_architectures(*nvcc));
+  invocation.libraries = link_flags(invocation.libraries);
+  for (const std::string& flag : joined(invocation.flags, invocation.libraries))
+    refuse_for_shell(flag, "\"$`\\\n;&|<>");
+  return invocation;
+}
+
+/// nvcc passes its arguments through a shell and splits some at commas, so it gets tame paths.
+Strings flags_for(Product product, const os::Path& scratch) {
+  // Lines for every call, in the form of DWARF that addr2line reads rightly in all its versions.
+  if (product == Product::program)
+    return {"-g", "-Xcompiler=-gdwarf-4,-fno-optimize-sibling-calls,-Wformat,-Wcomment"};
+  fs::create_directory_symlink(os::installation(), scratch / "culab");
+  return {"-shared", "-Xcompiler=-fPIC", "-I", scratch / "culab/include",
+          "-Xlinker=--version-script=" + (scratch / "culab/lib/cmake/culab/exports.map").string()};
+}
+
+Build build(const Invocation& invocation, const CompileRequest& request) {
   const os::TemporaryFolder scratch;
-  const os::Path built = scratch.path() / "plugin.so", includes = scratch.path() / "includes",
+  const os::Path product = scratch.path() / "product", includes = scratch.path() / "includes",
                  links = scratch.path() / "links";
-  fs::create_directory_symlink(os::installation(), scratch.path() / "culab");
-  command.insert(
-      command.end(),
-      {"-shared", "-Xcompiler=-fPIC", "-I", scratch.path() / "culab/include",
-       "-Xlinker=--version-script=" +
-           (scratch.path() / "culab/lib/cmake/culab/exports.map").string(),
-       "-Xlinker=--dependency-file=" + links.string(), "-MD", "-MF", includes, "-o", built});
-  const os::Completed nvcc = os::run({command, {"TMPDIR=" + scratch.path().string()}, folder});
-  if (!nvcc.exit.ok())
-    throw UsageError(fmt::format("{} does not compile:\n{}", source.filename().string(),
-                                 trimmed(nvcc.out + nvcc.err)));
-  fmt::print(stderr, "{}", printable(nvcc.err));
-  return {os::read_file(built), real_paths(includes, folder, {source}), real_paths(links, folder)};
+  const Strings flags = joined(invocation.flags, flags_for(request.product, scratch.path()));
+  Build built{.headers = {request.sources[0]}};
+  const auto run_nvcc = [&](std::size_t source, const Strings& more) {
+    const Strings command = joined(
+        joined({invocation.nvcc, invocation.sources[source], "-MD", "-MF", includes}, flags), more);
+    const os::Completed nvcc =
+        os::run({command, {"TMPDIR=" + scratch.path().string()}, request.folder});
+    if (!nvcc.exit.ok())
+      throw UsageError(explain_failure(request.sources[source], trimmed(nvcc.out + nvcc.err)));
+    built.warnings += nvcc.err;
+    built.headers = real_paths(includes, request.folder, built.headers);
+  };
+
+  // One call lists the includes of one source only.
+  Strings objects;
+  for (std::size_t source = 1; source < request.sources.size(); ++source) {
+    objects.push_back(scratch.path() / fmt::format("{}.o", source));
+    run_nvcc(source, {"-c", "-o", objects.back()});
+  }
+  run_nvcc(0, joined(joined(objects, invocation.libraries),
+                     {"-Xlinker=--dependency-file=" + links.string(), "-o", product}));
+  for (const std::string& object : objects) fs::remove(object);
+  built.bytes = os::read_file(product);
+  built.linked = real_paths(links, request.folder);
+  return built;
 }
 
 /// Whether none was saved since then. One that was may or may not be in the library.
@@ -154,29 +198,33 @@ bool settled_since(fs::file_time_type start, const Strings& files) {
 
 }  // namespace
 
-Compiled compile_plugin(const os::Path& source, const PluginRequest& request,
-                        const os::Path& folder, const std::vector<int>& cards) {
-  const auto nvcc = find_cuda_tool("nvcc");
-  if (!nvcc)
-    throw UsageError(
-        "compiling a .cu file needs nvcc; install the CUDA Toolkit, and put its bin on PATH or set "
-        "CUDA_HOME");
-  const os::Path relative = fs::relative(source, folder);
-  refuse_for_shell(relative, "\"$`\\\n");
-  const Strings flags =
-      choose_flags(request, cards, cards.empty() ? cards : known_architectures(*nvcc));
-  for (const std::string& flag : flags) refuse_for_shell(flag, "\"$`\\\n;&|<>");
-  Strings command{*nvcc, "." / relative};
-  command.insert(command.end(), flags.begin(), flags.end());
+os::Path cache_folder() {
+  const std::string cache = os::environment("XDG_CACHE_HOME"), home = os::environment("HOME");
+  if (cache.empty() && home.empty())
+    throw UsageError("there is nowhere to keep compiled code; set HOME or XDG_CACHE_HOME");
+  return fs::absolute(cache.empty() ? os::Path(home) / ".cache" : os::Path(cache)) / "culab";
+}
 
-  const std::string key = cache_key(command, folder.string() + "\n" + os::installation().string());
+std::string with_home(std::string text) {
+  const std::size_t tilde = text.find("~/");
+  if (tilde < text.find('/')) text.replace(tilde, 1, os::environment("HOME"));
+  return text;
+}
+
+Compiled compile(const CompileRequest& request) {
+  const Invocation invocation = prepare(request);
+  const os::Path &source = request.sources[0], &folder = request.folder;
+  const bool plugin = request.product == Product::plugin;
+  const Strings flags = joined(invocation.flags, invocation.libraries);
+  const std::string key = cache_key(joined(joined({invocation.nvcc}, invocation.sources), flags),
+                                    folder.string() + "\n" + os::installation().string());
   const os::Path entry = cache_folder() / key, manifest = entry / "inputs";
   fs::create_directories(entry);
   const os::Descriptor lock = os::lock_file(entry / "lock");
 
   // Each build has a folder that is named for the contents of its files, and is never replaced: a
   // run may be using it. The manifest names the files of the latest.
-  const os::Path name = source.filename().replace_extension(".so");
+  const os::Path name = source.filename().replace_extension(plugin ? ".so" : ".out");
   const bool listed = exists(manifest);
   std::string contents =
       listed ? digest_of_files(split(os::read_file(manifest), '\n'), folder) : "";
@@ -184,21 +232,26 @@ Compiled compile_plugin(const os::Path& source, const PluginRequest& request,
     fmt::print(stderr, "Compiling {}\n", printable(source.filename().string()));
     remove_old_builds(entry);
     const auto started = fs::file_time_type::clock::now();
-    const Build built = build(command, source, folder);
-    Strings files = built.headers;
-    files.insert(files.end(), built.linked.begin(), built.linked.end());
+    const Build built = build(invocation, request);
+    if (plugin) fmt::print(stderr, "{}", printable(built.warnings));
+    const Strings files = joined(built.headers, built.linked);
     const bool settled = settled_since(started, files);
-    contents = settled ? digest_of_files(files, folder) : digest(built.library);
+    contents = settled ? digest_of_files(files, folder) : digest(built.bytes);
     if (!exists(entry / contents / name)) {
       os::write_file(entry / contents / "sources",
-                     settled ? digest_of_sources(built.headers, *nvcc) : contents);
-      os::write_file(entry / contents / name, built.library);
+                     settled ? digest_of_sources(built.headers, invocation.nvcc) : contents);
+      if (!built.warnings.empty()) os::write_file(entry / contents / "warnings", built.warnings);
+      os::write_file(entry / contents / name, built.bytes);
     }
     os::write_file(manifest, join(files, "\n"));
   }
+  if (!plugin)
+    fs::permissions(entry / contents / name, fs::perms::owner_exec, fs::perm_options::add);
+  const os::Path warnings = entry / contents / "warnings";
   fs::last_write_time(entry / contents, fs::file_time_type::clock::now());
   return {entry / contents / name, join(flags, " "), digest(key + contents),
-          os::read_file(entry / contents / "sources")};
+          os::read_file(entry / contents / "sources"),
+          exists(warnings) ? os::read_file(warnings) : ""};
 }
 
 }  // namespace culab

@@ -1,4 +1,4 @@
-// Compiles a .cu plugin, unless the cache has it already.
+// Compiles a plugin or a program, unless the cache has it already.
 #pragma once
 
 #include "model/plugin.hpp"
@@ -6,16 +6,31 @@
 
 namespace culab {
 
+enum class Product : std::uint8_t { plugin, program };
+
+struct CompileRequest {
+  Product product = Product::plugin;
+  std::vector<os::Path> sources;  // The first gives the name.
+  Strings flags, libraries;
+  os::Path folder;         // Where relative paths in those start.
+  std::vector<int> cards;  // Architectures, by number.
+};
+
 struct Compiled {
-  os::Path library;
+  os::Path file;
   std::string flags;
   std::string digest;  // Of all that went into it.
   std::string source_digest;
+  std::string warnings;  // As the compilers wrote them.
 };
 
-/// Relative paths in the request's flags start at `folder`, and `cards` are architectures by
-/// number. Throws UsageError with nvcc's words.
-Compiled compile_plugin(const os::Path& source, const PluginRequest& request,
-                        const os::Path& folder, const std::vector<int>& cards);
+/// Throws UsageError with nvcc's words.
+Compiled compile(const CompileRequest& request);
+
+/// Where builds are kept. Throws UsageError if there is no such place.
+os::Path cache_folder();
+
+/// Reads "~/lib" and "-I~/include", which is also how a report gives them.
+std::string with_home(std::string text);
 
 }  // namespace culab

@@ -72,17 +72,25 @@ Strings without_portable_ptx(const Strings& flags) {
 
 }  // namespace
 
-Strings choose_flags(const PluginRequest& request, const std::vector<int>& cards,
+bool gives_standard(const Strings& flags) {
+  return gives(flags, {"-std", "--std"});
+}
+
+Strings choose_flags(const Strings& requested, const std::vector<int>& cards,
                      const std::vector<int>& known) {
-  const Strings given = without_portable_ptx(request.flags);
+  const Strings given = without_portable_ptx(requested);
   Strings flags{"--extended-lambda", "--expt-relaxed-constexpr"};
-  if (!gives(given, {"-std", "--std"})) flags.emplace_back("-std=c++20");
+  if (!gives_standard(given)) flags.emplace_back("-std=c++20");
   if (!gives(given, {"-O", "--optimize"})) flags.emplace_back("-O3");
   if (!gives(given, {"-G", "--device-debug"})) flags.emplace_back("-lineinfo");
   if (!gives(given, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"}))
     std::ranges::copy(flags_for_cards(cards, known), std::back_inserter(flags));
-  flags.insert(flags.end(), given.begin(), given.end());
-  for (const std::string& library : request.libraries) {
+  return joined(flags, given);
+}
+
+Strings link_flags(const Strings& libraries) {
+  Strings flags;
+  for (const std::string& library : libraries) {
     const bool as_is = contains(library, "/") || library.starts_with('-') ||
                        library.ends_with(".a") || library.ends_with(".so");
     flags.push_back(as_is ? library : "-l" + library);

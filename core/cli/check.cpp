@@ -9,7 +9,7 @@ namespace culab::cli {
 ExitCode check(const Options& options) {
   const Plan plan = load_plan(options);
   std::size_t cases = 0;
-  for (const auto& [experiment, plugin, sweep] : plan.steps) {
+  for (const auto& [experiment, plugin, sweep, program] : plan.steps) {
     say(fmt::format("{}: {} of {}, with {}", experiment.name, count_of(experiment.cases, "case"),
                     plugin.info.name, listed(experiment.variants)));
     for (std::size_t index = 0; index < experiment.cases; ++index) {

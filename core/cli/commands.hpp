@@ -20,13 +20,14 @@ struct Options {
   std::string target;  // A config, plugin, name or results, as the command takes.
   std::string other;
   Strings inputs;
+  Strings arguments;  // For a program: all that follows --.
   std::string out;
   Strings only, set, plugins;
   std::string devices, shard;
   std::string deal = "size";
   std::string threshold = "2%";
   bool strict = false, resume = false, force = false, slurm = false, profile = false,
-       thorough = false;
+       thorough = false, once = false;
 };
 
 ExitCode run(const Options& options);

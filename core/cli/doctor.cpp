@@ -14,8 +14,6 @@
 namespace culab::cli {
 namespace {
 
-constexpr double patience = 60;
-
 /// Prints what it finds, and remembers whether anything needs mending.
 class Examination {
  public:
@@ -42,18 +40,6 @@ std::string version_of(const os::Path& program, std::string_view word) {
   return program;
 }
 
-/// Why a kernel, and the plugin's code if one is given, does not run on this lane's GPU.
-Probe test_gpu(const Strings& environment, Strings plugin = {}) {
-  plugin.insert(plugin.begin(), "test");
-  try {
-    return Worker(plugin, {.environment = environment})
-        .receive(os::now(), patience)
-        .probe.value_or(Probe{.problem = "It did not load."});
-  } catch (const Lost& lost) {
-    return {.problem = lost.what()};
-  }
-}
-
 /// Gives the lanes on which a kernel ran, one for each architecture.
 std::vector<Strings> examine_gpus(Examination& exam) {
   const Probe probe = probe_gpus_apart();
@@ -71,7 +57,7 @@ std::vector<Strings> examine_gpus(Examination& exam) {
     const std::string what = fmt::format("GPU {}", i),
                       name = fmt::format("{} ({}, {})", card.name, card.architecture,
                                          format_quantity(card.memory, Unit::bytes));
-    const Probe test = test_gpu(lanes[i]);
+    const Probe test = test_gpu_apart(lanes[i]);
     if (test.cards.empty()) {
       exam.fail(what, name + ": " + test.problem);
       continue;
@@ -135,7 +121,7 @@ void examine_plugins(Examination& exam, Catalog& catalog, const std::vector<Stri
   for (const Plugin& plugin : catalog.listing().plugins) {
     const std::size_t failures = exam.failures;
     for (const Strings& lane : lanes) {
-      const Probe test = test_gpu(lane, {plugin.path});
+      const Probe test = test_gpu_apart(lane, {plugin.path});
       if (test.cards.empty())
         exam.fail("plugins", fmt::format("{} does not run. {}", plugin.path, test.problem));
     }

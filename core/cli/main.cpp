@@ -19,7 +19,7 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
     parent->add_option(name, values, help)->type_name(type)->allow_extra_args(false);
   };
 
-  auto* run = command("run", "Run a config, and write its report", cli::run);
+  auto* run = command("run", "Run a config or a program, and write its report", cli::run);
   auto* check = command("check", "Validate a config, and list its cases", cli::check);
   auto* list = command("list", "List the plugins, or describe one", cli::list);
   auto* report = command("report", "Draw a report again from its results", cli::report);
@@ -31,7 +31,10 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
   auto* doctor = command("doctor", "Check the driver, toolkit, GPUs and plugins", cli::doctor);
 
   for (auto* reader : {run, check}) {
-    reader->add_option("CONFIG", options.target, "A YAML file, or a plugin's name, .so or .cu")
+    reader
+        ->add_option(
+            "CONFIG", options.target,
+            "A YAML file; a program, with its arguments after --; or a plugin's name, .so or .cu")
         ->required();
     repeatable(reader, "--only", options.only, "EXPERIMENT", "Only this experiment");
     repeatable(reader, "--set", options.set, "PARAM=VALUE",
@@ -75,6 +78,28 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
   run->add_flag("--thorough", options.thorough,
                 "Also verify each variant alone, and under the sanitizer")
       ->excludes("--profile");
+  run->add_flag("--once", options.once, "Run each program only once, with no trace or sanitizer")
+      ->excludes("--thorough");
+}
+
+/// Gives how many words are left for culab. In `culab run -- FILE`, the mark only ends the flags.
+int set_arguments_aside(int argc, char** argv, Options& options) {
+  const Strings words(argv, argv + argc);
+  const auto mark = std::ranges::find(words, "--");
+  if (mark == words.end() || (words[1] != "run" && words[1] != "check")) return argc;
+
+  const auto count = static_cast<int>(mark - words.begin());
+  CLI::App trial;
+  Options before_mark;
+  Command ignored = nullptr;
+  declare_commands(trial, before_mark, ignored);
+  try {
+    trial.parse(count, argv);
+  } catch (const CLI::ParseError&) {
+    return argc;
+  }
+  options.arguments.assign(mark + 1, words.end());
+  return count;
 }
 
 int dispatch(int argc, char** argv) {
@@ -93,7 +118,7 @@ int dispatch(int argc, char** argv) {
                        suggest(argv[1], names));
   }
   try {
-    app.parse(argc, argv);
+    app.parse(set_arguments_aside(argc, argv, options), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_usage;
   }

@@ -2,29 +2,62 @@
 
 #include <fmt/format.h>
 
-#include "catalog/catalog.hpp"
+#include "catalog/compile.hpp"
+#include "catalog/programs.hpp"
+#include "cli/terminal.hpp"
 #include "config/config.hpp"
 #include "config/node.hpp"
+#include "os/system.hpp"
 
 namespace culab::cli {
 namespace {
+
+constexpr double input_patience = 2;
+constexpr std::size_t most_input_bytes = std::size_t{64} << 20, most_quoted_input_bytes = 4096;
 
 bool is_config(const os::Path& path) {
   if (path.extension() == ".so" || path.extension() == ".cu") return false;
   return path.has_extension() || path.has_parent_path() || is_regular_file(path);
 }
 
-}  // namespace
+/// The program runs several times, so its input is kept: in the config if it reads well there.
+void take_piped_input(Program& program) {
+  const auto input = os::read_piped_input(input_patience, most_input_bytes);
+  if (!input) return complain("Nothing came on standard input, so the program gets no input.");
+  if (input->size() > most_input_bytes)
+    throw UsageError("the input is over 64 MiB; put it in a file, and give that as 'stdin_file'");
+  if (input->empty()) return;
+  if (input->size() <= most_quoted_input_bytes && input->ends_with('\n') &&
+      *input == printable(*input)) {
+    program.input = *input;
+    return;
+  }
+  program.input_file = cache_folder() / "inputs" / digest(*input);
+  os::write_file(program.input_file, *input);
+}
 
-Plan load_plan(const Options& options) {
-  Catalog catalog(options.plugins);
+Plan read_plan(const Options& options, Catalog& catalog, os::Path& folder) {
   const os::Path path = options.target;
   config::Source source{.file = options.target,
                         .default_title = path.stem(),
                         .only = options.only,
                         .set = options.set,
-                        .thorough = options.thorough};
+                        .thorough = options.thorough,
+                        .once = options.once};
 
+  if (is_program(path) || (!options.arguments.empty() && !exists(path))) {
+    Program program{.files = {options.target}, .arguments = options.arguments};
+    take_piped_input(program);
+    source.bytes = config::config_for_program(program);
+    Plan plan = config::read_config(source, {});
+    plan.steps.at(0).program->line = 0;
+    return plan;
+  }
+  if (!options.arguments.empty())
+    throw UsageError(
+        fmt::format("arguments after -- are for a program, which {} is not; in a "
+                    "config, they go in 'args'",
+                    options.target));
   if (!is_config(path)) {
     const Plugin plugin = catalog.find({options.target}, ".");
     source.bytes = config::config_for_plugin(options.target);
@@ -34,12 +67,30 @@ Plan load_plan(const Options& options) {
     source.bytes = os::read_file(path, config::most_file_bytes);
   } catch (const std::system_error& error) {
     throw UsageError(
-        fmt::format("{}. Give a config, or a plugin's name, .so or .cu", error.what()));
+        fmt::format("{}. Give a config, a program, or a plugin's name, .so or .cu", error.what()));
   }
-  catalog.compile_ahead(config::plugins_in(source), path.parent_path());
-  return config::read_config(source, [&](const PluginRequest& request) {
-    return catalog.find(request, path.parent_path());
-  });
+  folder = path.parent_path();
+  catalog.compile_ahead(config::plugins_in(source), folder);
+  return config::read_config(
+      source, [&](const PluginRequest& request) { return catalog.find(request, folder); });
+}
+
+}  // namespace
+
+Plan load_plan(const Options& options) {
+  Catalog catalog(options.plugins);
+  os::Path folder;
+  Plan plan = read_plan(options, catalog, folder);
+  for (Step& step : plan.steps) {
+    if (!step.program) continue;
+    try {
+      build_programs(step, folder, catalog);
+    } catch (const UsageError& error) {
+      if (step.program->line == 0) throw;
+      throw UsageError(fmt::format("{}:{}: {}", options.target, step.program->line, error.what()));
+    }
+  }
+  return plan;
 }
 
 }  // namespace culab::cli

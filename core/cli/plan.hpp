@@ -5,7 +5,7 @@
 
 namespace culab::cli {
 
-/// The plan of the config or plugin that the command line names.
+/// The plan of the config, program or plugin that the command line names.
 Plan load_plan(const Options& options);
 
 }  // namespace culab::cli

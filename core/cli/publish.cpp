@@ -6,6 +6,7 @@
 
 #include "analyse/analyse.hpp"
 #include "analyse/answer.hpp"
+#include "analyse/findings.hpp"
 #include "cli/terminal.hpp"
 #include "model/json.hpp"
 #include "os/system.hpp"
@@ -20,6 +21,24 @@ namespace fs = std::filesystem;
 bool is_our_chart(const std::string& name, const std::string& last_report) {
   return name.find_first_not_of("0123456789") >= 2 && name.ends_with(".svg") &&
          contains(last_report, "](charts/" + name + ")");
+}
+
+/// What a terminal would have shown of one run, and the findings as a compiler would put them.
+void show_program(const View& view) {
+  if (view.rows.size() == 1) {
+    const Result& result = view.rows[0];
+    const std::string printed = result.output + (result.program ? result.program->errors : "");
+    for (const std::string& line : split(printed, '\n')) say(line);
+    if (!printed.empty()) say("");
+  }
+  for (const auto& [finding, rows] : distinct_findings(view)) {
+    const std::string place = format_place(SourceLine{finding->file, finding->line});
+    say(fmt::format("{}: {}: {}", place.empty() ? rows[0]->variant : place,
+                    name_of(finding->severity), finding->message));
+    if (!finding->source.empty()) say("    " + finding->source);
+    if (!finding->remedy.empty()) say("  " + finding->remedy);
+    say("");
+  }
 }
 
 }  // namespace
@@ -52,6 +71,8 @@ void publish(Run& run, const os::Path& folder) {
 }
 
 ExitCode summarise(const Run& run, const os::Path& folder, bool strict) {
+  if (run.experiments.size() == 1 && run.experiments[0].plugin.program)
+    show_program(view_of(run, run.experiments[0]));
   const auto as_it_is = [](std::string_view text) { return std::string(text); };
   for (const Experiment& experiment : run.experiments) {
     say(fmt::format("{}: {}", experiment.name,

@@ -100,6 +100,16 @@ Message ask_worker(const Strings& arguments, double limit) {
   return Worker(arguments).receive(os::now(), limit);
 }
 
+Probe test_gpu_apart(const Strings& environment, const Strings& plugins) {
+  try {
+    return Worker(joined({"test"}, plugins), {.environment = environment})
+        .receive(os::now(), 60)
+        .probe.value_or(Probe{.problem = "It did not load."});
+  } catch (const Lost& lost) {
+    return {.problem = lost.what()};
+  }
+}
+
 Probe probe_gpus_apart() {
   try {
     return ask_worker({"probe"}, 60).probe.value_or(Probe{});

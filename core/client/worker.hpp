@@ -44,6 +44,9 @@ class Worker {
 /// Runs a worker that answers with one message.
 Message ask_worker(const Strings& arguments, double limit);
 
+/// The GPU that the environment chooses, if a kernel runs there, and the plugin's code loads.
+Probe test_gpu_apart(const Strings& environment, const Strings& plugins = {});
+
 /// The GPUs that are visible.
 Probe probe_gpus_apart();
 

@@ -100,6 +100,21 @@ Node without_anchor_holders(Node root, const Strings& keys, Mistakes& mistakes) 
   return root;
 }
 
+Node scalar(const std::string& text) {
+  return {.kind = Node::scalar, .text = text};
+}
+
+void add_key(Node& mapping, const char* key, const Node& value) {
+  mapping.kind = Node::map;
+  mapping.entries.push_back({key, 0, std::make_shared<Node>(value)});
+}
+
+std::string config_of(const Node& experiment) {
+  Node root;
+  add_key(root, "experiments", {.kind = Node::list, .items = {std::make_shared<Node>(experiment)}});
+  return emit_yaml(root);
+}
+
 Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes& mistakes) {
   const Strings keys{"title", "description", "experiments", "slurm"};
   const Node root = without_anchor_holders(*load_yaml(source.bytes, mistakes), keys, mistakes);
@@ -131,7 +146,11 @@ Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes
   for (const std::string& name : source.only) plan.options.push_back("--only=" + name);
   for (const std::string& assignment : source.set) plan.options.push_back("--set=" + assignment);
   if (source.thorough) plan.options.emplace_back("--thorough");
-  for (Step& step : plan.steps) step.experiment.thorough |= source.thorough;
+  if (source.once) plan.options.emplace_back("--once");
+  for (Step& step : plan.steps) {
+    step.experiment.thorough |= source.thorough;
+    if (step.program) step.program->once |= source.once;
+  }
   return plan;
 }
 
@@ -180,12 +199,20 @@ std::optional<std::string> essence_of(const std::string& stored) {
 }
 
 std::string config_for_plugin(const std::string& name_or_path) {
-  const auto pair = [](const char* key, const Node& value) {
-    return Node{.kind = Node::map, .entries = {{key, 0, std::make_shared<Node>(value)}}};
-  };
-  const Node experiment = pair("plugin", {.kind = Node::scalar, .text = name_or_path});
-  return emit_yaml(
-      pair("experiments", {.kind = Node::list, .items = {std::make_shared<Node>(experiment)}}));
+  Node experiment;
+  add_key(experiment, "plugin", scalar(name_or_path));
+  return config_of(experiment);
+}
+
+std::string config_for_program(const Program& program) {
+  Node experiment, arguments{.kind = Node::list, .flow = true};
+  add_key(experiment, "program", scalar(program.files.at(0)));
+  for (const std::string& argument : program.arguments)
+    arguments.items.push_back(std::make_shared<Node>(scalar(argument)));
+  if (!program.arguments.empty()) add_key(experiment, "args", arguments);
+  if (!program.input.empty()) add_key(experiment, "stdin", scalar(program.input));
+  if (!program.input_file.empty()) add_key(experiment, "stdin_file", scalar(program.input_file));
+  return config_of(experiment);
 }
 
 }  // namespace culab::config

@@ -19,6 +19,7 @@ struct Source {
   Strings only;           // --only
   Strings set;            // --set
   bool thorough = false;  // --thorough
+  bool once = false;      // --once
 };
 
 /// Throws a UsageError that lists every mistake.
@@ -32,5 +33,8 @@ std::optional<std::string> essence_of(const std::string& stored);
 
 /// The text of a config that runs a plugin with its defaults.
 std::string config_for_plugin(const std::string& name_or_path);
+
+/// The same for one program, with its arguments and input.
+std::string config_for_program(const Program& program);
 
 }  // namespace culab::config

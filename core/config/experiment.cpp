@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "config/build.hpp"
 #include "config/expectation.hpp"
+#include "config/program.hpp"
 #include "config/sweep.hpp"
 
 namespace culab::config {
@@ -12,22 +14,24 @@ namespace {
 
 constexpr std::int64_t most_repeats = 100;
 
+void refuse_keys(const Section& section, const Strings& keys, std::string_view why) {
+  for (const std::string& key : keys) {
+    section.read(key, [&](const Node& value) {
+      throw Mistake(value.line, fmt::format("'{}' {}; remove it", key, why));
+    });
+  }
+}
+
 Plugin read_plugin(const Node& node, const Section& experiment, const Context& context) {
+  refuse_keys(experiment, program_keys(), "is only for a 'program'");
   PluginRequest request{.name_or_path = read_text(node, "plugin")};
   experiment.read("build", [&](const Node& build) {
     if (!request.name_or_path.ends_with(".cu"))
       throw Mistake(build.line, "'build' is only for a plugin given as a .cu file; remove it");
-    const Section section(build, "'build'", {"flags", "libraries"}, context.mistakes);
-    for (const auto& [key, texts] :
-         {std::pair{"flags", &request.flags}, std::pair{"libraries", &request.libraries}}) {
-      section.read(key, [&](const Node& list) {
-        // In a list each item is one argument. Plain text is split at spaces, as a shell would.
-        if (list.kind == Node::scalar) *texts = split(list.text, ' ');
-        for (const NodePointer& item : list.items) texts->push_back(read_text(*item, key));
-        if (list.kind == Node::map) read_text(list, key);
-        std::erase(*texts, "");
-      });
-    }
+    const Section section = build_section(build, context.mistakes);
+    refuse_keys(section, {"defines", "sources"}, "is only for a 'program'");
+    request.flags = read_words(section, "flags");
+    request.libraries = read_words(section, "libraries");
   });
   try {
     return context.find_plugin(request);
@@ -36,9 +40,26 @@ Plugin read_plugin(const Node& node, const Section& experiment, const Context& c
   }
 }
 
-Measure read_measure(const Node& node, Mistakes& mistakes) {
+/// Tells whether the step now knows what it runs.
+bool read_subject(const Node& node, const Section& section, Step& step, const Context& context) {
+  if (section.find("program") != nullptr) {
+    refuse_keys(section, {"plugin"}, "cannot stand beside 'program'");
+    return context.mistakes.attempt(
+        [&] { read_program(section, context.overrides, step, context.mistakes); });
+  }
+  if (section.find("plugin") == nullptr)
+    throw Mistake(node.line,
+                  "the experiment has no 'plugin' or 'program'; 'culab list' shows the plugins");
+  return section.read(
+      "plugin", [&](const Node& value) { step.plugin = read_plugin(value, section, context); });
+}
+
+Measure read_measure(const Node& node, bool program, Mistakes& mistakes) {
   const Section section(node, "'measure'", {"precision", "max_time", "timer", "cache", "repeats"},
                         mistakes);
+  if (program)
+    refuse_keys(section, {"precision", "max_time", "timer", "cache"},
+                "does not apply to a program, which is timed whole, 'repeats' times");
   Measure measure;
   section.read("precision", [&](const Node& value) {
     measure.precision = read_positive(value, "precision", Unit::percent);
@@ -59,14 +80,14 @@ Measure read_measure(const Node& node, Mistakes& mistakes) {
 void read_settings(const Section& section, Experiment& experiment, Mistakes& mistakes) {
   section.read("question",
                [&](const Node& value) { experiment.question = read_prose(value, "question"); });
-  section.read("measure",
-               [&](const Node& value) { experiment.measure = read_measure(value, mistakes); });
+  section.read("measure", [&](const Node& value) {
+    experiment.measure = read_measure(value, section.find("program") != nullptr, mistakes);
+  });
   section.read("timeout", [&](const Node& value) {
     experiment.timeout = read_positive(value, "timeout", Unit::seconds);
   });
-  section.read("thorough", [&](const Node& value) {
-    experiment.thorough = std::get<bool>(read_value(value, {.name = "thorough", .value = false}));
-  });
+  section.read("thorough",
+               [&](const Node& value) { experiment.thorough = read_flag(value, "thorough"); });
   section.read("sanitize", [&](const Node& list) {
     for (const Node* item : read_list(list, "sanitize")) {
       mistakes.attempt([&] { experiment.sanitize.push_back(read_enum<Pass>(*item, "sanitize")); });
@@ -149,10 +170,10 @@ void read_expectations(const Node& list, Step& step, bool sweep_is_sound, const 
 
 std::optional<Step> read_experiment(const Node& node, Context& context) {
   Mistakes& mistakes = context.mistakes;
-  const Section section(node, "an experiment",
-                        {"name", "plugin", "build", "question", "params", "cases", "variants",
-                         "baseline", "measure", "timeout", "sanitize", "thorough", "expect"},
-                        mistakes);
+  const Strings keys{"name",    "plugin",   "program",  "build",    "question",
+                     "params",  "cases",    "variants", "baseline", "measure",
+                     "timeout", "sanitize", "thorough", "expect"};
+  const Section section(node, "an experiment", joined(keys, program_keys()), mistakes);
   const auto chosen = [&](const std::string& name) {
     context.names.push_back(name);
     return context.only.empty() || has(context.only, name);
@@ -168,11 +189,7 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
   if (named && !chosen(experiment.name)) return std::nullopt;
 
   read_settings(section, experiment, mistakes);
-  if (section.find("plugin") == nullptr)
-    throw Mistake(node.line, "the experiment has no 'plugin'; 'culab list' shows them");
-  if (!section.read("plugin",
-                    [&](const Node& value) { step.plugin = read_plugin(value, section, context); }))
-    return std::nullopt;
+  if (!read_subject(node, section, step, context)) return std::nullopt;
   experiment.plugin = step.plugin.info;
   if (!named) experiment.name = default_name(experiment.plugin.name, context.names);
   if (!named && !chosen(experiment.name)) return std::nullopt;
@@ -180,6 +197,7 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
   read_variants(section, experiment, mistakes);
   const std::size_t mistakes_before = mistakes.count();
   step.sweep = read_sweep(section, experiment.plugin, context.overrides, mistakes);
+  if (step.program && mistakes.count() == mistakes_before) check_all_set(node, step, mistakes);
   const bool sound = count_cases(node, step, context) && mistakes.count() == mistakes_before;
   section.read("expect", [&](const Node& list) { read_expectations(list, step, sound, context); });
   return step;

@@ -17,15 +17,6 @@ std::string describe(const Node& node) {
   }
 }
 
-bool read_flag(const Node& node, std::string_view what) {
-  std::string word = read_text(node, what);
-  std::ranges::transform(word, word.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  if (has({"true", "yes", "on"}, word)) return true;
-  if (has({"false", "no", "off"}, word)) return false;
-  throw Mistake(node.line, fmt::format("'{}' must be true or false, not {}", what, describe(node)));
-}
-
 }  // namespace
 
 Section::Section(const Node& node, std::string_view what, const Strings& keys, Mistakes& mistakes)
@@ -84,6 +75,15 @@ std::string read_choice(const Node& node, std::string_view what, const Strings& 
   throw Mistake(node.line,
                 fmt::format("{} is not a choice for '{}'; {}", describe(node), what,
                             contains(text, ",") ? "a list goes in [ ]" : suggest(text, choices)));
+}
+
+bool read_flag(const Node& node, std::string_view what) {
+  std::string word = read_text(node, what);
+  std::ranges::transform(word, word.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  if (has({"true", "yes", "on"}, word)) return true;
+  if (has({"false", "no", "off"}, word)) return false;
+  throw Mistake(node.line, fmt::format("'{}' must be true or false, not {}", what, describe(node)));
 }
 
 Number read_number(const Node& node, std::string_view what, Unit unit) {

@@ -38,6 +38,7 @@ std::string read_text(const Node& node, std::string_view what);
 std::string read_prose(const Node& node, std::string_view what);
 
 std::string read_choice(const Node& node, std::string_view what, const Strings& choices);
+bool read_flag(const Node& node, std::string_view what);
 Number read_number(const Node& node, std::string_view what, Unit unit);
 double read_positive(const Node& node, std::string_view what, Unit unit);
 std::int64_t read_whole(const Node& node, std::string_view what, Unit unit);

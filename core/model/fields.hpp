@@ -26,11 +26,11 @@ CULAB_FIELDS(BuildInfo) {
 }
 CULAB_FIELDS(PluginInfo) {
   ALWAYS(name); MAYBE(summary); MAYBE(params); MAYBE(variants); MAYBE(metrics); MAYBE(build);
-  MAYBE(fresh_process);
+  MAYBE(fresh_process); MAYBE(program);
 }
 CULAB_FIELDS(Interval) { ALWAYS(estimate); ALWAYS(low); ALWAYS(high); }
 CULAB_FIELDS(Kernel) {
-  ALWAYS(name); MAYBE(grid); MAYBE(block); MAYBE(registers); MAYBE(shared_bytes);
+  ALWAYS(name); MAYBE(grid); MAYBE(block); MAYBE(registers); MAYBE(shared_bytes); MAYBE(blocks);
 }
 CULAB_FIELDS(Census) {
   ALWAYS(launches); MAYBE(copies); MAYBE(bus_copies); MAYBE(bus_bytes); MAYBE(pageable);
@@ -60,16 +60,58 @@ CULAB_FIELDS(Series) {
 }
 CULAB_FIELDS(Complaint) {
   ALWAYS(what); MAYBE(kernel); MAYBE(thread); MAYBE(location); ALWAYS(count); MAYBE(kind);
-  MAYBE(doubtful); MAYBE(source);
+  MAYBE(doubtful); MAYBE(source); MAYBE(foreign); MAYBE(by_host); MAYBE(far);
 }
 CULAB_FIELDS(Diagnosis) { ALWAYS(pass); f.always("findings", value.complaints); MAYBE(problem); }
+CULAB_FIELDS(SourceLine) { MAYBE(file); MAYBE(line); MAYBE(source); }
+CULAB_FIELDS(KernelSite) {
+  MAYBE(place); ALWAYS(kernel); MAYBE(own); ALWAYS(launches); MAYBE(host_seconds);
+  MAYBE(gpu_seconds);
+}
+CULAB_FIELDS(CopySite) {
+  MAYBE(place); MAYBE(own); ALWAYS(direction); MAYBE(pageable); ALWAYS(count); ALWAYS(bytes);
+  MAYBE(seconds);
+}
+CULAB_FIELDS(MemorySite) {
+  MAYBE(place); MAYBE(own); MAYBE(unfreed); MAYBE(most_unfreed); MAYBE(unfreed_bytes);
+  MAYBE(round_trips); MAYBE(moved_bytes);
+}
+CULAB_FIELDS(FailedCall) {
+  MAYBE(place); ALWAYS(function); ALWAYS(error); MAYBE(explanation); MAYBE(reason); ALWAYS(count);
+  MAYBE(own); MAYBE(dropped); MAYBE(seen); MAYBE(last); MAYBE(freed_before); MAYBE(bytes);
+  MAYBE(kernel); MAYBE(bad_shape); MAYBE(recovered);
+}
+CULAB_FIELDS(TimedStretch) {
+  MAYBE(place); MAYBE(start_line); ALWAYS(count); ALWAYS(seconds);
+  MAYBE(start_up_seconds); MAYBE(works); MAYBE(unfinished); MAYBE(late_seconds); MAYBE(truly_timed);
+}
+CULAB_FIELDS(GpuFault) {
+  ALWAYS(error); MAYBE(explanation); MAYBE(place); MAYBE(assertion); MAYBE(noticed);
+}
+CULAB_FIELDS(Launch) { MAYBE(place); ALWAYS(kernel); MAYBE(host_argument); }
+CULAB_FIELDS(TimelineSpan) {
+  MAYBE(lane); MAYBE(name); ALWAYS(use); ALWAYS(start); ALWAYS(end); ALWAYS(count);
+}
+CULAB_FIELDS(Timeline) { MAYBE(lanes); MAYBE(names); MAYBE(spans); }
+CULAB_FIELDS(Shares) {
+  MAYBE(kernels); MAYBE(copies); MAYBE(start_up); MAYBE(launching); MAYBE(other_calls); MAYBE(host);
+}
+CULAB_FIELDS(ProgramTrace) {
+  MAYBE(shares); MAYBE(launches); MAYBE(kernel_seconds); MAYBE(copy_seconds); MAYBE(kernels);
+  MAYBE(copies); MAYBE(memory); MAYBE(failures); MAYBE(timers); MAYBE(fault); MAYBE(unfinished);
+  MAYBE(kernel_runs); MAYBE(waiting); MAYBE(lost_output); MAYBE(device_memory_touched); MAYBE(timeline);
+}
+CULAB_FIELDS(Observed) {
+  MAYBE(ending); MAYBE(killed); MAYBE(timed_out); MAYBE(stopped_at); MAYBE(errors); MAYBE(trace);
+  MAYBE(poison_matters); MAYBE(not_looked_for);
+}
 CULAB_FIELDS(Result) {
   ALWAYS(experiment); f.always("case", value.case_index); ALWAYS(params); ALWAYS(variant);
   ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(seconds); ALWAYS(metrics); MAYBE(gpu);
   MAYBE(card); MAYBE(timing); MAYBE(work); MAYBE(memory_fault); MAYBE(postponed); MAYBE(notes);
   MAYBE(tables); MAYBE(series); MAYBE(output); MAYBE(diagnoses); MAYBE(expected); MAYBE(limit);
   MAYBE(warnings); MAYBE(findings); MAYBE(reference); MAYBE(checked_runs); MAYBE(checks);
-  MAYBE(suspicion);
+  MAYBE(suspicion); MAYBE(program);
 }
 CULAB_FIELDS(Measure) {
   ALWAYS(precision); ALWAYS(max_time); ALWAYS(timer); ALWAYS(cache); ALWAYS(repeats);
@@ -105,7 +147,7 @@ CULAB_FIELDS(Message::End) {
 }
 CULAB_FIELDS(Message) {
   MAYBE(plugin); MAYBE(refusal); MAYBE(probe); MAYBE(card); MAYBE(activity); MAYBE(result);
-  MAYBE(end);
+  MAYBE(end); MAYBE(explanation);
 }
 CULAB_FIELDS(JournalEntry) { MAYBE(card); MAYBE(result); }
 // clang-format on

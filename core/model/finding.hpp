@@ -28,13 +28,28 @@ enum class FindingKind : std::uint8_t {
   leak,
   allocation,
   pageable_copy,
+  host_pointer,
+  device_pointer_on_host,
+  host_fault,
+  hang,
+  lost_output,
+  timed_launch_only,
+  timed_startup,
+  compiler_warning,
+  launch_bound,
+  small_copies,
+  managed_thrashing,
+  small_grid,
 };
 
 constexpr auto names_of(FindingKind /*unused*/) {
   return words("wrong_output", "not_repeatable", "changed_input", "out_of_bounds", "double_free",
                "uninitialised", "race", "gpu_fault", "launch_refused", "call_failed",
                "escaped_work", "host_work", "cached_work", "weak_check", "unchecked",
-               "impossible_rate", "leak", "allocation", "pageable_copy");
+               "impossible_rate", "leak", "allocation", "pageable_copy", "host_pointer",
+               "device_pointer_on_host", "host_fault", "hang", "lost_output", "timed_launch_only",
+               "timed_startup", "compiler_warning", "launch_bound", "small_copies",
+               "managed_thrashing", "small_grid");
 }
 
 /// An error fails its row, a warning casts doubt on it, and a note says why it is slow.
@@ -44,11 +59,12 @@ constexpr auto names_of(Severity /*unused*/) {
   return words("error", "warning", "note");
 }
 
-/// Only what verification saw is measured. Analysis derives the rest anew each time.
-enum class Origin : std::uint8_t { verification, timing, sanitizer };
+/// Of a plugin's findings, only what verification saw is measured, and analysis derives the rest
+/// anew each time. A program's decide its status, and so are all kept as they were made.
+enum class Origin : std::uint8_t { verification, timing, sanitizer, trace, compiler };
 
 constexpr auto names_of(Origin /*unused*/) {
-  return words("verification", "timing", "sanitizer");
+  return words("verification", "timing", "sanitizer", "trace", "compiler");
 }
 
 struct Finding {

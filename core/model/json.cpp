@@ -195,6 +195,41 @@ std::string format_results(const Run& run) {
   return text + "\n ]\n}\n";
 }
 
+std::string format_trace_events(const Run& run) {
+  Strings events;
+  for (std::size_t row = 1; row <= run.results.size(); ++row) {
+    const Result& result = run.results[row - 1];
+    if (!result.program || !result.program->trace) continue;
+    const Timeline& timeline = result.program->trace->timeline;
+    const auto give_name = [&](const char* what, std::size_t lane, const std::string& name) {
+      events.push_back(dump({{"ph", "M"},
+                             {"name", what},
+                             {"pid", row},
+                             {"tid", lane + 1},
+                             {"args", {{"name", name}}}}));
+    };
+    const PluginInfo& programs = find_named(run.experiments, result.experiment)->plugin;
+    give_name("process_name", 0,
+              trimmed(result.variant + " " + describe_params(programs, result.params)));
+    for (std::size_t lane = 0; lane < timeline.lanes.size(); ++lane)
+      give_name("thread_name", lane, timeline.lanes[lane]);
+
+    const auto microseconds = [](double seconds) { return std::round(seconds * 1e9) / 1e3; };
+    for (const TimelineSpan& span : timeline.spans) {
+      Json event{{"ph", "X"},
+                 {"name", timeline.names[span.name]},
+                 {"cat", name_of(span.use)},
+                 {"pid", row},
+                 {"tid", span.lane + 1},
+                 {"ts", microseconds(span.start)},
+                 {"dur", microseconds(span.end - span.start)}};
+      if (span.count > 1) event["args"]["joined"] = span.count;
+      events.push_back(dump(event));
+    }
+  }
+  return events.empty() ? "" : "{\"traceEvents\":[\n" + join(events, ",\n") + "\n]}\n";
+}
+
 Run parse_results(std::string_view text) {
   return with_json(text, [](const Json& json) {
     check_format(read_integer<int>(json.at("format")));

@@ -19,6 +19,10 @@ struct Run;
 /// The text of results.json, with a line for each result.
 std::string format_results(const Run& run);
 
+/// The timelines of its programs in the Trace Event Format, with a process for each row. Empty if
+/// it has none.
+std::string format_trace_events(const Run& run);
+
 /// Also throws UsageError if the run is of a newer format or does not hold together.
 Run parse_results(std::string_view text);
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "model/program.hpp"
 #include "model/run.hpp"
 
 namespace culab {
@@ -32,6 +33,7 @@ struct Step {
   Experiment experiment;
   Plugin plugin;
   Sweep sweep;
+  std::optional<Program> program;  // If it runs programs, and `plugin` only describes them.
 };
 
 struct SlurmSettings {

@@ -12,6 +12,12 @@ std::vector<MetricInfo> all_metrics(const PluginInfo& plugin) {
       {"culab.largest_error", "The furthest that an element was from its expected value",
        Unit::none},
   };
+  if (plugin.program) {
+    metrics.insert(metrics.end(),
+                   {{"culab.kernel_time", "The time of all kernels together", Unit::seconds},
+                    {"culab.copy_time", "The time of all copies together", Unit::seconds},
+                    {"culab.launches", "How many kernels and graphs were launched", Unit::none}});
+  }
   metrics.insert(metrics.end(), plugin.metrics.begin(), plugin.metrics.end());
   return metrics;
 }

@@ -58,6 +58,7 @@ struct PluginInfo {
   std::vector<MetricInfo> metrics;
   BuildInfo build;
   bool fresh_process = false;
+  bool program = false;  // It stands for the programs of an experiment, which are its variants.
 };
 
 /// A plugin on this machine.

@@ -48,6 +48,7 @@ struct Message {
   std::optional<PluginInfo> plugin;
   std::optional<std::string> refusal;  // Why the library is no usable plugin.
   std::optional<Probe> probe;
+  std::optional<std::string> explanation;  // Of an error code of CUDA's.
   std::optional<Card> card;
   std::optional<Activity> activity;
   std::optional<Result> result;

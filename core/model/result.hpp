@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "model/finding.hpp"
+#include "model/observed.hpp"
 #include "model/text.hpp"
 #include "model/value.hpp"
 
@@ -40,16 +42,6 @@ struct Interval {
   double estimate = 0;
   double low = 0;
   double high = 0;
-};
-
-struct Kernel {
-  std::string name;
-  std::string grid;
-  std::string block;
-  int registers = 0;
-  int shared_bytes = 0;
-
-  bool operator==(const Kernel&) const = default;
 };
 
 /// What one run of a variant asks of the GPU and of the host, from the tracer's records.
@@ -152,8 +144,18 @@ struct Complaint {
   std::optional<FindingKind> kind;  // Version 1 did not store it.
   bool doubtful = false;            // The tool itself only warns of it.
   std::string source;               // The text of the line.
+  bool foreign = false;             // The line is in the toolkit's or the system's headers.
+  bool by_host = false;             // It is of a copy or an allocation, and not of a kernel.
+  bool far = false;                 // The address is far from any allocation.
   std::string path;                 // Of the file, on this machine. It is never stored.
 };
+
+inline SourceLine line_of(const Complaint& complaint) {
+  const std::size_t colon = complaint.location.rfind(':');
+  if (colon == std::string::npos) return {complaint.location};
+  return {complaint.location.substr(0, colon), std::atoi(&complaint.location[colon + 1]),
+          complaint.source};
+}
 
 /// Whether it proves the code wrong. A race in a library, which has no lines, is taken on trust.
 inline bool is_fault(const Complaint& complaint) {
@@ -195,6 +197,7 @@ struct Result {
   std::vector<Series> series;
   std::string output;
   std::vector<Diagnosis> diagnoses;
+  std::optional<Observed> program;
 
   // What analysis derives, besides metrics.
   bool expected = false;  // A failure that an expectation asked for.

@@ -7,6 +7,17 @@
 #include "model/error.hpp"
 
 namespace culab {
+namespace {
+
+void check_timeline(const Timeline& timeline) {
+  for (const TimelineSpan& span : timeline.spans) {
+    if (span.lane >= timeline.lanes.size() || span.name >= timeline.names.size() ||
+        !(0 <= span.start && span.start <= span.end && span.end < 1e9))
+      throw UsageError("a span of a timeline is not valid");
+  }
+}
+
+}  // namespace
 
 bool covers(const Expectation& expectation, const Params& params, std::string_view variant) {
   return (expectation.variant.empty() || expectation.variant == variant) &&
@@ -26,6 +37,7 @@ void check_consistency(const Run& run) {
     }
     if (!seen.emplace(experiment, result.case_index, result.variant, result.gpu).second)
       throw UsageError("a result of '" + result.experiment + "' is there twice");
+    if (result.program && result.program->trace) check_timeline(result.program->trace->timeline);
     if (!result.seconds) continue;
     const auto [estimate, low, high] = *result.seconds;
     if (result.status != Status::ok || !result.timing ||

@@ -46,6 +46,11 @@ std::string join(const Strings& pieces, std::string_view separator) {
   return text;
 }
 
+Strings joined(Strings first, const Strings& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 std::string listed(const Strings& items) {
   if (items.size() < 2) return join(items, "");
   return join({items.begin(), items.end() - 1}, ", ") + " and " + items.back();

@@ -12,6 +12,9 @@ using Strings = std::vector<std::string>;
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& pieces, std::string_view separator);
 
+/// One list after the other.
+Strings joined(Strings first, const Strings& second);
+
 /// "a, b and c".
 std::string listed(const Strings& items);
 

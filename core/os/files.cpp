@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,8 +60,12 @@ bool Descriptor::write(std::string_view text) const {
   return true;
 }
 
+Descriptor open_to_read(const Path& path) {
+  return open_file(path, O_RDONLY);
+}
+
 std::string read_file(const Path& path, std::size_t limit) {
-  const Descriptor file = open_file(path, O_RDONLY);
+  const Descriptor file = open_to_read(path);
   std::string text;
   errno = 0;
   while (text.size() <= limit && file.read_into(text)) errno = 0;
@@ -89,6 +94,10 @@ void append_file(const Path& path, std::string_view text) {
   if (!file.write(text) || !file.close()) throw failure("write", path);
 }
 
+bool is_executable(const Path& path) {
+  return ::access(path.c_str(), X_OK) == 0 && is_regular_file(path);
+}
+
 std::string file_stamp(const Path& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return "";
@@ -108,6 +117,19 @@ std::optional<Descriptor> try_lock_file(const Path& path) {
   if (::lockf(file.number(), F_TLOCK, 0) == 0) return file;
   if (errno == EAGAIN || errno == EACCES) return std::nullopt;
   throw failure("lock", path);
+}
+
+SharedFile::SharedFile(const Path& path, std::size_t bytes) : bytes_(bytes) {
+  const Descriptor file = open_file(path, O_RDWR | O_CREAT | O_EXCL);
+  // Reserved now, since a full disk would otherwise kill whoever first writes to a page.
+  errno = ::posix_fallocate(file.number(), 0, static_cast<off_t>(bytes));
+  if (errno != 0) throw failure("write", path);
+  data_ = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
+  if (data_ == MAP_FAILED) throw failure("map", path);
+}
+
+SharedFile::~SharedFile() {
+  ::munmap(data_, bytes_);
 }
 
 TemporaryFolder::TemporaryFolder() {

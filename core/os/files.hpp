@@ -34,6 +34,8 @@ class Descriptor {
   int number_;
 };
 
+Descriptor open_to_read(const Path& path);
+
 /// Stops reading soon after `limit` bytes.
 std::string read_file(const Path& path, std::size_t limit = std::string::npos);
 
@@ -43,12 +45,29 @@ void write_file(const Path& path, std::string_view text);
 /// Adds to the end of a file that exists.
 void append_file(const Path& path, std::string_view text);
 
+bool is_executable(const Path& path);
+
 /// Changes when the file is rewritten or replaced; empty if it is gone.
 std::string file_stamp(const Path& path);
 
 /// Holds the file, which it creates, against other processes until the descriptor is closed.
 Descriptor lock_file(const Path& path);
 std::optional<Descriptor> try_lock_file(const Path& path);
+
+/// A new file of zeros, in memory that other processes can map too.
+class SharedFile {
+ public:
+  SharedFile(const Path& path, std::size_t bytes);
+  SharedFile(const SharedFile&) = delete;
+  SharedFile& operator=(const SharedFile&) = delete;
+  ~SharedFile();
+
+  [[nodiscard]] void* data() const { return data_; }
+
+ private:
+  void* data_;
+  std::size_t bytes_;
+};
 
 /// A private folder, removed with the object.
 class TemporaryFolder {

@@ -67,6 +67,7 @@ std::string describe(Exit exit) {
 
 Process::Process(const Command& command) {
   Pipe input = make_pipe(), out = make_pipe(), err = make_pipe(), failure = make_pipe();
+  if (!command.input.empty()) input.read = open_to_read(command.input);
   const auto environment = environment_of(command);
   const auto argv = pointers(command.arguments), envp = pointers(environment);
   const pid_t parent = ::getpid();
@@ -111,7 +112,7 @@ void Process::write(std::string_view text) {
 bool Process::read(std::string& out, std::string& err, int milliseconds) {
   std::array<pollfd, 2> streams{{{out_.number(), POLLIN, 0}, {err_.number(), POLLIN, 0}}};
   // With both streams closed the child is about to end, and poll would sleep through that.
-  if (!out_ && !err_) milliseconds = std::min(milliseconds, 1);
+  if (silent()) milliseconds = std::min(milliseconds, 1);
   if (::poll(streams.data(), streams.size(), milliseconds) <= 0) return false;
   if (streams[0].revents != 0 && !out_.read_into(out)) out_ = Descriptor();
   if (streams[1].revents != 0 && !err_.read_into(err)) err_ = Descriptor();
@@ -127,6 +128,10 @@ std::optional<Exit> Process::exit() const {
 
 void Process::signal(int number) const {
   ::kill(id_, number);
+}
+
+void Process::signal_group(int number) const {
+  ::kill(-id_, number);
 }
 
 Completed run(const Command& command, Patience patience) {

@@ -14,6 +14,7 @@ struct Command {
   std::vector<std::string> arguments;    // No shell sees them.
   std::vector<std::string> environment;  // NAME=VALUE, on top of ours.
   Path folder;
+  Path input;           // A file to read in place of a pipe from us.
   std::string without;  // Our variables whose names start with this are not passed on.
 };
 
@@ -47,6 +48,11 @@ class Process {
   [[nodiscard]] std::optional<Exit> exit() const;
 
   void signal(int number) const;
+  void signal_group(int number) const;
+
+  /// Whether it, and all that it started, have closed both output streams.
+  [[nodiscard]] bool silent() const { return !out_ && !err_; }
+
   [[nodiscard]] int id() const { return id_; }
 
  private:

@@ -1,6 +1,7 @@
 #include "os/system.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include <fstream>
 
 #include "model/text.hpp"
+#include "os/signals.hpp"
 
 namespace culab::os {
 namespace {
@@ -58,7 +60,7 @@ Path installation() {
 std::optional<Path> find_program(const std::string& name) {
   for (const std::string& folder : split(environment("PATH"), ':')) {
     const Path path = Path(folder) / name;
-    if (::access(path.c_str(), X_OK) == 0 && is_regular_file(path)) return absolute(path);
+    if (is_executable(path)) return absolute(path);
   }
   return std::nullopt;
 }
@@ -102,6 +104,19 @@ int terminal_width() {
   winsize size{};
   if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return 0;
   return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+std::optional<std::string> read_piped_input(double patience, std::size_t limit) {
+  std::string text;
+  if (::isatty(STDIN_FILENO) != 0) return text;
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  if (::poll(&input, 1, static_cast<int>(patience * 1000)) == 0) return std::nullopt;
+  const Descriptor file(::dup(STDIN_FILENO));
+  while (file && text.size() <= limit) {
+    throw_if_interrupted();
+    if (::poll(&input, 1, 100) > 0 && !file.read_into(text)) break;
+  }
+  return text;
 }
 
 Streams become_worker() {

@@ -36,6 +36,10 @@ std::size_t thread_count();
 /// The width of the terminal on standard error, or 0 if it is not one.
 int terminal_width();
 
+/// Standard input, to its end or until soon after `limit` bytes; empty if it is a terminal. Nothing
+/// if it is silent for the first `patience` seconds.
+std::optional<std::string> read_piped_input(double patience, std::size_t limit);
+
 struct Streams {
   Descriptor in, out;
 };

@@ -31,14 +31,12 @@ Strings Sanitizer::command(std::string_view backtrace) const {
   return command;
 }
 
-Diagnosis Sanitizer::diagnosis() const {
+Diagnosis Sanitizer::diagnosis(const os::Path& folder) const {
   const os::Path log = scratch_.path() / "log";
   const std::string text = exists(log) ? os::read_file(log, most_log_bytes) : "";
   Diagnosis diagnosis{pass_, read_sanitizer_log(text), sanitizer_problem(text)};
-  for (Complaint& complaint : diagnosis.complaints) {
-    const int line = std::atoi(complaint.location.c_str() + complaint.location.rfind(':') + 1);
-    complaint.source = quote_line(complaint.path, line);
-  }
+  for (Complaint& complaint : diagnosis.complaints)
+    complaint.source = quote_line(folder / complaint.path, line_of(complaint).line);
   return diagnosis;
 }
 

@@ -16,8 +16,8 @@ class Sanitizer {
   /// What goes before the command to watch. `backtrace` is the tool's word for the stacks to give.
   [[nodiscard]] Strings command(std::string_view backtrace = "device") const;
 
-  /// What it has found so far.
-  [[nodiscard]] Diagnosis diagnosis() const;
+  /// What it has found so far. Sources that it names by a relative path are sought from `folder`.
+  [[nodiscard]] Diagnosis diagnosis(const os::Path& folder = {}) const;
 
  private:
   os::TemporaryFolder scratch_;

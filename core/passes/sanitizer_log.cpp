@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "model/kernel_name.hpp"
+#include "model/kernel.hpp"
+#include "passes/source.hpp"
 
 namespace culab {
 namespace {
@@ -54,7 +55,17 @@ Frame read_frame(std::string text) {
           place.substr(0, place.rfind(':'))};
 }
 
-/// The place is the innermost frame that is not CUDA's own, and the kernel is the outermost.
+/// The innermost frame in the user's sources or, failing that, in any.
+void take_place(const Frame& frame, Complaint& complaint) {
+  const bool foreign = is_foreign_source(frame.path);
+  if (!complaint.location.empty() && (!complaint.foreign || foreign || frame.location.empty()))
+    return;
+  complaint.location = frame.location;
+  complaint.path = frame.path;
+  complaint.foreign = foreign;
+}
+
+/// The kernel is the outermost frame.
 void locate(const Strings& record, Complaint& complaint) {
   for (const std::string& line : record) {
     const std::string frame_text =
@@ -65,10 +76,29 @@ void locate(const Strings& record, Complaint& complaint) {
         frame.function.starts_with("operator "))
       continue;
     complaint.kernel = frame.function;
-    if (!complaint.location.empty()) continue;
-    complaint.location = frame.location;
-    complaint.path = frame.path;
+    take_place(frame, complaint);
   }
+}
+
+/// From "Host Frame: main in ./fill.cu:23 [0x8b2f]".
+void locate_on_host(const Strings& record, Complaint& complaint) {
+  for (const std::string& line : record) {
+    const std::string text = between(line, "Host Frame:", " [");
+    const std::string place = text.substr(std::min(text.rfind(" in "), text.size()));
+    const std::string path = between(place.substr(0, place.rfind(':')), " in ");
+    if (contains(place, ":") && !is_foreign_source(path))
+      return take_place({"", place.substr(place.rfind('/') + 1), path}, complaint);
+  }
+}
+
+/// Too far for an index that is a little off.
+bool is_far(const std::string& all) {
+  constexpr std::size_t digits_of_ten_million = 8;
+  std::string distance = between(all, "and is ", " bytes");
+  std::erase(distance, ',');
+  return contains(all, "out of bounds") &&
+         (!contains(all, "nearest allocation") ||
+          (all_digits(distance) && distance.size() >= digits_of_ten_million));
 }
 
 std::string describe_access(const std::string& title, const std::string& all) {
@@ -86,6 +116,8 @@ std::string describe_access(const std::string& title, const std::string& all) {
                     allocation = between(all, "allocation at ");
   if (space == "global" && !address.empty() && address.size() <= 5)
     return fmt::format("A {}, through a null pointer", access);
+  if (space == "global" && is_far(all) && !allocation.empty())
+    return fmt::format("An out-of-bounds {}, far from any buffer", access);
   std::string_view side = contains(all, "bytes before") ? "before the start" : "past the end";
   if (contains(all, "is inside the nearest")) side = "across the end";
   return fmt::format("An out-of-bounds {}{}", access,
@@ -102,11 +134,18 @@ bool is_tool_failure(const std::string& title) {
          title.starts_with("Unable to ");
 }
 
+bool is_unwritten_copy(const std::string& all) {
+  return all.starts_with("Host API") && contains(all, "ninitialized");
+}
+
 /// Empty for a record that is no complaint about the code.
 std::string describe(const Strings& record, const std::string& all) {
   const std::string& title = record[0];
   if (title.starts_with("Invalid __") || title.starts_with("Uninitialized __"))
     return describe_access(title, all);
+  if (is_unwritten_copy(all))
+    return fmt::format("A copy of {} of device memory, some of which was never written",
+                       between(title, "of size "));
   if (contains(title, "double free") || contains(title, "Double free"))
     return "A double free: the block had been freed already";
   if (title.starts_with("Malloc/Free"))
@@ -128,7 +167,8 @@ std::string describe(const Strings& record, const std::string& all) {
 FindingKind kind_of(const std::string& title, const std::string& all) {
   if (title.starts_with("Invalid __") && !contains(all, "misaligned"))
     return FindingKind::out_of_bounds;
-  if (title.starts_with("Uninitialized __")) return FindingKind::uninitialised;
+  if (title.starts_with("Uninitialized __") || is_unwritten_copy(all))
+    return FindingKind::uninitialised;
   if (contains(title, "ouble free")) return FindingKind::double_free;
   if (title.starts_with("Leaked ")) return FindingKind::leak;
   return contains(title, "Race reported") ? FindingKind::race : FindingKind::gpu_fault;
@@ -143,9 +183,13 @@ std::vector<Complaint> read_sanitizer_log(std::string_view log) {
     Complaint complaint{.what = describe(record, all),
                         .thread = thread.empty() ? "" : "thread " + thread,
                         .kind = kind_of(record[0], all),
-                        .doubtful = record[0].starts_with("Warning:")};
+                        .doubtful = record[0].starts_with("Warning:"),
+                        .by_host = is_unwritten_copy(all) || (record[0].starts_with("Leaked ") &&
+                                                              !contains(all, "device heap")),
+                        .far = is_far(all)};
     if (complaint.what.empty()) continue;
     locate(record, complaint);
+    if (complaint.by_host) locate_on_host(record, complaint);
     const auto known = std::ranges::find_if(complaints, [&](const Complaint& other) {
       return other.what == complaint.what && other.location == complaint.location;
     });
@@ -155,10 +199,11 @@ std::vector<Complaint> read_sanitizer_log(std::string_view log) {
       complaints.push_back(complaint);
     }
   }
-  const auto leak = std::ranges::find_if(
-      complaints, [](const Complaint& complaint) { return complaint.kind == FindingKind::leak; });
+  // The total is of both heaps.
+  const auto leak = std::ranges::find(complaints, FindingKind::leak, &Complaint::kind);
   const std::string total = between(std::string(log), "LEAK SUMMARY: ", " leaked");
-  if (leak != complaints.end() && !total.empty()) leak->what += fmt::format(" ({} in all)", total);
+  if (std::ranges::count(complaints, FindingKind::leak, &Complaint::kind) == 1 && !total.empty())
+    leak->what += fmt::format(" ({} in all)", total);
   return complaints;
 }
 

@@ -2,12 +2,30 @@
 
 #include <utility>
 
+#include "catalog/toolkit.hpp"
+
 namespace culab {
 namespace {
 
 constexpr std::size_t most_file_bytes = std::size_t{4} << 20, most_quoted_bytes = 200;
 
 }  // namespace
+
+bool is_foreign_source(const os::Path& path) {
+  std::error_code absent;
+  static const os::Path toolkit =
+      canonical(find_cuda_tool("nvcc").value_or("/usr/bin/nvcc"), absent)
+          .parent_path()
+          .parent_path();
+  const std::string real = weakly_canonical(path, absent);
+  return real.starts_with("/usr/include/") || contains(real, "/include/c++/") ||
+         contains(real, "-linux/include/") || real.starts_with((toolkit / "include/").string());
+}
+
+bool is_users_source(const os::Path& path) {
+  std::error_code absent;
+  return is_regular_file(path, absent) && !is_foreign_source(path);
+}
 
 Strings read_source(const os::Path& path) {
   std::error_code absent;

@@ -25,6 +25,11 @@ std::string describe(const Card& card) {
 
 std::string describe(const PluginInfo& plugin) {
   const BuildInfo& build = plugin.build;
+  if (plugin.program) {
+    return fmt::format("**Programs**: {}", build.flags.empty() ? "run as they were given"
+                                                               : "compiled by nvcc with " +
+                                                                     markdown::text(build.flags));
+  }
   Strings parts{build.compiler,
                 build.architectures.empty() ? "" : "for " + listed(build.architectures),
                 build.debug ? "a debug build" : "optimised",
@@ -98,10 +103,16 @@ std::string describe_verification(const Run& run) {
   return text;
 }
 
+bool runs_programs(const Experiment& experiment) {
+  return experiment.plugin.program;
+}
+
 Strings method_lines(const Run& run) {
-  Strings lines{describe_verification(run)};
-  for (const Experiment& experiment : run.experiments)
-    lines.push_back(describe_timing(view_of(run, experiment)));
+  Strings lines;
+  if (!std::ranges::all_of(run.experiments, runs_programs)) lines = {describe_verification(run)};
+  for (const Experiment& experiment : run.experiments) {
+    if (!runs_programs(experiment)) lines.push_back(describe_timing(view_of(run, experiment)));
+  }
   std::erase(lines, "");
   if (lines.size() > 1) {
     lines.insert(lines.begin() + 1,
@@ -109,6 +120,11 @@ Strings method_lines(const Run& run) {
                  "mean of one run, and ± is its 95% interval. With one process, that does not "
                  "cover the spread between processes.");
   }
+  if (std::ranges::any_of(run.experiments, runs_programs))
+    lines.emplace_back(
+        "A program's output, the figures in it, and its time from start to exit are from an "
+        "undisturbed run. Its other times are from a traced run, and compute-sanitizer had runs of "
+        "its own. culab does not know the right answer, so finding no fault is no proof.");
   if (run.concurrent)
     lines.emplace_back(
         "Cases ran at the same time on several cards or in several jobs. Those on one machine "
@@ -126,9 +142,12 @@ void add_appendix(Document& document, const Run& run) {
   for (const std::string& option : run.options) command.push_back(shell_word(option));
   document.add("## Run it again");
   document.add(
-      fmt::format("Save this as `config.yaml`, and run it with culab {}. A plugin that does not "
-                  "come with culab is not included here: ask for its source.",
-                  markdown::text(run.version)));
+      fmt::format("Save this as `config.yaml`, and run it with culab {}. {} is not included here: "
+                  "ask for its source.",
+                  markdown::text(run.version),
+                  std::ranges::any_of(run.experiments, runs_programs)
+                      ? "A program"
+                      : "A plugin that does not come with culab"));
   document.add(markdown::code_block(run.config, "yaml"));
   document.add(markdown::code_block(join(command, " "), "sh"));
 }

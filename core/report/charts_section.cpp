@@ -12,6 +12,7 @@ namespace culab {
 namespace {
 
 constexpr std::size_t most_bars = 40, most_charts = 6;
+constexpr const char* kernel_time = "culab.kernel_time";
 
 /// The index of the numeric parameter with the most values, if it has at least three.
 std::optional<std::size_t> choose_x(const View& view) {
@@ -34,6 +35,11 @@ bool any_has(const View& view, const std::string& metric) {
 
 /// Rates and time if there are any, or else the plugin's own metrics that vary.
 Strings choose_metrics(const View& view) {
+  if (view.experiment.plugin.program) {
+    Strings metrics = names_in(view.experiment.plugin.metrics);
+    metrics.emplace_back(any_has(view, kernel_time) ? kernel_time : "time");
+    return metrics;
+  }
   if (any_has(view, "time")) {
     for (const char* rate : {"bandwidth", "flops"}) {
       if (any_has(view, rate)) return {rate, "time"};
@@ -50,15 +56,16 @@ Strings choose_metrics(const View& view) {
 }
 
 std::string title_of(const std::string& metric) {
-  return metric == "time"        ? "Time"
-         : metric == "bandwidth" ? "Bandwidth"
-         : metric == "flops"     ? "Arithmetic"
-                                 : metric;
+  static const std::map<std::string, std::string> titles{{"time", "Time"},
+                                                         {"bandwidth", "Bandwidth"},
+                                                         {"flops", "Arithmetic"},
+                                                         {kernel_time, "Kernel time"}};
+  return titles.contains(metric) ? titles.at(metric) : metric;
 }
 
 std::string subtitle(const View& view, const std::string& metric) {
   Strings parts{view.experiment.name,
-                metric == "time"                             ? "lower is better"
+                metric == "time" || metric == kernel_time    ? "lower is better"
                 : metric == "bandwidth" || metric == "flops" ? "higher is better"
                                                              : "",
                 view.gpus.size() == 1 ? view.gpus[0] : ""};
@@ -143,24 +150,31 @@ void add_line_charts(Document& document, const Run& run, const View& view, std::
   }
 }
 
-void add_bar_chart(Document& document, const View& view) {
+/// Rates, if the variants of a case do different amounts of work.
+Strings choose_bar_metrics(const View& view) {
+  if (view.experiment.plugin.program) return choose_metrics(view);
   const auto other_work = [&](Rows rows) {
     return std::ranges::any_of(rows, [&](const Result& result) {
       return result.seconds && result.work.bytes != rows[0].work.bytes && rows[0].seconds;
     });
   };
-  const std::string metric =
-      std::ranges::any_of(cases_of(view.rows), other_work) ? "bandwidth" : "time";
+  return {std::ranges::any_of(cases_of(view.rows), other_work) ? "bandwidth" : "time"};
+}
+
+void add_bar_chart(Document& document, const View& view, const std::string& metric) {
   BarChart chart{title_of(metric) + " of each variant", subtitle(view, metric),
-                 unit_of_metric({}, metric)};
+                 unit_of_metric(view.experiment.plugin, metric)};
   for (const Result& result : view.rows) {
     const auto value = metric_of(result, metric);
     if (!value || !result.seconds) continue;
     const Interval& time = *result.seconds;
     const std::string label = case_label(view, result);
-    Bar bar{result.variant + (label.empty() ? "" : ", " + label), time,
-            format_quantity(*value, chart.unit), variant_index(view, result)};
-    if (metric != "time")
+    Bar bar{result.variant + (label.empty() ? "" : ", " + label),
+            {*value, *value, *value},
+            format_quantity(*value, chart.unit),
+            variant_index(view, result)};
+    if (metric == "time") bar.value = time;
+    if (metric == "bandwidth")
       bar.value = {*value, *value * time.estimate / time.high, *value * time.estimate / time.low};
     if (const auto speedup = metric_of(result, "speedup");
         speedup && metric == "time" && view.experiment.variants.size() > 1) {
@@ -178,9 +192,13 @@ void add_bar_chart(Document& document, const View& view) {
 
 void add_charts(Document& document, const Run& run, const View& view) {
   const auto x = choose_x(view);
-  if (!x) return add_bar_chart(document, view);
-  for (const std::string& metric : choose_metrics(view))
-    add_line_charts(document, run, view, *x, metric);
+  if (x) {
+    for (const std::string& metric : choose_metrics(view))
+      add_line_charts(document, run, view, *x, metric);
+  } else {
+    for (const std::string& metric : choose_bar_metrics(view))
+      add_bar_chart(document, view, metric);
+  }
 }
 
 }  // namespace culab

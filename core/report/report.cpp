@@ -6,6 +6,7 @@
 
 #include "analyse/analyse.hpp"
 #include "analyse/findings.hpp"
+#include "model/json.hpp"
 #include "report/sections.hpp"
 
 namespace culab {
@@ -56,10 +57,12 @@ void add_experiment(Document& document, const Run& run, const View& view) {
       view.experiment.question.empty() ? view.experiment.plugin.summary : view.experiment.question);
   document.add(question.empty() ? "" : "**" + question + "**");
   if (view.rows.empty()) return document.add("None of its cases ran.");
+  const std::string expectations = markdown::bullets(expectation_lines(run, view.experiment));
+  if (view.experiment.plugin.program) return add_programs(document, run, view, expectations);
   add_charts(document, run, view);
   add_tables(document, view);
   add_explanations(document, view);
-  document.add(markdown::bullets(expectation_lines(run, view.experiment)));
+  document.add(expectations);
   add_failures(document, view);
   add_observations(document, view);
 }
@@ -112,6 +115,8 @@ Files render_report(const Run& run) {
 
   Files files = document.finish();
   files["results.csv"] = render_csv(run);
+  if (std::string trace = format_trace_events(run); !trace.empty())
+    files["trace.json"] = std::move(trace);
   return files;
 }
 

@@ -6,7 +6,8 @@
 
 namespace culab {
 
-/// report.md, results.csv and charts/*.svg of a run that has been analysed.
+/// report.md, results.csv, charts/*.svg and, for programs, trace.json of a run that has been
+/// analysed.
 Files render_report(const Run& run);
 
 /// report.md and its chart.

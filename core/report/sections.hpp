@@ -17,6 +17,8 @@ void add_tables(Document& document, const View& view);
 void add_explanations(Document& document, const View& view);
 void add_failures(Document& document, const View& view);
 void add_observations(Document& document, const View& view);
+void add_programs(Document& document, const Run& run, const View& view,
+                  const std::string& expectations);
 void add_appendix(Document& document, const Run& run);
 
 /// "`graph`, elements = 1,000".

@@ -22,6 +22,7 @@ std::string status_text(const Result& result) {
   if (result.status == Status::ok) {
     Strings words{result.verified ? "verified" : "unverified"};
     if (result.reference) words = {"reference"};
+    if (result.program) words = {"ok"};
     if (!result.warnings.empty() || has_finding(result, Severity::warning)) words.emplace_back("⚠");
     for (const Finding& finding : result.findings) {
       const std::string kind(name_of(finding.kind));
@@ -59,6 +60,10 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
              Grid::right);
   table.cell("Bandwidth", figure({"bandwidth", "", Unit::bytes_per_second}), Grid::right);
   table.cell("Arithmetic", figure({"flops", "", Unit::flops}), Grid::right);
+  for (const auto& [heading, name] :
+       {std::pair{"Kernels", "culab.kernel_time"}, {"Copies", "culab.copy_time"}})
+    table.cell(heading, metric_of(result, name) > 0 ? figure({name, "", Unit::seconds}) : "",
+               Grid::right);
   for (const MetricInfo& metric : view.experiment.plugin.metrics)
     table.cell("metric " + metric.name, markdown::text(metric.name), figure(metric), Grid::right);
 }

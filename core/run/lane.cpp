@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "program/examine.hpp"
 #include "run/diagnose.hpp"
 #include "run/privacy.hpp"
 #include "run/suspicion.hpp"
@@ -35,12 +36,16 @@ Result combine_processes(const std::vector<Result>& all, double precision) {
 
 Lane::Lane(const Strings& environment, Journal& journal, const ShowActivity& show)
     : journal_(journal),
-      supervisor_(environment,
-                  {[this](const Card& card) { journal_.add(card_ = card); },
-                   [this, show](const std::string& variant) { show(*task_, variant); }}) {}
+      show_(show),
+      supervisor_(environment, {[this](const Card& card) { journal_.add(card_ = card); },
+                                [this](const std::string& variant) { show_(*task_, variant); }}) {}
 
 std::optional<Task> Lane::run(const Task& task) {
   task_ = &task;
+  if (task.step->program) {
+    run_programs(task);
+    return std::nullopt;
+  }
   const bool repeated = task.job.measure.repeats > 1 && task.job.mode != Mode::bare;
   if (repeated) supervisor_.rest();
   Outcome outcome = supervisor_.run(*task.step, task.job);
@@ -55,6 +60,23 @@ std::optional<Task> Lane::run(const Task& task) {
   rest.job.mode = Mode::untraced;
   rest.job.census = outcome.deferred;
   return rest;
+}
+
+void Lane::run_programs(const Task& task) {
+  supervisor_.rest();
+  if (!gpu_) {
+    gpu_ = test_gpu_apart(supervisor_.environment());
+    for (const Card& card : gpu_->cards) journal_.add(card_ = card);
+  }
+  for (const std::string& variant : task.job.variants) {
+    show_(task, variant);
+    Result result =
+        examine_program({*task.step, task.job.params, variant, supervisor_.environment(), *gpu_,
+                         task.job.mode == Mode::bare});
+    label(task, result);
+    remove_home(result);
+    journal_.add(std::vector{std::move(result)});
+  }
 }
 
 void Lane::repeat(const Task& task, std::vector<Result>& results) {
@@ -80,7 +102,7 @@ void Lane::repeat(const Task& task, std::vector<Result>& results) {
   }
 }
 
-void Lane::complete(const Task& task, Result& result) {
+void Lane::label(const Task& task, Result& result) const {
   const Experiment& experiment = task.step->experiment;
   result.experiment = experiment.name;
   result.case_index = task.case_index;
@@ -89,6 +111,11 @@ void Lane::complete(const Task& task, Result& result) {
     result.gpu = card_.name;
     result.card = card_.id;
   }
+}
+
+void Lane::complete(const Task& task, Result& result) {
+  const Experiment& experiment = task.step->experiment;
+  label(task, result);
   if (task.job.mode != Mode::bare) {
     settle_suspicion(supervisor_, *task.step, result);
     if (experiment.thorough) verify_alone(supervisor_, *task.step, result);

@@ -24,13 +24,17 @@ class Lane {
   std::optional<Task> run(const Task& task);
 
  private:
+  void run_programs(const Task& task);
   void repeat(const Task& task, std::vector<Result>& results);
   void complete(const Task& task, Result& result);
+  void label(const Task& task, Result& result) const;
 
   Journal& journal_;
+  ShowActivity show_;
   Supervisor supervisor_;
   const Task* task_ = nullptr;
   Card card_;
+  std::optional<Probe> gpu_;  // For programs, which have no worker to say what they run on.
 };
 
 }  // namespace culab

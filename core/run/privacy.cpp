@@ -18,10 +18,15 @@ void remove_home(Result& result) {
   for (Finding& finding : result.findings) {
     remove_home(finding.message);
     remove_home(finding.remedy);
+    remove_home(finding.source);
   }
   for (Diagnosis& diagnosis : result.diagnoses) {
     remove_home(diagnosis.problem);
     for (Complaint& complaint : diagnosis.complaints) remove_home(complaint.source);
+  }
+  if (result.program) {
+    remove_home(result.program->errors);
+    for (std::string& gap : result.program->not_looked_for) remove_home(gap);
   }
   for (Table& table : result.tables) {
     for (Strings& row : table.rows) {

@@ -3,6 +3,7 @@
 //   probe            list the GPUs
 //   test [PLUGIN]    run a kernel on the first, and load the plugin's GPU code
 //   describe PLUGIN  say what the plugin declares
+//   explain CODE     say what an error of CUDA's means
 //   serve PLUGIN     run jobs until the input ends
 
 #include <cstdio>
@@ -42,6 +43,8 @@ int work(const Strings& arguments) {
     if (task == "probe") channel.send({.probe = probe_gpus()});
     if (task == "test") channel.send({.probe = test_gpu({arguments.begin() + 1, arguments.end()})});
     if (task == "describe") channel.send({.plugin = load_library(arguments.at(1)).info});
+    if (task == "explain")
+      channel.send({.explanation = explain(static_cast<cudaError_t>(std::stoi(arguments.at(1))))});
     if (task == "serve") serve(channel, arguments.at(1));
     return 0;
   } catch (const UsageError& error) {

@@ -1,6 +1,6 @@
 // Measures culab itself, for docs/performance.md. Usage: culab-benchmark [PART...]
 //
-// Only the parts spin, cold, reference and repeatability need a GPU.
+// Only the parts programs, spin, cold, reference and repeatability need a GPU.
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -159,6 +159,35 @@ void reference() {
              median({run(4096), run(4096), run(4096)}) - tiny, tiny);
 }
 
+void programs() {
+  const Sandbox box;
+  const std::string heap = source_folder / "configs/programs/heap.cu";
+  const std::string fixed = source_folder / "configs/programs/fill_fixed.cu";
+  for (const std::string& program : {fixed, heap}) {
+    must(box.culab({"check", program}));
+    const auto run = [&] { return box.culab({"run", program, "--out", "out", "--force"}).seconds; };
+    fmt::print("{}, from compiled to reported: median {:.2f} s\n",
+               os::Path(program).filename().string(), median({run(), run(), run()}));
+  }
+
+  // Each of its runs adds a line to the file: the undisturbed one, and then the traced one.
+  box.write("launches.cu", R"(#include <chrono>
+#include <fstream>
+__global__ void nothing() {}
+int main() {
+  nothing<<<1, 1>>>();
+  cudaDeviceSynchronize();
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < 200000; ++i) nothing<<<1, 1>>>();
+  cudaDeviceSynchronize();
+  const std::chrono::duration<double, std::micro> all = std::chrono::steady_clock::now() - start;
+  std::ofstream("times", std::ios::app) << all.count() / 200000 << '\n';
+})");
+  must(box.culab({"run", "launches.cu", "--out", "out", "--force"}));
+  const Strings times = split(box.read("times"), '\n');
+  fmt::print("a launch: {} µs undisturbed, {} µs traced\n", times.at(0), times.at(1));
+}
+
 void spin() {
   const Sandbox box;
   must(box.run(
@@ -226,7 +255,8 @@ int main(int argc, char** argv) try {
                                    {"interrupt", interrupt},
                                    {"merge", merge},
                                    {"edit", edit},
-                                   {"spin", spin},
+                                   {"programs", programs},
+{"spin", spin},
                                    {"cold", cold},
                                    {"reference", reference},
                                    {"repeatability", repeatability}}) {

@@ -115,7 +115,7 @@ TEST_CASE("a config's text never reaches the shell that nvcc uses") {
 
 TEST_CASE("flags suit the cards and keep the defaults that they do not replace") {
   const auto flags = [](const Strings& given, const std::vector<int>& cards) {
-    return join(choose_flags({"a.cu", given}, cards, {75, 86, 90, 80}), " ");
+    return join(choose_flags(given, cards, {75, 86, 90, 80}), " ");
   };
   CHECK_CONTAINS(flags({"-Xptxas", "-O2"}, {}), "-O3 -lineinfo -arch=sm_75 -Xptxas -O2");
   CHECK_FALSE(contains(flags({"-Xptxas=-v", "-O2"}, {}), "-O3"));

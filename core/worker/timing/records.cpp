@@ -1,10 +1,9 @@
 #include "worker/timing/records.hpp"
 
 #include <algorithm>
-#include <boost/core/demangle.hpp>
 #include <set>
 
-#include "model/kernel_name.hpp"
+#include "trace/kernel_of.hpp"
 
 namespace culab {
 namespace {
@@ -16,20 +15,6 @@ constexpr std::int64_t launching_pause = 20'000;
 
 /// Over a long kernel the two clocks drift apart, and a host that sleeps wakes late.
 constexpr double clock_drift = 0.02;
-
-/// A long name loses its template arguments and namespaces.
-std::string short_name(const char* mangled) {
-  std::string name = kernel_name(boost::core::demangle(mangled));
-  if (name.size() <= 40) return name;
-  name = name.substr(0, name.find('<'));
-  return contains(name, "::") ? name.substr(name.rfind("::") + 2) : name;
-}
-
-std::string shape(const int* extent) {
-  Strings parts{format_whole(extent[0]), format_whole(extent[1]), format_whole(extent[2])};
-  while (parts.size() > 1 && parts.back() == "1") parts.pop_back();
-  return join(parts, " × ");
-}
 
 Census count_launches(std::span<const Record> work) {
   Census census;
@@ -46,8 +31,7 @@ Census count_launches(std::span<const Record> work) {
         std::ranges::count(seen, record.kernel) > 0)
       continue;
     seen.push_back(record.kernel);
-    census.kernels.push_back({short_name(record.kernel), shape(record.grid), shape(record.block),
-                              record.registers, record.shared_bytes});
+    census.kernels.push_back(kernel_of(record, record.kernel));
   }
   census.bus_bytes = static_cast<double>(std::max(to_gpu, to_host));
   return census;

@@ -1,6 +1,9 @@
-#include "model/kernel_name.hpp"
+#include "model/kernel.hpp"
+
+#include <boost/core/demangle.hpp>
 
 #include "model/text.hpp"
+#include "model/units.hpp"
 
 namespace culab {
 
@@ -23,6 +26,22 @@ std::string kernel_name(std::string signature) {
     if (letter == ')') --brackets;
   }
   return trimmed(name);
+}
+
+std::string shorten_kernel_name(std::string name) {
+  if (name.size() <= 40) return name;
+  name = name.substr(0, name.find('<'));
+  return contains(name, "::") ? name.substr(name.rfind("::") + 2) : name;
+}
+
+std::string short_kernel_name(const char* mangled) {
+  return shorten_kernel_name(kernel_name(boost::core::demangle(mangled)));
+}
+
+std::string format_shape(std::int64_t x, std::int64_t y, std::int64_t z) {
+  Strings parts{format_whole(x), format_whole(y), format_whole(z)};
+  while (parts.size() > 1 && parts.back() == "1") parts.pop_back();
+  return join(parts, " × ");
 }
 
 }  // namespace culab

@@ -1,0 +1,86 @@
+#include "analyse/program_answer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyse/findings.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::size_t most_named = 6;
+
+/// An unexpected failure, then any, then a warning; among equals, the first that has one of those
+/// or else the last, which in a sweep is the largest as a rule.
+const Result* most_telling(const View& view, const std::string& variant) {
+  const auto rank = [](const Result& result) {
+    return std::tuple(result.status != Status::skipped,
+                      is_failure(result.status) && !result.expected, is_failure(result.status),
+                      has_finding(result, Severity::warning));
+  };
+  const Result* best = nullptr;
+  for (const Result& result : view.rows) {
+    if (result.variant != variant) continue;
+    const bool clean = result.status == Status::ok && !has_finding(result, Severity::warning);
+    if (best == nullptr || rank(result) > rank(*best) || (clean && rank(result) == rank(*best)))
+      best = &result;
+  }
+  return best;
+}
+
+std::string tell_finding(const Finding& finding, const Style& style) {
+  const std::string place = format_place(SourceLine{finding.file, finding.line});
+  return (place.empty() ? "" : style.name(place) + ": ") +
+         style.text(first_sentence(finding.message));
+}
+
+std::string tell_times(const View& view, const Result& result, const Style& style) {
+  Strings parts{"takes " + format_quantity(metric_of(result, "time").value_or(0), Unit::seconds)};
+  if (const auto kernels = metric_of(result, "culab.kernel_time"); kernels > 0)
+    parts[0] += fmt::format(", with {} in kernels", format_quantity(*kernels, Unit::seconds));
+  Strings figures;
+  for (const MetricInfo& metric : view.experiment.plugin.metrics) {
+    if (const auto value = metric_of(result, metric.name))
+      figures.push_back(style.text(metric.name) + " = " + format_quantity(*value, Unit::none));
+  }
+  if (!figures.empty()) parts.push_back("gives " + listed(figures));
+  return join(parts, ", and ");
+}
+
+std::string tell(const View& view, const Result& result, const Style& style) {
+  const std::string label = case_label(view, result);
+  const std::string who =
+      (label.empty() ? "" : "With " + style.text(label) + ", ") + style.name(result.variant);
+  if (result.status == Status::skipped)
+    return fmt::format("{} was skipped. {}", who, style.text(first_sentence(result.message)));
+  if (is_failure(result.status)) {
+    return fmt::format(
+        "{} {}{}. {}", who, verb_for(result.status), result.expected ? ", as expected" : "",
+        has_finding(result, Severity::error) ? tell_finding(result.findings[0], style)
+                                             : style.text(first_sentence(result.message)));
+  }
+  std::string verdict = " No fault was found.";
+  if (result.program && !result.program->not_looked_for.empty())
+    verdict = " No fault was found, but not all were looked for.";
+  if (has_finding(result, Severity::warning))
+    verdict = " ⚠ " + tell_finding(result.findings[0], style);
+  return fmt::format("{} {}.{}", who, tell_times(view, result, style), verdict);
+}
+
+}  // namespace
+
+std::string answer_for_programs(const View& view, const Style& style) {
+  Strings sentences;
+  for (const std::string& variant : view.experiment.variants) {
+    if (const Result* result = most_telling(view, variant))
+      sentences.push_back(tell(view, *result, style));
+  }
+  if (sentences.size() > most_named) {
+    sentences.resize(most_named);
+    sentences.emplace_back("The table has the rest.");
+  }
+  return sentences.empty() ? "Not run." : join(sentences, " ");
+}
+
+}  // namespace culab

@@ -1,0 +1,212 @@
+#include "config/program.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+
+#include "config/build.hpp"
+
+namespace culab::config {
+namespace {
+
+/// A parameter, with all that the config gives as its values.
+struct Declared {
+  std::string name;
+  int line = 0;
+  Strings texts;
+};
+
+void note_values(const Node& node, Strings& texts) {
+  if (node.kind == Node::scalar) texts.push_back(node.text);
+  for (const NodePointer& item : node.items) note_values(*item, texts);
+  for (const Entry& entry : node.entries) {
+    if (entry.name != "times") note_values(*entry.value, texts);
+  }
+}
+
+std::vector<Declared> find_params(const Section& experiment, const std::vector<Entry>& overrides) {
+  std::vector<Declared> all;
+  const auto note = [&](const Node& mapping) {
+    for (const Entry& entry : mapping.entries) {
+      Declared* known = find_named(all, entry.name);
+      if (known == nullptr) known = &all.emplace_back(Declared{entry.name, entry.line});
+      note_values(*entry.value, known->texts);
+    }
+  };
+  if (const Node* params = experiment.find("params")) note(*params);
+  if (const Node* cases = experiment.find("cases")) {
+    note(*cases);
+    for (const NodePointer& item : cases->items) note(*item);
+  }
+  for (const Entry& entry : overrides) {
+    if (Declared* known = find_named(all, entry.name)) note_values(*entry.value, known->texts);
+  }
+  return all;
+}
+
+/// Nothing for what only looks like one, as 007 does.
+std::optional<Number> as_number(const std::string& text, Unit unit) {
+  if (text.size() > 1 && text[0] == '0' && all_digits(text)) return std::nullopt;
+  try {
+    return parse_number(text, unit);
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
+}
+
+/// The default is never used, and is always the same so that `compare` sees no change in it.
+ParamInfo describe(const Declared& param) {
+  const auto all = [&](const auto& test) { return std::ranges::all_of(param.texts, test); };
+  for (const Unit unit : {Unit::none, Unit::bytes}) {
+    using Whole = std::numeric_limits<std::int64_t>;
+    if (all([&](const std::string& text) {
+          const bool has_point = contains(text, ".") && text.find_first_of("eEB") == text.npos;
+          return as_number(text, unit).value_or(Number{}).whole && !has_point;
+        }))
+      return {param.name, "", std::int64_t{0}, Whole::min(), Whole::max(), {}, unit};
+  }
+  using Real = std::numeric_limits<double>;
+  if (all([](const std::string& text) { return as_number(text, Unit::none).has_value(); }))
+    return {param.name, "", 0.0, Real::lowest(), Real::max()};
+
+  ParamInfo text{.name = param.name, .value = std::string(), .choices = param.texts};
+  std::ranges::sort(text.choices);
+  text.choices.erase(std::ranges::unique(text.choices).begin(), text.choices.end());
+  return text;
+}
+
+/// For their files, without folder or extension as far as that tells them apart.
+std::vector<VariantInfo> name_variants(const Node& node, const Strings& files) {
+  using Path = std::filesystem::path;
+  for (const auto& shorten : {+[](const Path& file) { return file.stem(); },
+                              +[](const Path& file) { return file.filename(); },
+                              +[](const Path& file) { return file; }}) {
+    std::vector<VariantInfo> variants;
+    for (const std::string& file : files) {
+      const std::string name = printable(shorten(file).string());
+      if (find_named(variants, name) == nullptr) variants.push_back({name});
+    }
+    if (variants.size() == files.size()) return variants;
+  }
+  throw Mistake(node.line, "'program' lists a file twice; keep one");
+}
+
+/// Unlike other text, it may be empty.
+std::string read_argument(const Node& node, std::string_view what) {
+  if (node.kind == Node::scalar) return node.text;
+  throw Mistake(
+      node.line,
+      fmt::format("each value of '{}' must be text; put it in quotes, as in \"{{n}}\"", what));
+}
+
+OutputMetric read_metric(const Entry& entry) {
+  if (const auto taken = all_metrics({});
+      find_named(taken, entry.name) != nullptr || entry.name.starts_with("culab."))
+    throw Mistake(entry.line, fmt::format("culab has a metric '{0}' of its own; call this one "
+                                          "something else, such as 'printed_{0}'",
+                                          entry.name));
+  const std::string pattern = read_argument(*entry.value, "metrics");
+  const std::size_t hole = pattern.find("{}");
+  if (hole == std::string::npos || hole != pattern.rfind("{}"))
+    throw Mistake(entry.line, fmt::format("the pattern of '{}' needs one {{}} where the number "
+                                          "stands, as in \"Took {{}} ms\"",
+                                          entry.name));
+  return {entry.name, trimmed(pattern.substr(0, hole)), trimmed(pattern.substr(hole + 2))};
+}
+
+void read_inputs(const Section& experiment, Program& program) {
+  experiment.read("args", [&](const Node& list) {
+    if (list.kind == Node::scalar && contains(list.text, " "))
+      throw Mistake(list.line,
+                    "'args' is a list with an item for each argument, as in [--size, 5]");
+    if (list.kind == Node::list && list.items.empty()) return;
+    for (const Node* item : read_list(list, "args"))
+      program.arguments.push_back(read_argument(*item, "args"));
+  });
+  experiment.read("env", [&](const Node& mapping) {
+    for (const Entry& entry : read_map(mapping, "'env'"))
+      program.environment.push_back(entry.name + "=" + read_argument(*entry.value, "env"));
+  });
+  experiment.read("stdin", [&](const Node& text) {
+    program.input = read_argument(text, "stdin");
+    if (!program.input.ends_with('\n')) program.input += '\n';
+  });
+  experiment.read("stdin_file", [&](const Node& path) {
+    if (!program.input.empty()) throw Mistake(path.line, "give 'stdin' or 'stdin_file', not both");
+    program.input_file = read_text(path, "stdin_file");
+  });
+}
+
+bool uses(const Program& program, const std::string& param) {
+  const std::string texts = join(program.arguments, "\n") + join(program.environment, "\n") +
+                            program.input + program.input_file;
+  return has(program.defines, param) || contains(texts, "{" + param + "}");
+}
+
+}  // namespace
+
+const Strings& program_keys() {
+  static const Strings keys{"args", "stdin", "stdin_file", "env", "metrics", "once"};
+  return keys;
+}
+
+void read_program(const Section& experiment, const std::vector<Entry>& overrides, Step& step,
+                  Mistakes& mistakes) {
+  const std::size_t mistakes_before = mistakes.count();
+  const Node& files = *experiment.find("program");
+  Program& program = step.program.emplace(Program{.line = files.line});
+  for (const Node* item : read_list(files, "program"))
+    program.files.push_back(read_text(*item, "program"));
+  PluginInfo& info = step.plugin.info;
+  info = {.variants = name_variants(files, program.files), .program = true};
+  info.name = info.variants[0].name;
+
+  const std::vector<Declared> params = find_params(experiment, overrides);
+  read_inputs(experiment, program);
+  experiment.read("once", [&](const Node& value) { program.once = read_flag(value, "once"); });
+  experiment.read("build", [&](const Node& node) {
+    const Section build = build_section(node, mistakes);
+    program.flags = read_words(build, "flags");
+    program.libraries = read_words(build, "libraries");
+    program.sources = read_words(build, "sources");
+    program.defines = read_words(build, "defines");
+    for (const std::string& name : program.defines) {
+      if (find_named(params, name) == nullptr)
+        throw Mistake(node.line, fmt::format("'defines' names '{0}', which is not in 'params'; add "
+                                             "it there, or put -D{0} in 'flags'",
+                                             name));
+    }
+  });
+  experiment.read("metrics", [&](const Node& mapping) {
+    for (const Entry& entry : read_map(mapping, "'metrics'")) {
+      mistakes.attempt([&] { program.metrics.push_back(read_metric(entry)); });
+      info.metrics.push_back({entry.name, entry.value->text});
+    }
+  });
+
+  const bool sound = mistakes.count() == mistakes_before;
+  for (const Declared& param : params) {
+    info.params.push_back(describe(param));
+    if (!sound || uses(program, param.name)) continue;
+    mistakes.add(param.line,
+                 fmt::format("the program never gets '{0}'; write \"{{{0}}}\" in 'args', 'stdin' "
+                             "or 'env', or list it in 'build: {{defines: [{0}]}}'",
+                             param.name));
+  }
+}
+
+void check_all_set(const Node& experiment, const Step& step, Mistakes& mistakes) {
+  for (const ParamInfo& param : step.plugin.info.params) {
+    const auto sets_it = [&](const Params& row) { return find_named(row, param.name) != nullptr; };
+    if (find_named(step.sweep.axes, param.name) != nullptr ||
+        std::ranges::all_of(step.sweep.rows, sets_it))
+      continue;
+    mistakes.add(experiment.line,
+                 fmt::format("some cases have no '{}'; give it in each, or a default in 'params'",
+                             param.name));
+  }
+}
+
+}  // namespace culab::config

@@ -1,0 +1,158 @@
+#include "injected/stack.hpp"
+
+#include <link.h>
+
+#include <unistd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <climits>
+#include <cstdio>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "injected/log.hpp"
+
+namespace culab::injected {
+namespace {
+
+constexpr std::size_t most_frames = 48;
+constexpr int most_stacks = 20'000;  // A recursive program has no end of them.
+
+struct Frame {
+  std::uintptr_t code;         // Where it goes on, after the call that it is in.
+  const std::uintptr_t* slot;  // Where the stack keeps that, on x86.
+};
+
+struct Frames {
+  std::array<Frame, most_frames> items;
+  std::size_t size = 0;
+};
+
+Frames unwind() {
+  Frames frames;
+  const auto add = [](_Unwind_Context* context, void* argument) {
+    Frames& found = *static_cast<Frames*>(argument);
+    int interrupted = 0;  // Then it is at an instruction, and not after one.
+    const std::uintptr_t code = _Unwind_GetIPInfo(context, &interrupted);
+    if (code == 0 || found.size == most_frames) return _URC_END_OF_STACK;
+    const auto* caller_top = reinterpret_cast<const std::uintptr_t*>(_Unwind_GetCFA(context));
+    found.items[found.size++] = {code + interrupted, caller_top - 1};
+    return _URC_NO_REASON;
+  };
+  _Unwind_Backtrace(add, &frames);
+  return frames;
+}
+
+/// The executable or library that holds some code.
+struct Module {
+  std::uintptr_t code = 0;
+  const char* path = nullptr;  // Empty for the executable.
+  std::uintptr_t base = 0;
+};
+
+Module find_module(std::uintptr_t code) {
+  Module module{code};
+  const auto look = [](dl_phdr_info* info, std::size_t /*size*/, void* argument) {
+    Module& wanted = *static_cast<Module*>(argument);
+    for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+      const std::uintptr_t offset = wanted.code - info->dlpi_addr - segment.p_vaddr;
+      if (segment.p_type != PT_LOAD || offset >= segment.p_memsz) continue;
+      wanted = {wanted.code, info->dlpi_name, info->dlpi_addr};
+      return 1;
+    }
+    return 0;
+  };
+  ::dl_iterate_phdr(look, &module);
+  return module;
+}
+
+event::TextId send_frames(const Frames& frames) {
+  std::array<char, PATH_MAX> executable{};
+  if (::readlink("/proc/self/exe", executable.data(), executable.size() - 1) < 0) return 0;
+  const event::TextId id = new_text_id();
+  for (const Frame& frame : std::span(frames.items).first(frames.size)) {
+    const Module module = find_module(frame.code - 1);
+    if (module.path == nullptr) continue;
+    const bool library = *module.path != '\0';
+    std::array<char, PATH_MAX + 32> line;
+    std::snprintf(line.data(), line.size(), "%c %zx %s\n", library ? 'L' : 'E',
+                  module.code - module.base, library ? module.path : executable.data());
+    append_text(id, line.data());
+  }
+  return id;
+}
+
+/// A stack is the same again if every return address is still in its place.
+struct Known {
+  std::vector<Frame> frames;
+  Visit visit;
+
+  [[nodiscard]] bool is_current() const {
+    return std::ranges::all_of(frames, [](const Frame& one) { return *one.slot == one.code; });
+  }
+};
+
+using KnownStacks = std::unordered_multimap<std::uintptr_t, Known>;
+
+/// Where return addresses are kept elsewhere, as on Arm, the stack is unwound and compared.
+Known* find_by_code(KnownStacks& known, std::uintptr_t key, std::span<const Frame> frames) {
+  for (auto [at, end] = known.equal_range(key); at != end; ++at) {
+    if (std::ranges::equal(at->second.frames, frames, {}, &Frame::code, &Frame::code))
+      return &at->second;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+event::TextId send_stack() {
+  return send_frames(unwind());
+}
+
+[[gnu::noinline]] Visit visit(std::uint32_t kind) {
+  thread_local auto& known = *new KnownStacks;
+  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  const std::uintptr_t key = here << 12 ^ kind;
+  const auto again = [](Known& stack) { return Visit{stack.visit.stack, ++stack.visit.earlier}; };
+  for (auto [at, end] = known.equal_range(key); at != end; ++at) {
+    if (at->second.is_current()) return again(at->second);
+  }
+
+  static std::atomic<int> stacks = 0;
+  if (stacks >= most_stacks) return {0, UINT64_MAX};
+  const Overhead overhead;
+  const Frames all = unwind();
+  std::vector<Frame> callers(all.items.begin(), all.items.begin() + all.size);
+  std::erase_if(callers, [&](const Frame& frame) {
+    return reinterpret_cast<std::uintptr_t>(frame.slot) < here;
+  });
+  if (Known* stack = find_by_code(known, key, callers)) return again(*stack);
+  ++stacks;
+  return known.emplace(key, Known{callers, {send_frames(all)}})->second.visit;
+}
+
+bool is_in_executable(const void* code) {
+  // The executable comes first, and its segments lie together.
+  static const auto bounds = [] {
+    std::pair<std::uintptr_t, std::uintptr_t> found{UINTPTR_MAX, 0};
+    const auto look = [](dl_phdr_info* info, std::size_t /*size*/, void* argument) {
+      auto& [first, last] = *static_cast<decltype(found)*>(argument);
+      for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+        if (segment.p_type != PT_LOAD) continue;
+        first = std::min(first, info->dlpi_addr + segment.p_vaddr);
+        last = std::max(last, info->dlpi_addr + segment.p_vaddr + segment.p_memsz);
+      }
+      return 1;
+    };
+    ::dl_iterate_phdr(look, &found);
+    return found;
+  }();
+  const auto address = reinterpret_cast<std::uintptr_t>(code);
+  return address >= bounds.first && address < bounds.second;
+}
+
+}  // namespace culab::injected

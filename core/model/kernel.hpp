@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace culab {
+
+/// A kernel as it was launched.
+struct Kernel {
+  std::string name;
+  std::string grid;
+  std::string block;
+  int registers = 0;
+  int shared_bytes = 0;
+  double blocks = 0;  // In the grid. Version 1 did not store it.
+
+  bool operator==(const Kernel&) const = default;
+};
+
+/// "fill<128>", from "void (anonymous namespace)::fill<(int)128>(double*, unsigned long)".
+std::string kernel_name(std::string signature);
+
+/// A long name loses its template arguments and namespaces.
+std::string shorten_kernel_name(std::string name);
+
+/// Both of those, from its symbol.
+std::string short_kernel_name(const char* mangled);
+
+/// "16 × 16", from three extents.
+std::string format_shape(std::int64_t x, std::int64_t y, std::int64_t z);
+
+}  // namespace culab

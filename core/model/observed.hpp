@@ -1,0 +1,178 @@
+// What was seen of a program. Times are in seconds, from the start of its traced run.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/kernel.hpp"
+#include "model/names.hpp"
+#include "model/text.hpp"
+
+namespace culab {
+
+/// A line of the user's own source. All empty if it is not known.
+struct SourceLine {
+  std::string file;  // Without its folder.
+  int line = 0;
+  std::string source;
+
+  auto operator<=>(const SourceLine&) const = default;
+};
+
+/// "fill.cu:15", or nothing.
+inline std::string format_place(const SourceLine& place) {
+  return place.line > 0 ? place.file + ":" + std::to_string(place.line) : "";
+}
+
+/// The launches of one kernel, or of a graph, from one line.
+struct KernelSite {
+  SourceLine place;
+  Kernel kernel;     // Its shape is that of the longest launch.
+  bool own = false;  // The program launched it, and not a library.
+  std::size_t launches = 0;
+  double host_seconds = 0;  // In launching it, without loading its code.
+  double gpu_seconds = 0;
+};
+
+enum class Direction : std::uint8_t { to_gpu, to_host, on_gpu, fill };
+
+constexpr auto names_of(Direction /*unused*/) {
+  return words("to_gpu", "to_host", "on_gpu", "fill");
+}
+
+/// The copies or memsets of one line, in one direction.
+struct CopySite {
+  SourceLine place;
+  bool own = false;
+  Direction direction = Direction::to_gpu;
+  bool pageable = false;
+  std::size_t count = 0;
+  double bytes = 0;
+  double seconds = 0;  // On the GPU.
+};
+
+/// What one line allocated, if some was never freed or moved back and forth.
+struct MemorySite {
+  SourceLine place;
+  bool own = false;
+  std::size_t unfreed = 0;
+  std::size_t most_unfreed = 0;  // That came by one path of calls.
+  double unfreed_bytes = 0;
+  std::size_t round_trips = 0;  // Of managed memory, in its busiest block.
+  double moved_bytes = 0;
+};
+
+struct FailedCall {
+  SourceLine place;
+  std::string function;
+  int error = 0;
+  std::string explanation;  // The error's name and meaning.
+  std::string reason;       // The driver's words on this call.
+  std::size_t count = 0;
+  bool own = false;
+  std::optional<bool> dropped;  // Whether the source ignores its result, if that can be told.
+  bool seen = false;            // cudaGetLastError gave it.
+  bool last = false;            // No call failed later, and no work came after it.
+  bool freed_before = false;    // It freed what had been freed.
+  double bytes = 0;             // That it asked for; of a launch, shared memory.
+
+  // Of a launch:
+  std::string kernel;
+  std::string bad_shape;   // What no card allows in it.
+  bool recovered = false;  // It was launched before, or any kernel was afterwards.
+};
+
+/// From one reading of a clock to the next, if CUDA did something between. Sums over `count` times.
+struct TimedStretch {
+  SourceLine place;  // Of the second reading.
+  int start_line = 0;
+  std::size_t count = 0;
+  double seconds = 0;           // On the wall clock, without the tracer's own slow steps.
+  double start_up_seconds = 0;  // Of those.
+  bool works = false;           // It allocates, copies or launches.
+  std::string unfinished;       // The kernel that nothing had waited for, if it was one.
+  double late_seconds = 0;      // By which the GPU finished after the reading.
+  bool truly_timed = false;     // The program also took the whole time of that work.
+};
+
+struct GpuFault {
+  int error = 0;
+  std::string explanation;
+  SourceLine place;      // Of the call that met it.
+  SourceLine assertion;  // That failed, if one did.
+  bool noticed = false;  // A result that the program read gave it.
+};
+
+/// A launch that is named in a finding.
+struct Launch {
+  SourceLine place;
+  std::string kernel;
+  int host_argument = 0;  // From 1; 0 if no argument points to plain host memory.
+};
+
+/// What time goes to. Each moment counts once, for the first of these that was under way.
+enum class Use : std::uint8_t { kernels, copies, start_up, launching, other_calls, host };
+
+constexpr auto names_of(Use /*unused*/) {
+  return words("kernels", "copies", "start_up", "launching", "other_calls", "host");
+}
+
+/// A stretch of the timeline. Neighbours may have been joined.
+struct TimelineSpan {
+  std::size_t lane = 0, name = 0;  // Indices into the timeline's lists.
+  Use use = Use::host;
+  double start = 0, end = 0;
+  std::size_t count = 1;
+};
+
+struct Timeline {
+  Strings lanes, names;
+  std::vector<TimelineSpan> spans;
+};
+
+/// Seconds for each use.
+struct Shares {
+  double kernels = 0, copies = 0, start_up = 0, launching = 0, other_calls = 0, host = 0;
+
+  [[nodiscard]] double total() const {
+    return kernels + copies + start_up + launching + other_calls + host;
+  }
+};
+
+struct ProgramTrace {
+  Shares shares;
+  std::size_t launches = 0;     // With those of sites that were left out for being many.
+  std::size_t kernel_runs = 0;  // With each kernel of a graph.
+  double kernel_seconds = 0, copy_seconds = 0;
+  std::vector<KernelSite> kernels;  // Longest first.
+  std::vector<CopySite> copies;     // Longest first.
+  std::vector<MemorySite> memory;
+  std::vector<FailedCall> failures;  // In order.
+  std::vector<TimedStretch> timers;
+  std::optional<GpuFault> fault;
+  std::vector<Launch> unfinished;  // What nothing had waited for at the fault, or else at the end.
+  bool waiting = false;            // It was stopped inside a call to CUDA.
+  std::string lost_output;
+  std::optional<SourceLine>
+      device_memory_touched;  // Where the block that the host faulted on was made.
+  Timeline timeline;
+};
+
+constexpr const char* what_tracing_finds =
+    "Failed calls, faults, leaks, lost output, timers and where the time goes";
+constexpr const char* what_the_sanitizer_finds =
+    "Accesses out of bounds, uninitialised reads and races";
+
+struct Observed {
+  std::string ending;  // "exited with code 3". Empty if it ended well.
+  bool killed = false, timed_out = false;
+  SourceLine stopped_at;  // Where a signal found it.
+  std::string errors;     // Its standard error.
+  std::optional<ProgramTrace> trace;
+  bool poison_matters = false;  // Memory that nothing wrote changes the output.
+  Strings not_looked_for;       // Each a sentence, with the reason.
+};
+
+}  // namespace culab

@@ -1,0 +1,52 @@
+// How a config asks for programs to be built and run.
+#pragma once
+
+#include <map>
+
+#include "model/finding.hpp"
+#include "model/plugin.hpp"
+
+namespace culab {
+
+/// A figure to read from the output, between two texts.
+struct OutputMetric {
+  std::string name;
+  std::string before, after;
+};
+
+/// One file of `program`, with one set of definitions.
+struct Executable {
+  Strings command;         // What goes before the arguments.
+  bool needs_gpu = false;  // It was compiled from CUDA.
+  std::string stamp;       // Of its file, which changes when that does.
+  std::string warnings;    // The compiler's, as it wrote them.
+  std::string failure;     // Why it did not compile.
+};
+
+struct Program {
+  int line = 0;   // In the config.
+  Strings files;  // One for each variant of the experiment's PluginInfo.
+
+  Strings flags, libraries, sources;
+  Strings defines;  // Names of parameters.
+
+  // In these, {name} stands for a parameter's value.
+  Strings arguments;
+  Strings environment;  // NAME=VALUE
+  std::string input, input_file;
+
+  std::vector<OutputMetric> metrics;
+  bool once = false;
+
+  // Known once it is built.
+  std::string folder;
+  std::map<std::pair<std::string, Strings>, Executable> executables;  // By variant and -D flags.
+};
+
+/// The text with the values of the parameters in place of their names.
+std::string fill_in(std::string_view text, const Params& params);
+
+/// "-DTHREADS=4", for each of the program's `defines`.
+Strings definitions_for(const Program& program, const Params& params);
+
+}  // namespace culab

@@ -1,0 +1,21 @@
+// Takes one program, in one case, through all its runs to a result.
+#pragma once
+
+#include "model/plan.hpp"
+#include "model/protocol.hpp"
+
+namespace culab {
+
+struct Examination {
+  const Step& step;
+  const Params& params;
+  const std::string& variant;
+  const Strings& environment;  // Chooses the card.
+  const Probe& gpu;            // That card, or why there is none.
+  bool once = false;
+};
+
+/// May throw Interrupted.
+Result examine_program(const Examination& task);
+
+}  // namespace culab

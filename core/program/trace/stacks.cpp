@@ -1,0 +1,111 @@
+#include "program/trace/stacks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "catalog/toolkit.hpp"
+#include "os/process.hpp"
+#include "passes/source.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::string_view in_executable = "E ", in_library = "L ";
+
+bool is_part_of_cuda(const std::string& line) {
+  return line.starts_with(in_library) &&
+         (contains(line, "/libculab-injected") || contains(line, "/libcupti") ||
+          contains(line, "/libcuda.so") || contains(line, "/libcudart"));
+}
+
+/// nvcc makes a host function with each kernel's name and lines, which calls a stub of its own.
+bool is_host_twin(const std::string& function, const std::string& stub) {
+  std::string name = kernel_name(function);
+  name = name.substr(0, name.find('<'));
+  name = name.substr(name.rfind(':') + 1);
+  return contains(stub, fmt::format("{}{}", name.size(), name)) ||
+         contains(stub, "__device_stub_" + name + "<");
+}
+
+/// For each offset: that again, then a function and its place for each level of inlining.
+Strings ask_addr2line(const os::Path& executable, const std::set<std::string>& offsets) {
+  const auto tool = find_cuda_tool("addr2line");
+  if (!tool) return {};
+  const os::TemporaryFolder scratch;
+  const os::Path input = scratch.path() / "offsets";
+  os::write_file(input, join({offsets.begin(), offsets.end()}, "\n") + "\n");
+  return split(os::run({.arguments = {*tool, "-afiC", "-e", executable}, .input = input}).out,
+               '\n');
+}
+
+}  // namespace
+
+const std::string& Texts::operator[](event::TextId id) const {
+  static const std::string none;
+  const auto found = texts_.find(id);
+  return found != texts_.end() ? found->second : none;
+}
+
+void Texts::find_symbols() {
+  std::map<std::string, std::set<std::string>> offsets;  // By executable.
+  for (const auto& [id, text] : texts_) {
+    if (!text.starts_with(in_library)) continue;  // A stack starts in the injected library.
+    for (const std::string& line : split(text, '\n')) {
+      const std::size_t gap = line.find(' ', in_executable.size());
+      if (!line.starts_with(in_executable) || gap == std::string::npos) continue;
+      offsets[line.substr(gap + 1)].insert(line.substr(2, gap - 2));
+    }
+  }
+
+  Symbols& symbols = symbols_.emplace();
+  for (const auto& [executable, wanted] : offsets) {
+    const Strings lines = ask_addr2line(executable, wanted);
+    std::string key;
+    for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
+      if (lines[i].starts_with("0x")) {
+        key = fmt::format("E {:x} {}", std::stoull(lines[i], nullptr, 16), executable);
+        continue;
+      }
+      const std::string& function = lines[i];
+      const std::string& place = lines[++i];
+      const std::size_t colon = place.rfind(':');
+      symbols[key].push_back({function, {place.substr(0, colon), std::atoi(&place[colon + 1])}});
+    }
+  }
+}
+
+const Stack& Texts::stack(event::TextId id) {
+  if (stacks_.contains(id)) return stacks_[id];
+  if (!symbols_) find_symbols();
+  Stack& stack = stacks_[id];
+  const Strings lines = split((*this)[id], '\n');
+  const auto caller = std::ranges::find_if_not(lines, is_part_of_cuda);
+  stack.own = caller != lines.end() && caller->starts_with(in_executable);
+
+  std::string stub;
+  for (const std::string& line : lines) {
+    for (const auto& [function, frame] : (*symbols_)[line]) {
+      const bool generated = contains(function, "__device_stub_") || is_host_twin(function, stub);
+      stub = contains(function, "__device_stub_") ? stub + function : "";
+      if (generated || frame.line == 0) continue;
+      const auto [place, is_new] = places_.try_emplace(frame);
+      if (is_new && is_users_source(frame.path)) place->second = quote(frame);
+      if (!place->second) continue;
+      if (stack.frames.empty()) stack.place = *place->second;
+      stack.frames.push_back(frame);
+    }
+  }
+  return stack;
+}
+
+SourceLine quote(const Frame& frame) {
+  return {os::Path(frame.path).filename(), frame.line, quote_line(frame.path, frame.line)};
+}
+
+std::string name_launched(const Texts& texts, event::TextId kernel) {
+  return kernel != 0 ? short_kernel_name(texts[kernel].c_str()) : "a graph";
+}
+
+}  // namespace culab

@@ -1,0 +1,54 @@
+// From the stacks that the injected library sends to lines of the user's source.
+#pragma once
+
+#include <map>
+
+#include "model/observed.hpp"
+#include "trace/events.hpp"
+
+namespace culab {
+
+struct Frame {
+  std::string path;
+  int line = 0;
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+struct Stack {
+  std::vector<Frame> frames;  // Only those in the user's sources, innermost first.
+  bool own = false;           // The executable called CUDA, and not a library.
+  SourceLine place;           // Of the innermost.
+};
+
+/// The texts of one run, some of which are stacks.
+class Texts {
+ public:
+  void add(const event::Text& piece) { texts_[piece.id].append(piece.bytes, piece.size); }
+
+  [[nodiscard]] const std::string& operator[](event::TextId id) const;
+
+  /// The first call asks addr2line about all of them, so it must wait until the run has ended.
+  const Stack& stack(event::TextId id);
+
+ private:
+  struct Symbol {
+    std::string function;
+    Frame frame;
+  };
+  using Symbols = std::map<std::string, std::vector<Symbol>>;  // By a stack's line; with inlining.
+
+  void find_symbols();
+
+  std::map<event::TextId, std::string> texts_;
+  std::optional<Symbols> symbols_;
+  std::map<event::TextId, Stack> stacks_;
+  std::map<Frame, std::optional<SourceLine>> places_;  // Nothing if it is not the user's.
+};
+
+SourceLine quote(const Frame& frame);
+
+/// The name of a kernel from its symbol. A launch that names none is a graph's.
+std::string name_launched(const Texts& texts, event::TextId kernel);
+
+}  // namespace culab

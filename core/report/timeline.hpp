@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/run.hpp"
+
+namespace culab {
+
+struct TimelineChart {
+  std::string title;
+  const Timeline& timeline;
+};
+
+std::string draw(const TimelineChart& chart);
+
+}  // namespace culab

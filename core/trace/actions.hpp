@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "trace/events.hpp"
+
+namespace culab {
+
+/// "cudaMemcpy", from CUPTI's "cudaMemcpy_ptds_v7000".
+std::string_view plain_function_name(std::string_view name);
+
+/// From the plain name of a function of the runtime or the driver.
+event::Action action_of(std::string_view function);
+
+bool gives_work(event::Action action);
+bool allocates(event::Action action);
+
+/// True of all that may, so that no program is blamed for a wait that it did make.
+bool waits_for_gpu(event::Action action);
+
+}  // namespace culab

@@ -1,0 +1,19 @@
+// For the worker and the runner. The injected library does without the model.
+#pragma once
+
+#include "model/kernel.hpp"
+#include "trace/record.hpp"
+
+namespace culab {
+
+inline Kernel kernel_of(const Record& record, const char* mangled) {
+  const auto &grid = record.grid, &block = record.block;
+  return {.name = short_kernel_name(mangled),
+          .grid = format_shape(grid[0], grid[1], grid[2]),
+          .block = format_shape(block[0], block[1], block[2]),
+          .registers = record.registers,
+          .shared_bytes = record.shared_bytes,
+          .blocks = 1.0 * grid[0] * grid[1] * grid[2]};
+}
+
+}  // namespace culab

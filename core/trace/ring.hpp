@@ -1,0 +1,53 @@
+// The file through which all of a program's processes send events to the runner. Each maps it, so
+// what was sent outlives any crash, and its size does not grow with the program's work.
+#pragma once
+
+#include <atomic>
+#include <csignal>
+#include <cstddef>
+
+#include "trace/events.hpp"
+
+namespace culab {
+
+/// Variables that the runner sets: the file's path, and what the library should do besides.
+constexpr const char* ring_variable = "CULAB_RING";
+constexpr const char* clocks_variable = "CULAB_WATCH_CLOCKS";
+constexpr const char* poison_variable = "CULAB_POISON";
+
+/// Has the library say where a program is, and end it. Programs seldom use this one.
+constexpr int stop_signal = SIGVTALRM;
+
+/// All zeros are an empty ring. There may be any number of writers, and one reader.
+class Ring {
+ public:
+  struct Entry {
+    int process = 0;
+    event::Event event;
+  };
+
+  event::TextId new_text_id() { return ++last_text_; }
+
+  /// Waits while it is full, unless the reader seems gone. Safe in a signal handler.
+  void push(const Entry& entry);
+
+  /// False if there is none yet. Once all writers are dead, `skip_torn` passes over what they left
+  /// half written.
+  bool pop(Entry& entry, bool skip_torn);
+
+ private:
+  static constexpr std::size_t capacity = std::size_t{1} << 16;
+
+  struct Slot {
+    std::atomic<std::uint64_t> number;  // Of the entry that it holds, from 1.
+    Entry entry;
+  };
+
+  alignas(64) std::atomic<std::uint64_t> written_;
+  std::atomic<event::TextId> last_text_;
+  std::atomic<bool> abandoned_;
+  alignas(64) std::atomic<std::uint64_t> read_;
+  Slot slots_[capacity];
+};
+
+}  // namespace culab

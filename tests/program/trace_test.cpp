@@ -1,0 +1,120 @@
+// The reader of a program's events, on scripted ones.
+
+#include <algorithm>
+#include <random>
+
+#include "program/trace/reader.hpp"
+#include "support/test.hpp"
+
+using namespace culab;
+using event::Action;
+
+namespace {
+
+constexpr std::uint64_t microsecond = 1000, begin = 1'000'000;
+
+/// Times are in microseconds from the start.
+struct Script {
+  TraceReader reader{begin, 200};
+  std::uint32_t order = 0;
+  const event::TextId kernel = 1;
+
+  Script() { reader.add({1, event::Text{kernel, 8, "_Z4fillv"}}); }
+
+  static std::uint64_t at(std::uint64_t time) { return begin + time * microsecond; }
+
+  void call(Action action, std::uint64_t start, std::uint64_t end) {
+    reader.add({1, event::Call{.start = at(start),
+                               .end = at(end),
+                               .order = ++order,
+                               .action = action,
+                               .kernel = action == Action::launch ? kernel : 0}});
+  }
+  void run_kernel(std::uint32_t of_order, std::uint64_t start, std::uint64_t end) {
+    reader.add({1, event::Work{{.start = at(start), .end = at(end), .order = of_order}, kernel}});
+  }
+  void read_clock(event::TextId stack, std::uint64_t time) {
+    reader.add(
+        {1, event::ClockRead{
+                .time = at(time), .reading = static_cast<std::int64_t>(at(time)), .stack = stack}});
+  }
+};
+
+bool near(double seconds, double microseconds) {
+  return std::abs(seconds * 1e6 - microseconds) < 1e-6 * (1 + microseconds);
+}
+
+}  // namespace
+
+TEST_CASE("each moment of a run counts once") {
+  Script script;
+  script.call(Action::launch, 0, 100);  // The first loads its code.
+  script.call(Action::launch, 100, 110);
+  script.call(Action::wait, 110, 500);
+  script.run_kernel(1, 105, 300);
+  script.run_kernel(2, 300, 450);
+  const ProgramTrace trace = script.reader.finish(Script::at(1000), "");
+  CHECK(near(trace.shares.start_up, 100));
+  CHECK(near(trace.shares.launching, 5));
+  CHECK(near(trace.shares.kernels, 345));
+  CHECK(near(trace.shares.other_calls, 50));
+  CHECK(near(trace.shares.host, 500));
+  CHECK(trace.unfinished.empty());
+}
+
+TEST_CASE("totals stay exact while the timeline stays small") {
+  std::mt19937 random(1);
+  Script script;
+  std::uint64_t now = 0, busy = 0;
+  constexpr std::size_t launches = 40'000;
+  for (std::size_t i = 0; i < launches; ++i) {
+    const std::uint64_t length = i == 777 ? 50'000 : 1 + random() % 20;
+    const bool told_early = random() % 10 == 0;
+    if (told_early) script.run_kernel(script.order + 1, now + 2, now + 2 + length);
+    script.call(Action::launch, now, now + 2);
+    if (!told_early) script.run_kernel(script.order, now + 2, now + 2 + length);
+    busy += length;
+    now += 3 + length;
+  }
+  const ProgramTrace trace = script.reader.finish(Script::at(now), "");
+  CHECK(trace.kernels.at(0).launches == launches);
+  CHECK(near(trace.kernel_seconds, static_cast<double>(busy)));
+  CHECK(near(trace.shares.kernels, static_cast<double>(busy)));
+  CHECK(near(trace.shares.total(), static_cast<double>(now)));
+
+  const auto& spans = trace.timeline.spans;
+  CHECK(spans.size() <= 200);
+  std::size_t count = 0;
+  for (const TimelineSpan& span : spans) count += span.count;
+  CHECK(count == 2 * launches);
+  CHECK(std::ranges::any_of(spans, [](const TimelineSpan& span) {
+    return span.count == 1 && near(span.end - span.start, 50'000);
+  }));
+}
+
+TEST_CASE("a timer is late by the work that nothing waited for") {
+  const auto timers = [](bool waits, const char* output) {
+    Script script;
+    script.call(Action::launch, 0, 10);
+    script.read_clock(7, 1000);
+    script.call(Action::launch, 1000, 1010);
+    if (waits) script.call(Action::blocking_copy, 1010, 1020);
+    script.read_clock(8, 1025);
+    script.run_kernel(2, 1012, 3025);
+    return script.reader.finish(Script::at(4000), output).timers;
+  };
+  CHECK(near(timers(false, "0.025 ms").at(0).late_seconds, 2000));
+  CHECK(timers(false, "25 us").at(0).unfinished == "fill");
+  CHECK(timers(true, "0.025 ms").at(0).late_seconds == 0);
+  CHECK(timers(false, "loss 0.7").empty());
+}
+
+TEST_CASE("a launch that is only captured does not count") {
+  Script script;
+  script.call(Action::begin_capture, 0, 1);
+  script.call(Action::launch, 1, 2);
+  script.call(Action::end_capture, 2, 3);
+  const ProgramTrace trace = script.reader.finish(Script::at(10), "");
+  CHECK(trace.launches == 0);
+  CHECK(trace.unfinished.empty());
+}
