@@ -7,6 +7,7 @@ experiments:
     question: How much faster do many threads fill an array than one?
     params: {elements: 100_000, rounds: 10_000}
     baseline: one_thread
+    explain: true
     measure: {precision: 2%}
     expect:
       - {variant: many_threads, metric: speedup, at_least: 5}
@@ -19,3 +20,4 @@ experiments:
     variants: [cpu, many_threads, vectorized, thrust]
     baseline: thrust
     measure: {precision: 2%, max_time: 500ms}
+    explain: true

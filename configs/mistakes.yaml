@@ -30,6 +30,7 @@ experiments:
 
   - name: counter
     plugin: mistakes
+    explain: true
     question: What does a work queue do when its counter is never reset?
     variants: [stale_counter, reset_counter]
     expect:
@@ -38,6 +39,7 @@ experiments:
 
   - name: maximum
     plugin: mistakes
+    explain: true
     question: What if a maximum starts from whatever the output holds?
     variants: [unset_maximum, set_maximum]
     expect:
@@ -46,6 +48,7 @@ experiments:
 
   - name: shared
     plugin: mistakes
+    explain: true
     question: Does shared memory start as zeros?
     variants: [unset_shared, cleared_shared]
     expect:
@@ -54,6 +57,7 @@ experiments:
 
   - name: input
     plugin: mistakes
+    explain: true
     question: May a kernel use its input as working space?
     variants: [works_in_input, works_in_output]
     expect:

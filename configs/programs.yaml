@@ -8,6 +8,7 @@ experiments:
     params: {n: 1e6}
     args: ["{n}"]
     metrics: {fill_ms: "Filled in {} ms"}
+    explain: true
     expect:
       - {variant: fill, finding: out_of_bounds}
       - {variant: fill_fixed, metric: culab.kernel_time, at_most: 1ms}

@@ -6,6 +6,7 @@ experiments:
     plugin: reduce
     question: What does each step gain on 1 GiB?
     params: {elements: 2^28}
+    explain: true
     baseline: cub
 
   - name: sizes
@@ -14,3 +15,4 @@ experiments:
     params:
       elements: {from: 1e3, to: 1e8, times: 10}
     variants: [cub, cpu, warp_shuffle, wide_loads]
+    explain: true

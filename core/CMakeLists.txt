@@ -59,6 +59,7 @@ cmake_path(GET CUPTI_INCLUDE PARENT_PATH cupti_root)
 file(GLOB cupti_folder "${cupti_root}/lib64" "${cupti_root}/lib")
 list(GET cupti_folder 0 cupti_folder)
 target_include_directories(culab_trace SYSTEM PUBLIC "${CUPTI_INCLUDE}" ${CUDAToolkit_INCLUDE_DIRS})
+target_include_directories(culab_trace PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/headers/model") # For its plain structs.
 target_compile_definitions(culab_trace PRIVATE CULAB_CUPTI_FOLDER="${cupti_folder}")
 target_compile_definitions(culab_worker PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(culab_worker PUBLIC CUDA::cudart_static)

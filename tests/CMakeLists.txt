@@ -6,7 +6,7 @@ include(Catch)
 # ---- Plugins that only tests use ----
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
-foreach(name misbehave references awkward deceive honest reads leaky pool_check)
+foreach(name misbehave references awkward deceive honest reads leaky pool_check causes)
   culab_add_plugin(${name} fixtures/${name}.cu)
 endforeach()
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "analyse/causes.hpp"
 #include "analyse/expectations.hpp"
 #include "analyse/findings.hpp"
+#include "analyse/kernel_notes.hpp"
 #include "analyse/limits.hpp"
 #include "analyse/view.hpp"
 
@@ -38,7 +40,8 @@ void derive_from_trace(Result& result) {
 }
 
 void derive(const Run& run, const Experiment& experiment, const Result* baseline, Result& result) {
-  for (const MetricInfo& metric : all_metrics({})) result.metrics.erase(metric.name);
+  static const std::vector<MetricInfo> derived = all_metrics({});
+  for (const MetricInfo& metric : derived) result.metrics.erase(metric.name);
   if (const auto speedup = speedup_over(baseline, result))
     result.metrics["speedup"] = speedup->estimate;
   if (result.seconds) {
@@ -63,12 +66,21 @@ void derive(const Run& run, const Experiment& experiment, const Result* baseline
     result.metrics["sanitizer_findings"] = complaints;
 
   result.expected = false;
-  if (experiment.plugin.program) return derive_from_trace(result);
+  if (result.status == Status::ok && !result.profiles.empty())
+    result.metrics.merge(metrics_of(result.profiles[0].counters));
 
   const Card* card = on_device(experiment.plugin, result.variant) ? card_of(run, result) : nullptr;
-  derive_findings(result, card);
-  result.limit = card != nullptr ? find_limit(result, *card) : "";
-  result.warnings = find_warnings(result, experiment, card);
+  if (experiment.plugin.program) {
+    derive_from_trace(result);
+  } else {
+    derive_findings(result, card);
+    result.warnings = find_warnings(result, experiment, card);
+  }
+  const bool has_limit = card != nullptr && (!result.program || !result.profiles.empty());
+  const Limit limit = has_limit ? find_limit(result, *card) : Limit{};
+  result.cause = limit.cause;
+  result.limit = limit.words;
+  if (card != nullptr) derive_kernel_notes(result, *card);
 }
 
 }  // namespace

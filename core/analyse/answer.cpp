@@ -7,13 +7,14 @@
 #include <set>
 
 #include "analyse/findings.hpp"
-#include "analyse/limits.hpp"
+#include "analyse/peaks.hpp"
 #include "analyse/program_answer.hpp"
 
 namespace culab {
 namespace {
 
 constexpr std::size_t most_named = 4;
+constexpr double most_caches = 5;
 
 using Picked = std::vector<const Result*>;
 
@@ -27,6 +28,15 @@ Picked pick(Rows rows, const auto& wanted) {
 
 double time_of(const Result* result) {
   return result->seconds.value_or(Interval{}).estimate;
+}
+
+std::optional<double> rate_of(const Result& result) {
+  return metric_of(result, leading_rate(result.work));
+}
+
+std::string format_rate(const Result& result) {
+  return format_quantity(rate_of(result).value_or(0),
+                         unit_of_metric({}, leading_rate(result.work)));
 }
 
 std::string more_failures(const Picked& failures, const Result& named) {
@@ -149,7 +159,8 @@ class Writer {
   [[nodiscard]] double caches_spanned(const Result& result) const {
     const Card* card = card_of(run_, result);
     if (card == nullptr || card->l2_cache <= 0 || result.work.bytes <= 0) return 0;
-    return std::min(std::ceil(result.work.footprint / card->l2_cache), 5.0);
+    if (is_mostly_arithmetic(result.work)) return most_caches;
+    return std::min(std::ceil(result.work.footprint / card->l2_cache), most_caches);
   }
 
   /// The row with the highest rate, from a case larger than L2 if there is one; or, without rates,
@@ -160,7 +171,7 @@ class Writer {
     if (timed.empty()) return nullptr;
     return std::ranges::max(timed, {}, [&](const Result* result) {
       return std::tuple(result->verified || result->reference, caches_spanned(*result),
-                        metric_of(*result, "bandwidth"), result->case_index, -time_of(result));
+                        rate_of(*result), result->case_index, -time_of(result));
     });
   }
 
@@ -173,8 +184,9 @@ class Writer {
     std::ranges::stable_sort(rivals, {}, time_of);
 
     const bool same_work = std::ranges::all_of(
-        rivals, [&](const Result* result) { return result->work.bytes == best->work.bytes; });
-    const bool rate_first = metric_of(*best, "bandwidth") && (!view_.varying.empty() || !same_work);
+        rivals, [&](const Result* result) { return is_same_work(result->work, best->work); });
+    const bool rate_first =
+        rate_of(*best) && (!view_.varying.empty() || is_mostly_arithmetic(best->work));
     if (!same_work) return with_case(*best) + rates(rivals) + "." + unverified(rivals);
     const std::string overview = winners(gpu);
     const std::string lead =
@@ -183,7 +195,7 @@ class Writer {
                                  rivals.size() > 1 && overview.empty() ? "is fastest, at" : "takes",
                                  format_quantity(time_of(rivals[0]), Unit::seconds));
     return overview + with_case(*best) + lead + "." + ranking(rivals) + launch_bound(rivals) +
-           unverified(rivals);
+           causes(rivals) + unverified(rivals);
   }
 
   /// One case cannot speak for a sweep, so this comes first. Winners are in the sweep's order.
@@ -230,28 +242,29 @@ class Writer {
   }
 
   [[nodiscard]] std::string rate(const Result& result) const {
-    const double bandwidth = metric_of(result, "bandwidth").value_or(0);
     const Card* card = card_of(run_, result);
-    if (result.limit.starts_with("L2"))
-      return format_quantity(bandwidth, Unit::bytes_per_second) + " (with the help of L2)";
-    const bool memory_bound = card != nullptr && result.limit.starts_with("memory");
-    return format_quantity(bandwidth, Unit::bytes_per_second) +
-           (memory_bound
-                ? fmt::format(" ({} of the memory's peak)",
-                              format_quantity(bandwidth / card->peak_bandwidth, Unit::percent))
-                : "");
+    const auto with_share = [&](double peak, std::string_view whose) {
+      return fmt::format("{} ({} of the {} peak)", format_rate(result),
+                         format_quantity(rate_of(result).value_or(0) / peak, Unit::percent), whose);
+    };
+    if (card == nullptr || result.cause == Cause::none) return format_rate(result);
+    if (is_mostly_arithmetic(result.work)) {
+      const auto peak = peak_of(*card, result.work.arithmetic);
+      return peak ? with_share(*peak, label_of(result.work.arithmetic)) : format_rate(result);
+    }
+    if (result.cause == Cause::l2) return format_rate(result) + " (with the help of L2)";
+    const bool memory_bound = result.cause == Cause::memory && card->peak_bandwidth > 0;
+    return memory_bound ? with_share(card->peak_bandwidth, "memory's") : format_rate(result);
   }
 
   [[nodiscard]] std::string rates(Picked rivals) const {
     std::ranges::stable_sort(rivals, std::greater{},
-                             [](const Result* result) { return metric_of(*result, "bandwidth"); });
+                             [](const Result* result) { return rate_of(*result); });
     Strings parts;
     for (const Result* result : rivals)
-      parts.push_back(
-          fmt::format("{} {}{}", style_.name(result->variant), parts.empty() ? "reaches " : "",
-                      parts.empty() ? rate(*result)
-                                    : format_quantity(metric_of(*result, "bandwidth").value_or(0),
-                                                      Unit::bytes_per_second)));
+      parts.push_back(fmt::format("{} {}{}", style_.name(result->variant),
+                                  parts.empty() ? "reaches " : "",
+                                  parts.empty() ? rate(*result) : format_rate(*result)));
     return listed(parts);
   }
 
@@ -277,11 +290,21 @@ class Writer {
   [[nodiscard]] std::string launch_bound(const Picked& rivals) const {
     Strings names;
     for (const Result* result : rivals) {
-      if (result->limit == launch_limit) names.push_back(style_.name(result->variant));
+      if (result->cause == Cause::launch) names.push_back(style_.name(result->variant));
     }
     return names.empty()
                ? ""
                : fmt::format(" The time of {} is mostly the cost of launching.", listed(names));
+  }
+
+  /// Of the slowest, which has the most to gain.
+  [[nodiscard]] std::string causes(const Picked& rivals) const {
+    for (auto result = rivals.rbegin(); result != rivals.rend(); ++result) {
+      if ((*result)->profiles.empty() || (*result)->cause == Cause::launch) continue;
+      return fmt::format(" {} is limited by {}.", style_.name((*result)->variant),
+                         style_.text((*result)->limit));
+    }
+    return "";
   }
 
   /// A plugin's first note is its own summary. Failing that, its metrics speak.

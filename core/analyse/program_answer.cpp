@@ -65,6 +65,9 @@ std::string tell(const View& view, const Result& result, const Style& style) {
     verdict = " No fault was found, but not all were looked for.";
   if (has_finding(result, Severity::warning))
     verdict = " ⚠ " + tell_finding(result.findings[0], style);
+  if (!result.profiles.empty())
+    verdict += fmt::format(" Its longest kernel, {}, is limited by {}.",
+                           style.name(result.profiles[0].kernel.name), style.text(result.limit));
   return fmt::format("{} {}.{}", who, tell_times(view, result, style), verdict);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyse/peaks.hpp"
 #include "stats/estimate.hpp"
 
 namespace culab {
@@ -51,8 +52,12 @@ const Result* baseline_in(const Experiment& experiment, Rows one_case) {
 std::optional<Interval> speedup_over(const Result* baseline, const Result& result) {
   if (baseline == nullptr || !baseline->seconds || !result.seconds || result.seconds->estimate <= 0)
     return std::nullopt;
-  if (baseline->work.bytes != result.work.bytes) return std::nullopt;
+  if (!is_same_work(baseline->work, result.work)) return std::nullopt;
   return baseline == &result ? Interval{1, 1, 1} : ratio(*baseline->seconds, *result.seconds);
+}
+
+const char* leading_rate(const Work& work) {
+  return is_mostly_arithmetic(work) ? "flops" : "bandwidth";
 }
 
 std::optional<double> metric_of(const Result& result, const std::string& name) {

@@ -31,6 +31,9 @@ const Result* baseline_in(const Experiment& experiment, Rows one_case);
 /// Nothing unless both have a time for the same work.
 std::optional<Interval> speedup_over(const Result* baseline, const Result& result);
 
+/// "flops" for work that is mostly arithmetic, and otherwise "bandwidth".
+const char* leading_rate(const Work& work);
+
 std::optional<double> metric_of(const Result& result, const std::string& name);
 const Card* card_of(const Run& run, const Result& result);
 

@@ -27,7 +27,7 @@ struct Options {
   std::string deal = "size";
   std::string threshold = "2%";
   bool strict = false, resume = false, force = false, slurm = false, profile = false,
-       thorough = false, once = false;
+       thorough = false, once = false, explain = false;
 };
 
 ExitCode run(const Options& options);

@@ -80,6 +80,9 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
       ->excludes("--profile");
   run->add_flag("--once", options.once, "Run each program only once, with no trace or sanitizer")
       ->excludes("--thorough");
+  run->add_flag("--explain", options.explain,
+                "Read hardware counters, and say why kernels are slow")
+      ->excludes("--profile", "--once");
 }
 
 /// Gives how many words are left for culab. In `culab run -- FILE`, the mark only ends the flags.

@@ -43,7 +43,8 @@ Plan read_plan(const Options& options, Catalog& catalog, os::Path& folder) {
                         .only = options.only,
                         .set = options.set,
                         .thorough = options.thorough,
-                        .once = options.once};
+                        .once = options.once,
+                        .explain = options.explain};
 
   if (is_program(path) || (!options.arguments.empty() && !exists(path))) {
     Program program{.files = {options.target}, .arguments = options.arguments};

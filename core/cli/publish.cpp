@@ -83,6 +83,11 @@ ExitCode summarise(const Run& run, const os::Path& folder, bool strict) {
       say(fmt::format("Failed in {}: {} ({})", judgement.experiment, judgement.claim,
                       judgement.evidence));
   }
+  const auto refused = std::ranges::find_if(
+      run.results, [](const Result& result) { return !result.unexplained.empty(); });
+  if (refused != run.results.end())
+    say(fmt::format("Not all counters were read for {}: {}", refused->variant,
+                    refused->unexplained));
   const Totals totals = totals_of(run);
   const std::string verdicts = describe_verdicts(totals);
   say("");

@@ -146,9 +146,11 @@ Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes
   for (const std::string& name : source.only) plan.options.push_back("--only=" + name);
   for (const std::string& assignment : source.set) plan.options.push_back("--set=" + assignment);
   if (source.thorough) plan.options.emplace_back("--thorough");
+  if (source.explain) plan.options.emplace_back("--explain");
   if (source.once) plan.options.emplace_back("--once");
   for (Step& step : plan.steps) {
     step.experiment.thorough |= source.thorough;
+    step.experiment.explain |= source.explain;
     if (step.program) step.program->once |= source.once;
   }
   return plan;

@@ -20,6 +20,7 @@ struct Source {
   Strings set;            // --set
   bool thorough = false;  // --thorough
   bool once = false;      // --once
+  bool explain = false;
 };
 
 /// Throws a UsageError that lists every mistake.

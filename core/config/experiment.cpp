@@ -88,6 +88,8 @@ void read_settings(const Section& section, Experiment& experiment, Mistakes& mis
   });
   section.read("thorough",
                [&](const Node& value) { experiment.thorough = read_flag(value, "thorough"); });
+  section.read("explain",
+               [&](const Node& value) { experiment.explain = read_flag(value, "explain"); });
   section.read("sanitize", [&](const Node& list) {
     for (const Node* item : read_list(list, "sanitize")) {
       mistakes.attempt([&] { experiment.sanitize.push_back(read_enum<Pass>(*item, "sanitize")); });
@@ -172,7 +174,7 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
   Mistakes& mistakes = context.mistakes;
   const Strings keys{"name",    "plugin",   "program",  "build",    "question",
                      "params",  "cases",    "variants", "baseline", "measure",
-                     "timeout", "sanitize", "thorough", "expect"};
+                     "timeout", "sanitize", "thorough", "explain",  "expect"};
   const Section section(node, "an experiment", joined(keys, program_keys()), mistakes);
   const auto chosen = [&](const std::string& name) {
     context.names.push_back(name);

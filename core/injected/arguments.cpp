@@ -7,7 +7,8 @@
 #include <cstring>
 #include <initializer_list>
 
-#include "injected/driver.hpp"
+#include "injected/own_calls.hpp"
+#include "trace/driver.hpp"
 
 namespace culab::injected {
 namespace {

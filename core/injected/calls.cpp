@@ -8,12 +8,13 @@
 #include <cstring>
 
 #include "injected/arguments.hpp"
-#include "injected/driver.hpp"
 #include "injected/log.hpp"
+#include "injected/own_calls.hpp"
 #include "injected/stack.hpp"
 #include "injected/tracing.hpp"
 #include "trace/actions.hpp"
 #include "trace/cupti.hpp"
+#include "trace/driver.hpp"
 #include "trace/ring.hpp"
 
 namespace culab::injected {

@@ -13,9 +13,11 @@
 #include <thread>
 
 #include "injected/calls.hpp"
-#include "injected/driver.hpp"
+#include "injected/explaining.hpp"
 #include "injected/log.hpp"
+#include "injected/own_calls.hpp"
 #include "trace/cupti.hpp"
+#include "trace/driver.hpp"
 
 namespace culab::injected {
 namespace {
@@ -172,6 +174,7 @@ void settle_before_reset(event::TextId stack) {
 
 /// The driver calls this as it starts.
 extern "C" int InitializeInjection() {
+  if (start_explaining()) return 1;
   const OwnCalls own;
   const std::uint64_t start = now();
   const std::string problem = start_tracing();

@@ -31,6 +31,7 @@ CULAB_FIELDS(PluginInfo) {
 CULAB_FIELDS(Interval) { ALWAYS(estimate); ALWAYS(low); ALWAYS(high); }
 CULAB_FIELDS(Kernel) {
   ALWAYS(name); MAYBE(grid); MAYBE(block); MAYBE(registers); MAYBE(shared_bytes); MAYBE(blocks);
+  MAYBE(threads); MAYBE(local_bytes); MAYBE(seconds);
 }
 CULAB_FIELDS(Census) {
   ALWAYS(launches); MAYBE(copies); MAYBE(bus_copies); MAYBE(bus_bytes); MAYBE(pageable);
@@ -44,7 +45,7 @@ CULAB_FIELDS(Timing) {
   MAYBE(sm_clock); MAYBE(fallback); MAYBE(neighbour); MAYBE(census);
 }
 CULAB_FIELDS(Work) {
-  MAYBE(bytes); MAYBE(flops); MAYBE(footprint); MAYBE(inputs); MAYBE(narrowest);
+  MAYBE(bytes); MAYBE(flops); MAYBE(footprint); MAYBE(inputs); MAYBE(narrowest); MAYBE(arithmetic);
 }
 CULAB_FIELDS(Check) {
   ALWAYS(buffer); MAYBE(absolute); MAYBE(relative); MAYBE(largest_error); MAYBE(largest_share);
@@ -105,13 +106,26 @@ CULAB_FIELDS(Observed) {
   MAYBE(ending); MAYBE(killed); MAYBE(timed_out); MAYBE(stopped_at); MAYBE(errors); MAYBE(trace);
   MAYBE(poison_matters); MAYBE(not_looked_for);
 }
+CULAB_FIELDS(Counters) {
+  MAYBE(seconds); MAYBE(cycles); MAYBE(memory_bytes); MAYBE(memory); MAYBE(l2); MAYBE(l1);
+  MAYBE(issue); MAYBE(fp32); MAYBE(fp64); MAYBE(tensor); MAYBE(integer); MAYBE(special);
+  MAYBE(busiest_atomics); MAYBE(mean_atomics); MAYBE(active); MAYBE(occupancy); MAYBE(instructions);
+  MAYBE(threads_per_instruction); MAYBE(loads); MAYBE(load_sectors); MAYBE(stores);
+  MAYBE(store_sectors); MAYBE(shared_wavefronts); MAYBE(shared_atomic_wavefronts);
+  MAYBE(bank_conflicts); MAYBE(local_accesses); MAYBE(used_of_load_sectors);
+  MAYBE(used_of_store_sectors); MAYBE(fp32_operations); MAYBE(fp64_operations);
+}
+CULAB_FIELDS(HotLine) { ALWAYS(place); ALWAYS(share); MAYBE(stall); }
+CULAB_FIELDS(Profile) {
+  ALWAYS(kernel); MAYBE(launched_at); ALWAYS(counters); MAYBE(lines); MAYBE(stall);
+}
 CULAB_FIELDS(Result) {
   ALWAYS(experiment); f.always("case", value.case_index); ALWAYS(params); ALWAYS(variant);
   ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(seconds); ALWAYS(metrics); MAYBE(gpu);
   MAYBE(card); MAYBE(timing); MAYBE(work); MAYBE(memory_fault); MAYBE(postponed); MAYBE(notes);
   MAYBE(tables); MAYBE(series); MAYBE(output); MAYBE(diagnoses); MAYBE(expected); MAYBE(limit);
   MAYBE(warnings); MAYBE(findings); MAYBE(reference); MAYBE(checked_runs); MAYBE(checks);
-  MAYBE(suspicion); MAYBE(program);
+  MAYBE(suspicion); MAYBE(program); MAYBE(profiles); MAYBE(unexplained); MAYBE(cause);
 }
 CULAB_FIELDS(Measure) {
   ALWAYS(precision); ALWAYS(max_time); ALWAYS(timer); ALWAYS(cache); ALWAYS(repeats);
@@ -122,13 +136,18 @@ CULAB_FIELDS(Expectation) {
 }
 CULAB_FIELDS(Experiment) {
   ALWAYS(name); MAYBE(question); ALWAYS(plugin); ALWAYS(variants); MAYBE(baseline); ALWAYS(measure);
-  ALWAYS(timeout); MAYBE(sanitize); MAYBE(thorough); MAYBE(expect); ALWAYS(cases);
+  ALWAYS(timeout); MAYBE(sanitize); MAYBE(thorough); MAYBE(explain); MAYBE(expect); ALWAYS(cases);
 }
 CULAB_FIELDS(Judgement) { ALWAYS(experiment); ALWAYS(verdict); MAYBE(claim); MAYBE(evidence); }
+CULAB_FIELDS(Multiprocessor) {
+  ALWAYS(threads); ALWAYS(blocks); ALWAYS(registers); ALWAYS(shared_bytes);
+  MAYBE(reserved_shared_bytes);
+}
 CULAB_FIELDS(Card) {
   ALWAYS(id); ALWAYS(name); MAYBE(architecture); MAYBE(driver); MAYBE(cuda); MAYBE(multiprocessors);
   MAYBE(memory); MAYBE(l2_cache); MAYBE(peak_bandwidth); MAYBE(peak_clock); MAYBE(shared);
-  MAYBE(integrated); MAYBE(link_bandwidth); MAYBE(draws); MAYBE(unwatched);
+  MAYBE(integrated); MAYBE(link_bandwidth); MAYBE(draws); MAYBE(unwatched); MAYBE(fp64_slowdown);
+  MAYBE(multiprocessor);
 }
 CULAB_FIELDS(Machine) { ALWAYS(gpu); MAYBE(cards); MAYBE(cpu); MAYBE(system); }
 CULAB_FIELDS(Shard) { ALWAYS(index); ALWAYS(count); }

@@ -40,6 +40,12 @@ enum class FindingKind : std::uint8_t {
   small_copies,
   managed_thrashing,
   small_grid,
+  low_occupancy,
+  spills,
+  uncoalesced,
+  bank_conflicts,
+  divergence,
+  atomics,
 };
 
 constexpr auto names_of(FindingKind /*unused*/) {
@@ -49,7 +55,8 @@ constexpr auto names_of(FindingKind /*unused*/) {
                "impossible_rate", "leak", "allocation", "pageable_copy", "host_pointer",
                "device_pointer_on_host", "host_fault", "hang", "lost_output", "timed_launch_only",
                "timed_startup", "compiler_warning", "launch_bound", "small_copies",
-               "managed_thrashing", "small_grid");
+               "managed_thrashing", "small_grid", "low_occupancy", "spills", "uncoalesced",
+               "bank_conflicts", "divergence", "atomics");
 }
 
 /// An error fails its row, a warning casts doubt on it, and a note says why it is slow.
@@ -60,11 +67,12 @@ constexpr auto names_of(Severity /*unused*/) {
 }
 
 /// Of a plugin's findings, only what verification saw is measured, and analysis derives the rest
-/// anew each time. A program's decide its status, and so are all kept as they were made.
-enum class Origin : std::uint8_t { verification, timing, sanitizer, trace, compiler };
+/// anew each time. A program's decide its status, and so are kept as they were made,
+/// but for those from counters.
+enum class Origin : std::uint8_t { verification, timing, sanitizer, trace, compiler, counters };
 
 constexpr auto names_of(Origin /*unused*/) {
-  return words("verification", "timing", "sanitizer", "trace", "compiler");
+  return words("verification", "timing", "sanitizer", "trace", "compiler", "counters");
 }
 
 struct Finding {

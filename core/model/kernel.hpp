@@ -12,7 +12,12 @@ struct Kernel {
   std::string block;
   int registers = 0;
   int shared_bytes = 0;
-  double blocks = 0;  // In the grid. Version 1 did not store it.
+
+  // Version 1 did not store these.
+  double blocks = 0;
+  int threads = 0;      // In a block.
+  int local_bytes = 0;  // Of a thread.
+  double seconds = 0;   // In a census, of all its launches; in a program's trace, of the longest.
 
   bool operator==(const Kernel&) const = default;
 };

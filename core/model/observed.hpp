@@ -34,6 +34,7 @@ struct KernelSite {
   std::size_t launches = 0;
   double host_seconds = 0;  // In launching it, without loading its code.
   double gpu_seconds = 0;
+  std::string symbol;  // Unless it is in a graph. It is never stored.
 };
 
 enum class Direction : std::uint8_t { to_gpu, to_host, on_gpu, fill };

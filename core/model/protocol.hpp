@@ -15,10 +15,15 @@ enum class Mode : std::uint8_t {
   verify,    // Only verify, starting with another poison.
   decoy,     // Run each first on made-up inputs, and call it verified if it is right even so.
   bare,      // Run each once with no guards, poison or timing, for another tool to watch.
+  explain,   // The same, and then run each again for its counters.
 };
 
 constexpr auto names_of(Mode /*unused*/) {
-  return words("measure", "untraced", "verify", "decoy", "bare");
+  return words("measure", "untraced", "verify", "decoy", "bare", "explain");
+}
+
+constexpr bool is_unchecked(Mode mode) {
+  return mode == Mode::bare || mode == Mode::explain;
 }
 
 /// Some variants of one case. The runner sends it to a worker.
@@ -27,7 +32,8 @@ struct Job {
   Strings variants;
   Measure measure;
   Mode mode = Mode::measure;
-  std::map<std::string, Census> census;  // For an untraced job: what a traced one counted.
+  std::map<std::string, Census>
+      census;  // For an untraced job, or to explain: what a traced one counted.
 };
 
 /// What the worker is about to do. It waits for the answer, a count of printed lines, so that the

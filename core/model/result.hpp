@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "model/finding.hpp"
-#include "model/observed.hpp"
+#include "model/profile.hpp"
 #include "model/text.hpp"
 #include "model/value.hpp"
 
@@ -52,7 +52,7 @@ struct Census {
   double bus_bytes = 0;        // What those move, in the direction that has more.
   bool pageable = false;       // Whether a copy uses pageable memory, which the host must stage.
   bool graph = false;
-  std::vector<Kernel> kernels;  // The first few distinct ones.
+  std::vector<Kernel> kernels;  // The few longest, in the order of launching.
 
   bool unordered = false;  // Some work does not wait for the variant's stream.
   bool unjoined = false;   // Neither the variant nor its stream waits for some work.
@@ -105,6 +105,41 @@ struct Timing {
   std::optional<Census> census;
 };
 
+/// The unit that does a run's operations. These match the plugin interface.
+enum class Arithmetic : std::uint8_t { unstated, fp32, fp64, tensor_16, tensor_tf32 };
+
+constexpr auto names_of(Arithmetic /*unused*/) {
+  return words("unstated", "fp32", "fp64", "tensor_16", "tensor_tf32");
+}
+
+/// What limits a time.
+enum class Cause : std::uint8_t {
+  none,  // It has no time on a GPU.
+  unknown,
+  launch,
+  host,
+  copying,
+  memory,
+  l2,
+  l1,
+  arithmetic,
+  issue,
+  latency,
+  small_grid,
+  low_occupancy,
+  uncoalesced,
+  bank_conflicts,
+  divergence,
+  spills,
+  atomics,
+};
+
+constexpr auto names_of(Cause /*unused*/) {
+  return words("none", "unknown", "launch", "host", "copying", "memory", "l2", "l1", "arithmetic",
+               "issue", "latency", "small_grid", "low_occupancy", "uncoalesced", "bank_conflicts",
+               "divergence", "spills", "atomics");
+}
+
 /// Of one run, as the plugin states it.
 struct Work {
   double bytes = 0;
@@ -112,6 +147,7 @@ struct Work {
   double footprint = 0;  // Bytes of the buffers.
   double inputs = 0;     // Those of them that hold starting values.
   int narrowest = 0;     // Bytes of the smallest kind of element in them; 0 if unknown.
+  Arithmetic arithmetic = Arithmetic::unstated;
 };
 
 /// How one buffer was compared, and how near it came. All zero if it had to match exactly.
@@ -198,10 +234,13 @@ struct Result {
   std::string output;
   std::vector<Diagnosis> diagnoses;
   std::optional<Observed> program;
+  std::vector<Profile> profiles;  // The longest kernel first.
+  std::string unexplained;        // Why counters or lines were asked for and not read.
 
   // What analysis derives, besides metrics.
   bool expected = false;  // A failure that an expectation asked for.
-  std::string limit;
+  Cause cause = Cause::none;
+  std::string limit;  // That, in words.
   Strings warnings;
 };
 

@@ -43,6 +43,7 @@ struct Experiment {
   double timeout = 60;
   std::vector<Pass> sanitize;
   bool thorough = false;
+  bool explain = false;
   std::vector<Expectation> expect;
   std::size_t cases = 0;
 };
@@ -58,6 +59,12 @@ struct Judgement {
   Verdict verdict = Verdict::not_checked;
   std::string claim;
   std::string evidence;
+};
+
+/// The most that one holds at a time.
+struct Multiprocessor {
+  int threads = 0, blocks = 0, registers = 0, shared_bytes = 0;
+  int reserved_shared_bytes = 0;  // By the driver, for each block.
 };
 
 struct Card {
@@ -76,6 +83,8 @@ struct Card {
   bool shared = false;        // Another process was computing on it.
   bool draws = false;         // Another was drawing on it.
   bool unwatched = false;     // Its clock and slowdowns could not be read.
+  double fp64_slowdown = 0;   // Against FP32; 0 if unknown.
+  std::optional<Multiprocessor> multiprocessor;
 };
 
 struct Machine {

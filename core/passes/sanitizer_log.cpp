@@ -84,8 +84,8 @@ void locate(const Strings& record, Complaint& complaint) {
 void locate_on_host(const Strings& record, Complaint& complaint) {
   for (const std::string& line : record) {
     const std::string text = between(line, "Host Frame:", " [");
-    const std::string place = text.substr(std::min(text.rfind(" in "), text.size()));
-    const std::string path = between(place.substr(0, place.rfind(':')), " in ");
+    const std::string place = between(text, " in ");
+    const std::string path = place.substr(0, place.rfind(':'));
     if (contains(place, ":") && !is_foreign_source(path))
       return take_place({"", place.substr(place.rfind('/') + 1), path}, complaint);
   }

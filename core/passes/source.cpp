@@ -39,4 +39,14 @@ std::string quote_line(const os::Path& path, int line) {
   return trimmed(lines[line - 1]).substr(0, most_quoted_bytes);
 }
 
+void finish_profiles(std::vector<Profile>& profiles, const os::Path& folder) {
+  std::erase_if(profiles, [](const Profile& profile) { return profile.counters.cycles <= 0; });
+  for (Profile& profile : profiles) {
+    for (HotLine& hot : profile.lines) {
+      const os::Path path = folder / hot.place.file;
+      hot.place = {path.filename(), hot.place.line, quote_line(path, hot.place.line)};
+    }
+  }
+}
+
 }  // namespace culab

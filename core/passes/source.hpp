@@ -1,7 +1,7 @@
 // The source files that tools and debug information name.
 #pragma once
 
-#include "model/text.hpp"
+#include "model/profile.hpp"
 #include "os/files.hpp"
 
 namespace culab {
@@ -17,5 +17,9 @@ Strings read_source(const os::Path& path);
 
 /// The text of a line, for a report. Empty if there is none.
 std::string quote_line(const os::Path& path, int line);
+
+/// Drops those that have no counters, and quotes the lines of the rest, whose paths may start at
+/// `folder`.
+void finish_profiles(std::vector<Profile>& profiles, const os::Path& folder = {});
 
 }  // namespace culab

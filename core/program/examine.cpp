@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "catalog/compile.hpp"
+#include "program/explain.hpp"
 #include "program/figures.hpp"
 #include "program/rules/rules.hpp"
 #include "program/sanitize.hpp"
@@ -150,6 +151,8 @@ void look_closer(const os::Command& command, const Watched& plain, const Examina
   };
   if (observed.trace && std::ranges::any_of(result.diagnoses, objects))
     observed.poison_matters = poison_matters(command, limit, plain, traced);
+  if (experiment.explain && observed.trace && !observed.trace->fault)
+    explain_program(command, 2 * limit, result);
 }
 
 void examine(const Examination& task, const Executable& executable, Result& result) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analyse/peaks.hpp"
 #include "report/sections.hpp"
 
 namespace culab {
@@ -16,6 +17,10 @@ std::string describe(const Card& card) {
                                  format_quantity(card.memory, Unit::bytes));
   if (card.peak_bandwidth > 0)
     text += " with a peak of " + format_quantity(card.peak_bandwidth, Unit::bytes_per_second);
+  for (const Arithmetic unit : {Arithmetic::fp32, Arithmetic::fp64}) {
+    if (const auto peak = peak_of(card, unit))
+      text += fmt::format(", {} in {}", format_quantity(*peak, Unit::flops), label_of(unit));
+  }
   if (card.link_bandwidth > 0)
     text += ", a PCIe link of " + format_quantity(card.link_bandwidth, Unit::bytes_per_second);
   return text + fmt::format(", {} of L2; driver {} for CUDA {}",

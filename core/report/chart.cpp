@@ -44,13 +44,26 @@ void draw_x_axis(Svg& svg, const Frame& frame, const Scale& scale, const std::st
            frame.right - frame.left);
 }
 
-void draw_line(Svg& svg, const Frame& frame, const Scale& x, const Scale& y, const Line& line) {
+std::vector<Point> place_points(const Frame& frame, const Scale& x, const Scale& y,
+                                const Line& line) {
   std::vector<Point> points;
   for (const auto& [across, up] : line.points) {
     if (drawable(across) && drawable(up))
       points.push_back({frame.x(x.place(across)), frame.y(y.place(up))});
   }
   std::ranges::stable_sort(points, {}, &Point::x);
+  return points;
+}
+
+void draw_roof(Svg& svg, const Frame& frame, const Scale& x, const Scale& y, const Line& roof) {
+  const std::vector<Point> points = place_points(frame, x, y, roof);
+  for (std::size_t i = 1; i < points.size(); ++i)
+    svg.line(points[i - 1], points[i], Svg::faint_ink, "stroke-width=\"1.5\"");
+  if (!points.empty()) svg.text({points.back().x, points.back().y - 10}, roof.name, "end");
+}
+
+void draw_line(Svg& svg, const Frame& frame, const Scale& x, const Scale& y, const Line& line) {
+  const std::vector<Point> points = place_points(frame, x, y, line);
   std::string path;
   for (const Point& point : points) path += fmt::format("{:.1f},{:.1f} ", point.x, point.y);
   svg.curve(trimmed(path), Svg::colour(line.colour));
@@ -62,10 +75,12 @@ void draw_line(Svg& svg, const Frame& frame, const Scale& x, const Scale& y, con
 
 std::string draw(const LineChart& chart) {
   std::vector<double> xs, ys;
-  for (const Line& line : chart.lines) {
-    for (const auto& [x, y] : line.points) {
-      xs.push_back(x);
-      ys.push_back(y);
+  for (const auto* lines : {&chart.lines, &chart.roofs}) {
+    for (const Line& line : *lines) {
+      for (const auto& [x, y] : line.points) {
+        xs.push_back(x);
+        ys.push_back(y);
+      }
     }
   }
   // The distance to a peak is the point of its chart, and a logarithmic axis would hide it.
@@ -93,6 +108,7 @@ std::string draw(const LineChart& chart) {
              "stroke-dasharray=\"5 4\"");
     svg.text({frame.left + 8, height + 11}, chart.reference->name, "start");
   }
+  for (const Line& roof : chart.roofs) draw_roof(svg, frame, x, y, roof);
   double row = frame.top + 6;
   for (const Line& line : chart.lines) {
     draw_line(svg, frame, x, y, line);

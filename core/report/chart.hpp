@@ -29,6 +29,7 @@ struct LineChart {
   Unit x_unit = Unit::none, y_unit = Unit::none;
   std::vector<Line> lines;
   std::optional<Reference> reference;
+  std::vector<Line> roofs;  // Bounds, which are named where they end.
 };
 
 struct Bar {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analyse/findings.hpp"
+#include "analyse/peaks.hpp"
 #include "report/sections.hpp"
 
 namespace culab {
@@ -33,6 +34,13 @@ bool any_has(const View& view, const std::string& metric) {
                              [&](const Result& result) { return result.metrics.contains(metric); });
 }
 
+/// By its last row that has a time: in a sweep, the largest as a rule.
+bool is_about_arithmetic(const View& view) {
+  const auto last = std::find_if(view.rows.rbegin(), view.rows.rend(),
+                                 [](const Result& result) { return result.seconds; });
+  return last != view.rows.rend() && is_mostly_arithmetic(last->work);
+}
+
 /// Rates and time if there are any, or else the plugin's own metrics that vary.
 Strings choose_metrics(const View& view) {
   if (view.experiment.plugin.program) {
@@ -41,6 +49,7 @@ Strings choose_metrics(const View& view) {
     return metrics;
   }
   if (any_has(view, "time")) {
+    if (is_about_arithmetic(view)) return {"flops", "time"};
     for (const char* rate : {"bandwidth", "flops"}) {
       if (any_has(view, rate)) return {rate, "time"};
     }
@@ -116,6 +125,25 @@ std::vector<std::pair<std::string, std::vector<Line>>> group_lines(const View& v
   return charts;
 }
 
+/// The memory's, if that limits some row; for arithmetic, the highest that a row could reach.
+std::optional<Reference> find_peak(const Run& run, const View& view, const std::string& metric) {
+  std::optional<Reference> highest;
+  for (const Result& result : view.gpus.size() == 1 ? view.rows : Rows{}) {
+    const Card* card = card_of(run, result);
+    if (card == nullptr) continue;
+    if (metric == "bandwidth" && result.cause == Cause::memory && card->peak_bandwidth > 0)
+      return Reference{
+          "memory's peak, " + format_quantity(card->peak_bandwidth, Unit::bytes_per_second),
+          card->peak_bandwidth};
+    const auto peak = peak_of(*card, result.work.arithmetic);
+    if (metric == "flops" && peak && (!highest || *peak > highest->value))
+      highest = {fmt::format("{} peak, {}", label_of(result.work.arithmetic),
+                             format_quantity(*peak, Unit::flops)),
+                 *peak};
+  }
+  return highest;
+}
+
 void add_line_charts(Document& document, const Run& run, const View& view, std::size_t x,
                      const std::string& metric) {
   auto charts = group_lines(view, x, metric, false);
@@ -123,11 +151,6 @@ void add_line_charts(Document& document, const Run& run, const View& view, std::
     charts = group_lines(view, x, metric, true);
 
   const ParamInfo& param = view.experiment.plugin.params[x];
-  const auto bound = std::ranges::find_if(
-      view.rows, [](const Result& result) { return result.limit.starts_with("memory"); });
-  const Card* card = metric == "bandwidth" && view.gpus.size() == 1 && bound != view.rows.end()
-                         ? card_of(run, *bound)
-                         : nullptr;
   for (const auto& [detail, all_lines] : charts) {
     // Colours must not repeat within a chart, so further lines go to another.
     for (std::size_t first = 0; first < all_lines.size(); first += most_lines) {
@@ -141,10 +164,7 @@ void add_line_charts(Document& document, const Run& run, const View& view, std::
           param.unit,
           unit_of_metric(view.experiment.plugin, metric),
           {lines.begin(), lines.end()}};
-      if (card != nullptr)
-        chart.reference = {
-            "memory's peak, " + format_quantity(card->peak_bandwidth, Unit::bytes_per_second),
-            card->peak_bandwidth};
+      chart.reference = find_peak(run, view, metric);
       document.add_chart(chart);
     }
   }
@@ -153,6 +173,7 @@ void add_line_charts(Document& document, const Run& run, const View& view, std::
 /// Rates, if the variants of a case do different amounts of work.
 Strings choose_bar_metrics(const View& view) {
   if (view.experiment.plugin.program) return choose_metrics(view);
+  if (is_about_arithmetic(view)) return {"flops"};
   const auto other_work = [&](Rows rows) {
     return std::ranges::any_of(rows, [&](const Result& result) {
       return result.seconds && result.work.bytes != rows[0].work.bytes && rows[0].seconds;
@@ -174,7 +195,7 @@ void add_bar_chart(Document& document, const View& view, const std::string& metr
             format_quantity(*value, chart.unit),
             variant_index(view, result)};
     if (metric == "time") bar.value = time;
-    if (metric == "bandwidth")
+    if (metric == "bandwidth" || metric == "flops")
       bar.value = {*value, *value * time.estimate / time.high, *value * time.estimate / time.low};
     if (const auto speedup = metric_of(result, "speedup");
         speedup && metric == "time" && view.experiment.variants.size() > 1) {

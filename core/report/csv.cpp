@@ -52,6 +52,7 @@ std::string render_csv(const Run& run) {
       if (!has(params, param.name)) params.push_back(param.name);
     }
     for (const MetricInfo& metric : all_metrics(experiment.plugin)) {
+      if (!experiment.explain && find_named(counter_metrics(), metric.name) != nullptr) continue;
       if (!has(metrics, metric.name) && metric.name != "time") metrics.push_back(metric.name);
     }
   }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "analyse/limits.hpp"
 #include "report/sections.hpp"
 
 namespace culab {
@@ -77,7 +76,7 @@ Strings launch_remarks(const View& view) {
   Strings lines;
   for (const std::string& variant : view.experiment.variants) {
     const Result* result =
-        last_row(view, variant, [](const Result& row) { return row.limit == launch_limit; });
+        last_row(view, variant, [](const Result& row) { return row.cause == Cause::launch; });
     if (result == nullptr || !result->timing || !result->seconds) continue;
     const Census census = result->timing->census.value_or(Census{});
     const std::size_t launches = std::max<std::size_t>(1, census.launches + census.copies);
@@ -225,7 +224,7 @@ void add_explanations(Document& document, const View& view) {
   for (const Result& result : view.rows) {
     Strings said;
     for (const Finding& finding : result.findings) {
-      if (is_detail(finding)) continue;
+      if (is_detail(finding) || finding.origin == Origin::counters) continue;
       // What is wrong with a check is the same for every variant.
       const std::string key = finding.origin == Origin::timing
                                   ? fmt::format("{} {}", name_of(finding.kind), result.variant)
@@ -242,6 +241,9 @@ void add_explanations(Document& document, const View& view) {
   for (const Strings& more : {doubts.lines("⚠"), launch_remarks(view), warnings.lines("⚠"),
                               notes.lines("Note on"), skips.lines("Skipped")})
     lines.insert(lines.end(), more.begin(), more.end());
+  if (!view.experiment.explain && std::ranges::count(view.rows, Cause::unknown, &Result::cause) > 0)
+    lines.emplace_back(
+        "Where the limit is unknown, `--explain` reads the GPU's counters to find it.");
   document.add(markdown::bullets(lines));
   document.add(variants_table(view));
 }

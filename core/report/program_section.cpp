@@ -187,12 +187,13 @@ void add_programs(Document& document, const Run& run, const View& view,
   if (has_table || !expectations.empty()) document.add("### Results");
   if (has_table) {
     add_charts(document, run, view);
-    add_tables(document, view);
+    add_tables(document, run, view);
   }
   document.add(expectations);
 
   const auto rows = rows_to_detail(view);
   for (const Result* result : rows) add_row(document, view, *result);
+  add_causes(document, run, view);
   const auto ran =
       view.rows.size() - std::ranges::count(view.rows, Status::skipped, &Result::status);
   if (ran > rows.size())

@@ -60,9 +60,10 @@ void add_experiment(Document& document, const Run& run, const View& view) {
   const std::string expectations = markdown::bullets(expectation_lines(run, view.experiment));
   if (view.experiment.plugin.program) return add_programs(document, run, view, expectations);
   add_charts(document, run, view);
-  add_tables(document, view);
+  add_tables(document, run, view);
   add_explanations(document, view);
   document.add(expectations);
+  add_causes(document, run, view);
   add_failures(document, view);
   add_observations(document, view);
 }

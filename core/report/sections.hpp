@@ -13,8 +13,10 @@ constexpr Style markdown_style{markdown::text, markdown::code};
 constexpr std::size_t most_table_rows = 1000;
 
 void add_charts(Document& document, const Run& run, const View& view);
-void add_tables(Document& document, const View& view);
+void add_tables(Document& document, const Run& run, const View& view);
 void add_explanations(Document& document, const View& view);
+void add_causes(Document& document, const Run& run, const View& view);
+void add_roofline(Document& document, const Run& run, const View& view);
 void add_failures(Document& document, const View& view);
 void add_observations(Document& document, const View& view);
 void add_programs(Document& document, const Run& run, const View& view,

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "analyse/causes.hpp"
 #include "analyse/findings.hpp"
+#include "analyse/limits.hpp"
+#include "analyse/peaks.hpp"
 #include "report/sections.hpp"
 #include "stats/estimate.hpp"
 
@@ -58,7 +61,10 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
                  ? "baseline"
                  : format_quantity(speedup->estimate, Unit::times) + plus_or_minus(*speedup),
              Grid::right);
-  table.cell("Bandwidth", figure({"bandwidth", "", Unit::bytes_per_second}), Grid::right);
+  table.cell(
+      "Bandwidth",
+      is_mostly_arithmetic(result.work) ? "" : figure({"bandwidth", "", Unit::bytes_per_second}),
+      Grid::right);
   table.cell("Arithmetic", figure({"flops", "", Unit::flops}), Grid::right);
   for (const auto& [heading, name] :
        {std::pair{"Kernels", "culab.kernel_time"}, {"Copies", "culab.copy_time"}})
@@ -90,7 +96,17 @@ std::string timer_text(const Result& result) {
                      neighbour.empty() ? "" : ", as " + markdown::code(neighbour) + " needs");
 }
 
-std::string results_table(const View& view, Rows rows) {
+/// Of the longest kernel, from its shape.
+void add_kernel_cells(Grid& table, const Result& result, const Card* card) {
+  const Kernel kernel = longest_kernel(result).value_or(Kernel{});
+  const auto occupancy = card != nullptr ? occupancy_of(kernel, *card) : std::nullopt;
+  table.cell("Top occupancy", occupancy ? percent_text(occupancy->share) : "", Grid::right);
+  table.cell("Local memory",
+             kernel.local_bytes > 0 ? format_quantity(kernel.local_bytes, Unit::bytes) : "",
+             Grid::right);
+}
+
+std::string results_table(const Run& run, const View& view, Rows rows) {
   const bool timer_changed = std::ranges::any_of(rows, [](const Result& result) {
     return result.timing && !result.timing->neighbour.empty();
   });
@@ -105,6 +121,7 @@ std::string results_table(const View& view, Rows rows) {
       add_figure_cells(table, view, result, baseline_in(view.experiment, one_case));
       add_error_cells(table, result);
       table.cell("Timer", timer_changed ? timer_text(result) : "");
+      add_kernel_cells(table, result, card_of(run, result));
       table.cell("Limited by", markdown::text(result.limit));
       table.cell("Status", status_text(result));
     }
@@ -154,11 +171,11 @@ std::string row_label(const View& view, const Result& result) {
   return markdown::code(result.variant) + (label.empty() ? "" : " with " + markdown::text(label));
 }
 
-void add_tables(Document& document, const View& view) {
+void add_tables(Document& document, const Run& run, const View& view) {
   const Rows shown = view.rows.first(std::min(view.rows.size(), most_table_rows));
   document.add(fixed_params(view));
   document.add(cards_table(view, shown));
-  document.add(results_table(view, shown));
+  document.add(results_table(run, view, shown));
   if (shown.size() < view.rows.size())
     document.add(fmt::format("{} more are in `results.csv`.",
                              count_of(view.rows.size() - shown.size(), "row")));

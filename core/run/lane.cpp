@@ -4,6 +4,7 @@
 
 #include "program/examine.hpp"
 #include "run/diagnose.hpp"
+#include "run/explain.hpp"
 #include "run/privacy.hpp"
 #include "run/suspicion.hpp"
 #include "run/thorough.hpp"
@@ -50,6 +51,10 @@ std::optional<Task> Lane::run(const Task& task) {
   if (repeated) supervisor_.rest();
   Outcome outcome = supervisor_.run(*task.step, task.job);
   if (repeated) repeat(task, outcome.results);
+  if (task.step->experiment.explain && task.job.mode != Mode::bare) {
+    supervisor_.rest();
+    explain_results(*task.step, task.job.params, supervisor_.environment(), outcome.results);
+  }
   for (Result& result : outcome.results) complete(task, result);
   journal_.add(std::move(outcome.results));
 

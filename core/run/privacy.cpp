@@ -14,6 +14,7 @@ void remove_home(std::string& text) {
 void remove_home(Result& result) {
   remove_home(result.message);
   remove_home(result.output);
+  remove_home(result.unexplained);
   for (std::string& note : result.notes) remove_home(note);
   for (Finding& finding : result.findings) {
     remove_home(finding.message);

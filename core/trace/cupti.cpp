@@ -49,9 +49,18 @@ CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver) {
 
 std::string explain_refusal(CUptiResult status) {
   if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return "another tool holds CUPTI";
+  if (status == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
+    return "this machine keeps them for administrators. Run as root, in a container with "
+           "--cap-add=SYS_ADMIN; or put 'options nvidia NVreg_RestrictProfilingToAdminUsers=0' in "
+           "a file in /etc/modprobe.d, and reboot. Under WSL2, allow them in the NVIDIA Control "
+           "Panel";
   const char* name = "an unknown error";
   CUPTI(cuptiGetResultString)(status, &name);
   return std::string("CUPTI refused with ") + name;
+}
+
+void require(CUptiResult status) {
+  if (status != CUPTI_SUCCESS) throw Refused(explain_refusal(status));
 }
 
 /// Later versions of these records only add fields after the ones read here.

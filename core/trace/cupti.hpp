@@ -3,6 +3,7 @@
 
 #include <cupti_activity.h>
 
+#include <stdexcept>
 #include <string>
 
 #include "trace/record.hpp"
@@ -23,6 +24,25 @@ void* find_in_cupti(const char* function);
 CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver);
 
 std::string explain_refusal(CUptiResult status);
+
+/// Its text is a clause that says why, and what to do if anything can be done.
+struct Refused : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+constexpr const char* cupti_too_old = "this CUPTI is too old; build culab with CUDA 12.6 or later";
+
+/// Throws Refused.
+void require(CUptiResult status);
+
+/// Calls a function that takes one struct, and gives that as it was left. Throws Refused.
+template <class Parameters>
+Parameters ask(const char* name, Parameters parameters) {
+  const auto function = reinterpret_cast<CUptiResult (*)(Parameters*)>(find_in_cupti(name));
+  if (function == nullptr) throw Refused(cupti_too_old);
+  require(function(&parameters));
+  return parameters;
+}
 
 /// Of one of those three kinds.
 Record convert(const CUpti_Activity& activity);

@@ -101,7 +101,21 @@ struct Signal {
 /// It tried to read more input than there was.
 struct InputEnded {};
 
-using Event =
-    std::variant<Text, Call, Work, Migration, ClockRead, StartUp, Settled, Signal, InputEnded>;
+/// Of one of the kernels to explain, by its index.
+struct Counted {
+  std::uint32_t kernel = 0;
+  TextId counters = 0;  // The bytes of a Counters.
+};
+
+struct Sampled {
+  std::uint32_t kernel = 0;
+  TextId path = 0;
+  unsigned line = 0;
+  TextId stall = 0;
+  double count = 0;
+};
+
+using Event = std::variant<Text, Call, Work, Migration, ClockRead, StartUp, Settled, Signal,
+                           InputEnded, Counted, Sampled>;
 
 }  // namespace culab::event

@@ -13,7 +13,12 @@ inline Kernel kernel_of(const Record& record, const char* mangled) {
           .block = format_shape(block[0], block[1], block[2]),
           .registers = record.registers,
           .shared_bytes = record.shared_bytes,
-          .blocks = 1.0 * grid[0] * grid[1] * grid[2]};
+          .blocks = 1.0 * grid[0] * grid[1] * grid[2],
+          .threads = block[0] * block[1] * block[2],
+          .local_bytes = record.local_bytes,
+          .seconds = record.end > record.start
+                         ? static_cast<double>(record.end - record.start) * 1e-9
+                         : 0};
 }
 
 }  // namespace culab

@@ -18,6 +18,7 @@ struct Record {
   int grid[3]{}, block[3]{};
   int registers = 0;
   int shared_bytes = 0;
+  int local_bytes = 0;  // Only the worker learns this.
 };
 
 }  // namespace culab

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstddef>
+#include <string_view>
 
 #include "trace/events.hpp"
 
@@ -14,6 +15,11 @@ namespace culab {
 constexpr const char* ring_variable = "CULAB_RING";
 constexpr const char* clocks_variable = "CULAB_WATCH_CLOCKS";
 constexpr const char* poison_variable = "CULAB_POISON";
+
+/// One of the three words, then each kernel's symbol, blocks and seconds, with spaces between all.
+constexpr const char* explain_variable = "CULAB_EXPLAIN";
+constexpr std::string_view explain_hardware = "hardware", explain_patched = "patched",
+                           explain_lines = "lines";
 
 /// Has the library say where a program is, and end it. Programs seldom use this one.
 constexpr int stop_signal = SIGVTALRM;

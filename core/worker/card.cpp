@@ -24,7 +24,12 @@ Card describe_card(const cudaDeviceProp& properties, double sm_clock, double mem
           .l2_cache = static_cast<double>(properties.l2CacheSize),
           .peak_bandwidth = integrated ? 0 : 2 * memory_clock * properties.memoryBusWidth / 8,
           .peak_clock = sm_clock,
-          .integrated = integrated};
+          .integrated = integrated,
+          .multiprocessor = Multiprocessor{properties.maxThreadsPerMultiProcessor,
+                                           properties.maxBlocksPerMultiProcessor,
+                                           properties.regsPerMultiprocessor,
+                                           static_cast<int>(properties.sharedMemPerMultiprocessor),
+                                           static_cast<int>(properties.reservedSharedMemPerBlock)}};
 }
 
 void add_readings(Card& card, const Sensors& sensors) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "worker/cached_work.hpp"
+#include "worker/explain.hpp"
 #include "worker/runs.hpp"
 #include "worker/timing/timing.hpp"
 #include "worker/timing/tracer.hpp"
@@ -140,7 +141,8 @@ void verify_and_time(Session& session) {
 }  // namespace
 
 void execute(Session& session) {
-  session.job.mode == Mode::bare ? run_bare(session) : verify_and_time(session);
+  is_unchecked(session.job.mode) ? run_bare(session) : verify_and_time(session);
+  if (session.job.mode == Mode::explain) explain_contenders(session);
   session.later_run = false;
   session.bench.channel.announce({});
 }

@@ -64,13 +64,14 @@ std::string bus_address() {
 }
 
 Card describe(int device, const cudaDeviceProp& properties) {
-  const auto hertz = [&](cudaDeviceAttr attribute) {
-    int kilohertz = 0;
-    cudaDeviceGetAttribute(&kilohertz, attribute, device);
-    return kilohertz * 1e3;
+  const auto read = [&](cudaDeviceAttr attribute) {
+    int value = 0;
+    cudaDeviceGetAttribute(&value, attribute, device);
+    return value;
   };
-  Card card =
-      describe_card(properties, hertz(cudaDevAttrClockRate), hertz(cudaDevAttrMemoryClockRate));
+  Card card = describe_card(properties, 1e3 * read(cudaDevAttrClockRate),
+                            1e3 * read(cudaDevAttrMemoryClockRate));
+  card.fp64_slowdown = read(cudaDevAttrSingleToDoublePrecisionPerfRatio);
   card.cuda = version_text(driver_version());
   return card;
 }

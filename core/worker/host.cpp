@@ -6,6 +6,7 @@
 #include <span>
 
 #include "worker/execute.hpp"
+#include "worker/explain.hpp"
 #include "worker/session.hpp"
 
 namespace culab {
@@ -80,7 +81,7 @@ void allocate(Session& session, culab_buffer* given) {
   const bool reference = spec.role == CULAB_REFERENCE;
   const bool in_device_memory = spec.memory == CULAB_DEVICE_MEMORY && !reference;
 
-  const bool computed = spec.role == CULAB_DEVICE_REFERENCE, bare = session.job.mode == Mode::bare;
+  const bool computed = spec.role == CULAB_DEVICE_REFERENCE, bare = is_unchecked(session.job.mode);
   if (computed && !bare) session.call_on_helper("");
   if (session.must_set_up_again) return;
 
@@ -117,7 +118,7 @@ void expect(Session& session, const culab_expectation* from_plugin) {
   require_set_up(session);
   const culab_expectation given = widen(from_plugin);
   require_known(given.from <= CULAB_FROM_VARIANT);
-  if (session.job.mode == Mode::bare) return;
+  if (is_unchecked(session.job.mode)) return;
 
   Expected& expected = session.workspace.expect(given);
   if (given.from == CULAB_FROM_VARIANT) {
@@ -161,6 +162,7 @@ void execute_bodies(Session& session, const culab_body* const* bodies, std::uint
     const std::string name = printable(text_of(body->variant));
     if (find_named(session.bench.library.info.variants, name) == nullptr)
       undeclared("variant", body->variant);
+    require_known(widen(body).arithmetic <= CULAB_TENSOR_TF32);
     for (Contender* contender : session.contenders()) {
       if (contender->result.variant == name) contender->body = widen(body);
     }
@@ -231,6 +233,7 @@ void fail(void* context, std::uint32_t how, std::int32_t cuda_error, const char*
 }  // namespace
 
 void run_job(Bench& bench, const Job& job) {
+  if (job.mode == Mode::explain) prepare_to_explain();
   Session session(bench, job);
   const culab_host host{.size = sizeof host,
                         .context = &session,

@@ -30,7 +30,9 @@ Duty duty_of(Session& session, Contender& contender) {
 }
 
 Work work_of(const Session& session, const culab_body& body) {
-  Work work{body.bytes, body.flops};
+  Work work{.bytes = body.bytes,
+            .flops = body.flops,
+            .arithmetic = static_cast<Arithmetic>(body.arithmetic)};
   for (const Buffer& buffer : session.workspace.buffers) {
     if (!buffer.has_starting_values() && buffer.spec().role != CULAB_OUTPUT) continue;
     const auto bytes = static_cast<double>(buffer.bytes());
@@ -81,7 +83,7 @@ std::size_t count_kernels(const TracedRun& run) {
 Census trace_later_runs(Session& session, Contender& contender, int unchecked, Trace& trace) {
   const auto run = runner(session, contender, {{Timer::kernel}});
   for (int i = 0; i < unchecked; ++i) {
-    for (const Buffer& buffer : session.workspace.buffers) buffer.restore_if_in_place(Side::device);
+    session.workspace.restore_in_place(Side::device);
     run(Poison::nan);
   }
   contender.verifier->check_later_run(run);
@@ -141,9 +143,8 @@ void run_first(Session& session, Contender& contender, bool tracing) {
   session.later_run = false;
   session.bench.channel.announce({contender.result.variant, true});
   const bool device = contender.side == Side::device;
-  if (session.job.mode == Mode::bare) {
-    for (const Buffer& buffer : session.workspace.buffers)
-      buffer.restore_if_in_place(contender.side);
+  if (is_unchecked(session.job.mode)) {
+    session.workspace.restore_in_place(contender.side);
     if (device) synchronize();
     const ProfilerRange range(contender.result.variant);
     session.run_body(contender, device ? session.bench.gpu().stream() : nullptr);

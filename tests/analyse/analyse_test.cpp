@@ -113,9 +113,9 @@ TEST_CASE("a failure that was expected is no failure of the run") {
 
 TEST_CASE("each time is given its limit") {
   CHECK(judged({}, [](Timing& timing) { timing.launch_floor = 90e-6; }).limit == "launch cost");
-  CHECK(judged({.bytes = 90e6, .footprint = 90e6}).limit == "memory bandwidth (90% of peak)");
+  CHECK(judged({.bytes = 90e6, .footprint = 90e6}).limit == "memory bandwidth (90% of its peak)");
   CHECK(judged({.bytes = 300e6, .footprint = 1e6}).limit == "L2 cache: the data fit");
-  CHECK(judged({.bytes = 1e6, .footprint = 1e6}).limit == "other (1% of peak)");
+  CHECK(judged({.bytes = 1e6, .footprint = 1e6}).limit == "unknown (1% of the memory's peak)");
 }
 
 TEST_CASE("host work is a finding only if it is a real share of the time") {
@@ -133,7 +133,7 @@ TEST_CASE("host work is a finding only if it is a real share of the time") {
 }
 
 TEST_CASE("a large L2 is named and does not give the headline") {
-  CHECK(judged({.bytes = 57e6, .footprint = 57e6}).limit == "other (57% of peak)");
+  CHECK(judged({.bytes = 57e6, .footprint = 57e6}).limit == "unknown (57% of the memory's peak)");
   CHECK(judged({.bytes = 114e6, .footprint = 114e6}).limit ==
         "L2 cache: part of the data stay there");
 

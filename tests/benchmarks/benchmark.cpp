@@ -1,11 +1,12 @@
 // Measures culab itself, for docs/performance.md. Usage: culab-benchmark [PART...]
 //
-// Only the parts programs, spin, cold, reference and repeatability need a GPU.
+// Only the parts programs, explain, spin, cold, reference and repeatability need a GPU.
 
 #include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <span>
 #include <utility>
@@ -16,6 +17,7 @@
 #include "os/system.hpp"
 #include "support/samples.hpp"
 #include "support/sandbox.hpp"
+#include "trace/counter_names.hpp"
 
 using namespace culab;
 using namespace culab::test;
@@ -188,6 +190,60 @@ int main() {
   fmt::print("a launch: {} µs undisturbed, {} µs traced\n", times.at(0), times.at(1));
 }
 
+/// The most that any unit's share differs from what Nsight Compute wrote, a line for each kernel.
+double largest_difference(const Run& run, const std::string& csv) {
+  std::vector<Strings> rows;
+  for (const std::string& line : split(csv, '\n')) {
+    if (line.starts_with('"')) rows.push_back(split(line, '"'));
+  }
+  double largest = 0;
+  for (std::size_t i = 0; i < run.results.size(); ++i) {
+    const Strings& theirs = rows.at(i + 2);  // After the names and the units.
+    for (const auto& [name, field, factor] : hardware_counters()) {
+      if (!contains(name, "pct_of_peak")) continue;
+      const std::string& value = theirs.at(std::ranges::find(rows[0], name) - rows[0].begin());
+      const double ours = 100 * (run.results[i].profiles.at(0).counters.*field);
+      const double difference = std::abs(ours - std::stod(value));
+      if (difference > 3)
+        fmt::print("  {} of {}: {:.1f} against {}\n", name, run.results[i].variant, ours, value);
+      largest = std::max(largest, difference);
+    }
+  }
+  return largest;
+}
+
+void explain() {
+  const Sandbox box;
+  // By its path, or ncu would also watch culab load every other plugin.
+  const std::string config = experiment(fixture_plugins / "causes.so",
+                                        "measure: {max_time: 1ms}, variants: [uncoalesced_stride, "
+                                        "uncoalesced_gather, bank_conflicts, "
+                                        "divergence, spills, atomics_global, small_grid, "
+                                        "memory_float, memory_float4, arithmetic_fp32]");
+  const auto ours = [&](const Strings& flags) {
+    const auto run = [&] { return must(box.run(config, flags)).seconds; };
+    return median({run(), run(), run()});
+  };
+  const double plain = ours({}), added = ours({"--explain"}) - plain;
+  fmt::print("ten kernels: {:.2f} s to time, and {:.2f} s more to explain\n", plain, added);
+
+  Strings names;
+  for (const CounterName& counter : hardware_counters()) names.emplace_back(counter.name);
+  for (const Strings& wanted : {Strings{"--set", "full"}, Strings{"--metrics", join(names, ",")}}) {
+    const double seconds =
+        must(
+            box.execute(joined(
+                joined({find_cuda_tool("ncu").value_or("ncu")}, wanted),
+                {"--clock-control", "none", "--csv", "--page", "raw", "--log-file", "ncu.csv",
+                 "--kernel-name", "regex:^(stride|gather|down_a|diverge|spill|add_to|copy|compute)",
+                 box.program, "run", "config.yaml", "--profile", "--out", "bare", "--force"})))
+            .seconds;
+    fmt::print("ncu {}: {:.2f} s, {:.1f} times as long\n", wanted[0], seconds, seconds / added);
+  }
+  fmt::print("shares differ by at most {:.1f} points\n",
+             largest_difference(box.results(), box.read("ncu.csv")));
+}
+
 void spin() {
   const Sandbox box;
   must(box.run(
@@ -256,7 +312,8 @@ int main(int argc, char** argv) try {
                                    {"merge", merge},
                                    {"edit", edit},
                                    {"programs", programs},
-{"spin", spin},
+                                   {"explain", explain},
+                                   {"spin", spin},
                                    {"cold", cold},
                                    {"reference", reference},
                                    {"repeatability", repeatability}}) {

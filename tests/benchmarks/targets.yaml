@@ -27,3 +27,9 @@ experiments:
     timeout: 2min
     expect:
       - {variant: pooled, metric: speedup, at_least: 1000}
+
+  - name: transpose
+    plugin: transpose
+    variants: [copy, padded]
+    expect:
+      - {variant: padded, metric: speedup, at_least: 0.92}

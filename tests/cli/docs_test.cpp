@@ -69,8 +69,8 @@ TEST_CASE("the tutorial works as typed") {
 TEST_CASE("the examples in the docs compile and check") {
   const Sandbox box;
   int examples = 0;
-  for (const char* page :
-       {"README.md", "docs/sdk.md", "docs/config.md", "docs/measurement.md", "docs/clusters.md"}) {
+  for (const char* page : {"README.md", "docs/sdk.md", "docs/config.md", "docs/measurement.md",
+                           "docs/clusters.md", "docs/explain.md"}) {
     for (const Block& block : blocks_in(page)) {
       if (block.language != "yaml" && block.language != "cpp") continue;
       const std::string file = !block.argument.empty()   ? block.argument

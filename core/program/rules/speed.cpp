@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analyse/peaks.hpp"
 #include "program/rules/rules.hpp"
 
 namespace culab {
@@ -37,8 +38,8 @@ std::optional<Finding> judge(const KernelSite& site, const ProgramTrace& trace, 
   }
   // Kernels that run side by side fill the card together.
   const bool alone = trace.kernel_seconds < 1.5 * trace.shares.kernels;
-  if (card == nullptr || 2 * site.kernel.blocks > card->multiprocessors || !alone ||
-      each < short_kernel || !matters(site.gpu_seconds, trace))
+  if (card == nullptr || !has_small_grid(site.kernel, *card) || !alone || each < short_kernel ||
+      !matters(site.gpu_seconds, trace))
     return std::nullopt;
   return finding_at(
       site.place, FindingKind::small_grid, Severity::note,

@@ -48,7 +48,7 @@ class TraceReader {
   void on(int process, const event::StartUp& start_up);
   void on(int process, const event::Settled& settled);
   void on(int process, const event::Signal& signal);
-  void on(int /*process*/, const event::InputEnded& /*ended*/) {}
+  void on(int /*process*/, const auto& /*not_of_a_trace*/) {}
 
   Use classify(ProcessState& state, const event::Call& call);
   void apply(int process, const event::Call& call, double host_seconds);

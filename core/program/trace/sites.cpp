@@ -69,6 +69,7 @@ void SiteBook::add(const Request& request, const event::Work& work) {
   Launches& launches =
       kernels_[{request.stack, request.kernel != 0 ? request.kernel : work.kernel}];
   if (request.kernel == 0) ++launches.count;
+  launches.in_graph = record.graph;
   launches.gpu_seconds += seconds;
   if (seconds >= seconds_between(launches.longest.start, launches.longest.end))
     launches.longest = record;
@@ -88,7 +89,8 @@ void SiteBook::finish(Texts& texts, ProgramTrace& trace) {
             stack.own,
             site.launches + launches.count,
             site.host_seconds + launches.host_seconds,
-            site.gpu_seconds + launches.gpu_seconds};
+            site.gpu_seconds + launches.gpu_seconds,
+            launches.in_graph ? site.symbol : texts[key.second]};
     trace.kernel_runs += launches.count;
     trace.kernel_seconds += launches.gpu_seconds;
   }

@@ -28,6 +28,7 @@ class SiteBook {
     std::size_t count = 0;
     double host_seconds = 0, gpu_seconds = 0;
     Record longest;
+    bool in_graph = false;
   };
 
   Request& request_at(Order order);

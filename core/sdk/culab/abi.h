@@ -42,6 +42,7 @@ enum { CULAB_ERROR, CULAB_WRONG, CULAB_SKIPPED };
 enum { CULAB_FRESH_PROCESS = 1, CULAB_DEBUG_BUILD = 2 };
 enum { CULAB_ON_REQUEST = 1 };
 enum { CULAB_FROM_VALUES, CULAB_FROM_BUFFER, CULAB_FROM_VARIANT };
+enum { CULAB_UNSTATED, CULAB_FP32, CULAB_FP64, CULAB_TENSOR_16, CULAB_TENSOR_TF32 };
 enum { CULAB_MOST_DIMENSIONS = 4 };
 
 /* A flag is 0 or 1, and a choice is the index of one of `choices`; both use `integer`.
@@ -124,6 +125,7 @@ typedef struct culab_body {
   double bytes, flops;                   /* The work of one run. */
   const uint64_t* writes;                /* The buffers that it must get right; if null, all. */
   uint64_t write_count;
+  uint64_t arithmetic; /* The unit that does its flops: CULAB_UNSTATED... */
 } culab_body;
 
 typedef struct culab_table {

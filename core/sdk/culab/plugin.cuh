@@ -74,6 +74,9 @@ enum Side : std::uint8_t { on_device, on_host };
 enum Choosing : std::uint8_t { by_default, on_request };
 enum Memory : std::uint8_t { device_memory, pinned_memory, pageable_memory };
 
+/// The unit that does a run's operations. `tensor_16` is for fp16 and bf16 alike.
+enum class Arithmetic : std::uint8_t { unstated, fp32, fp64, tensor_16, tensor_tf32 };
+
 template <class T>
 struct Range {
   T value = 0;
@@ -178,6 +181,7 @@ namespace detail {
 struct Work {
   double bytes = 0;
   double flops = 0;
+  Arithmetic arithmetic = Arithmetic::unstated;
 };
 
 template <class Function>
@@ -189,8 +193,8 @@ struct Body {
 
   /// This variant's work, where it differs from the case's.
   template <class Bytes, class Flops = int>
-  Body& work(Bytes bytes, Flops flops = 0) {
-    own_work = {static_cast<double>(bytes), static_cast<double>(flops)};
+  Body& work(Bytes bytes, Flops flops = 0, Arithmetic arithmetic = Arithmetic::unstated) {
+    own_work = {static_cast<double>(bytes), static_cast<double>(flops), arithmetic};
     return *this;
   }
 
@@ -383,9 +387,9 @@ class Case {
 
   /// The bytes moved and operations done by one run, from which rates are computed.
   template <class Bytes, class Flops = int>
-  void work(Bytes bytes, Flops flops = 0) {
+  void work(Bytes bytes, Flops flops = 0, Arithmetic arithmetic = Arithmetic::unstated) {
     if (executed_) throw detail::Failure{CULAB_ERROR, cudaSuccess, "Call work before measure."};
-    work_ = {static_cast<double>(bytes), static_cast<double>(flops)};
+    work_ = {static_cast<double>(bytes), static_cast<double>(flops), arithmetic};
   }
 
   /// Verifies the variants, times them in turn, and verifies them again.
@@ -479,8 +483,17 @@ class Case {
 
     culab_body describe(bool timed, detail::Work work) {
       if (body.own_work.bytes >= 0) work = body.own_work;
-      culab_body result{sizeof result, timed,      body.variant.name, this,    run,
-                        nullptr,       work.bytes, work.flops,        nullptr, 0};
+      culab_body result{sizeof result,
+                        timed,
+                        body.variant.name,
+                        this,
+                        run,
+                        nullptr,
+                        work.bytes,
+                        work.flops,
+                        nullptr,
+                        0,
+                        static_cast<std::uint64_t>(work.arithmetic)};
       if (!body.written.empty()) {
         result.writes = body.written.data() + 1;
         result.write_count = body.written.size() - 1;

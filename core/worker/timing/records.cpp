@@ -16,9 +16,34 @@ constexpr std::int64_t launching_pause = 20'000;
 /// Over a long kernel the two clocks drift apart, and a host that sleeps wakes late.
 constexpr double clock_drift = 0.02;
 
+/// Each has the shape of its longest launch.
+std::vector<Kernel> longest_kernels(std::span<const Record> work) {
+  const auto length = [](const Record& record) {
+    return std::max(record.start, record.end) - record.start;
+  };
+  struct Seen {
+    const char* symbol;
+    const Record* longest;
+    std::uint64_t total;
+  };
+  std::vector<Seen> all;
+  for (const Record& record : work) {
+    if (record.kernel == nullptr) continue;
+    auto seen = std::ranges::find(all, record.kernel, &Seen::symbol);
+    if (seen == all.end()) seen = all.insert(seen, {record.kernel, &record, 0});
+    if (length(record) > length(*seen->longest)) seen->longest = &record;
+    seen->total += length(record);
+  }
+  while (all.size() > most_kernels) all.erase(std::ranges::min_element(all, {}, &Seen::total));
+
+  std::vector<Kernel> kernels;
+  for (const auto& [symbol, longest, total] : all)
+    kernels.emplace_back(kernel_of(*longest, symbol)).seconds = static_cast<double>(total) * 1e-9;
+  return kernels;
+}
+
 Census count_launches(std::span<const Record> work) {
   Census census;
-  std::vector<const char*> seen;
   std::uint64_t to_gpu = 0, to_host = 0;
   for (const Record& record : work) {
     ++(record.copy ? census.copies : census.launches);
@@ -27,12 +52,8 @@ Census count_launches(std::span<const Record> work) {
     to_host += record.bytes_to_host;
     census.pageable |= record.pageable;
     census.graph |= record.graph;
-    if (record.kernel == nullptr || seen.size() == most_kernels ||
-        std::ranges::count(seen, record.kernel) > 0)
-      continue;
-    seen.push_back(record.kernel);
-    census.kernels.push_back(kernel_of(record, record.kernel));
   }
+  census.kernels = longest_kernels(work);
   census.bus_bytes = static_cast<double>(std::max(to_gpu, to_host));
   return census;
 }

@@ -110,10 +110,7 @@ class Sampling {
     return seconds;
   }
 
-  void restore() const {
-    for (const Buffer& buffer : session_.workspace.buffers)
-      buffer.restore_if_in_place(contender_.side);
-  }
+  void restore() const { session_.workspace.restore_in_place(contender_.side); }
 
   double sample_host(bool checked) {
     restore();

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "trace/cupti.hpp"
+#include "trace/launches.hpp"
 #include "worker/gpu.hpp"
 #include "worker/kernels.hpp"
 
@@ -19,6 +20,9 @@ namespace {
 std::mutex mutex;
 Trace delivered;
 std::uint32_t default_stream = 0;
+
+std::mutex local_bytes_mutex;
+std::map<std::string, int, std::less<>> local_bytes;  // By symbol.
 
 Call convert_call(const CUpti_ActivityAPI& call) {
   static std::map<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>, Purpose> purposes;
@@ -70,11 +74,25 @@ const std::string& start_tracing() {
 void trace_calls(bool on) {
   for (const auto kind : {CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER})
     (on ? CUPTI(cuptiActivityEnable) : CUPTI(cuptiActivityDisable))(kind);
+  // A kernel's record does not say how much local memory it has.
+  const auto note_local_bytes = [](const KernelLaunch& launch) {
+    const std::lock_guard lock(local_bytes_mutex);
+    if (!local_bytes.contains(launch.symbol)) local_bytes[launch.symbol] = local_bytes_of(launch);
+  };
+  try {
+    hook_launches(on ? LaunchHooks{.after = note_local_bytes} : LaunchHooks{});
+  } catch (const Refused&) {
+    return;  // The plugin has callbacks of its own.
+  }
 }
 
 Trace take_trace() {
   CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex, local_bytes_mutex);
+  for (Record& record : delivered.records) {
+    const auto known = local_bytes.find(record.kernel != nullptr ? record.kernel : "");
+    if (known != local_bytes.end()) record.local_bytes = known->second;
+  }
   std::ranges::stable_sort(delivered.records, {}, &Record::order);
   std::ranges::stable_sort(delivered.calls, {}, &Call::start);
   delivered.default_stream = default_stream;

@@ -93,6 +93,10 @@ std::optional<Failure> Workspace::find_damage() const {
   return find_damage(Side::host);
 }
 
+void Workspace::restore_in_place(Side side) const {
+  for (const Buffer& buffer : buffers) buffer.restore_if_in_place(side);
+}
+
 bool Workspace::has_inputs() const {
   return std::ranges::any_of(buffers, [](const Buffer& buffer) {
     return buffer.has_starting_values() && buffer.bytes() > 0;

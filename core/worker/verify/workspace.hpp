@@ -17,6 +17,8 @@ class Workspace {
   /// From now on, a change to the inputs that this side uses is damage.
   void seal_inputs(Side side);
 
+  void restore_in_place(Side side) const;
+
   /// A write to a guard zone or an input, in the memory that one side uses, or in any.
   [[nodiscard]] std::optional<Failure> find_damage(Side side) const;
   [[nodiscard]] std::optional<Failure> find_damage() const;

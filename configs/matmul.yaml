@@ -1,0 +1,18 @@
+# yaml-language-server: $schema=config.schema.json
+title: Multiplying matrices
+description: A ladder of kernels, each of which loads less for the same arithmetic, with cuBLAS as the one to match.
+experiments:
+  - name: ladder
+    plugin: matmul
+    question: What limits each kernel at 4096 square?
+    params: {size: 4096}
+    measure: {precision: 1%}
+    explain: true
+
+  - name: ragged
+    plugin: matmul
+    question: What does it cost when rows do not start at multiples of 16 bytes?
+    params: {m: 2001, n: 1999, k: 2003}
+    variants: [registers, cublas, tensor]
+    measure: {precision: 1%}
+    explain: true

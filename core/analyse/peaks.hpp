@@ -1,0 +1,36 @@
+// What a card can do at most, and how much of it a kernel's shape leaves in use.
+#pragma once
+
+#include <optional>
+
+#include "model/run.hpp"
+
+namespace culab {
+
+/// "FP32".
+std::string_view label_of(Arithmetic arithmetic);
+
+/// Operations a second at the card's top clock, counting a multiply-add as two. Nothing for a card
+/// or a unit that culab does not know.
+std::optional<double> peak_of(const Card& card, Arithmetic arithmetic);
+
+/// Whether its rate is better told in operations than in bytes.
+bool is_mostly_arithmetic(const Work& work);
+
+/// Whether their times can be compared.
+bool is_same_work(const Work& left, const Work& right);
+
+constexpr double low_occupancy = 0.3;
+
+struct Occupancy {
+  double share = 0;        // Of a multiprocessor's places for warps that the kernel can take.
+  std::string_view limit;  // "registers"
+};
+
+/// Nothing for results that do not hold the card's limits.
+std::optional<Occupancy> occupancy_of(const Kernel& kernel, const Card& card);
+
+/// Whether it has blocks for at most half of the multiprocessors.
+bool has_small_grid(const Kernel& kernel, const Card& card);
+
+}  // namespace culab

@@ -1,0 +1,139 @@
+// Work that a kernel need not do. Each kind is named only if it costs a real share of the time.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyse/causes.hpp"
+
+namespace culab {
+namespace {
+
+// For each clock of a multiprocessor.
+constexpr double least_wasted_sectors = 0.05, least_conflicts = 0.1, least_local_accesses = 0.01;
+
+constexpr double most_used_of_sector = 0.55, least_conflict_share = 0.3;
+constexpr double most_active_lanes = 0.55, least_issue = 0.3;
+constexpr double least_atomic_use = 0.25, least_atomic_imbalance = 4;
+
+struct Waste {
+  Explanation explanation;
+  double cost = 0;  // Roughly the share of the time that it takes. Only the order counts.
+};
+
+std::optional<Waste> find_scattered(const Profile& profile, std::string_view access,
+                                    double requests, double sectors, double used) {
+  const double wasted = sectors * (1 - used) / profile.counters.cycles;
+  if (sectors <= most_plain_sectors * requests || used == 0 || used > most_used_of_sector ||
+      wasted < least_wasted_sectors)
+    return std::nullopt;
+  const double each = sectors / requests;
+  return Waste{
+      {Cause::uncoalesced, fmt::format("uncoalesced {}s ({:.0f} sectors each)", access, each),
+       fmt::format("{} has uncoalesced {}s: a warp touches {:.0f} sectors of 32 bytes for "
+                   "each, where {:.0f} would hold its data.",
+                   profile.kernel.name, access, each, std::max(1.0, each * used)),
+       "Give neighbouring threads neighbouring addresses: let threadIdx.x run along a row, "
+       "or go through a tile in shared memory."},
+      4 * wasted};
+}
+
+std::optional<Waste> find_conflicts(const Profile& profile) {
+  const Counters& counters = profile.counters;
+  const double cost = counters.bank_conflicts / counters.cycles;
+  if (cost < least_conflicts ||
+      counters.bank_conflicts < least_conflict_share * counters.shared_wavefronts)
+    return std::nullopt;
+  const std::string share =
+      percent_text(std::min(1.0, counters.bank_conflicts / counters.shared_wavefronts));
+  if (2 * counters.shared_atomic_wavefronts > counters.shared_wavefronts) {
+    return Waste{
+        {Cause::atomics, fmt::format("contended atomics in shared memory ({} repeats)", share),
+         fmt::format("{} has contended atomics: {} of its turns in shared memory repeat an "
+                     "access, where under 10% is normal.",
+                     profile.kernel.name, share),
+         "Add up within a warp first, or give each warp its own copy."},
+        cost};
+  }
+  return Waste{
+      {Cause::bank_conflicts, fmt::format("bank conflicts ({} of shared memory's turns)", share),
+       fmt::format("{} has bank conflicts: {} of its turns in shared memory repeat an "
+                   "access, where under 10% is normal.",
+                   profile.kernel.name, share),
+       "Pad each row of the shared array by one element, or let a warp go along a row."},
+      cost};
+}
+
+std::optional<Waste> find_divergence(const Profile& profile) {
+  const Counters& counters = profile.counters;
+  const double lanes = std::clamp(profile.kernel.threads, 1, 32),
+               active = counters.threads_per_instruction;
+  if (active > most_active_lanes * lanes || counters.issue < least_issue * counters.active)
+    return std::nullopt;
+  return Waste{
+      {Cause::divergence, fmt::format("divergence ({:.1f} of {} threads active)", active, lanes),
+       fmt::format("{} diverges: an instruction runs for {:.1f} threads of a warp, where "
+                   "nearly {} is normal.",
+                   profile.kernel.name, active, lanes),
+       "Have the threads of a warp take the same branches, and loop as often: sort the "
+       "work, or branch by warp."},
+      counters.issue * (1 - active / lanes)};
+}
+
+std::optional<Waste> find_spills(const Profile& profile) {
+  const Counters& counters = profile.counters;
+  const double rate = counters.local_accesses / counters.cycles;
+  if (rate < least_local_accesses * counters.active ||
+      counters.local_accesses <
+          0.1 * (counters.loads + counters.stores + counters.shared_wavefronts))
+    return std::nullopt;
+  const std::string share = percent_text(counters.local_accesses / counters.instructions);
+  return Waste{{Cause::spills, fmt::format("spills ({} of instructions)", share),
+                fmt::format("{} spills: {} of its instructions load or store local memory, where "
+                            "none is normal.",
+                            profile.kernel.name, share),
+                "Index a thread's own arrays only with constants, make them smaller, or allow more "
+                "registers."},
+               1};
+}
+
+std::optional<Waste> find_contention(const Profile& profile) {
+  const Counters& counters = profile.counters;
+  if (counters.busiest_atomics < least_atomic_use ||
+      counters.busiest_atomics < least_atomic_imbalance * counters.mean_atomics)
+    return std::nullopt;
+  const std::string busiest = percent_text(counters.busiest_atomics);
+  return Waste{
+      {Cause::atomics, fmt::format("contended atomics (one unit at {})", busiest),
+       fmt::format("{} has contended atomics: they queue at one of L2's atomic units, which "
+                   "is busy {} of the time while the average is {}.",
+                   profile.kernel.name, busiest, percent_text(counters.mean_atomics)),
+       "Add up within each thread and block first, so that there are fewer."},
+      3 * counters.busiest_atomics};
+}
+
+}  // namespace
+
+std::vector<Explanation> find_waste(const Profile& profile) {
+  const Counters& counters = profile.counters;
+  if (counters.cycles <= 0) return {};
+  std::vector<Waste> found;
+  for (const auto& waste : {find_scattered(profile, "load", counters.loads, counters.load_sectors,
+                                           counters.used_of_load_sectors),
+                            find_scattered(profile, "store", counters.stores,
+                                           counters.store_sectors, counters.used_of_store_sectors),
+                            find_conflicts(profile), find_divergence(profile), find_spills(profile),
+                            find_contention(profile)}) {
+    if (waste) found.push_back(*waste);
+  }
+  // While arithmetic is what they wait for, the way to memory has time to spare.
+  const double arithmetic = std::max({counters.fp32, counters.fp64, counters.tensor});
+  if (arithmetic >= saturated && arithmetic > std::max({counters.l1, counters.l2, counters.memory}))
+    std::erase_if(found, [](const Waste& waste) { return waste.explanation.cause != Cause::divergence; });
+  std::ranges::stable_sort(found, std::greater{}, &Waste::cost);
+  std::vector<Explanation> all;
+  for (const Waste& waste : found) all.push_back(waste.explanation);
+  return all;
+}
+
+}  // namespace culab

@@ -1,0 +1,12 @@
+// The runs of a program that read the counters and hot lines of its longest kernels.
+#pragma once
+
+#include "model/result.hpp"
+#include "os/process.hpp"
+
+namespace culab {
+
+/// The result must have a trace.
+void explain_program(os::Command command, double limit, Result& result);
+
+}  // namespace culab

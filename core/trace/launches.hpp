@@ -1,0 +1,48 @@
+// Calls back around each launch of a kernel, whoever makes it.
+#pragma once
+
+#include <cuda.h>
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace culab {
+
+struct KernelLaunch {
+  CUcontext context = nullptr;
+  CUfunction function = nullptr;
+  const char* symbol = "";
+  double blocks = 0;
+};
+
+/// They must not throw. Either may be empty.
+struct LaunchHooks {
+  std::function<void(const KernelLaunch&)> before, after;
+};
+
+/// Replaces the hooks; empty ones cost a launch nothing. CUPTI must be open. Throws Refused.
+void hook_launches(LaunchHooks hooks);
+
+/// Has the hooks in place while it lives.
+class HookedLaunches {
+ public:
+  explicit HookedLaunches(const LaunchHooks& hooks) { hook_launches(hooks); }
+  HookedLaunches(const HookedLaunches&) = delete;
+  HookedLaunches& operator=(const HookedLaunches&) = delete;
+  ~HookedLaunches() { hook_launches({}); }
+};
+
+/// From now on, keeps a copy of the code that is loaded, for its lines. Throws Refused.
+void keep_loaded_code();
+
+/// Empty if none was kept with this checksum.
+std::string_view loaded_code(std::uint64_t checksum);
+
+/// For each thread, for spills and arrays. 0 if the driver does not say.
+int local_bytes_of(const KernelLaunch& launch);
+
+/// For use in a hook, where CUDA's runtime may be the caller.
+void wait_for_context();
+
+}  // namespace culab

@@ -1,0 +1,119 @@
+#include "worker/explain.hpp"
+
+#include <utility>
+
+#include "trace/counter_reader.hpp"
+#include "trace/cupti.hpp"
+#include "trace/hot_lines.hpp"
+#include "trace/launches.hpp"
+
+namespace culab {
+namespace {
+
+constexpr int most_runs = 20;
+
+using Step = std::function<void()>;
+
+/// One run as it was timed, with the steps around the first launch of that kernel.
+void run_around(Session& session, Contender& contender, const Kernel& kernel, const Step& before,
+                const Step& after) {
+  bool begun = false, done = false;
+  std::exception_ptr failure;
+  const auto take = [&](const Step& step) {
+    wait_for_context();
+    try {
+      if (!failure) step();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  };
+  const LaunchHooks hooks{[&](const KernelLaunch& launch) {
+                            if (begun || launch.blocks != kernel.blocks ||
+                                short_kernel_name(launch.symbol) != kernel.name)
+                              return;
+                            begun = true;
+                            take(before);
+                          },
+                          [&](const KernelLaunch& /*launch*/) {
+                            if (begun && !std::exchange(done, true)) take(after);
+                          }};
+
+  session.bench.channel.announce({contender.result.variant});
+  session.bench.stopwatch().rehearse(
+      {.conditions = {.cache = session.job.measure.cache},
+       .before_each = [&] { session.workspace.restore_in_place(Side::device); }},
+      [&](cudaStream_t stream) {
+        const HookedLaunches hooked(hooks);
+        session.run_body(contender, stream);
+      });
+  if (failure) std::rethrow_exception(failure);
+  if (!done) throw Refused(kernel.name + " was not launched again as it had been");
+}
+
+/// A refusal leaves the variant in, with what has been read so far.
+void for_each_profile(Session& session, const std::function<void(Contender&, Profile&)>& read) {
+  for (Contender* contender : session.contenders()) {
+    session.attempt(*contender, [&] {
+      try {
+        for (Profile& profile : contender->result.profiles) read(*contender, profile);
+      } catch (const Refused& refusal) {
+        contender->result.unexplained = refusal.what();
+      }
+    });
+  }
+}
+
+void read_counters(Session& session, CounterNames names, bool (*wanted)(const Counters&)) {
+  std::optional<CounterReader> reader;
+  for_each_profile(session, [&](Contender& contender, Profile& profile) {
+    if (!wanted(profile.counters)) return;
+    if (!reader) reader.emplace(names, CounterReader::by_caller);
+    reader->prepare();
+    bool complete = false;
+    for (int runs = 0; !complete; ++runs) {
+      if (runs == most_runs) throw Refused("CUPTI did not finish counting");
+      run_around(
+          session, contender, profile.kernel, [&] { reader->start(); },
+          [&] { complete = reader->stop(profile.counters); });
+    }
+  });
+}
+
+void sample_lines(Session& session, const std::vector<double>& seconds) {
+  const auto range = std::ranges::minmax(seconds);
+  std::optional<LineSampler> sampler;
+  for_each_profile(session, [&](Contender& contender, Profile& profile) {
+    if (!sampler) sampler.emplace(range.min, range.max);
+    run_around(
+        session, contender, profile.kernel, [&] { sampler->start(); },
+        [&] { add_hot_lines(profile, sampler->stop()); });
+  });
+}
+
+}  // namespace
+
+void prepare_to_explain() {
+  try {
+    if (open_cupti()) keep_loaded_code();
+  } catch (const Refused&) {
+    return;  // It will refuse again, when there is a result to tell.
+  }
+}
+
+void explain_contenders(Session& session) {
+  std::vector<double> seconds;
+  for (Contender* contender : session.contenders()) {
+    for (const Kernel& kernel :
+         worth_explaining(contender->census.value_or(Census{}).kernels, &Kernel::seconds)) {
+      contender->result.profiles.push_back({kernel});
+      seconds.push_back(kernel.seconds);
+    }
+  }
+  if (seconds.empty()) return;
+  session.later_run = true;
+  sample_lines(session, seconds);  // First, since a process that has read counters gets no samples.
+  read_counters(session, hardware_counters(), [](const Counters& /*none_yet*/) { return true; });
+  read_counters(session, patched_counters(), may_be_uncoalesced);
+}
+
+}  // namespace culab

@@ -1,0 +1,94 @@
+// Why kernels are slow, on what was counted on an H100. fixtures/causes.json is a run of
+//   culab run causes --explain
+
+#include "analyse/analyse.hpp"
+#include "analyse/findings.hpp"
+#include "analyse/known_causes.hpp"
+#include "analyse/peaks.hpp"
+#include "report/report.hpp"
+#include "run/journal.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+Run captured() {
+  return load_results(source_folder / "tests/fixtures/causes.json");
+}
+
+Run example(const char* name) {
+  Run run = load_results(source_folder / "reports/examples" / name);
+  analyse(run);
+  return run;
+}
+
+}  // namespace
+
+TEST_CASE("each kernel gets its cause and a clean one no waste") {
+  Run run = captured();
+  analyse(run);
+  check_known_causes(run);
+  CHECK(row(run, "memory_float4").metrics.at("culab.sectors_per_load") == 16);
+  CHECK(row(run, "uncoalesced_stride").metrics.at("culab.sectors_per_load") == 16);
+}
+
+TEST_CASE("each rung of the ladders gets its cause") {
+  const Run transpose = example("transpose"), matmul = example("matmul");
+  CHECK(row(transpose, "naive").cause == Cause::uncoalesced);
+  CHECK(row(transpose, "tiled").cause == Cause::bank_conflicts);
+  CHECK(row(transpose, "padded").cause == Cause::memory);
+  CHECK(row(matmul, "shared").cause == Cause::l1);
+  CHECK(row(matmul, "registers").cause == Cause::arithmetic);
+  CHECK_CONTAINS(row(matmul, "cublas_bf16").limit, "tensor cores");
+  CHECK(row(example("reduce"), "atomic").cause == Cause::atomics);
+}
+
+TEST_CASE("where counters are refused the shape still speaks") {
+  Run run = captured();
+  for (Result& result : run.results) {
+    result.profiles.clear();
+    result.unexplained = "this machine keeps them";
+  }
+  analyse(run);
+  CHECK(row(run, "small_grid").cause == Cause::small_grid);
+  CHECK(has_finding(row(run, "spills"), FindingKind::spills));
+  CHECK(has_finding(row(run, "low_occupancy"), FindingKind::low_occupancy));
+  CHECK(row(run, "bank_conflicts").cause == Cause::unknown);
+  CHECK_FALSE(row(run, "memory_float").metrics.contains("culab.memory_use"));
+  CHECK_CONTAINS(render_report(run).at("report.md"), "`arithmetic_fp64`: this machine keeps them.");
+}
+
+TEST_CASE("arithmetic is set against the peak of the unit that the plugin names") {
+  Run run = example("matmul");
+  for (Result& result : run.results) result.profiles.clear();
+  analyse(run);
+  CHECK(row(run, "cublas").cause == Cause::arithmetic);
+  CHECK_CONTAINS(row(run, "cublas").limit, "of the FP32 peak");
+  CHECK_CONTAINS(row(run, "naive").limit, "unknown (");
+
+  run.machine.cards.at(0).architecture = "sm_999";
+  analyse(run);
+  CHECK(row(run, "cublas").limit == "unknown");
+}
+
+TEST_CASE("peaks and occupancy are known only from what a card says") {
+  Card card = captured().machine.cards.at(0);
+  CHECK(format_quantity(peak_of(card, Arithmetic::fp32).value(), Unit::flops) == "66.9 TFLOP/s");
+  CHECK(format_quantity(peak_of(card, Arithmetic::fp64).value(), Unit::flops) == "33.5 TFLOP/s");
+  CHECK_FALSE(peak_of(card, Arithmetic::unstated));
+  card.name = "NVIDIA H20";
+  CHECK_FALSE(peak_of(card, Arithmetic::tensor_16));
+
+  const auto share = [&](int threads, int registers, int shared_bytes) {
+    return occupancy_of({.registers = registers, .shared_bytes = shared_bytes, .threads = threads},
+                        card)
+        .value()
+        .share;
+  };
+  CHECK(share(256, 32, 0) == 1);
+  CHECK(share(32, 32, 0) == 0.5);
+  CHECK(share(256, 33, 0) == 0.75);
+  CHECK(share(256, 128, 0) == 0.25);
+  CHECK(share(64, 16, 48 << 10) == 0.125);
+}
