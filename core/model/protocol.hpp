@@ -36,6 +36,14 @@ struct Job {
       census;  // For an untraced job, or to explain: what a traced one counted.
 };
 
+/// The same case for one variant, in another mode.
+inline Job job_for_one(Job job, const std::string& variant, Mode mode) {
+  job.variants = {variant};
+  job.mode = mode;
+  job.census.clear();
+  return job;
+}
+
 /// What the worker is about to do. It waits for the answer, a count of printed lines, so that the
 /// runner knows whose output it reads and whom to blame.
 struct Activity {

@@ -43,16 +43,14 @@ std::string try_sanitizer(const os::Path& tool, const Strings& environment) {
   return trimmed(sanitizer.diagnosis().problem + " " + problem);
 }
 
-Diagnosis diagnose(const Step& step, const Result& result, Pass pass, const Strings& environment) {
+Diagnosis diagnose(const Step& step, const Job& job, Pass pass, const Strings& environment) {
   const auto tool = find_sanitizer();
   if (!tool) return {pass, {}, sanitizer_not_found};
 
   const Sanitizer sanitizer(*tool, pass, step.experiment.thorough);
   const double limit = std::max(step.experiment.timeout, least_limit);
   Worker worker({"serve", step.plugin.path}, {sanitizer.command(), environment});
-  const Attempt attempt =
-      converse(worker, {.params = result.params, .variants = {result.variant}, .mode = Mode::bare},
-               limit, {});
+  const Attempt attempt = converse(worker, job, limit, {});
   const bool finished =
       std::ranges::count(attempt.results, Status::timeout, &Result::status) == 0 &&
       worker.dismiss(limit);

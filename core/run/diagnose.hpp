@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/plan.hpp"
+#include "model/protocol.hpp"
 #include "os/files.hpp"
 
 namespace culab {
@@ -13,6 +14,7 @@ std::vector<Pass> passes_for(const Experiment& experiment, const Result& result)
 /// Why the tool cannot watch a kernel on the GPU that the environment chooses, or nothing.
 std::string try_sanitizer(const os::Path& tool, const Strings& environment);
 
-Diagnosis diagnose(const Step& step, const Result& result, Pass pass, const Strings& environment);
+/// `job` is a bare one, of one variant.
+Diagnosis diagnose(const Step& step, const Job& job, Pass pass, const Strings& environment);
 
 }  // namespace culab

@@ -20,9 +20,10 @@ std::string why_not(const Timing& timing, double seconds) {
 
 }  // namespace
 
-void explain_results(const Step& step, const Params& params, const Strings& environment,
+void explain_results(const Step& step, Job job, const Strings& environment,
                      std::vector<Result>& results) {
-  Job job{.params = params, .measure = step.experiment.measure, .mode = Mode::explain};
+  job.mode = Mode::explain;
+  job.variants.clear();
   for (Result& result : results) {
     if (!result.timing || !result.seconds || !on_device(step.plugin.info, result.variant)) continue;
     result.unexplained = why_not(*result.timing, result.seconds->estimate);

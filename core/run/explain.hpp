@@ -2,11 +2,12 @@
 #pragma once
 
 #include "model/plan.hpp"
+#include "model/protocol.hpp"
 
 namespace culab {
 
-/// The results are those of one case.
-void explain_results(const Step& step, const Params& params, const Strings& environment,
+/// The results are those of that job.
+void explain_results(const Step& step, Job job, const Strings& environment,
                      std::vector<Result>& results);
 
 }  // namespace culab

@@ -53,7 +53,7 @@ std::optional<Task> Lane::run(const Task& task) {
   if (repeated) repeat(task, outcome.results);
   if (task.step->experiment.explain && task.job.mode != Mode::bare) {
     supervisor_.rest();
-    explain_results(*task.step, task.job.params, supervisor_.environment(), outcome.results);
+    explain_results(*task.step, task.job, supervisor_.environment(), outcome.results);
   }
   for (Result& result : outcome.results) complete(task, result);
   journal_.add(std::move(outcome.results));
@@ -122,11 +122,12 @@ void Lane::complete(const Task& task, Result& result) {
   const Experiment& experiment = task.step->experiment;
   label(task, result);
   if (task.job.mode != Mode::bare) {
-    settle_suspicion(supervisor_, *task.step, result);
-    if (experiment.thorough) verify_alone(supervisor_, *task.step, result);
+    settle_suspicion(supervisor_, *task.step, task.job, result);
+    if (experiment.thorough) verify_alone(supervisor_, *task.step, task.job, result);
     for (const Pass pass : passes_for(experiment, result)) {
       supervisor_.rest();
-      result.diagnoses.push_back(diagnose(*task.step, result, pass, supervisor_.environment()));
+      const Job bare = job_for_one(task.job, result.variant, Mode::bare);
+      result.diagnoses.push_back(diagnose(*task.step, bare, pass, supervisor_.environment()));
     }
     if (experiment.thorough) hold_to_diagnoses(result);
   }

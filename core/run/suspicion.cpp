@@ -4,12 +4,12 @@
 
 namespace culab {
 
-void settle_suspicion(Supervisor& supervisor, const Step& step, Result& result) {
+void settle_suspicion(Supervisor& supervisor, const Step& step, const Job& job, Result& result) {
   const auto finding = std::exchange(result.suspicion, {});
   if (!finding || result.status != Status::ok) return;
   supervisor.rest();
-  const Job job{result.params, {result.variant}, step.experiment.measure, Mode::decoy};
-  const Result decoy = supervisor.run(step, job).results.at(0);
+  const Result decoy =
+      supervisor.run(step, job_for_one(job, result.variant, Mode::decoy)).results.at(0);
   supervisor.rest();
   if (decoy.verified || decoy.status == Status::skipped) return;
 

@@ -4,11 +4,11 @@
 
 namespace culab {
 
-void verify_alone(Supervisor& supervisor, const Step& step, Result& result) {
+void verify_alone(Supervisor& supervisor, const Step& step, const Job& job, Result& result) {
   if (result.status != Status::ok) return;
   supervisor.rest();
-  const Job job{result.params, {result.variant}, step.experiment.measure, Mode::verify};
-  const Result alone = supervisor.run(step, job).results.at(0);
+  const Result alone =
+      supervisor.run(step, job_for_one(job, result.variant, Mode::verify)).results.at(0);
   if (alone.status == Status::ok) return;
 
   if (alone.status == Status::skipped) {

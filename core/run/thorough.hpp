@@ -6,7 +6,7 @@
 namespace culab {
 
 /// Fails a result that was ok, if the variant is not right when nothing else has run before it.
-void verify_alone(Supervisor& supervisor, const Step& step, Result& result);
+void verify_alone(Supervisor& supervisor, const Step& step, const Job& job, Result& result);
 
 /// Fails a result that was ok, if its diagnoses hold a fault.
 void hold_to_diagnoses(Result& result);
