@@ -6,6 +6,7 @@
 #include <set>
 
 #include "catalog/compile.hpp"
+#include "catalog/nvcc.hpp"
 #include "catalog/programs.hpp"
 #include "client/worker.hpp"
 #include "model/error.hpp"

@@ -7,6 +7,7 @@
 
 #include "catalog/compile_failure.hpp"
 #include "catalog/flags.hpp"
+#include "catalog/nvcc.hpp"
 #include "catalog/toolkit.hpp"
 #include "model/error.hpp"
 #include "os/process.hpp"
@@ -16,37 +17,6 @@ namespace culab {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::chrono::days keep_unused{30};
-
-std::vector<int> known_architectures(const os::Path& nvcc) {
-  std::vector<int> known;
-  for (const std::string& name : split(os::run({{nvcc, "--list-gpu-arch"}}).out, '\n'))
-    known.push_back(std::atoi(name.c_str() + name.rfind('_') + 1));
-  return known;
-}
-
-/// nvcc runs its steps through a shell, and quotes paths but not every flag.
-void refuse_for_shell(const std::string& text, std::string_view special) {
-  const std::size_t at = text.find_first_of(special);
-  if (at == std::string::npos) return;
-  throw UsageError(
-      fmt::format("nvcc would hand '{}' to a shell; write it without '{}'", text, text[at]));
-}
-
-/// Of all that is known before compiling. What the source includes is known only afterwards.
-std::string cache_key(const Strings& command, const os::Path& folder) {
-  Strings parts = command;
-  parts.push_back(folder);
-  for (const os::Path& program : {os::Path(command[0]), os::find_program("gcc").value_or("")}) {
-    parts.push_back(program.empty() ? "" : os::run({{program, "--version"}}).out);
-  }
-  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH",
-                           "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-    parts.push_back(os::environment(name));
-  }
-  return digest(join(parts, "\n"));
-}
 
 /// The files named in a Makefile rule. nvcc escapes spaces; the linker gives a line to each.
 Strings read_dependencies(const os::Path& rule) {
@@ -91,16 +61,6 @@ std::string digest_of_sources(const Strings& headers, const os::Path& nvcc) {
     digests.insert(digest(text));
   }
   return digest(join({digests.begin(), digests.end()}, ""));
-}
-
-/// A build may be in use for as long as a sweep takes, so only those of long ago are removed.
-void remove_old_builds(const os::Path& entry) {
-  std::error_code ignored;
-  for (const auto& build : fs::directory_iterator(entry, ignored)) {
-    if (build.is_directory() &&
-        build.last_write_time() < fs::file_time_type::clock::now() - keep_unused)
-      fs::remove_all(build, ignored);
-  }
 }
 
 struct Build {
@@ -197,19 +157,6 @@ bool settled_since(fs::file_time_type start, const Strings& files) {
 }
 
 }  // namespace
-
-os::Path cache_folder() {
-  const std::string cache = os::environment("XDG_CACHE_HOME"), home = os::environment("HOME");
-  if (cache.empty() && home.empty())
-    throw UsageError("there is nowhere to keep compiled code; set HOME or XDG_CACHE_HOME");
-  return fs::absolute(cache.empty() ? os::Path(home) / ".cache" : os::Path(cache)) / "culab";
-}
-
-std::string with_home(std::string text) {
-  const std::size_t tilde = text.find("~/");
-  if (tilde < text.find('/')) text.replace(tilde, 1, os::environment("HOME"));
-  return text;
-}
 
 Compiled compile(const CompileRequest& request) {
   const Invocation invocation = prepare(request);

@@ -27,10 +27,4 @@ struct Compiled {
 /// Throws UsageError with nvcc's words.
 Compiled compile(const CompileRequest& request);
 
-/// Where builds are kept. Throws UsageError if there is no such place.
-os::Path cache_folder();
-
-/// Reads "~/lib" and "-I~/include", which is also how a report gives them.
-std::string with_home(std::string text);
-
 }  // namespace culab

@@ -7,6 +7,7 @@
 
 #include "catalog/compile.hpp"
 #include "catalog/flags.hpp"
+#include "catalog/nvcc.hpp"
 #include "model/error.hpp"
 #include "os/parallel.hpp"
 #include "os/system.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "catalog/compile.hpp"
+#include "catalog/nvcc.hpp"
 #include "catalog/programs.hpp"
 #include "cli/terminal.hpp"
 #include "config/config.hpp"
