@@ -7,13 +7,13 @@
 #include <set>
 
 #include "analyse/findings.hpp"
+#include "analyse/observations.hpp"
 #include "analyse/peaks.hpp"
 #include "analyse/program_answer.hpp"
 
 namespace culab {
 namespace {
 
-constexpr std::size_t most_named = 4;
 constexpr double most_caches = 5;
 
 using Picked = std::vector<const Result*>;
@@ -69,7 +69,7 @@ class Writer {
         pick(view_.rows, [](const Result& result) { return is_failure(result.status); });
     for (const std::string& gpu : view_.gpus) sentences.push_back(speed_on(gpu));
     std::erase(sentences, "");
-    if (sentences.empty()) sentences.push_back(observations());
+    if (sentences.empty()) sentences.push_back(describe_observations(view_, style_));
     sentences.insert(sentences.begin(), failure(failures));
     sentences.push_back(doubts());
     sentences.push_back(sanitizer());
@@ -299,56 +299,12 @@ class Writer {
 
   /// Of the slowest, which has the most to gain.
   [[nodiscard]] std::string causes(const Picked& rivals) const {
-    for (auto result = rivals.rbegin(); result != rivals.rend(); ++result) {
-      if ((*result)->profiles.empty() || (*result)->cause == Cause::launch) continue;
-      return fmt::format(" {} is limited by {}.", style_.name((*result)->variant),
-                         style_.text((*result)->limit));
-    }
-    return "";
-  }
-
-  /// A plugin's first note is its own summary. Failing that, its metrics speak.
-  [[nodiscard]] std::string observation(const Result& result) const {
-    const std::string who = style_.name(result.variant);
-    if (!result.notes.empty()) {
-      return (view_.experiment.variants.size() > 1 ? who + ": " : "") +
-             style_.text(first_sentence(result.notes[0]));
-    }
-    Strings figures;
-    for (const auto& [name, value] : result.metrics) {
-      if (name.starts_with("culab.")) continue;
-      figures.push_back(
-          fmt::format("{} = {}", style_.text(name),
-                      format_quantity(value, unit_of_metric(view_.experiment.plugin, name))));
-    }
-    if (!figures.empty()) return fmt::format("{} gives {}.", who, listed(figures));
-    if (result.reference) return who + " is the reference.";
-    return who + (result.verified ? " is correct." : " ran.");
-  }
-
-  /// Says each observation once, under the parameters that its rows have in common.
-  [[nodiscard]] std::string observations() const {
-    struct Group {
-      std::string name;
-      Params common;
-    };
-    std::vector<Group> groups;
-    for (const Result& result : view_.rows) {
-      if (result.status != Status::ok || groups.size() > most_named) continue;
-      const std::string text = observation(result);
-      Group* group = find_named(groups, text);
-      if (group == nullptr) group = &groups.emplace_back(Group{text, result.params});
-      std::erase_if(group->common,
-                    [&](const Param& param) { return !includes(result.params, {param}); });
-    }
-    Strings sentences;
-    for (const auto& [text, common] : groups) {
-      const std::string label = describe_params(view_.experiment.plugin, common, view_.varying);
-      sentences.push_back(label.empty() ? text
-                                        : fmt::format("With {}: {}", style_.text(label), text));
-    }
-    if (sentences.size() > most_named) sentences.back() = "The table has the rest.";
-    return join(sentences, " ");
+    const auto slowest = std::find_if(rivals.rbegin(), rivals.rend(), [](const Result* result) {
+      return !result->profiles.empty() && result->cause != Cause::launch;
+    });
+    if (slowest == rivals.rend()) return "";
+    return fmt::format(" {} is limited by {}.", style_.name((*slowest)->variant),
+                       style_.text((*slowest)->limit));
   }
 
   const Run& run_;

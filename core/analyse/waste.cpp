@@ -129,7 +129,8 @@ std::vector<Explanation> find_waste(const Profile& profile) {
   // While arithmetic is what they wait for, the way to memory has time to spare.
   const double arithmetic = std::max({counters.fp32, counters.fp64, counters.tensor});
   if (arithmetic >= saturated && arithmetic > std::max({counters.l1, counters.l2, counters.memory}))
-    std::erase_if(found, [](const Waste& waste) { return waste.explanation.cause != Cause::divergence; });
+    std::erase_if(found,
+                  [](const Waste& waste) { return waste.explanation.cause != Cause::divergence; });
   std::ranges::stable_sort(found, std::greater{}, &Waste::cost);
   std::vector<Explanation> all;
   for (const Waste& waste : found) all.push_back(waste.explanation);

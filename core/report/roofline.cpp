@@ -78,14 +78,15 @@ void draw_case(Document& document, const View& view, const Result& first, const 
 
 /// Of the last case that has anything to show.
 void add_roofline(Document& document, const Run& run, const View& view) {
-  const std::vector<Rows> cases = cases_of(view.rows);
-  for (auto rows = cases.rbegin(); rows != cases.rend(); ++rows) {
+  std::vector<Rows> cases = cases_of(view.rows);
+  std::ranges::reverse(cases);
+  for (const Rows rows : cases) {
     std::vector<Spot> spots;
-    for (const Result& result : *rows)
+    for (const Result& result : rows)
       std::ranges::copy(spots_of(view, result), std::back_inserter(spots));
-    const Card* card = card_of(run, rows->front());
+    const Card* card = card_of(run, rows.front());
     if (spots.empty() || card == nullptr || card->peak_bandwidth <= 0) continue;
-    return draw_case(document, view, rows->front(), *card, spots);
+    return draw_case(document, view, rows.front(), *card, spots);
   }
 }
 

@@ -25,7 +25,8 @@ __device__ Piece load_piece(const T* matrix, int rows, int columns, int row, int
     return *reinterpret_cast<const Piece*>(start);
   T elements[count];
 #pragma unroll
-  for (int i = 0; i < count; ++i) elements[i] = row < rows && column + i < columns ? start[i] : T(0.0F);
+  for (int i = 0; i < count; ++i)
+    elements[i] = row < rows && column + i < columns ? start[i] : T(0.0F);
   Piece piece;
   memcpy(&piece, elements, sizeof piece);
   return piece;
