@@ -9,6 +9,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
 foreach(name misbehave references awkward deceive honest reads leaky pool_check causes)
   culab_add_plugin(${name} fixtures/${name}.cu)
 endforeach()
+culab_add_plugin(tunable fixtures/tuning/tunable.cu)
 
 # Built on the headers of version 1 alone, as a plugin from that release was.
 add_library(frozen MODULE fixtures/v1/frozen.cu)
@@ -59,11 +60,11 @@ function(culab_tests name)
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:.it.needs" TIMEOUT 300 ${tests_PROPERTIES})
 endfunction()
 
-set(host_tests model os config stats catalog program run analyse report cli sdk worker)
+set(host_tests model os space config stats catalog program run analyse report cli sdk worker)
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
 target_link_libraries(culab-tests PRIVATE culab_worker)
-add_dependencies(culab-tests culab-product misbehave references awkward frozen nvml profiler full_disk old_driver ${unloadable})
+add_dependencies(culab-tests culab-product misbehave references awkward tunable frozen nvml profiler full_disk old_driver ${unloadable})
 # One at a time, since tests that share a card would disturb each other.
 culab_tests(culab-gpu-tests SOURCES gpu/*_test.cpp PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 
@@ -73,8 +74,10 @@ add_test(NAME "Slurm: a real cluster of two nodes"
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/slurm/cluster" $<TARGET_FILE:culab-slurm-tests>)
 set_tests_properties("Slurm: a real cluster of two nodes" PROPERTIES LABELS slurm SKIP_RETURN_CODE 77 TIMEOUT 300)
 
-add_executable(culab-benchmark benchmarks/benchmark.cpp)
+add_executable(culab-benchmark benchmarks/benchmark.cpp benchmarks/tuning.cpp)
 target_link_libraries(culab-benchmark PRIVATE test_support)
+add_executable(culab-score-search benchmarks/score_search.cpp)
+target_link_libraries(culab-score-search PRIVATE culab_space culab_os)
 
 # Without CULAB_FUZZ they are compiled but not linked, so that they cannot go stale.
 foreach(reader config results journal)

@@ -10,6 +10,7 @@
 #include "analyse/findings.hpp"
 #include "analyse/kernel_notes.hpp"
 #include "analyse/limits.hpp"
+#include "analyse/tuning.hpp"
 #include "analyse/view.hpp"
 
 namespace culab {
@@ -51,6 +52,8 @@ void derive(const Run& run, const Experiment& experiment, const Result* baseline
     if (result.work.flops > 0 && seconds > 0) result.metrics["flops"] = result.work.flops / seconds;
   }
 
+  if (const auto gain = result.tuning ? gain_of(*result.tuning) : std::nullopt)
+    result.metrics["culab.gain"] = gain->estimate;
   if (!result.checks.empty()) {
     result.metrics["culab.largest_error"] =
         std::ranges::max(result.checks, {}, &Check::largest_error).largest_error;

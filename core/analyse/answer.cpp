@@ -6,10 +6,12 @@
 #include <cmath>
 #include <set>
 
+#include "analyse/best_values.hpp"
 #include "analyse/findings.hpp"
 #include "analyse/observations.hpp"
 #include "analyse/peaks.hpp"
 #include "analyse/program_answer.hpp"
+#include "analyse/tuning.hpp"
 
 namespace culab {
 namespace {
@@ -70,7 +72,7 @@ class Writer {
     for (const std::string& gpu : view_.gpus) sentences.push_back(speed_on(gpu));
     std::erase(sentences, "");
     if (sentences.empty()) sentences.push_back(describe_observations(view_, style_));
-    sentences.insert(sentences.begin(), failure(failures));
+    sentences.insert(sentences.begin(), {failure(failures), describe_winners(view_, style_)});
     sentences.push_back(doubts());
     sentences.push_back(sanitizer());
     std::erase(sentences, "");
@@ -194,8 +196,8 @@ class Writer {
                    : fmt::format("{} {} {}", style_.name(rivals[0]->variant),
                                  rivals.size() > 1 && overview.empty() ? "is fastest, at" : "takes",
                                  format_quantity(time_of(rivals[0]), Unit::seconds));
-    return overview + with_case(*best) + lead + "." + ranking(rivals) + launch_bound(rivals) +
-           causes(rivals) + unverified(rivals);
+    return describe_best_values(view_, *best, style_) + overview + with_case(*best) + lead + "." +
+           ranking(rivals) + launch_bound(rivals) + causes(rivals) + unverified(rivals);
   }
 
   /// One case cannot speak for a sweep, so this comes first. Winners are in the sweep's order.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "catalog/compile.hpp"
+#include "catalog/kernel_sources.hpp"
 #include "catalog/nvcc.hpp"
 #include "catalog/programs.hpp"
 #include "client/worker.hpp"
@@ -77,6 +78,16 @@ void set_aside_namesakes(Listing& listing) {
   }
 }
 
+/// An edit to a kernel's file makes it another plugin, for --resume, merge and compare.
+void add_kernels(Plugin& plugin, const std::vector<os::Path>& folders, const Strings& flags,
+                 const os::Path& folder) {
+  if (plugin.info.kernels.empty()) return;
+  plugin.kernels = find_kernel_sources(plugin.info, folders, flags, folder);
+  BuildInfo& build = plugin.info.build;
+  build.digest = digest(build.digest + plugin.kernels.digest);
+  build.source_digest = digest(build.source_digest + plugin.kernels.digest);
+}
+
 }  // namespace
 
 Catalog::Catalog(const Strings& folders) : folders_(folders.begin(), folders.end()) {
@@ -146,6 +157,7 @@ Plugin Catalog::compile_plugin(const PluginRequest& request, const os::Path& fol
   plugin.info.build.flags = compiled.flags;
   plugin.info.build.digest = compiled.digest;
   plugin.info.build.source_digest = compiled.source_digest;
+  add_kernels(plugin, {path.parent_path()}, request.flags, fs::canonical(folder / "."));
   return plugin;
 }
 
@@ -172,6 +184,7 @@ Plugin Catalog::find(const PluginRequest& request, const os::Path& folder) {
   Plugin plugin = is_plugin_path(request.name_or_path) ? describe(path, path)
                                                        : find_by_name(request.name_or_path);
   plugin.info.build.digest = digest(os::read_file(plugin.path));
+  add_kernels(plugin, kernel_folders_of(plugin.path), {}, "/");
   return plugin;
 }
 

@@ -88,6 +88,22 @@ Strings choose_flags(const Strings& requested, const std::vector<int>& cards,
   return joined(flags, given);
 }
 
+Strings without_architecture(const Strings& flags) {
+  Strings rest;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const std::string name = flags[i].substr(0, flags[i].find('='));
+    const bool chooses =
+        has({"-arch", "--gpu-architecture", "-code", "--gpu-code", "-gencode", "--generate-code"},
+            name);
+    if (!chooses || is_passed_on(flags, i)) {
+      rest.push_back(flags[i]);
+    } else if (name == flags[i]) {
+      ++i;  // Its value follows.
+    }
+  }
+  return rest;
+}
+
 Strings link_flags(const Strings& libraries) {
   Strings flags;
   for (const std::string& library : libraries) {

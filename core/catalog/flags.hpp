@@ -11,6 +11,9 @@ namespace culab {
 Strings choose_flags(const Strings& requested, const std::vector<int>& cards,
                      const std::vector<int>& known);
 
+/// Without those that choose an architecture.
+Strings without_architecture(const Strings& flags);
+
 /// "-lcublas" for a name, and a path as it is.
 Strings link_flags(const Strings& libraries);
 

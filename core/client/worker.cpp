@@ -110,9 +110,11 @@ Probe test_gpu_apart(const Strings& environment, const Strings& plugins) {
   }
 }
 
-Probe probe_gpus_apart() {
+Probe probe_gpus_apart(const Strings& environment) {
   try {
-    return ask_worker({"probe"}, 60).probe.value_or(Probe{});
+    return Worker({"probe"}, {.environment = environment})
+        .receive(os::now(), 60)
+        .probe.value_or(Probe{});
   } catch (const Lost& lost) {
     return {.problem = fmt::format("Asking the driver for its GPUs failed. {}", lost.what())};
   }

@@ -48,6 +48,6 @@ Message ask_worker(const Strings& arguments, double limit);
 Probe test_gpu_apart(const Strings& environment, const Strings& plugins = {});
 
 /// The GPUs that are visible.
-Probe probe_gpus_apart();
+Probe probe_gpus_apart(const Strings& environment = {});
 
 }  // namespace culab

@@ -8,6 +8,7 @@
 #include "config/expectation.hpp"
 #include "config/program.hpp"
 #include "config/sweep.hpp"
+#include "config/tune.hpp"
 
 namespace culab::config {
 namespace {
@@ -44,6 +45,7 @@ Plugin read_plugin(const Node& node, const Section& experiment, const Context& c
 bool read_subject(const Node& node, const Section& section, Step& step, const Context& context) {
   if (section.find("program") != nullptr) {
     refuse_keys(section, {"plugin"}, "cannot stand beside 'program'");
+    refuse_keys(section, {"tune"}, "needs a plugin, which can verify each candidate");
     return context.mistakes.attempt(
         [&] { read_program(section, context.overrides, step, context.mistakes); });
   }
@@ -172,9 +174,9 @@ void read_expectations(const Node& list, Step& step, bool sweep_is_sound, const 
 
 std::optional<Step> read_experiment(const Node& node, Context& context) {
   Mistakes& mistakes = context.mistakes;
-  const Strings keys{"name",    "plugin",   "program",  "build",    "question",
-                     "params",  "cases",    "variants", "baseline", "measure",
-                     "timeout", "sanitize", "thorough", "explain",  "expect"};
+  const Strings keys{"name",     "plugin",   "program",  "build",   "question", "params",
+                     "cases",    "variants", "baseline", "measure", "timeout",  "sanitize",
+                     "thorough", "explain",  "expect",   "tune"};
   const Section section(node, "an experiment", joined(keys, program_keys()), mistakes);
   const auto chosen = [&](const std::string& name) {
     context.names.push_back(name);
@@ -198,9 +200,13 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
 
   read_variants(section, experiment, mistakes);
   const std::size_t mistakes_before = mistakes.count();
-  step.sweep = read_sweep(section, experiment.plugin, context.overrides, mistakes);
+  step.sweep =
+      read_sweep(section, experiment.plugin, without_tuned(context.overrides, section), mistakes);
   if (step.program && mistakes.count() == mistakes_before) check_all_set(node, step, mistakes);
   const bool sound = count_cases(node, step, context) && mistakes.count() == mistakes_before;
+  if (!step.program)
+    section.read("tune",
+                 [&](const Node& tune) { read_tune(tune, context.overrides, step, mistakes); });
   section.read("expect", [&](const Node& list) { read_expectations(list, step, sound, context); });
   return step;
 }

@@ -101,16 +101,6 @@ Axis read_range(const Node& range, const ParamInfo& param, Mistakes& mistakes) {
   return whole_multiples(range, param, start, end, read_whole(*times, "times", Unit::times));
 }
 
-Axis read_axis(const Node& node, const ParamInfo& param, Mistakes& mistakes) {
-  if (node.kind == Node::map) return read_range(node, param, mistakes);
-  refuse_commas_in_numbers(node, std::holds_alternative<double>(param.value));
-  std::vector<Value> values;
-  for (const Node* item : read_list(node, param.name)) {
-    mistakes.attempt([&] { values.push_back(read_value(*item, param)); });
-  }
-  return listed_axis(param.name, values);
-}
-
 std::vector<Params> read_rows(const Node& node, const std::vector<Axis>& axes,
                               const PluginInfo& plugin, Mistakes& mistakes) {
   std::vector<Params> rows;
@@ -142,6 +132,16 @@ void apply(Sweep& sweep, const Axis& axis) {
 }
 
 }  // namespace
+
+Axis read_axis(const Node& node, const ParamInfo& param, Mistakes& mistakes) {
+  if (node.kind == Node::map) return read_range(node, param, mistakes);
+  refuse_commas_in_numbers(node, std::holds_alternative<double>(param.value));
+  std::vector<Value> values;
+  for (const Node* item : read_list(node, param.name)) {
+    mistakes.attempt([&] { values.push_back(read_value(*item, param)); });
+  }
+  return listed_axis(param.name, values);
+}
 
 Sweep read_sweep(const Section& experiment, const PluginInfo& plugin,
                  const std::vector<Entry>& overrides, Mistakes& mistakes) {

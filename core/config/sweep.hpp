@@ -6,6 +6,9 @@
 
 namespace culab::config {
 
+/// One value, a list or a range.
+Axis read_axis(const Node& node, const ParamInfo& param, Mistakes& mistakes);
+
 /// `overrides` that the plugin has no parameter for are passed over.
 Sweep read_sweep(const Section& experiment, const PluginInfo& plugin,
                  const std::vector<Entry>& overrides, Mistakes& mistakes);

@@ -24,9 +24,10 @@ CULAB_FIELDS(BuildInfo) {
   MAYBE(compiler); MAYBE(architectures); MAYBE(flags); MAYBE(digest); MAYBE(debug);
   MAYBE(source_digest);
 }
+CULAB_FIELDS(KernelFile) { ALWAYS(file); ALWAYS(expression); MAYBE(macros); }
 CULAB_FIELDS(PluginInfo) {
   ALWAYS(name); MAYBE(summary); MAYBE(params); MAYBE(variants); MAYBE(metrics); MAYBE(build);
-  MAYBE(fresh_process); MAYBE(program);
+  MAYBE(fresh_process); MAYBE(program); MAYBE(kernels);
 }
 CULAB_FIELDS(Interval) { ALWAYS(estimate); ALWAYS(low); ALWAYS(high); }
 CULAB_FIELDS(Kernel) {
@@ -119,6 +120,13 @@ CULAB_FIELDS(HotLine) { ALWAYS(place); ALWAYS(share); MAYBE(stall); }
 CULAB_FIELDS(Profile) {
   ALWAYS(kernel); MAYBE(launched_at); ALWAYS(counters); MAYBE(lines); MAYBE(stall);
 }
+CULAB_FIELDS(Tune) {
+  ALWAYS(variant); ALWAYS(over); MAYBE(where); ALWAYS(tries); MAYBE(seconds); MAYBE(seed);
+}
+CULAB_FIELDS(Trial) { ALWAYS(values); ALWAYS(end); MAYBE(seconds); MAYBE(message); MAYBE(at); }
+CULAB_FIELDS(Finalist) { ALWAYS(values); ALWAYS(seconds); }
+CULAB_FIELDS(Tuning) { MAYBE(candidates); MAYBE(finalists); MAYBE(untuned); ALWAYS(trials); }
+CULAB_FIELDS(OpenTrial) { ALWAYS(experiment); f.always("case", value.case_index); ALWAYS(trial); }
 CULAB_FIELDS(Result) {
   ALWAYS(experiment); f.always("case", value.case_index); ALWAYS(params); ALWAYS(variant);
   ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(seconds); ALWAYS(metrics); MAYBE(gpu);
@@ -126,6 +134,7 @@ CULAB_FIELDS(Result) {
   MAYBE(tables); MAYBE(series); MAYBE(output); MAYBE(diagnoses); MAYBE(expected); MAYBE(limit);
   MAYBE(warnings); MAYBE(findings); MAYBE(reference); MAYBE(checked_runs); MAYBE(checks);
   MAYBE(suspicion); MAYBE(program); MAYBE(profiles); MAYBE(unexplained); MAYBE(cause);
+  MAYBE(tuned); MAYBE(tuning);
 }
 CULAB_FIELDS(Measure) {
   ALWAYS(precision); ALWAYS(max_time); ALWAYS(timer); ALWAYS(cache); ALWAYS(repeats);
@@ -136,7 +145,8 @@ CULAB_FIELDS(Expectation) {
 }
 CULAB_FIELDS(Experiment) {
   ALWAYS(name); MAYBE(question); ALWAYS(plugin); ALWAYS(variants); MAYBE(baseline); ALWAYS(measure);
-  ALWAYS(timeout); MAYBE(sanitize); MAYBE(thorough); MAYBE(explain); MAYBE(expect); ALWAYS(cases);
+  ALWAYS(timeout); MAYBE(sanitize); MAYBE(thorough); MAYBE(explain); MAYBE(tune); MAYBE(expect);
+  ALWAYS(cases);
 }
 CULAB_FIELDS(Judgement) { ALWAYS(experiment); ALWAYS(verdict); MAYBE(claim); MAYBE(evidence); }
 CULAB_FIELDS(Multiprocessor) {
@@ -155,10 +165,16 @@ CULAB_FIELDS(Run) {
   ALWAYS(format); ALWAYS(title); MAYBE(description); MAYBE(version); MAYBE(started); ALWAYS(config);
   MAYBE(options); ALWAYS(fingerprint); ALWAYS(shard); ALWAYS(partial); MAYBE(missing_shards);
   MAYBE(concurrent); MAYBE(dealing); ALWAYS(machine); ALWAYS(experiments); ALWAYS(expectations);
-  ALWAYS(results);
+  MAYBE(open_trials); ALWAYS(results);
 }
 
-CULAB_FIELDS(Job) { MAYBE(params); MAYBE(variants); ALWAYS(measure); ALWAYS(mode); MAYBE(census); }
+CULAB_FIELDS(BuiltKernel) {
+  MAYBE(file); MAYBE(symbol); MAYBE(params); MAYBE(problem); MAYBE(skipped);
+}
+CULAB_FIELDS(Job) {
+  MAYBE(params); MAYBE(variants); ALWAYS(measure); ALWAYS(mode); MAYBE(census); MAYBE(kernels);
+  MAYBE(trial);
+}
 CULAB_FIELDS(Activity) { MAYBE(variant); MAYBE(first_run); }
 CULAB_FIELDS(Probe) { MAYBE(cards); MAYBE(problem); }
 CULAB_FIELDS(Message::End) {
@@ -168,7 +184,7 @@ CULAB_FIELDS(Message) {
   MAYBE(plugin); MAYBE(refusal); MAYBE(probe); MAYBE(card); MAYBE(activity); MAYBE(result);
   MAYBE(end); MAYBE(explanation);
 }
-CULAB_FIELDS(JournalEntry) { MAYBE(card); MAYBE(result); }
+CULAB_FIELDS(JournalEntry) { MAYBE(card); MAYBE(result); MAYBE(trial); }
 // clang-format on
 
 #undef CULAB_FIELDS

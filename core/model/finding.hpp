@@ -46,6 +46,7 @@ enum class FindingKind : std::uint8_t {
   bank_conflicts,
   divergence,
   atomics,
+  not_compiled,
 };
 
 constexpr auto names_of(FindingKind /*unused*/) {
@@ -56,7 +57,7 @@ constexpr auto names_of(FindingKind /*unused*/) {
                "device_pointer_on_host", "host_fault", "hang", "lost_output", "timed_launch_only",
                "timed_startup", "compiler_warning", "launch_bound", "small_copies",
                "managed_thrashing", "small_grid", "low_occupancy", "spills", "uncoalesced",
-               "bank_conflicts", "divergence", "atomics");
+               "bank_conflicts", "divergence", "atomics", "not_compiled");
 }
 
 /// An error fails its row, a warning casts doubt on it, and a note says why it is slow.

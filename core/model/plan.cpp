@@ -17,8 +17,7 @@ Params Sweep::at(std::size_t index) const {
     find_named(params, axes[i].name)->value = axes[i].at(index % size);
     index /= size;
   }
-  for (const Param& param : rows.at(index)) *find_named(params, param.name) = param;
-  return params;
+  return with_values(std::move(params), rows.at(index));
 }
 
 bool uses_gpu(const Experiment& experiment) {

@@ -29,11 +29,18 @@ struct Sweep {
   [[nodiscard]] Params at(std::size_t index) const;
 };
 
+/// The values that a search may give to a parameter, in ascending order.
+struct TunedParam {
+  std::string name;
+  std::vector<Value> values;
+};
+
 struct Step {
   Experiment experiment;
   Plugin plugin;
   Sweep sweep;
   std::optional<Program> program;  // If it runs programs, and `plugin` only describes them.
+  std::vector<TunedParam> tuned;
 };
 
 struct SlurmSettings {

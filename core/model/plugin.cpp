@@ -30,6 +30,8 @@ std::vector<MetricInfo> all_metrics(const PluginInfo& plugin) {
       {"sanitizer_findings", "What the passes asked for with 'sanitize' found", Unit::none},
       {"culab.largest_error", "The furthest that an element was from its expected value",
        Unit::none},
+      {"culab.gain", "A tuned variant's time with the case's own values, over the winner's",
+       Unit::times},
   };
   if (plugin.program) {
     metrics.insert(metrics.end(),

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/kernel_file.hpp"
 #include "model/text.hpp"
 #include "model/value.hpp"
 
@@ -56,9 +57,18 @@ struct PluginInfo {
   std::vector<ParamInfo> params;
   std::vector<VariantInfo> variants;
   std::vector<MetricInfo> metrics;
+  std::vector<KernelFile> kernels;
   BuildInfo build;
   bool fresh_process = false;
   bool program = false;  // It stands for the programs of an experiment, which are its variants.
+};
+
+/// Where the files of a plugin's kernels are on this machine, and how to compile them.
+struct KernelSources {
+  Strings paths;  // One for each kernel.
+  Strings flags;
+  std::string folder;  // Where relative paths in those start.
+  std::string digest;  // Of those files, and of the user's headers that they include.
 };
 
 /// A plugin on this machine.
@@ -66,6 +76,7 @@ struct Plugin {
   PluginInfo info;
   std::string path;
   std::string stamp;  // Changes when the file does.
+  KernelSources kernels;
 };
 
 /// How a config names a plugin.

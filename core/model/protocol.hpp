@@ -34,6 +34,11 @@ struct Job {
   Mode mode = Mode::measure;
   std::map<std::string, Census>
       census;  // For an untraced job, or to explain: what a traced one counted.
+  std::vector<BuiltKernel> kernels;  // One for each that the plugin declares.
+
+  /// Makes it a trial of its one variant, which is checked less and timed briefly: only twice, if
+  /// it takes more than this many seconds. 0 stands for no limit.
+  std::optional<double> trial;
 };
 
 /// The same case for one variant, in another mode.
@@ -83,6 +88,7 @@ struct Message {
 struct JournalEntry {
   std::optional<Card> card;
   std::optional<Result> result;
+  std::optional<OpenTrial> trial;
 };
 
 }  // namespace culab

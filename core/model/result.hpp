@@ -11,6 +11,7 @@
 #include "model/finding.hpp"
 #include "model/profile.hpp"
 #include "model/text.hpp"
+#include "model/tuning.hpp"
 #include "model/value.hpp"
 
 namespace culab {
@@ -36,13 +37,6 @@ constexpr auto names_of(Pass /*unused*/) {
 constexpr bool is_failure(Status status) {
   return status != Status::ok && status != Status::skipped;
 }
-
-/// An estimate with its 95% interval.
-struct Interval {
-  double estimate = 0;
-  double low = 0;
-  double high = 0;
-};
 
 /// What one run of a variant asks of the GPU and of the host, from the tracer's records.
 struct Census {
@@ -227,7 +221,7 @@ struct Result {
   std::optional<Timing> timing;
   Work work;
   bool memory_fault = false;  // It faulted the GPU or wrote out of bounds there.
-  bool postponed = false;     // Its library was gone, so a resumed run tries again.
+  bool postponed = false;     // It is unfinished, so a resumed run takes it up again.
   Strings notes;
   std::vector<Table> tables;
   std::vector<Series> series;
@@ -236,6 +230,8 @@ struct Result {
   std::optional<Observed> program;
   std::vector<Profile> profiles;  // The longest kernel first.
   std::string unexplained;        // Why counters or lines were asked for and not read.
+  Params tuned;  // The winner's values, which it ran with in place of those in `params`.
+  std::optional<Tuning> tuning;
 
   // What analysis derives, besides metrics.
   bool expected = false;  // A failure that an expectation asked for.

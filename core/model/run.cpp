@@ -17,6 +17,21 @@ void check_timeline(const Timeline& timeline) {
   }
 }
 
+void check_tuning(const Tuning& tuning, const Result& result, const Experiment& experiment) {
+  const auto fits = [&](const Params& values) {
+    return experiment.tune && names_in(values) == experiment.tune->over;
+  };
+  const auto is_time = [](double seconds) { return seconds >= 0 && seconds < 1e9; };
+  const auto is_sound = [&](const Interval& time) {
+    return is_time(time.low) && time.low <= time.estimate && time.estimate <= time.high;
+  };
+  bool sound = experiment.tune && (result.tuned.empty() || fits(result.tuned)) &&
+               is_sound(tuning.untuned.value_or(Interval{}));
+  for (const Trial& trial : tuning.trials) sound &= fits(trial.values) && is_time(trial.seconds);
+  for (const auto& [values, seconds] : tuning.finalists) sound &= fits(values) && is_sound(seconds);
+  if (!sound) throw UsageError("the tuning of '" + experiment.name + "' is not valid");
+}
+
 }  // namespace
 
 bool covers(const Expectation& expectation, const Params& params, std::string_view variant) {
@@ -38,6 +53,7 @@ void check_consistency(const Run& run) {
     if (!seen.emplace(experiment, result.case_index, result.variant, result.gpu).second)
       throw UsageError("a result of '" + result.experiment + "' is there twice");
     if (result.program && result.program->trace) check_timeline(result.program->trace->timeline);
+    if (result.tuning) check_tuning(*result.tuning, result, *experiment);
     if (!result.seconds) continue;
     const auto [estimate, low, high] = *result.seconds;
     if (result.status != Status::ok || !result.timing ||

@@ -44,6 +44,7 @@ struct Experiment {
   std::vector<Pass> sanitize;
   bool thorough = false;
   bool explain = false;
+  std::optional<Tune> tune;
   std::vector<Expectation> expect;
   std::size_t cases = 0;
 };
@@ -133,6 +134,7 @@ struct Run {
   Machine machine;
   std::vector<Experiment> experiments;
   std::vector<Result> results;
+  std::vector<OpenTrial> open_trials;
   std::vector<Judgement> expectations;
 };
 

@@ -22,6 +22,13 @@ std::optional<double> numeric_value(const Value& value) {
   return std::nullopt;
 }
 
+Params with_values(Params params, const Params& values) {
+  for (Param& param : params) {
+    if (const Param* other = find_named(values, param.name)) param = *other;
+  }
+  return params;
+}
+
 bool includes(const Params& params, const Params& wanted) {
   return std::ranges::all_of(
       wanted, [&](const Param& param) { return std::ranges::find(params, param) != params.end(); });

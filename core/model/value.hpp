@@ -31,6 +31,9 @@ std::string plain_value(const Value& value);
 
 std::optional<double> numeric_value(const Value& value);
 
+/// `params`, with these values in place of its own.
+Params with_values(Params params, const Params& values);
+
 /// Whether `params` has every value of `wanted`.
 bool includes(const Params& params, const Params& wanted);
 

@@ -7,11 +7,14 @@
 
 namespace culab::os {
 
+std::size_t core_count() {
+  return std::max(2U, std::thread::hardware_concurrency());
+}
+
 void on_all_cores(std::size_t count, const std::function<void(std::size_t)>& work) {
-  const std::size_t cores = std::max(2U, std::thread::hardware_concurrency());
   std::atomic<std::size_t> next = 0;
   std::vector<std::future<void>> threads;
-  while (threads.size() < std::min(count, cores)) {
+  while (threads.size() < std::min(count, core_count())) {
     threads.push_back(std::async(std::launch::async, [&] {
       for (std::size_t i = next++; i < count; i = next++) work(i);
     }));

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "analyse/view.hpp"
@@ -21,6 +22,28 @@ std::string text_field(std::string_view raw) {
 
 std::string number_field(std::optional<double> value) {
   return value && std::isfinite(*value) ? fmt::format("{}", *value) : "";
+}
+
+void add_param_fields(Strings& fields, const Strings& names, const Params& params) {
+  for (const std::string& name : names) {
+    const Param* param = find_named(params, name);
+    const std::string text = param != nullptr ? plain_value(param->value) : "";
+    fields.push_back(param != nullptr && numeric_value(param->value) ? text : text_field(text));
+  }
+}
+
+/// Adds a heading for each parameter, and gives their names.
+Strings add_param_headings(Strings& headings, const Run& run) {
+  Strings names;
+  for (const Experiment& experiment : run.experiments) {
+    for (const ParamInfo& param : experiment.plugin.params) {
+      if (has(names, param.name)) continue;
+      names.push_back(param.name);
+      headings.push_back(
+          text_field(has(headings, param.name) ? "param_" + param.name : param.name));
+    }
+  }
+  return names;
 }
 
 Strings fixed_fields(const Result& result) {
@@ -46,34 +69,51 @@ Strings fixed_fields(const Result& result) {
 std::string render_csv(const Run& run) {
   Strings headings{"experiment", "case",    "variant",     "gpu",          "card",  "status",
                    "verified",   "seconds", "seconds_low", "seconds_high", "timer", "message"};
-  Strings params, metrics;
+  const Strings params = add_param_headings(headings, run);
+  Strings metrics;
   for (const Experiment& experiment : run.experiments) {
-    for (const ParamInfo& param : experiment.plugin.params) {
-      if (!has(params, param.name)) params.push_back(param.name);
-    }
     for (const MetricInfo& metric : all_metrics(experiment.plugin)) {
       if (!experiment.explain && find_named(counter_metrics(), metric.name) != nullptr) continue;
+      if (!experiment.tune && metric.name == "culab.gain") continue;
       if (!has(metrics, metric.name) && metric.name != "time") metrics.push_back(metric.name);
     }
   }
-  for (const std::string& name : params)
-    headings.push_back(text_field(has(headings, name) ? "param_" + name : name));
   for (const std::string& name : metrics)
     headings.push_back(text_field(has(headings, name) ? "metric_" + name : name));
 
   std::string csv = join(headings, ",") + '\n';
   for (const Result& result : run.results) {
     Strings fields = fixed_fields(result);
-    for (const std::string& name : params) {
-      const Param* param = find_named(result.params, name);
-      fields.push_back(param == nullptr              ? ""
-                       : numeric_value(param->value) ? plain_value(param->value)
-                                                     : text_field(plain_value(param->value)));
-    }
+    add_param_fields(fields, params, with_values(result.params, result.tuned));
     for (const std::string& name : metrics) fields.push_back(number_field(metric_of(result, name)));
     csv += join(fields, ",") + '\n';
   }
   return csv;
+}
+
+std::string render_trials_csv(const Run& run) {
+  Strings headings{"experiment", "case",    "variant",      "gpu",
+                   "outcome",    "seconds", "race_seconds", "message"};
+  const Strings params = add_param_headings(headings, run);
+  std::string lines;
+  for (const Result& result : run.results) {
+    if (!result.tuning) continue;
+    const std::vector<Finalist>& finalists = result.tuning->finalists;
+    for (const Trial& trial : result.tuning->trials) {
+      const auto raced = std::ranges::find(finalists, trial.values, &Finalist::values);
+      Strings fields{text_field(result.experiment),
+                     std::to_string(result.case_index),
+                     text_field(result.variant),
+                     text_field(result.gpu),
+                     trial.values == result.tuned ? "winner" : std::string(name_of(trial.end)),
+                     passed(trial.end) ? number_field(trial.seconds) : "",
+                     raced != finalists.end() ? number_field(raced->seconds.estimate) : "",
+                     text_field(trial.message)};
+      add_param_fields(fields, params, with_values(result.params, trial.values));
+      lines += join(fields, ",") + '\n';
+    }
+  }
+  return lines.empty() ? "" : join(headings, ",") + '\n' + lines;
 }
 
 }  // namespace culab

@@ -63,6 +63,7 @@ void add_experiment(Document& document, const Run& run, const View& view) {
   add_tables(document, run, view);
   add_explanations(document, view);
   document.add(expectations);
+  add_tuning(document, view);
   add_causes(document, run, view);
   add_failures(document, view);
   add_observations(document, view);
@@ -116,6 +117,8 @@ Files render_report(const Run& run) {
 
   Files files = document.finish();
   files["results.csv"] = render_csv(run);
+  if (std::string trials = render_trials_csv(run); !trials.empty())
+    files["trials.csv"] = std::move(trials);
   if (std::string trace = format_trace_events(run); !trace.empty())
     files["trace.json"] = std::move(trace);
   return files;

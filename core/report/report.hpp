@@ -15,6 +15,9 @@ Files render_comparison(const Comparison& comparison, const Run& before, const R
 
 std::string render_csv(const Run& run);
 
+/// A line for each trial. Empty if there were none.
+std::string render_trials_csv(const Run& run);
+
 /// What a reader must know before trusting the run.
 Strings caveats(const Run& run);
 

@@ -14,6 +14,7 @@ constexpr std::size_t most_table_rows = 1000;
 
 void add_charts(Document& document, const Run& run, const View& view);
 void add_tables(Document& document, const Run& run, const View& view);
+void add_tuning(Document& document, const View& view);
 void add_explanations(Document& document, const View& view);
 void add_causes(Document& document, const Run& run, const View& view);
 void add_roofline(Document& document, const Run& run, const View& view);

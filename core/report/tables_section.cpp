@@ -44,7 +44,7 @@ void add_case_cells(Grid& table, const View& view, const Result& result) {
                markdown::text(format_value(value, unit_of_param(view.experiment.plugin, name))),
                numeric_value(value) ? Grid::right : Grid::left);
   }
-  table.cell("Variant", markdown::code(result.variant));
+  table.cell("Variant", markdown::code(result.variant) + (result.tuned.empty() ? "" : ", tuned"));
 }
 
 void add_figure_cells(Grid& table, const View& view, const Result& result, const Result* baseline) {
@@ -152,7 +152,12 @@ std::string cards_table(const View& view, Rows rows) {
 
 std::string fixed_params(const View& view) {
   Strings fixed = names_in(view.experiment.plugin.params);
-  std::erase_if(fixed, [&](const std::string& name) { return has(view.varying, name); });
+  std::erase_if(fixed, [&](const std::string& name) {
+    // Only the other variants run with them.
+    const std::optional<Tune>& tune = view.experiment.tune;
+    return has(view.varying, name) ||
+           (tune && has(tune->over, name) && view.experiment.variants.size() == 1);
+  });
   if (fixed.empty() || view.rows.empty()) return "";
   return fmt::format("With {}:", markdown::text(describe_params(view.experiment.plugin,
                                                                 view.rows[0].params, fixed)));

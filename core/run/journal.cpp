@@ -58,6 +58,16 @@ void take_wording(Run& earlier, const Run& now) {
     earlier.experiments[i].question = now.experiments[i].question;
 }
 
+/// A finished row holds the trials of its case from then on.
+void add_result(Run& run, Result result) {
+  if (result.tuning && !result.postponed) {
+    std::erase_if(run.open_trials, [&](const OpenTrial& open) {
+      return open.case_index == result.case_index && open.experiment == result.experiment;
+    });
+  }
+  run.results.push_back(std::move(result));
+}
+
 }  // namespace
 
 Run parse_journal(std::string_view text) {
@@ -67,7 +77,8 @@ Run parse_journal(std::string_view text) {
   for (std::size_t i = 1; i < lines.size(); ++i) {
     JournalEntry entry = parse_entry(lines[i], i + 1);
     if (entry.card) add_card(run.machine, *entry.card);
-    if (entry.result) run.results.push_back(std::move(*entry.result));
+    if (entry.trial) run.open_trials.push_back(std::move(*entry.trial));
+    if (entry.result) add_result(run, std::move(*entry.result));
   }
   check_consistency(run);
   run.partial = true;
@@ -127,8 +138,25 @@ void Journal::add(std::vector<Result> results) {
   std::string lines;
   for (const Result& result : results) lines += to_json_line(JournalEntry{.result = result});
   const std::lock_guard lock(mutex_);
-  std::ranges::move(results, std::back_inserter(run_.results));
+  for (Result& result : results) add_result(run_, std::move(result));
   os::append_file(path_, lines);
+}
+
+void Journal::add(OpenTrial trial) {
+  const std::string line = to_json_line(JournalEntry{.trial = trial});
+  const std::lock_guard lock(mutex_);
+  run_.open_trials.push_back(std::move(trial));
+  os::append_file(path_, line);
+}
+
+std::vector<Trial> Journal::trials_of(const std::string& experiment, std::size_t case_index) {
+  const std::lock_guard lock(mutex_);
+  std::vector<Trial> trials;
+  for (const OpenTrial& open : run_.open_trials) {
+    if (open.case_index == case_index && open.experiment == experiment)
+      trials.push_back(open.trial);
+  }
+  return trials;
 }
 
 void Journal::discard() const {

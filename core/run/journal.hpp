@@ -31,6 +31,10 @@ class Journal {
 
   void add(const Card& card);
   void add(std::vector<Result> results);
+  void add(OpenTrial trial);
+
+  /// Those that a case has had so far, in this run or in one that it resumes.
+  std::vector<Trial> trials_of(const std::string& experiment, std::size_t case_index);
 
   /// Not while others add.
   Run& run() { return run_; }

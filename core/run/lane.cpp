@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "os/signals.hpp"
 #include "program/examine.hpp"
 #include "run/diagnose.hpp"
 #include "run/explain.hpp"
 #include "run/privacy.hpp"
 #include "run/suspicion.hpp"
 #include "run/thorough.hpp"
+#include "run/tuner.hpp"
 #include "stats/estimate.hpp"
 
 namespace culab {
@@ -33,38 +35,112 @@ Result combine_processes(const std::vector<Result>& all, double precision) {
   return result;
 }
 
+/// The variants that need a worker that never traced, if there are any.
+std::optional<Task> rest_of(Task task, const Outcome& outcome) {
+  if (outcome.deferred.empty()) return std::nullopt;
+  std::erase_if(task.job.variants,
+                [&](const std::string& variant) { return !outcome.deferred.contains(variant); });
+  task.job.mode = Mode::untraced;
+  for (const auto& [variant, census] : outcome.deferred) task.job.census[variant] = census;
+  return task;
+}
+
 }  // namespace
 
-Lane::Lane(const Strings& environment, Journal& journal, const ShowActivity& show)
+Lane::Lane(const Strings& environment, Journal& journal, KernelBuilder& builder,
+           const ShowActivity& show)
     : journal_(journal),
+      builder_(builder),
       show_(show),
       supervisor_(environment, {[this](const Card& card) { journal_.add(card_ = card); },
-                                [this](const std::string& variant) { show_(*task_, variant); }}) {}
+                                [this](const std::string& variant) {
+                                  if (task_) show_(*task_, variant);
+                                }}) {}
 
 std::optional<Task> Lane::run(const Task& task) {
-  task_ = &task;
   if (task.step->program) {
     run_programs(task);
     return std::nullopt;
   }
+  const std::optional<Tune>& asked = task.step->experiment.tune;
+  if (asked && task.job.mode == Mode::measure && has(task.job.variants, asked->variant))
+    return tune(task, *asked);
+
+  Outcome outcome = measure(task);
+  journal_.add(std::move(outcome.results));
+  return rest_of(task, outcome);
+}
+
+/// 0 if there is no card, or no need to know it.
+int Lane::architecture_for(const Plugin& plugin) {
+  if (!architecture_ && !plugin.info.kernels.empty()) {
+    const Probe probe = probe_gpus_apart(supervisor_.environment());
+    architecture_ = probe.cards.empty() ? 0 : std::stoi(probe.cards[0].architecture.substr(3));
+  }
+  return architecture_.value_or(0);
+}
+
+Outcome Lane::measure(Task task) {
+  const Step& step = *task.step;
+  task.job.kernels = builder_.build(step.plugin, task.job.params, architecture_for(step.plugin));
+  const auto quiet = builder_.keep_quiet();
+  task_ = task;
+
   const bool repeated = task.job.measure.repeats > 1 && task.job.mode != Mode::bare;
   if (repeated) supervisor_.rest();
-  Outcome outcome = supervisor_.run(*task.step, task.job);
+  Outcome outcome = supervisor_.run(step, task.job);
   if (repeated) repeat(task, outcome.results);
-  if (task.step->experiment.explain && task.job.mode != Mode::bare) {
+  if (step.experiment.explain && task.job.mode != Mode::bare) {
     supervisor_.rest();
-    explain_results(*task.step, task.job, supervisor_.environment(), outcome.results);
+    explain_results(step, task.job, supervisor_.environment(), outcome.results);
   }
   for (Result& result : outcome.results) complete(task, result);
-  journal_.add(std::move(outcome.results));
+  task_.reset();
+  return outcome;
+}
 
-  if (outcome.deferred.empty()) return std::nullopt;
-  Task rest = task;
-  std::erase_if(rest.job.variants,
-                [&](const std::string& variant) { return !outcome.deferred.contains(variant); });
-  rest.job.mode = Mode::untraced;
-  rest.job.census = outcome.deferred;
-  return rest;
+/// The winner and the other variants have jobs of their own, since their parameters differ. Each
+/// job knows what the other's variants ask of the GPU, so that all get one timer.
+std::optional<Task> Lane::tune(const Task& task, const Tune& asked) {
+  Tuner tuner(task,
+              {task, asked.variant, supervisor_, builder_, architecture_for(task.step->plugin)},
+              journal_, [&](const std::string& progress) { show_(task, progress); });
+  const auto journal_row = [&](Result row) {
+    label(task, row);
+    remove_home(row);
+    journal_.add(std::vector{std::move(row)});
+  };
+  try {
+    tuner.search();
+    Task others = task, alone = task;
+    std::erase(others.job.variants, asked.variant);
+    if (const auto census = tuner.race()) others.job.census[asked.variant] = *census;
+    Outcome outcome = others.job.variants.empty() ? Outcome{} : measure(others);
+
+    alone.job.variants = {asked.variant};
+    alone.job.census = outcome.deferred;
+    for (const Result& result : outcome.results) {
+      if (result.timing && result.timing->census)
+        alone.job.census[result.variant] = *result.timing->census;
+    }
+    journal_.add(std::move(outcome.results));
+    journal_row(tuner.crown([&](const Params& values) { return measure_with(alone, values); }));
+    return rest_of(others, outcome);
+  } catch (const os::Interrupted&) {
+    if (const auto row = tuner.best_so_far()) journal_row(*row);
+    throw;
+  } catch (const Postponed& postponed) {
+    journal_row(postponed.result);
+    return std::nullopt;
+  }
+}
+
+/// The task has one variant.
+Result Lane::measure_with(Task task, const Params& values) {
+  task.job.params = with_values(task.job.params, values);
+  Outcome outcome = measure(task);
+  if (const auto rest = rest_of(task, outcome)) outcome = measure(*rest);
+  return outcome.results.at(0);
 }
 
 void Lane::run_programs(const Task& task) {

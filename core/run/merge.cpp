@@ -111,6 +111,7 @@ Run merge(std::vector<Part> parts) {
   for (std::size_t i = 1; i < parts.size(); ++i) {
     Run& more = parts[i].run;
     std::ranges::move(more.results, std::back_inserter(run.results));
+    if (sharded) std::ranges::move(more.open_trials, std::back_inserter(run.open_trials));
     for (const Card& card : more.machine.cards) add_card(run.machine, card);
     mention(run.machine.cpu, more.machine.cpu);
     mention(run.machine.system, more.machine.system);

@@ -70,8 +70,9 @@ class Queue {
   bool stopped_ = false;
 };
 
-void work_through(Queue& queue, const Strings& environment, Journal& journal) {
-  Lane lane(environment, journal,
+void work_through(Queue& queue, const Strings& environment, Journal& journal,
+                  KernelBuilder& builder) {
+  Lane lane(environment, journal, builder,
             [&](const Task& task, const std::string& variant) { queue.show(task, variant); });
 
   // Deferred cases wait for the end of their experiment, so that the worker changes only once.
@@ -116,11 +117,12 @@ Run begin_run(const Plan& plan, const RunSettings& settings) {
 void run_cases(const Plan& plan, const RunSettings& settings, Journal& journal,
                const ShowProgress& show) {
   Queue queue(plan, settings, journal.run(), show);
+  KernelBuilder builder;
   std::vector<std::future<void>> lanes;
   lanes.reserve(settings.lanes.size());
   for (const Strings& environment : settings.lanes) {
-    lanes.push_back(
-        std::async(std::launch::async, [&] { work_through(queue, environment, journal); }));
+    lanes.push_back(std::async(std::launch::async,
+                               [&] { work_through(queue, environment, journal, builder); }));
   }
   for (auto& lane : lanes) lane.get();
 }

@@ -162,6 +162,7 @@ void run_array(const Array& array, const ShowProgress& show) {
 Run gather_shards(const Array& array, Run empty) {
   std::vector<Part> parts;
   empty.results.clear();
+  empty.open_trials.clear();
   empty.machine = {};
   empty.partial = true;
   for (std::size_t index = 1; index <= array.settings.shards; ++index) {

@@ -34,6 +34,11 @@ function(culab_add_plugin name)
   target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}")
   set_target_properties(${name} PROPERTIES PREFIX "" CUDA_STANDARD 20 CXX_STANDARD 20)
 
+  # Where culab looks for the kernels that have files of their own.
+  get_filename_component(first "${ARGV1}" ABSOLUTE)
+  get_filename_component(folder "${first}" DIRECTORY)
+  file(GENERATE OUTPUT "$<TARGET_FILE_DIR:${name}>/${name}.folder" CONTENT "${folder}")
+
   # For the cards that were found, from Hopper on, it may use the instructions that only they have.
   if(CMAKE_CUDA_ARCHITECTURES STREQUAL CULAB_FOUND_ARCHITECTURES)
     list(TRANSFORM CMAKE_CUDA_ARCHITECTURES APPEND a-real REGEX "^(9|1[0-9])[0-9]$" OUTPUT_VARIABLE own)

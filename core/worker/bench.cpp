@@ -59,7 +59,7 @@ void Bench::blame(const Failure& failure, Result& result) {
   } else if (error != cudaSuccess) {
     find(is_refused_launch(failure) ? FindingKind::launch_refused : FindingKind::call_failed,
          fmt::format("CUDA refused {}: {}", failure.what(), name_error(error)), usual_cause(error));
-  } else if (failure.status == Status::wrong) {
+  } else if (failure.status == Status::wrong || failure.kind == FindingKind::not_compiled) {
     result.findings = {{failure.kind, Severity::error, failure.what(), failure.remedy}};
   }
   if (gpu_) cudaGetLastError();

@@ -6,6 +6,7 @@
 #include "worker/channel.hpp"
 #include "worker/failure.hpp"
 #include "worker/library.hpp"
+#include "worker/modules.hpp"
 #include "worker/timing/stopwatch.hpp"
 
 namespace culab {
@@ -26,6 +27,7 @@ class Bench {
 
   Channel& channel;
   const Library library;
+  Modules modules;
   bool traced = false;
   bool ruined = false;
 

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "model/json.hpp"
 
@@ -18,6 +19,7 @@ std::optional<std::string> Channel::read_line() {
 }
 
 std::optional<Job> Channel::next_job() {
+  if (put_back_) return std::exchange(put_back_, {});
   const auto line = read_line();
   return line ? std::optional(from_json_text<Job>(*line)) : std::nullopt;
 }

@@ -17,6 +17,9 @@ class Channel {
   /// Nothing once the runner has no more.
   std::optional<Job> next_job();
 
+  /// Makes it the next job again.
+  void put_back(std::optional<Job> job) { put_back_ = std::move(job); }
+
   void send(const Message& message) const;
 
   /// Says what comes next, and restarts the time limit. Gives the lines printed in this activity.
@@ -30,6 +33,7 @@ class Channel {
 
   os::Streams streams_;
   std::string unread_;
+  std::optional<Job> put_back_;
   Activity current_;
   double announced_at_ = 0;
 };

@@ -19,7 +19,9 @@ bool is_timed_on_device(const Contender* contender) {
 
 void seal_inputs(Session& session) {
   for (const Side side : {Side::device, Side::host}) {
-    if (side == Side::host || session.runs_on(side)) session.workspace.seal_inputs(side);
+    // Reading the host's copies again would take longer than a trial on the GPU.
+    if (session.runs_on(side) || (side == Side::host && !session.job.trial))
+      session.workspace.seal_inputs(side);
   }
   if (const auto damage = session.workspace.find_damage())
     throw damage->reworded(
@@ -129,7 +131,8 @@ void verify_and_time(Session& session) {
   session.later_run = true;
   for (Contender* contender : session.contenders())
     contender->conditions = conditions_for(choice.timer, job.measure.cache, contender->census);
-  if (job.mode != Mode::verify) time_contenders(session, choice);
+  if (job.trial) return time_trial(session, choice, *job.trial);
+  if (job.mode != Mode::verify) time_contenders(session, choice, job.measure);
   for (const auto step : {verify_again, look_for_cached_work}) {
     for (Contender* contender : session.contenders()) {
       if (contender->body.timed != 0)
@@ -142,6 +145,7 @@ void verify_and_time(Session& session) {
 
 void execute(Session& session) {
   is_unchecked(session.job.mode) ? run_bare(session) : verify_and_time(session);
+  while (session.job.trial && session.move_to_next_trial()) verify_and_time(session);
   if (session.job.mode == Mode::explain) explain_contenders(session);
   session.later_run = false;
   session.bench.channel.announce({});

@@ -26,7 +26,7 @@ struct Failure : std::runtime_error {
 
   Status status;
   cudaError_t cuda_error = cudaSuccess;
-  FindingKind kind = FindingKind::wrong_output;  // If the status is `wrong`.
+  FindingKind kind = FindingKind::wrong_output;  // If it is wrong, or did not compile.
   std::string remedy;
   bool short_of_memory = false;
   bool ruins_worker = false;  // Nothing that runs after it in this process can be trusted.

@@ -41,6 +41,7 @@ template <class T>
 void get_param(Session& session, const char* name, T* value) {
   const Param* param = find_named(session.job.params, printable(text_of(name)));
   if (param == nullptr) undeclared("parameter", name);
+  session.note_read(param->name);
   std::visit(
       [&](const auto& held) {
         if constexpr (requires { held.size(); }) {
@@ -170,6 +171,22 @@ void execute_bodies(Session& session, const culab_body* const* bodies, std::uint
   execute(session);
 }
 
+void launch(Session& session, const culab_launch* from_plugin) {
+  const culab_launch given = widen(from_plugin);
+  const auto words_of = [](const culab_kernel* kernel) {
+    return std::tuple(text_of(kernel->file), text_of(kernel->expression), text_of(kernel->macros));
+  };
+  const culab_plugin& plugin = session.bench.library.entry;
+  const std::span declared(plugin.kernels, plugin.kernel_count);
+  const auto found = std::ranges::find(declared, words_of(given.kernel), words_of);
+  if (found == declared.end()) undeclared("kernel", given.kernel->expression);
+
+  const BuiltKernel& kernel = session.job.kernels.at(found - declared.begin());
+  for (const std::string& name : kernel.params) session.note_read(name);
+  session.bench.gpu();
+  session.bench.modules.launch(kernel, given);
+}
+
 std::size_t size_of(const Strings& texts) {
   return join(texts, "").size() + texts.size() * sizeof(std::size_t);
 }
@@ -250,7 +267,8 @@ void run_job(Bench& bench, const Job& job) {
                         .table = exported<add_table>,
                         .series = exported<add_series>,
                         .printed_lines = exported<printed_lines>,
-                        .fail = fail};
+                        .fail = fail,
+                        .launch = exported<launch>};
   while (!session.contenders().empty()) {
     bench.channel.announce({});
     bench.library.entry.run(&host);

@@ -68,6 +68,13 @@ MetricInfo describe(const culab_metric& metric) {
   return {name_from(metric.name), text_of(metric.help), unit_from(metric.unit)};
 }
 
+KernelFile describe(const culab_kernel& kernel) {
+  KernelFile described{name_from(kernel.file), name_from(kernel.expression)};
+  for (const auto& [start, name] : identifiers_in(text_of(kernel.macros)))
+    described.macros.push_back(name);
+  return described;
+}
+
 template <class Item>
 auto describe_all(const Item* const* items, std::uint64_t count) {
   std::vector<decltype(describe(**items))> all;
@@ -90,6 +97,7 @@ PluginInfo describe(const culab_plugin& plugin) {
                   .params = describe_all(plugin.params, plugin.param_count),
                   .variants = describe_all(plugin.variants, plugin.variant_count),
                   .metrics = describe_all(plugin.metrics, plugin.metric_count),
+                  .kernels = describe_all(plugin.kernels, plugin.kernel_count),
                   .build = {.compiler = text_of(plugin.compiler),
                             .debug = (plugin.flags & CULAB_DEBUG_BUILD) != 0,
                             .source_digest = text_of(plugin.source_digest)},
@@ -99,6 +107,14 @@ PluginInfo describe(const culab_plugin& plugin) {
   }
   if (info.variants.empty() || plugin.run == nullptr) {
     throw UsageError("it declares nothing to run; list its variants in CULAB_EXPERIMENT");
+  }
+  for (const KernelFile& kernel : info.kernels) {
+    for (const std::string& name : kernel.macros) {
+      if (find_named(info.params, name) == nullptr)
+        throw UsageError(fmt::format(
+            "the macro '{}' of {} is no parameter; declare it, and list it in CULAB_EXPERIMENT",
+            name, kernel.file));
+    }
   }
   require_distinct(names_in(info.params));
   require_distinct(names_in(info.variants));

@@ -13,13 +13,18 @@ constexpr double least_leaked_share = 0.05;  // Less may be loaded code and the 
 }  // namespace
 
 Session::Session(Bench& bench, const Job& job) : bench(bench), job(job) {
+  add_variants();
+  for_side(Side::device, [&] { settings_.emplace(bench.gpu().stream()); });
+}
+
+void Session::add_variants() {
+  bench.modules.trim();
   for (const std::string& variant : job.variants) {
     Contender& contender =
         add(variant, on_device(bench.library.info, variant) ? Side::device : Side::host);
     if (job.census.contains(variant) && contender.side == Side::device)
       contender.census = job.census.at(variant);
   }
-  for_side(Side::device, [&] { settings_.emplace(bench.gpu().stream()); });
 }
 
 Contender& Session::add(const std::string& variant, Side side) {
@@ -29,12 +34,21 @@ Contender& Session::add(const std::string& variant, Side side) {
   return contender;
 }
 
-void Session::finish() {
-  if (!executed) fail({Status::error, "The plugin returned without calling measure or observe."});
+void Session::send(const Contender& contender) const {
+  if (!contender.helper && !ended_) bench.channel.send({.result = contender.result});
+}
+
+void Session::send_results() {
   for (Contender* contender : contenders()) {
     if (contender->verifier) contender->verifier->vouch(contender->result);
-    if (!contender->helper) bench.channel.send({.result = contender->result});
+    send(*contender);
   }
+}
+
+void Session::finish() {
+  if (ended_) return;
+  if (!executed) fail({Status::error, "The plugin returned without calling measure or observe."});
+  send_results();
   if (may_lack_memory_ && settings_ && !bench.ruined) {
     workspace = {};
     const double taken = bench.gpu().memory_taken();
@@ -45,6 +59,53 @@ void Session::finish() {
   end_.traced = bench.traced;
   end_.ruined = bench.ruined;
   bench.channel.send({.end = end_});
+}
+
+void Session::note_read(const std::string& param) {
+  if (current == nullptr || current->helper) {
+    read_in_set_up_.insert(param);
+  } else if (later_run) {
+    read_in_later_runs_.insert(param);
+  }
+}
+
+/// A value may change only if the variant is known to ask for it anew in every run.
+bool Session::can_serve(const Job& next) const {
+  const auto may_stand = [&](const Param& param) {
+    return includes(job.params, {param}) ||
+           (read_in_later_runs_.contains(param.name) && !read_in_set_up_.contains(param.name));
+  };
+  return next.trial && next.variants == job.variants && next.mode == job.mode &&
+         std::ranges::all_of(next.params, may_stand);
+}
+
+bool Session::move_to_next_trial() {
+  const Contender& tried = all_.front();
+  const bool gave_expected_values = std::ranges::any_of(workspace.expected, [&](const auto& entry) {
+    return entry.second.variant == tried.result.variant;
+  });
+  const bool lacked_memory = tried.result.status == Status::skipped && may_lack_memory_;
+  if (bench.ruined || !tried.verifier || gave_expected_values || lacked_memory ||
+      !end_.census.empty())
+    return false;
+
+  send_results();
+  bench.watch_for_sharing();
+  bench.channel.send({.end = Message::End{.traced = bench.traced}});
+  std::optional<Job> next = bench.channel.next_job();
+  if (!next || !can_serve(*next)) {
+    bench.channel.put_back(std::move(next));
+    ended_ = true;
+    return false;
+  }
+  job = std::move(*next);
+  ++earlier_trials_;
+  may_lack_memory_ = false;
+  const culab_body body = tried.body;
+  all_.clear();
+  add_variants();
+  all_.front().body = body;
+  return true;
 }
 
 void Session::call_on_helper(const std::string& variant) {
@@ -85,20 +146,21 @@ void Session::knock_out(Contender& contender, const Failure& failure) {
   contender.out = true;
   may_lack_memory_ |= failure.short_of_memory || is_failure(failure.status);
   bench.blame(failure, contender.result);
-  if (!contender.helper) bench.channel.send({.result = contender.result});
+  send(contender);
 }
 
 void Session::turn_away(Contender& contender, const std::string& reason) {
   if (std::exchange(contender.out, true) || contender.helper) return;
   condemn(contender.result, Status::error, reason);
-  bench.channel.send({.result = contender.result});
+  send(contender);
 }
 
 bool Session::attempt(Contender& contender, const std::function<void()>& work) {
   if (contender.out || bench.ruined) return false;
   current = &contender;
   try {
-    if (contender.side == Side::device && settings_) settings_->switch_to(contender.result.variant);
+    if (contender.side == Side::device && settings_)
+      settings_->switch_to(fmt::format("{} {}", contender.result.variant, earlier_trials_));
     work();
   } catch (const Failure& failure) {
     knock_out(contender, failure);

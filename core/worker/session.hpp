@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 
 #include "worker/bench.hpp"
 #include "worker/timing/settings.hpp"
@@ -31,6 +32,13 @@ class Session {
 
   /// Sends the results of the variants that are still in, and ends the job.
   void finish();
+
+  /// Ends this trial and waits for the next job. If that is a trial which this set-up can serve, it
+  /// becomes `job`, and the answer is true. Otherwise the session has nothing more to say.
+  bool move_to_next_trial();
+
+  /// The plugin has asked for this parameter's value.
+  void note_read(const std::string& param);
 
   /// The variants that are still in.
   std::vector<Contender*> contenders();
@@ -71,7 +79,7 @@ class Session {
   void reserve_host_memory(std::size_t bytes);
 
   Bench& bench;
-  const Job& job;
+  Job job;
   Workspace workspace;
   Contender* current = nullptr;
   bool later_run = false;  // What the plugin reports and prints now only repeats the first run.
@@ -80,6 +88,10 @@ class Session {
 
  private:
   Contender& add(const std::string& variant, Side side);
+  void add_variants();
+  void send(const Contender& contender) const;
+  void send_results();
+  [[nodiscard]] bool can_serve(const Job& next) const;
   void knock_out(Contender& contender, const Failure& failure);
   void throw_reported();
 
@@ -87,6 +99,9 @@ class Session {
   std::optional<Settings> settings_;
   std::optional<Failure> reported_;
   Message::End end_;
+  bool ended_ = false;
+  std::size_t earlier_trials_ = 0;
+  std::set<std::string> read_in_set_up_, read_in_later_runs_;  // Parameters.
   bool may_lack_memory_ = false;
   double reserved_ = 0;
   std::optional<double> available_;

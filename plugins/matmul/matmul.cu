@@ -2,7 +2,6 @@
 #include <culab/plugin.cuh>
 
 #include "cublas.cuh"
-#include "registers.cuh"
 #include "tensor.cuh"
 
 namespace {
@@ -14,9 +13,21 @@ constexpr culab::Int columns{"n", "Columns of B and C; 0 for size", {.min = 0, .
 constexpr culab::Int depth{
     "k", "Columns of A and rows of B; 0 for size", {.min = 0, .max = largest}};
 
+// What `registers` is compiled with.
+constexpr culab::Int block_m{"BM", "Rows of C for a block", {.value = 128, .min = 4, .max = 1024}};
+constexpr culab::Int block_n{"BN", "Columns for a block", {.value = 128, .min = 4, .max = 1024}};
+constexpr culab::Int block_k{"BK", "Depth of a block's tiles", {.value = 8, .min = 4, .max = 256}};
+constexpr culab::Int thread_m{"TM", "Rows of C for a thread", {.value = 8, .min = 4, .max = 64}};
+constexpr culab::Int thread_n{"TN", "Columns for a thread", {.value = 8, .min = 4, .max = 64}};
+constexpr culab::Int warp_n{"WN", "A warp's threads across", {.value = 8, .min = 1, .max = 32}};
+constexpr culab::Int resident{
+    "BLOCKS", "That must fit on a multiprocessor", {.value = 2, .min = 1, .max = 32}};
+constexpr culab::Kernel tiled{"registers.cuh",
+                              "multiply_in_registers<BM, BN, BK, TM, TN, WN, BLOCKS>"};
+
 constexpr culab::Variant naive{"naive", "A thread sums one element, straight from global memory"};
 constexpr culab::Variant shared{"shared", "A block loads each tile once, into shared memory"};
-constexpr culab::Variant registers{"registers", "A thread sums 8 by 8 elements in registers"};
+constexpr culab::Variant registers{"registers", "A thread sums TM by TN elements in registers"};
 constexpr culab::Variant library{"cublas", "cuBLAS in FP32, without TF32"};
 constexpr culab::Variant tensor{"tensor", "Warps multiply fragments of bf16 on the tensor cores"};
 constexpr culab::Variant narrow_library{"cublas_bf16", "cuBLAS on bf16"};
@@ -93,7 +104,9 @@ void run(culab::Case& c) {
               multiply_in_shared<<<grid(tile), square, 0, stream>>>(wide);
             }),
             registers([&](cudaStream_t stream) {
-              multiply_in_registers<128, 128, 8, 8, 8><<<grid(128), 256, 0, stream>>>(wide);
+              const dim3 tiles(culab::blocks(n, c[block_n]), culab::blocks(m, c[block_m]));
+              const auto threads = c[block_m] / c[thread_m] * (c[block_n] / c[thread_n]);
+              c[tiled].launch(tiles, threads, stream, wide);
             }),
             library([&](cudaStream_t stream) { multiply_with_cublas(wide, stream); }),
             tensor(on_tensor_cores).work(narrow_bytes, flops, culab::Arithmetic::tensor_16),
@@ -105,5 +118,5 @@ void run(culab::Case& c) {
 }  // namespace
 
 CULAB_EXPERIMENT("matmul", "Multiply matrices, from one element for each thread to tensor cores",
-                 run, size, rows, columns, depth, naive, shared, registers, library, tensor,
-                 narrow_library)
+                 run, size, rows, columns, depth, block_m, block_n, block_k, thread_m, thread_n,
+                 warp_n, resident, tiled, naive, shared, registers, library, tensor, narrow_library)

@@ -1,6 +1,6 @@
 // Measures culab itself, for docs/performance.md. Usage: culab-benchmark [PART...]
 //
-// Only the parts programs, explain, spin, cold, reference and repeatability need a GPU.
+// The parts from programs on need a GPU.
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "analyse/compare.hpp"
+#include "benchmarks/parts.hpp"
 #include "catalog/toolkit.hpp"
 #include "model/json.hpp"
 #include "os/system.hpp"
@@ -29,11 +30,6 @@ double peak_megabytes() {
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
   return static_cast<double>(usage.ru_maxrss) / 1000;
-}
-
-Ran must(const Ran& ran, int code = 0) {
-  if (ran.code != code) throw std::runtime_error(ran.text);
-  return ran;
 }
 
 void limits() {
@@ -105,11 +101,6 @@ void merge() {
     fmt::print("merging {} shards of 100 cases: {:.2f} s\n", shards,
                must(box.culab(arguments)).seconds);
   }
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
 }
 
 void edit() {
@@ -313,6 +304,9 @@ int main(int argc, char** argv) try {
                                    {"edit", edit},
                                    {"programs", programs},
                                    {"explain", explain},
+                                   {"tune", tune},
+                                   {"winner", winner},
+                                   {"edit_kernel", edit_kernel},
                                    {"spin", spin},
                                    {"cold", cold},
                                    {"reference", reference},

@@ -70,13 +70,14 @@ TEST_CASE("the examples in the docs compile and check") {
   const Sandbox box;
   int examples = 0;
   for (const char* page : {"README.md", "docs/sdk.md", "docs/config.md", "docs/measurement.md",
-                           "docs/clusters.md", "docs/explain.md"}) {
+                           "docs/clusters.md", "docs/explain.md", "docs/tuning.md"}) {
     for (const Block& block : blocks_in(page)) {
       if (block.language != "yaml" && block.language != "cpp") continue;
       const std::string file = !block.argument.empty()   ? block.argument
                                : block.language == "cpp" ? "example.cu"
                                                          : "example.yaml";
       box.write(file, block.text);
+      if (file.ends_with(".cuh")) continue;
       INFO(page << '\n' << block.text);
       CHECK_CONTAINS(box.culab({"check", file}).text, "Valid: ");
       ++examples;
@@ -94,6 +95,7 @@ TEST_CASE("the schema has the parser's keys and words") {
       {"/definitions/build/properties", experiment("x.cu", "build: {?: 1}")},
       {"/definitions/range/properties", experiment("demo", "params: {n: {?: 1}}")},
       {"/definitions/measure/properties", experiment("demo", "measure: {?: 1}")},
+      {"/definitions/tune/properties", experiment("demo", "tune: {?: 1}")},
       {"/definitions/expectation/properties", experiment("demo", "expect: {?: 1}")},
       {"/definitions/measure/properties/timer/enum", experiment("demo", "measure: {timer: ?}")},
       {"/definitions/measure/properties/cache/enum", experiment("demo", "measure: {cache: ?}")},

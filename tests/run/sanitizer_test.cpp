@@ -83,8 +83,8 @@ TEST_CASE("a sanitizer that did not look is not clean") {
   const Step step{.plugin = {.path = fixture_plugins / "misbehave.so"}};
   const auto problem_of = [&](const char* variant) {
     const Params params{{"n", std::int64_t{1}}, {"delay", 0.0}, {"setup", "fine"}, {"timed", true}};
-    return diagnose(step, {.params = params, .variant = variant}, Pass::memcheck,
-                    {log("clean.txt")})
+    return diagnose(step, {.params = params, .variants = {variant}, .mode = Mode::bare},
+                    Pass::memcheck, {log("clean.txt")})
         .problem;
   };
   CHECK(problem_of("good").empty());

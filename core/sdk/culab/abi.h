@@ -73,6 +73,25 @@ typedef struct culab_metric {
   const char* help;
 } culab_metric;
 
+/* A kernel in a file of its own, which the host compiles for the values of its parameters. */
+typedef struct culab_kernel {
+  uint32_t size;
+  const char* file;
+  const char* expression; /* Its name, with any template arguments: "sgemm<BM, BN>". */
+  const char* macros;     /* The names of the parameters that it takes as macros. */
+} culab_kernel;
+
+typedef struct culab_launch {
+  uint32_t size;
+  uint32_t argument_count;
+  const culab_kernel* kernel; /* Equal to one that the plugin lists. */
+  uint32_t grid[3], block[3];
+  uint64_t shared_bytes;
+  void* stream;
+  const void* const* arguments; /* The address of each. */
+  const uint64_t* argument_sizes;
+} culab_launch;
+
 /* The host fills in `id`, `host` and `device`, and the plugin the rest. The memory is the host's,
  * and lasts until `run` returns. The plugin writes the contents of an input or in-place buffer to
  * `host`, then calls `upload`. A reference is plain host memory in which to compute expected
@@ -171,6 +190,9 @@ typedef struct culab_host {
 
   /* Fails the variant under way or, outside `execute`, the case. `cuda_error` may be 0. */
   void (*fail)(void* context, uint32_t how, int32_t cuda_error, const char* message);
+
+  /* Any host that accepts a plugin with `kernels` has this. */
+  int (*launch)(void* context, const culab_launch* launch);
 } culab_host;
 
 /* Owned by the plugin, and valid as long as it is loaded. It must be readable without a GPU. */
@@ -191,6 +213,8 @@ typedef struct culab_plugin {
   void (*run)(const culab_host* host); /* Called for each case. */
   int32_t (*load_code)(void); /* Optional: loads the GPU code, and gives CUDA's error or 0. */
   const char* source_digest;  /* Optional: changes with its sources, and with nothing else. */
+  const culab_kernel* const* kernels;
+  uint64_t kernel_count;
 } culab_plugin;
 
 __attribute__((visibility("default"))) const culab_plugin* culab_entry(void);

@@ -11,6 +11,7 @@
 #include <cuda_runtime.h>
 #include <culab/abi.h>
 #include <culab/elements.cuh>
+#include <culab/kernel.cuh>
 
 #include <cstddef>
 #include <cstdint>
@@ -41,9 +42,6 @@ struct Failure {
   cudaError_t cuda_error;
   std::string message;
 };
-
-/// Unwinds the plugin after the host has recorded why.
-struct Stop {};
 }  // namespace detail
 
 /// Fails the variant, or the case, unless a CUDA call succeeded.
@@ -306,6 +304,9 @@ class Case {
     for (auto index = integer(param.name); index > 0; --index) rest.erase(0, rest.find('|') + 1);
     return rest.substr(0, rest.find('|'));
   }
+
+  /// The kernel as it was compiled for the values of its parameters, ready to launch.
+  Launcher operator[](const Kernel& kernel) const { return {host_, kernel}; }
 
   /// Whether the variant will run: ask before set-up that only it needs.
   [[nodiscard]] bool wants(const Variant& variant) const {
@@ -641,6 +642,8 @@ class Descriptor {
     plugin.variant_count = variants_.items.size();
     plugin.metrics = metrics_.seal();
     plugin.metric_count = metrics_.items.size();
+    plugin.kernels = kernels_.seal();
+    plugin.kernel_count = kernels_.items.size();
   }
 
   culab_plugin plugin{};
@@ -683,11 +686,14 @@ class Descriptor {
     metrics_.items.push_back({sizeof(culab_metric), metric.unit, metric.name, metric.help});
   }
 
+  void add(const Kernel& kernel) { kernels_.items.push_back(detail::describe(kernel)); }
+
   void add(FreshProcess /*unused*/) { plugin.flags |= CULAB_FRESH_PROCESS; }
 
   List<culab_param> params_;
   List<culab_variant> variants_;
   List<culab_metric> metrics_;
+  List<culab_kernel> kernels_;
 };
 
 template <void (*run)(Case&)>

@@ -17,6 +17,7 @@ constexpr double longest_batched = 200e-6;
 constexpr std::size_t record_batch = 12;
 constexpr int most_lost_readings = 20;
 constexpr double sensor_period = 0.02;
+constexpr double trial_time = 0.01;
 
 /// What the variants that are timed in turn have in common.
 struct Round {
@@ -195,7 +196,7 @@ Conditions conditions_for(Timer timer, Cache cache, const std::optional<Census>&
   return {timer, cache, gated, drained};
 }
 
-void time_contenders(Session& session, const TimerChoice& choice) {
+void time_contenders(Session& session, const TimerChoice& choice, const Measure& measure) {
   std::vector<Contender*> timed = session.contenders();
   std::erase_if(timed, [](const Contender* contender) { return contender->body.timed == 0; });
   if (timed.empty()) return;
@@ -206,12 +207,25 @@ void time_contenders(Session& session, const TimerChoice& choice) {
   for (Contender* contender : timed)
     subjects.push_back(samplings.emplace_back(round, *contender, choice).subject());
 
-  const auto outcomes = sample_in_turn(subjects, session.job.measure, os::now);
+  const auto outcomes = sample_in_turn(subjects, measure, os::now);
   if (session.bench.ruined) return;
   if (const auto damage = session.workspace.find_damage()) return round.blame(*damage, *timed[0]);
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (const auto& outcome = outcomes[i]) samplings[i].conclude(*outcome);
   }
+}
+
+void time_trial(Session& session, const TimerChoice& choice, double limit) {
+  const auto is_behind = [&](const Contender* contender) {
+    return contender->result.seconds.value_or(Interval{}).estimate > limit;
+  };
+  if (limit > 0) {
+    time_contenders(session, choice, {.max_time = 0});
+    if (std::ranges::all_of(session.contenders(), is_behind)) return;
+  }
+  const Measure& asked = session.job.measure;
+  time_contenders(session, choice,
+                  {.precision = asked.precision, .max_time = std::min(asked.max_time, trial_time)});
 }
 
 }  // namespace culab

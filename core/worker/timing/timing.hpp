@@ -16,6 +16,9 @@ struct TimerChoice {
 Conditions conditions_for(Timer timer, Cache cache, const std::optional<Census>& census);
 
 /// Gives each timed variant its time, and blames any damage that the timed runs did.
-void time_contenders(Session& session, const TimerChoice& choice);
+void time_contenders(Session& session, const TimerChoice& choice, const Measure& measure);
+
+/// The same for a trial: two runs and, unless those were slower than `limit`, a few more.
+void time_trial(Session& session, const TimerChoice& choice, double limit);
 
 }  // namespace culab

@@ -1,0 +1,112 @@
+#include "analyse/tuning.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "stats/estimate.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::size_t most_named = 3;
+constexpr double least_difference = 1.005;
+
+bool is_level(const Interval& ratio) {
+  return (ratio.low <= 1 && ratio.high >= 1) ||
+         std::max(ratio.estimate, 1 / ratio.estimate) < least_difference;
+}
+
+std::string describe_gain(const Result& result, const Tuning& tuning) {
+  if (includes(result.params, result.tuned)) return ", as it was before";
+  const auto gain = gain_of(tuning);
+  if (!gain) return "; untuned, it fails";
+  if (is_level(*gain)) return ", which is as fast as untuned";
+  return fmt::format(", {} {} than untuned",
+                     format_quantity(std::max(gain->estimate, 1 / gain->estimate), Unit::times),
+                     gain->estimate > 1 ? "faster" : "slower");
+}
+
+std::string describe_winner(const View& view, const Result& result, const Tuning& tuning,
+                            const Style& style) {
+  const auto values = [&](const Params& params) {
+    return style.text(describe_params(view.experiment.plugin, params));
+  };
+  const std::string label = case_label(view, result);
+  const std::string who = style.name(result.variant),
+                    where = label.empty() ? "" : " for " + style.text(label);
+  if (result.tuned.empty()) {
+    const Trial& best = *ranked(tuning.trials)[0];
+    return fmt::format("After {} tried, the best of {} so far{} is {}, at about {}.",
+                       count_of(tuning.trials.size(), "candidate"), who, where, values(best.values),
+                       format_quantity(best.seconds, Unit::seconds));
+  }
+  const auto ties = std::ranges::count_if(tuning.finalists, [&](const Finalist& finalist) {
+    return finalist.values != result.tuned && is_tied(tuning, finalist);
+  });
+  return fmt::format("Tuned{}, {} is fastest with {}{}{}.", where, who, values(result.tuned),
+                     ties > 0 ? fmt::format(" (tied with {} more)", ties) : "",
+                     describe_gain(result, tuning));
+}
+
+}  // namespace
+
+std::optional<Interval> gain_of(const Tuning& tuning) {
+  if (!tuning.untuned || tuning.finalists.empty() || tuning.finalists[0].seconds.estimate <= 0 ||
+      tuning.untuned->estimate <= 0)
+    return std::nullopt;
+  return ratio(*tuning.untuned, tuning.finalists[0].seconds);
+}
+
+bool is_tied(const Tuning& tuning, const Finalist& finalist) {
+  const Interval& winner = tuning.finalists[0].seconds;
+  return winner.estimate > 0 && is_level(ratio(finalist.seconds, winner));
+}
+
+std::vector<Influence> influences_of(const Tuning& tuning) {
+  const auto order = ranked(tuning.trials);
+  if (order.empty() || order[0]->seconds <= 0) return {};
+  std::vector<Influence> all;
+  for (std::size_t i = 0; i < order[0]->values.size(); ++i) {
+    // Going down the ranks, the worst value is the last to appear.
+    std::vector<Value> seen;
+    Influence influence{order[0]->values[i].name};
+    for (const Trial* trial : order) {
+      const Value& value = trial->values[i].value;
+      if (std::ranges::count(seen, value) > 0) continue;
+      seen.push_back(influence.worst = value);
+      influence.cost = trial->seconds / order[0]->seconds;
+    }
+    if (seen.size() > 1) all.push_back(influence);
+  }
+  std::ranges::stable_sort(all, std::greater{}, &Influence::cost);
+  return all;
+}
+
+std::string describe_search(const Tuning& tuning) {
+  const std::size_t tried = tuning.trials.size();
+  const std::string count = format_whole(static_cast<std::int64_t>(tried));
+  const std::string failures = describe_failures(tuning.trials);
+  std::string extent =
+      fmt::format("Tried {} of {}", count, count_of(tuning.candidates, "candidate"));
+  if (tuning.candidates == 0)
+    extent = fmt::format("Tried {} of too many candidates to count", count);
+  return extent + (failures.empty() ? ", and none failed." : ": " + failures + ".");
+}
+
+std::string describe_winners(const View& view, const Style& style) {
+  Strings sentences;
+  std::size_t more = 0;
+  for (const Result& result : view.rows) {
+    if (!result.tuning || ranked(result.tuning->trials).empty()) continue;
+    if (sentences.size() == most_named) {
+      ++more;
+    } else {
+      sentences.push_back(describe_winner(view, result, *result.tuning, style));
+    }
+  }
+  if (more > 0) sentences.push_back(fmt::format("The report has {} more.", count_of(more, "case")));
+  return join(sentences, " ");
+}
+
+}  // namespace culab

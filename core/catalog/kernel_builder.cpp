@@ -1,0 +1,187 @@
+#include "catalog/kernel_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "catalog/flags.hpp"
+#include "catalog/kernel_sources.hpp"
+#include "catalog/nvcc.hpp"
+#include "catalog/toolkit.hpp"
+#include "model/error.hpp"
+#include "os/parallel.hpp"
+#include "os/system.hpp"
+
+namespace culab {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Indices = std::vector<std::size_t>;
+
+// A call of nvcc costs about as much as two kernels, and nothing is measured before it ends.
+constexpr std::size_t largest_batch = 8;
+
+std::string key_of(const Params& macros) {
+  std::string key;
+  for (const auto& [name, value] : macros) key += fmt::format("{}={}\n", name, plain_value(value));
+  return key;
+}
+
+/// The name of a small file that gives the instance's binary and symbol, a line each.
+std::string key_of(const KernelInstance& instance) {
+  return digest(key_of(instance.macros) + instance.expression);
+}
+
+/// Sets that differ only in what no kernel depends on need the same code.
+std::vector<Indices> group_by_code(const std::vector<KernelFile>& kernels,
+                                   const std::vector<Params>& sets, const Indices& chosen) {
+  std::vector<Indices> groups;
+  std::map<std::string, std::size_t> places;
+  for (const std::size_t set : chosen) {
+    std::string key;
+    for (const KernelFile& kernel : kernels) key += key_of(instance_of(kernel, sets[set]));
+    const auto [place, added] = places.try_emplace(key, groups.size());
+    (added ? groups.emplace_back() : groups[place->second]).push_back(set);
+  }
+  return groups;
+}
+
+/// Every core should get as many batches. Neighbours, which take about as long as each other, go to
+/// different ones.
+std::vector<Indices> deal_into_batches(const std::vector<Indices>& groups, std::size_t largest) {
+  const std::size_t cores = os::core_count(), per_round = cores * largest;
+  const std::size_t rounds = (groups.size() + per_round - 1) / per_round;
+  std::vector<Indices> batches(std::min(groups.size(), rounds * cores));
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    std::ranges::copy(groups[i], std::back_inserter(batches[i % batches.size()]));
+  return batches;
+}
+
+/// Why nothing can be built; empty if it can.
+std::string find_obstacle(int architecture) {
+  if (architecture == 0) return "There is no GPU to compile its kernel for.";
+  if (find_cuda_tool("nvcc")) return "";
+  return "Its kernel is compiled when it runs, which needs nvcc. Install the CUDA Toolkit, and put "
+         "its bin on PATH or set CUDA_HOME.";
+}
+
+}  // namespace
+
+KernelBuilder::Recipe KernelBuilder::recipe_for(const Plugin& plugin, std::size_t kernel,
+                                                int architecture) {
+  const KernelSources& sources = plugin.kernels;
+  const Strings key = joined({sources.paths[kernel], sources.digest, sources.folder,
+                              std::to_string(architecture), CULAB_VERSION},
+                             sources.flags);
+  const std::lock_guard lock(mutex_);
+  if (const auto known = recipes_.find(key); known != recipes_.end()) return known->second;
+
+  const os::Path nvcc = find_cuda_tool("nvcc").value_or("nvcc");
+  const Strings command = joined({nvcc}, choose_flags(without_architecture(sources.flags),
+                                                      {architecture}, known_architectures(nvcc)));
+  const os::Path all = cache_folder() / "kernels";
+  const os::Path cache = all / cache_key(joined(command, key), os::installation());
+  remove_old_builds(all);
+  fs::create_directories(cache);
+  fs::last_write_time(cache, fs::file_time_type::clock::now());
+  return recipes_[key] = {{sources.paths[kernel], sources.folder, command}, cache};
+}
+
+std::optional<BuiltKernel> KernelBuilder::look_up(const Recipe& recipe,
+                                                  const KernelInstance& instance) {
+  const os::Path entry = recipe.cache / key_of(instance);
+  const Strings lines = exists(entry) ? split(os::read_file(entry), '\n') : Strings{};
+  if (lines.size() == 2 && exists(recipe.cache / lines[0]))
+    return BuiltKernel{recipe.cache / lines[0], lines[1], instance.params};
+  const std::lock_guard lock(mutex_);
+  if (!problems_.contains(entry)) return std::nullopt;
+  return BuiltKernel{.params = instance.params, .problem = problems_[entry]};
+}
+
+std::optional<BuiltKernels> KernelBuilder::look_up_all(const Plugin& plugin, const Params& params,
+                                                       int architecture) {
+  BuiltKernels all;
+  for (const KernelFile& kernel : plugin.info.kernels) {
+    const auto built =
+        look_up(recipe_for(plugin, all.size(), architecture), instance_of(kernel, params));
+    if (!built) return std::nullopt;
+    all.push_back(*built);
+  }
+  return all;
+}
+
+/// Those that are missing. Instances share a call of nvcc only if their macros agree.
+void KernelBuilder::compile(const Plugin& plugin, const Recipe& recipe,
+                            const std::vector<KernelInstance>& instances) {
+  std::map<std::string, KernelBatch> batches;
+  std::set<std::string> seen;
+  for (const KernelInstance& instance : instances) {
+    if (!seen.insert(key_of(instance)).second || look_up(recipe, instance)) continue;
+    batches.try_emplace(key_of(instance.macros), recipe.empty_batch)
+        .first->second.instances.push_back(instance);
+  }
+  for (const auto& keyed : batches) {
+    const KernelBatch& batch = keyed.second;
+    compile_batch(batch, [&](std::size_t index, const CompiledInstance& compiled) {
+      if (digest_of(plugin.kernels) != plugin.kernels.digest)
+        throw UsageError(fmt::format(
+            "{}, or a header of it, changed during the run. Put it back and add --resume, or run "
+            "again",
+            batch.source.string()));
+      const os::Path entry = recipe.cache / key_of(batch.instances[index]);
+      if (!compiled.problem.empty()) {
+        const std::lock_guard lock(mutex_);
+        problems_[entry] = compiled.problem;
+        return;
+      }
+      const std::string name = digest(compiled.code) + ".fatbin";
+      if (!exists(recipe.cache / name)) os::write_file(recipe.cache / name, compiled.code);
+      os::write_file(entry, name + '\n' + compiled.symbol);
+    });
+  }
+}
+
+void KernelBuilder::build(const Plugin& plugin, const std::vector<Params>& sets, int architecture,
+                          const Deliver& deliver) {
+  const std::vector<KernelFile>& kernels = plugin.info.kernels;
+  const std::string obstacle = kernels.empty() ? "" : find_obstacle(architecture);
+  const auto deliver_if_there = [&](std::size_t set) {
+    const auto built = obstacle.empty()
+                           ? look_up_all(plugin, sets[set], architecture)
+                           : BuiltKernels(kernels.size(), {.problem = obstacle, .skipped = true});
+    if (built) deliver(set, *built);
+    return built.has_value();
+  };
+  Indices missing(sets.size());
+  std::iota(missing.begin(), missing.end(), 0);
+  std::erase_if(missing, deliver_if_there);
+  if (missing.empty()) return;
+
+  const std::unique_lock lock(compiling_);
+  const bool has_macros =
+      std::ranges::any_of(kernels, [](const KernelFile& kernel) { return !kernel.macros.empty(); });
+  const auto batches =
+      deal_into_batches(group_by_code(kernels, sets, missing), has_macros ? 1 : largest_batch);
+  os::on_all_cores(batches.size(), [&](std::size_t batch) {
+    for (std::size_t kernel = 0; kernel < kernels.size(); ++kernel) {
+      std::vector<KernelInstance> instances;
+      for (const std::size_t set : batches[batch])
+        instances.push_back(instance_of(kernels[kernel], sets[set]));
+      compile(plugin, recipe_for(plugin, kernel, architecture), instances);
+    }
+    if (!std::ranges::all_of(batches[batch], deliver_if_there))
+      throw std::runtime_error("the cache of kernels was emptied during the run");
+  });
+}
+
+BuiltKernels KernelBuilder::build(const Plugin& plugin, const Params& params, int architecture) {
+  BuiltKernels built;
+  build(plugin, {params}, architecture,
+        [&](std::size_t /*set*/, BuiltKernels kernels) { built = std::move(kernels); });
+  return built;
+}
+
+}  // namespace culab

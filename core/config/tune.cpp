@@ -1,0 +1,130 @@
+#include "config/tune.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "config/sweep.hpp"
+#include "space/constraints.hpp"
+#include "space/space.hpp"
+
+namespace culab::config {
+namespace {
+
+constexpr double most_values = 100'000;
+
+bool is_swept(const Sweep& sweep, const std::string& name) {
+  const Axis* axis = find_named(sweep.axes, name);
+  return axis != nullptr && axis->count > 1;
+}
+
+TunedParam read_values(const Entry& entry, const Step& step, Mistakes& mistakes) {
+  const Axis axis = read_axis(*entry.value, find_param(step.plugin.info, entry), mistakes);
+  if (is_swept(step.sweep, entry.name))
+    throw Mistake(entry.line,
+                  fmt::format("'{}' is swept in 'params' and also tuned; keep one", entry.name));
+  if (axis.count > most_values)
+    throw Mistake(entry.line,
+                  fmt::format("'{}' has {} values, and at most {} can be tuned; use larger steps",
+                              entry.name, format_quantity(axis.count, Unit::none),
+                              format_quantity(most_values, Unit::none)));
+  TunedParam tuned{entry.name};
+  while (tuned.values.size() < static_cast<std::size_t>(axis.count))
+    tuned.values.push_back(axis.at(tuned.values.size()));
+  // In order, since the search takes neighbouring values to behave alike.
+  std::ranges::sort(tuned.values);
+  tuned.values.erase(std::unique(tuned.values.begin(), tuned.values.end()), tuned.values.end());
+  return tuned;
+}
+
+std::string read_variant(const Node& node, const Section& section, const Experiment& experiment) {
+  const Node* given = section.find("variant");
+  if (given == nullptr && experiment.variants.size() == 1) return experiment.variants[0];
+  if (given == nullptr)
+    throw Mistake(node.line, fmt::format("'tune' needs the 'variant' to tune, one of {}",
+                                         listed(experiment.variants)));
+  std::string name = read_choice(*given, "variant", names_in(experiment.plugin.variants));
+  if (!has(experiment.variants, name))
+    throw Mistake(given->line, fmt::format("'{}' is not among 'variants'; add it there", name));
+  return name;
+}
+
+/// A number of tries, or a time with its unit.
+void read_budget(const Node& node, Tune& tune) {
+  const std::string text = read_text(node, "budget");
+  if (text == "all") {
+    tune.tries = most_tries;
+  } else if (text.ends_with('s') || text.ends_with("min") || text.ends_with('h')) {
+    tune.seconds = read_positive(node, "budget", Unit::seconds);
+    tune.tries = most_tries;
+  } else if (text.ends_with('m') || text.ends_with('M')) {
+    throw Mistake(node.line, "'budget' takes tries, or a time such as 90s or 5min");
+  } else {
+    tune.tries = read_count(node, "budget", 1, most_tries);
+  }
+}
+
+void read_where(const Node& list, const PluginInfo& plugin, Tune& tune, Mistakes& mistakes) {
+  for (const Node* item : read_list(list, "where")) {
+    mistakes.attempt([&] {
+      const std::string text = read_text(*item, "where");
+      try {
+        const Constraints parsed({text}, plugin);
+      } catch (const UsageError& error) {
+        throw Mistake(item->line, fmt::format("in '{}', {}", text, error.what()));
+      }
+      tune.where.push_back(text);
+    });
+  }
+}
+
+/// If the space differs between cases, only those that it leaves empty fail, when they run.
+void refuse_empty_space(const Node& where, const Step& step, const Tune& tune) {
+  for (const auto& [start, name] : identifiers_in(join(tune.where, " "))) {
+    const auto sets_it = [&, &name = name](const Params& row) { return find_named(row, name); };
+    if (is_swept(step.sweep, name) ||
+        (step.sweep.rows.size() > 1 && std::ranges::any_of(step.sweep.rows, sets_it)))
+      return;
+  }
+  const Space space = space_of(step, step.sweep.at(0));
+  std::mt19937_64 random(tune.seed);
+  if (sample(space, 1, random).points.empty()) throw Mistake(where.line, explain_emptiness(space));
+}
+
+}  // namespace
+
+void read_tune(const Node& node, const std::vector<Entry>& overrides, Step& step,
+               Mistakes& mistakes) {
+  const Section section(node, "'tune'", {"variant", "over", "where", "budget", "seed"}, mistakes);
+  Tune& tune = step.experiment.tune.emplace();
+  mistakes.attempt([&] { tune.variant = read_variant(node, section, step.experiment); });
+  section.read("budget", [&](const Node& value) { read_budget(value, tune); });
+  section.read("seed",
+               [&](const Node& value) { tune.seed = read_count(value, "seed", 0, INT64_MAX); });
+  section.read("where",
+               [&](const Node& list) { read_where(list, step.plugin.info, tune, mistakes); });
+
+  const Node* over = section.find("over");
+  if (over == nullptr || read_map(*over, "'over'").empty())
+    throw Mistake(node.line, "'tune' needs 'over', with values to try: over: {block: [128, 256]}");
+  for (const Entry& entry : over->entries) {
+    const Entry* override = find_named(overrides, entry.name);
+    mistakes.attempt([&] {
+      step.tuned.push_back(read_values(override != nullptr ? *override : entry, step, mistakes));
+    });
+  }
+  tune.over = names_in(step.tuned);
+  if (mistakes.count() == 0)
+    section.read("where", [&](const Node& where) { refuse_empty_space(where, step, tune); });
+}
+
+std::vector<Entry> without_tuned(std::vector<Entry> overrides, const Section& experiment) {
+  const Node* tune = experiment.find("tune");
+  const Entry* over = tune != nullptr ? find_named(tune->entries, "over") : nullptr;
+  std::erase_if(overrides, [&](const Entry& entry) {
+    return over != nullptr && find_named(over->value->entries, entry.name) != nullptr;
+  });
+  return overrides;
+}
+
+}  // namespace culab::config

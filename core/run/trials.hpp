@@ -1,0 +1,51 @@
+// Tries candidates of a tuned variant on one card.
+#pragma once
+
+#include <stdexcept>
+
+#include "catalog/kernel_builder.hpp"
+#include "run/supervisor.hpp"
+#include "run/task.hpp"
+
+namespace culab {
+
+/// The plugin's library is gone, so nothing can be said of any candidate.
+struct Postponed : std::runtime_error {
+  explicit Postponed(Result result)
+      : std::runtime_error(result.message), result(std::move(result)) {}
+  Result result;
+};
+
+class Trials {
+ public:
+  Trials(const Task& task, const std::string& variant, Supervisor& supervisor,
+         KernelBuilder& builder, int architecture);
+
+  /// Tells whether to go on.
+  using Use = std::function<bool(const Params& values, const BuiltKernels& kernels)>;
+
+  /// Calls `use` with each candidate as soon as it is compiled, while others still are.
+  void for_each_built(const std::vector<Params>& candidates, const Use& use);
+
+  BuiltKernels build(const Params& values);
+
+  /// No lane compiles while this is held.
+  [[nodiscard]] auto keep_quiet() { return builder_.keep_quiet(); }
+
+  /// It gets only two timed runs if they take more than `limit` seconds, unless that is 0.
+  Result run(const Params& values, const BuiltKernels& kernels, double limit);
+
+ private:
+  Step step_;  // With the time limit of a trial.
+  double timeout_;
+  double longest_ = 0;
+  Job job_;
+  Supervisor& supervisor_;
+  KernelBuilder& builder_;
+  int architecture_;
+};
+
+/// What a result means for its candidate.
+TrialEnd end_of(const Result& result);
+
+}  // namespace culab

@@ -1,0 +1,235 @@
+#include "run/tuner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "os/system.hpp"
+#include "run/privacy.hpp"
+#include "space/search.hpp"
+#include "stats/estimate.hpp"
+
+namespace culab {
+namespace {
+
+// Compilers at work can add a tenth to a time.
+constexpr double drop_margin = 1.15;
+constexpr std::size_t least_finalists = 5, most_finalists = 8;
+constexpr int rounds = 3;
+constexpr std::size_t most_message_letters = 400;
+
+std::string message_of(const Result& result) {
+  std::string message = result.findings.empty() ? result.message : result.findings[0].message;
+  if (result.status == Status::ok) message = "The plugin only observes it, so it has no time.";
+  remove_home(message);
+  return message.substr(0, most_message_letters);
+}
+
+Finding unchecked_winner() {
+  return {FindingKind::unchecked, Severity::warning,
+          "Nothing checked its candidates, so a wrong one may have won.",
+          "Give its outputs expected values that do not come from this variant."};
+}
+
+}  // namespace
+
+Tuner::Tuner(const Task& task, Trials trials, Journal& journal, Show show)
+    : task_(task),
+      tune_(task.step->experiment.tune.value_or(Tune{})),
+      trials_(std::move(trials)),
+      journal_(journal),
+      show_(std::move(show)),
+      started_(os::now()) {
+  for (const std::string& name : tune_.over)
+    own_values_.push_back(*find_named(task.job.params, name));
+  // A candidate that failed after its trial is there twice.
+  std::map<Point, std::size_t> places;
+  for (const Trial& trial : journal.trials_of(task.step->experiment.name, task.case_index)) {
+    const auto point = point_of(task.step->tuned, trial.values);
+    if (!point) continue;
+    const auto [place, added] = places.try_emplace(*point, tuning_.trials.size());
+    (added ? tuning_.trials.emplace_back() : tuning_.trials[place->second]) = trial;
+    seconds_before_ = std::max(seconds_before_, trial.at);
+  }
+  if (const auto order = ranked(tuning_.trials); !order.empty()) best_ = order[0]->seconds;
+}
+
+double Tuner::elapsed() const {
+  return seconds_before_ + os::now() - started_;
+}
+
+void Tuner::try_candidate(const Params& values, const BuiltKernels& kernels) {
+  const double limit = drop_margin * best_;
+  const Result result = trials_.run(values, kernels, limit);
+  Trial trial{values, end_of(result), result.seconds.value_or(Interval{}).estimate};
+  if (!passed(trial.end)) {
+    trial.message = message_of(result);
+  } else if (best_ == 0 || trial.seconds < best_) {
+    best_ = trial.seconds;
+  } else if (trial.seconds > limit) {
+    trial.end = TrialEnd::dropped;
+  }
+  trial.at = std::round(elapsed() * 1000) / 1000;
+  journal_.add(OpenTrial{task_.step->experiment.name, task_.case_index, trial});
+  tuning_.trials.push_back(trial);
+}
+
+/// `earlier` trials were made before this run, and say nothing of its pace.
+void Tuner::show_progress(std::size_t planned, std::size_t earlier) const {
+  const std::size_t done = tuning_.trials.size();
+  std::string text = fmt::format("tuning {}: {}{} tried", tune_.variant, done,
+                                 tune_.seconds > 0 ? "" : fmt::format(" of {}", planned));
+  if (best_ > 0) text += ", best " + format_quantity(best_, Unit::seconds);
+  if (done > earlier) {
+    const double pace = (os::now() - started_) / static_cast<double>(done - earlier);
+    double left = pace * (static_cast<double>(planned) - static_cast<double>(done));
+    if (tune_.seconds > 0) left = std::min(left, tune_.seconds - elapsed());
+    text += fmt::format(", {:.0f} s left", std::max(0.0, left));
+  }
+  show_(text + ";");
+}
+
+void Tuner::search() {
+  const std::vector<TunedParam>& tuned = task_.step->tuned;
+  const Space space = space_of(*task_.step, task_.job.params);
+  Search search(space, tune_.tries, tune_.seed);
+  if (tune_.seconds > 0) search.go_by_promise();
+  tuning_.candidates = search.count();
+  const auto tell = [&](const Trial& trial) {
+    if (const auto point = point_of(tuned, trial.values))
+      search.tell(*point, passed(trial.end) ? trial.seconds : INFINITY);
+  };
+  std::ranges::for_each(tuning_.trials, tell);
+
+  const std::size_t earlier = tuning_.trials.size();
+  const std::size_t planned =
+      search.count() > 0 ? std::min(search.count(), tune_.tries) : tune_.tries;
+  const auto has_time = [&] {
+    return tune_.seconds == 0 || elapsed() < tune_.seconds || tuning_.trials.empty();
+  };
+  while (has_time()) {
+    show_progress(planned, earlier);
+    std::vector<Params> candidates;
+    for (const Point& point : search.next(point_of(tuned, own_values_)))
+      candidates.push_back(values_at(tuned, point));
+    if (candidates.empty()) break;
+    trials_.for_each_built(candidates, [&](const Params& values, const BuiltKernels& kernels) {
+      try_candidate(values, kernels);
+      tell(tuning_.trials.back());
+      show_progress(planned, earlier);
+      return has_time();
+    });
+  }
+  if (tuning_.trials.empty()) emptiness_ = explain_emptiness(space);
+}
+
+void Tuner::disqualify(const Params& values, const Result& result) {
+  const auto trial = std::ranges::find(tuning_.trials, values, &Trial::values);
+  if (trial == tuning_.trials.end()) return;
+  *trial = {values, end_of(result), 0, message_of(result), trial->at};
+  journal_.add(OpenTrial{task_.step->experiment.name, task_.case_index, *trial});
+}
+
+std::vector<Params> Tuner::choose_finalists() const {
+  std::vector<Params> chosen;
+  const auto order = ranked(tuning_.trials);
+  for (const Trial* trial : order) {
+    const bool near = trial->seconds <= drop_margin * order[0]->seconds;
+    if (chosen.size() >= (near ? most_finalists : least_finalists)) break;
+    chosen.push_back(trial->values);
+  }
+  return chosen;
+}
+
+std::optional<Census> Tuner::race() {
+  struct Runner {
+    Params values;
+    bool finalist = true;  // The case's own values run for the gain, even from outside the space.
+    BuiltKernels kernels;
+    std::vector<Interval> times;
+    std::optional<Census> census;
+  };
+  std::vector<Runner> runners;
+  for (const Params& values : choose_finalists()) runners.push_back({values});
+  tuning_.finalists.clear();
+  if (runners.empty()) return std::nullopt;
+  const auto own = std::ranges::find(tuning_.trials, own_values_, &Trial::values);
+  const bool own_failed = own != tuning_.trials.end() && !passed(own->end);
+  if (!own_failed && std::ranges::count(runners, own_values_, &Runner::values) == 0)
+    runners.push_back({own_values_, own != tuning_.trials.end()});
+  for (Runner& runner : runners) runner.kernels = trials_.build(runner.values);
+
+  show_(fmt::format("racing the best of {};", tune_.variant));
+  const auto quiet = trials_.keep_quiet();
+  for (int round = 0; round < rounds; ++round) {
+    std::erase_if(runners, [&](Runner& runner) {
+      const Result result = trials_.run(runner.values, runner.kernels, 0);
+      if (!result.seconds) disqualify(runner.values, result);
+      runner.times.push_back(result.seconds.value_or(Interval{}));
+      runner.census = result.timing.value_or(Timing{}).census;
+      return !result.seconds;
+    });
+  }
+
+  std::ranges::sort(runners, {},
+                    [](const Runner& runner) { return combine(runner.times).estimate; });
+  for (const Runner& runner : runners) {
+    if (runner.finalist) tuning_.finalists.push_back({runner.values, combine(runner.times)});
+    if (runner.values == own_values_) tuning_.untuned = combine(runner.times);
+  }
+  return runners.empty() ? std::nullopt : runners[0].census;
+}
+
+Result Tuner::crown(const std::function<Result(const Params&)>& measure) {
+  while (!ranked(tuning_.trials).empty()) {
+    if (tuning_.finalists.empty()) {
+      race();
+      continue;
+    }
+    const Params values = tuning_.finalists[0].values;
+    Result result = measure(values);
+    if (result.postponed) throw Postponed(result);
+    if (result.seconds) {
+      result.tuned = values;
+      result.tuning = tuning_;
+      if (!result.verified) result.findings.push_back(unchecked_winner());
+      return result;
+    }
+    disqualify(values, result);
+    tuning_.finalists.erase(tuning_.finalists.begin());
+    if (values == own_values_) tuning_.untuned.reset();
+  }
+  return without_winner();
+}
+
+Result Tuner::without_winner() const {
+  Result result{.variant = tune_.variant, .status = Status::error};
+  const std::vector<Trial>& trials = tuning_.trials;
+  const auto failure = std::ranges::find_if(
+      trials, [](const Trial& trial) { return trial.end != TrialEnd::skipped; });
+  if (trials.empty()) {
+    result.message = fmt::format("In this case, {}.", emptiness_);
+  } else if (failure == trials.end()) {
+    result.status = Status::skipped;
+    result.message = trials[0].message;
+  } else {
+    result.message =
+        fmt::format("No candidate passed: {}. With {}: {}", describe_failures(trials),
+                    describe_params(task_.step->plugin.info, failure->values), failure->message);
+  }
+  result.tuning = result.status == Status::skipped ? Tuning{} : tuning_;
+  return result;
+}
+
+std::optional<Result> Tuner::best_so_far() const {
+  if (tuning_.trials.empty()) return std::nullopt;
+  Result result{.variant = tune_.variant,
+                .status = Status::skipped,
+                .message = "Its tuning was interrupted. --resume goes on with it.",
+                .postponed = true};
+  result.tuning = Tuning{tuning_.candidates, tuning_.trials};
+  return result;
+}
+
+}  // namespace culab

@@ -1,0 +1,48 @@
+// Tunes one case: a search, a race of its best, and a winner that passes every check.
+#pragma once
+
+#include "run/journal.hpp"
+#include "run/trials.hpp"
+
+namespace culab {
+
+/// Call `search`, `race` and `crown` in that order. Each may throw Interrupted or Postponed.
+class Tuner {
+ public:
+  using Show = std::function<void(const std::string&)>;
+
+  /// It takes up the trials that the journal has of the case.
+  Tuner(const Task& task, Trials trials, Journal& journal, Show show);
+
+  void search();
+
+  /// Gives what the leader asks of the GPU, if that is known.
+  std::optional<Census> race();
+
+  /// The variant's row: that of the first finalist that passes `measure`, or a failure.
+  Result crown(const std::function<Result(const Params& values)>& measure);
+
+  /// A row without a time that stands in until the run is resumed. Nothing before the first trial.
+  [[nodiscard]] std::optional<Result> best_so_far() const;
+
+ private:
+  void try_candidate(const Params& values, const BuiltKernels& kernels);
+  void show_progress(std::size_t planned, std::size_t earlier) const;
+  void disqualify(const Params& values, const Result& result);
+  [[nodiscard]] double elapsed() const;
+  [[nodiscard]] std::vector<Params> choose_finalists() const;
+  [[nodiscard]] Result without_winner() const;
+
+  const Task& task_;
+  Tune tune_;
+  Trials trials_;
+  Journal& journal_;
+  Show show_;
+  Params own_values_;  // The case's, of the parameters that are tuned.
+  Tuning tuning_;
+  std::string emptiness_;  // Why there was nothing to try, if so.
+  double best_ = 0;
+  double started_, seconds_before_ = 0;
+};
+
+}  // namespace culab

@@ -1,0 +1,176 @@
+#include "space/constraints.hpp"
+
+#include <fmt/format.h>
+#include <muParser.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "model/error.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::size_t most_letters = 1000;
+constexpr double first_word = 0x1p52;  // Words stand for numbers that no size will be.
+
+// Numbers are doubles that hold integers, and NaN is the result of dividing by zero.
+
+bool is_true(double value) {
+  return value != 0 && !std::isnan(value);
+}
+
+template <class Operation>
+double apply(double left, double right) {
+  return std::isnan(left) || std::isnan(right) ? NAN : Operation{}(left, right);
+}
+
+double divide(double left, double right) {
+  return right == 0 ? NAN : std::trunc(left / right);
+}
+
+double both(double left, double right) {
+  return left == 0 ? 0 : apply<std::logical_and<>>(left, right);
+}
+
+double either(double left, double right) {
+  return is_true(left) ? 1 : apply<std::logical_or<>>(left, right);
+}
+
+/// In C, `1 <= x <= 9` is always true, and in Python it is not.
+bool chains_comparisons(const std::string& text) {
+  std::string marks = text;
+  for (const auto& [start, name] : identifiers_in(text)) {
+    if (name == "and" || name == "or") marks[start] = '&';
+  }
+  std::vector<bool> compared{false};  // In each bracket that is open.
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    const std::string mark(1, marks[i]);
+    if (mark == "(") compared.push_back(false);
+    if (mark == ")" && compared.size() > 1) compared.pop_back();
+    if (contains("&|,?:", mark)) compared.back() = false;
+    if (!contains("<>=", mark)) continue;
+    if (compared.back()) return true;
+    compared.back() = true;
+    if (marks[i + 1] == '=') ++i;
+  }
+  return false;
+}
+
+void refuse_traps(const std::string& text) {
+  if (text.size() > most_letters) throw UsageError("it is too long; split it into several");
+  for (const auto& [signs, remedy] :
+       {words(".", "it takes whole numbers only; multiply both sides to be rid of the fraction"),
+        words("^", "write a power as a product or with **"),
+        words("<<", "write a shift as a product or with **"),
+        words(">>", "write a shift as a division")}) {
+    if (contains(text, signs)) throw UsageError(std::string(remedy));
+  }
+  if (chains_comparisons(text))
+    throw UsageError("it has two comparisons in a row; join them with &&, as in 1 <= x && x <= 9");
+}
+
+}  // namespace
+
+/// muParser, with C's operators for integers in place of its own.
+class Constraints::Parser : public mu::Parser {
+ public:
+  Parser() {
+    ClearFun();
+    ClearConst();
+    EnableBuiltInOprt(false);
+    for (const char* sign : {"||", "or"}) DefineOprt(sign, either, mu::prLOR);
+    for (const char* sign : {"&&", "and"}) DefineOprt(sign, both, mu::prLAND);
+    DefineOprt("==", apply<std::equal_to<>>, mu::prCMP);
+    DefineOprt("!=", apply<std::not_equal_to<>>, mu::prCMP);
+    DefineOprt("<", apply<std::less<>>, mu::prCMP);
+    DefineOprt("<=", apply<std::less_equal<>>, mu::prCMP);
+    DefineOprt(">", apply<std::greater<>>, mu::prCMP);
+    DefineOprt(">=", apply<std::greater_equal<>>, mu::prCMP);
+    DefineOprt("+", apply<std::plus<>>, mu::prADD_SUB);
+    DefineOprt("-", apply<std::minus<>>, mu::prADD_SUB);
+    DefineOprt("*", apply<std::multiplies<>>, mu::prMUL_DIV);
+    for (const char* sign : {"/", "//"}) DefineOprt(sign, divide, mu::prMUL_DIV);
+    DefineOprt("%", +[](double a, double b) { return std::fmod(a, b); }, mu::prMUL_DIV);
+    DefineOprt(
+        "**", +[](double a, double b) { return std::trunc(std::pow(a, b)); }, mu::prPOW,
+        mu::oaRIGHT);
+    DefineInfixOprt("!", +[](double a) { return apply<std::equal_to<>>(a, 0); }, mu::prPOW + 1);
+    DefineFun("min", +[](double a, double b) { return std::min(a, b); });
+    DefineFun("max", +[](double a, double b) { return std::max(a, b); });
+    DefineConst("true", 1);
+    DefineConst("false", 0);
+  }
+
+  /// Its names must be defined by now.
+  void read(const std::string& text) {
+    SetExpr(text);
+    Eval();
+    if (GetNumResults() != 1)
+      throw UsageError("it has a comma; write thousands without one, and join conditions with &&");
+  }
+
+  [[nodiscard]] bool knows(const std::string& name) const {
+    return GetConst().contains(name) || GetFunDef().contains(name) || name == "and" || name == "or";
+  }
+};
+
+Constraints::Constraints(const Strings& texts, const PluginInfo& plugin) {
+  Strings choices;
+  for (const ParamInfo& param : plugin.params) {
+    values_.push_back(0);
+    set(values_.size() - 1, param.value);
+    choices = joined(choices, param.choices);
+  }
+  for (std::string text : texts) {
+    std::erase_if(text, [](char letter) { return letter == '\'' || letter == '"'; });
+    refuse_traps(text);
+    Parser& parser = *parsers_.emplace_back(std::make_unique<Parser>());
+    try {
+      for (const auto& [start, name] : identifiers_in(text)) {
+        if (const ParamInfo* param = find_named(plugin.params, name)) {
+          if (std::holds_alternative<double>(param->value))
+            throw UsageError(fmt::format("'{}' is not an integer; limit it in 'over'", name));
+          parser.DefineVar(name, &values_[param - plugin.params.data()]);
+        } else if (has(choices, name)) {
+          parser.DefineConst(name, number_for(name));
+        } else if (name == "not") {
+          throw UsageError("write 'not x' as !(x)");
+        } else if (!parser.knows(name)) {
+          throw UsageError(fmt::format("'{}' is not a parameter; {}", name,
+                                       suggest(name, names_in(plugin.params))));
+        }
+      }
+      parser.read(text);
+    } catch (const mu::ParserError& error) {
+      const std::string token = trimmed(error.GetToken());
+      throw UsageError(fmt::format(
+          "it cannot be read{}; it takes + - * / % **, == != < <= > >=, && || !, min, max and "
+          "brackets that match",
+          token.empty() ? "" : " at '" + token + "'"));
+    }
+  }
+}
+
+Constraints::~Constraints() = default;
+
+double Constraints::number_for(const std::string& word) {
+  if (all_digits(word)) return std::strtod(word.c_str(), nullptr);
+  if (!has(words_, word)) words_.push_back(word);
+  return first_word + static_cast<double>(std::ranges::find(words_, word) - words_.begin());
+}
+
+void Constraints::set(std::size_t index, const Value& value) {
+  if (const auto* word = std::get_if<std::string>(&value)) {
+    values_[index] = number_for(*word);
+  } else {
+    values_[index] = numeric_value(value).value_or(value == Value(true) ? 1 : 0);
+  }
+}
+
+bool Constraints::hold() const {
+  return std::ranges::all_of(parsers_, [](const auto& parser) { return is_true(parser->Eval()); });
+}
+
+}  // namespace culab

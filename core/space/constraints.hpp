@@ -1,0 +1,35 @@
+// The integer expressions of `where`.
+#pragma once
+
+#include <memory>
+
+#include "model/plugin.hpp"
+
+namespace culab {
+
+/// Not for several threads at once.
+class Constraints {
+ public:
+  /// Throws UsageError with the first mistake and its remedy.
+  Constraints(const Strings& texts, const PluginInfo& plugin);
+  Constraints(const Constraints&) = delete;
+  Constraints& operator=(const Constraints&) = delete;
+  ~Constraints();
+
+  /// Gives a value to the parameter with this index among the plugin's.
+  void set(std::size_t index, const Value& value);
+
+  /// One that depends on a division by zero does not hold.
+  [[nodiscard]] bool hold() const;
+
+ private:
+  class Parser;
+
+  double number_for(const std::string& word);
+
+  std::vector<double> values_;
+  Strings words_;  // Of the choices that are not numbers.
+  std::vector<std::unique_ptr<Parser>> parsers_;
+};
+
+}  // namespace culab
