@@ -16,4 +16,3 @@ experiments:
     params: *sizes
     variants: [device_memcpy, copy_kernel, triad_kernel, host_memcpy]
     measure: {precision: 1%, max_time: 300ms}
-    explain: true

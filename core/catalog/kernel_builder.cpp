@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
-#include <set>
 
 #include "catalog/flags.hpp"
 #include "catalog/kernel_sources.hpp"
@@ -35,29 +35,34 @@ std::string key_of(const KernelInstance& instance) {
   return digest(key_of(instance.macros) + instance.expression);
 }
 
-/// Sets that differ only in what no kernel depends on need the same code.
-std::vector<Indices> group_by_code(const std::vector<KernelFile>& kernels,
-                                   const std::vector<Params>& sets, const Indices& chosen) {
-  std::vector<Indices> groups;
-  std::map<std::string, std::size_t> places;
-  for (const std::size_t set : chosen) {
-    std::string key;
-    for (const KernelFile& kernel : kernels) key += key_of(instance_of(kernel, sets[set]));
-    const auto [place, added] = places.try_emplace(key, groups.size());
-    (added ? groups.emplace_back() : groups[place->second]).push_back(set);
-  }
-  return groups;
-}
+/// One instance of a kernel, and the sets of values that need it.
+struct Wanted {
+  KernelInstance instance;
+  Indices sets;
+};
 
 /// Every core should get as many batches. Neighbours, which take about as long as each other, go to
 /// different ones.
-std::vector<Indices> deal_into_batches(const std::vector<Indices>& groups, std::size_t largest) {
+std::vector<std::vector<Wanted>> deal_into_batches(const std::vector<Wanted>& all,
+                                                   std::size_t largest) {
   const std::size_t cores = os::core_count(), per_round = cores * largest;
-  const std::size_t rounds = (groups.size() + per_round - 1) / per_round;
-  std::vector<Indices> batches(std::min(groups.size(), rounds * cores));
-  for (std::size_t i = 0; i < groups.size(); ++i)
-    std::ranges::copy(groups[i], std::back_inserter(batches[i % batches.size()]));
+  const std::size_t rounds = (all.size() + per_round - 1) / per_round;
+  std::vector<std::vector<Wanted>> batches(std::min(all.size(), rounds * cores));
+  for (std::size_t i = 0; i < all.size(); ++i) batches[i % batches.size()].push_back(all[i]);
   return batches;
+}
+
+std::vector<Wanted> distinct_instances(const KernelFile& kernel, const std::vector<Params>& sets,
+                                       const Indices& chosen) {
+  std::vector<Wanted> all;
+  std::map<std::string, std::size_t> places;
+  for (const std::size_t set : chosen) {
+    KernelInstance instance = instance_of(kernel, sets[set]);
+    const auto [place, added] = places.try_emplace(key_of(instance), all.size());
+    if (added) all.push_back({std::move(instance)});
+    all[place->second].sets.push_back(set);
+  }
+  return all;
 }
 
 /// Why nothing can be built; empty if it can.
@@ -113,46 +118,39 @@ std::optional<BuiltKernels> KernelBuilder::look_up_all(const Plugin& plugin, con
   return all;
 }
 
-/// Those that are missing. Instances share a call of nvcc only if their macros agree.
 void KernelBuilder::compile(const Plugin& plugin, const Recipe& recipe,
                             const std::vector<KernelInstance>& instances) {
-  std::map<std::string, KernelBatch> batches;
-  std::set<std::string> seen;
-  for (const KernelInstance& instance : instances) {
-    if (!seen.insert(key_of(instance)).second || look_up(recipe, instance)) continue;
-    batches.try_emplace(key_of(instance.macros), recipe.empty_batch)
-        .first->second.instances.push_back(instance);
-  }
-  for (const auto& keyed : batches) {
-    const KernelBatch& batch = keyed.second;
-    compile_batch(batch, [&](std::size_t index, const CompiledInstance& compiled) {
-      if (digest_of(plugin.kernels) != plugin.kernels.digest)
-        throw UsageError(fmt::format(
-            "{}, or a header of it, changed during the run. Put it back and add --resume, or run "
-            "again",
-            batch.source.string()));
-      const os::Path entry = recipe.cache / key_of(batch.instances[index]);
-      if (!compiled.problem.empty()) {
-        const std::lock_guard lock(mutex_);
-        problems_[entry] = compiled.problem;
-        return;
-      }
-      const std::string name = digest(compiled.code) + ".fatbin";
-      if (!exists(recipe.cache / name)) os::write_file(recipe.cache / name, compiled.code);
-      os::write_file(entry, name + '\n' + compiled.symbol);
-    });
-  }
+  KernelBatch batch = recipe.empty_batch;
+  batch.instances = instances;
+  compile_batch(batch, [&](std::size_t index, const CompiledInstance& compiled) {
+    if (digest_of(plugin.kernels) != plugin.kernels.digest)
+      throw UsageError(
+          fmt::format("{}, or a header of it, changed during the run. Put it back and add "
+                      "--resume, or run again",
+                      batch.source.string()));
+    const os::Path entry = recipe.cache / key_of(instances[index]);
+    if (!compiled.problem.empty()) {
+      const std::lock_guard lock(mutex_);
+      problems_[entry] = compiled.problem;
+      return;
+    }
+    const std::string name = digest(compiled.code) + ".fatbin";
+    if (!exists(recipe.cache / name)) os::write_file(recipe.cache / name, compiled.code);
+    os::write_file(entry, name + '\n' + compiled.symbol);
+  });
 }
 
 void KernelBuilder::build(const Plugin& plugin, const std::vector<Params>& sets, int architecture,
                           const Deliver& deliver) {
   const std::vector<KernelFile>& kernels = plugin.info.kernels;
   const std::string obstacle = kernels.empty() ? "" : find_obstacle(architecture);
+  std::vector<std::atomic<bool>> delivered(sets.size());
   const auto deliver_if_there = [&](std::size_t set) {
+    if (delivered[set]) return true;
     const auto built = obstacle.empty()
                            ? look_up_all(plugin, sets[set], architecture)
                            : BuiltKernels(kernels.size(), {.problem = obstacle, .skipped = true});
-    if (built) deliver(set, *built);
+    if (built && !delivered[set].exchange(true)) deliver(set, *built);
     return built.has_value();
   };
   Indices missing(sets.size());
@@ -161,20 +159,27 @@ void KernelBuilder::build(const Plugin& plugin, const std::vector<Params>& sets,
   if (missing.empty()) return;
 
   const std::unique_lock lock(compiling_);
-  const bool has_macros =
-      std::ranges::any_of(kernels, [](const KernelFile& kernel) { return !kernel.macros.empty(); });
-  const auto batches =
-      deal_into_batches(group_by_code(kernels, sets, missing), has_macros ? 1 : largest_batch);
-  os::on_all_cores(batches.size(), [&](std::size_t batch) {
-    for (std::size_t kernel = 0; kernel < kernels.size(); ++kernel) {
-      std::vector<KernelInstance> instances;
-      for (const std::size_t set : batches[batch])
-        instances.push_back(instance_of(kernels[kernel], sets[set]));
-      compile(plugin, recipe_for(plugin, kernel, architecture), instances);
-    }
-    if (!std::ranges::all_of(batches[batch], deliver_if_there))
-      throw std::runtime_error("the cache of kernels was emptied during the run");
+  std::vector<std::pair<Recipe, std::vector<Wanted>>> calls;
+  for (std::size_t kernel = 0; kernel < kernels.size(); ++kernel) {
+    const Recipe recipe = recipe_for(plugin, kernel, architecture);
+    std::vector<Wanted> wanted = distinct_instances(kernels[kernel], sets, missing);
+    std::erase_if(wanted, [&](const Wanted& one) { return look_up(recipe, one.instance); });
+    // Macros apply to a whole file. A kernel with one instance, which every set waits for, is
+    // first.
+    const std::size_t largest = kernels[kernel].macros.empty() ? largest_batch : 1;
+    for (const auto& batch : deal_into_batches(wanted, largest))
+      calls.emplace(wanted.size() == 1 ? calls.begin() : calls.end(), recipe, batch);
+  }
+  os::on_all_cores(calls.size(), [&](std::size_t call) {
+    const auto& [recipe, batch] = calls[call];
+    std::vector<KernelInstance> instances;
+    std::ranges::transform(batch, std::back_inserter(instances), &Wanted::instance);
+    compile(plugin, recipe, instances);
+    for (const Wanted& one : batch) std::ranges::for_each(one.sets, deliver_if_there);
   });
+  // Another lane may have built the rest while this one waited.
+  if (!std::ranges::all_of(missing, deliver_if_there))
+    throw std::runtime_error("the cache of kernels was emptied during the run");
 }
 
 BuiltKernels KernelBuilder::build(const Plugin& plugin, const Params& params, int architecture) {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <random>
 #include <system_error>
 #include <utility>
 
@@ -76,7 +77,9 @@ std::string read_file(const Path& path, std::size_t limit) {
 void write_file(const Path& path, std::string_view text) {
   std::error_code ignored;  // Opening the file gives the better message.
   std::filesystem::create_directories(path.parent_path(), ignored);
-  const Path draft = path.parent_path() / ("." + path.filename().string() + ".new");
+  // Threads, and shards on other machines, may be writing the same file of a cache.
+  const Path draft = path.parent_path() /
+                     fmt::format(".{:x}.{}.new", std::random_device()(), path.filename().string());
   Descriptor file = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC);
   if (!file.write(text) || !sync(file) || !file.close() ||
       ::rename(draft.c_str(), path.c_str()) != 0) {

@@ -76,7 +76,13 @@ TEST_CASE("a built plugin's kernels are found beside its sources, in Kernel Tune
   const Plugin plugin = Catalog({}).find({fixture_plugins / "tunable.so"}, "/");
   Params defaults;
   for (const ParamInfo& param : plugin.info.params) defaults.push_back({param.name, param.value});
-  CHECK(KernelBuilder().build(plugin, defaults, turing).at(1).symbol == "number");
+  std::vector<Params> sets;
+  for (int items = 1; items <= 4; ++items) sets.push_back(with_values(defaults, with_items(items)));
+  std::vector<int> deliveries(sets.size());
+  KernelBuilder().build(plugin, sets, turing, [&](std::size_t i, const BuiltKernels& kernels) {
+    deliveries[i] += kernels.at(1).symbol == "number" ? 1 : 100;
+  });
+  CHECK(deliveries == std::vector{1, 1, 1, 1});
   CHECK(KernelBuilder().build(plugin, defaults, 0).at(1).skipped);
 
   std::filesystem::copy(fixture_plugins / "tunable.so", box / "tunable.so");

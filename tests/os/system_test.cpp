@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "os/parallel.hpp"
 #include "support/test.hpp"
 
 using namespace culab;
@@ -31,4 +32,12 @@ TEST_CASE("free memory is the least that any control group up the tree allows") 
 TEST_CASE("a signal is named") {
   CHECK(os::describe({.signal = SIGSEGV}) == "was killed by SIGSEGV (Segmentation fault)");
   CHECK(os::describe({.signal = SIGWINCH}).starts_with("was killed by signal 28 ("));
+}
+
+TEST_CASE("several threads can write one file, and it holds one of their texts whole") {
+  const Sandbox box;
+  os::on_all_cores(100,
+                   [&](std::size_t i) { box.write("file", std::string(10'000, "ab"[i % 2])); });
+  const std::string text = box.read("file");
+  CHECK(text == std::string(10'000, text.at(0)));
 }
