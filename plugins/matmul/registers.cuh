@@ -72,48 +72,61 @@ __device__ void multiply_tile(const Product<float>& p, Tiles<BM, BN, BK>& tiles)
 
   Transit<BM, BK, threads> next_a;
   Transit<BK, BN, threads> next_b;
+  // Past the end it fetches a tile that is never used, which costs less than a branch would.
   const auto fetch = [&](int depth) {
+    if (depth >= p.k) depth = 0;
     next_a.template fetch<whole>(p.a, p.m, p.k, top, depth);
     next_b.template fetch<whole>(p.b, p.k, p.n, depth, left);
   };
-  const auto stage = [&](int side) {
+  // Fetching at once gives global memory a whole turn of the loop to answer.
+  const auto stage = [&](int side, int next_depth) {
     next_a.store_turned(tiles.a[side]);
     next_b.store(tiles.b[side]);
     __syncthreads();
+    fetch(next_depth);
   };
   // Fragments too come in twos: each is loaded a step before it is needed.
   Fragment<TM, WM * 4> a[2];
   Fragment<TN, WN * 4> b[2];
-  const auto load = [&](int side, int d) {
-    a[d % 2].load(&tiles.a[side][d][row]);
-    b[d % 2].load(&tiles.b[side][d][column]);
+  const auto load = [&](int turn, int side, int d) {
+    a[turn].load(&tiles.a[side][d][row]);
+    b[turn].load(&tiles.b[side][d][column]);
+  };
+  Piece sums[TM][TN / 4] = {};
+  const auto add_products = [&](int turn) {
+#pragma unroll
+    for (int i = 0; i < TM; ++i) {
+#pragma unroll
+      for (int j = 0; j < TN; ++j) sums[i][j / 4].values[j % 4] += a[turn][i] * b[turn][j];
+    }
   };
 
-  Piece sums[TM][TN / 4] = {};
   fetch(0);
-  stage(0);
-  load(0, 0);
-  for (int depth = BK, side = 0; depth < p.k + BK; depth += BK) {
-    // Fetching a tile that is never used costs less than a branch would.
-    fetch(depth < p.k ? depth : 0);
-#pragma unroll
-    for (int d = 0; d < BK; ++d) {
-      if (d == BK - 1) stage(side ^= 1);
-      load(side, (d + 1) % BK);
-#pragma unroll
-      for (int i = 0; i < TM; ++i) {
-#pragma unroll
-        for (int j = 0; j < TN; ++j) sums[i][j / 4].values[j % 4] += a[d % 2][i] * b[d % 2][j];
-      }
+  stage(0, BK);
+  load(0, 0, 0);
+  for (int depth = 0, side = 0; depth < p.k; depth += BK) {
+    // Unrolling the rare case too would double the time to compile.
+#pragma unroll(whole ? BK / 2 : 1)
+    for (int d = 0; d < BK; d += 2) {
+      load(1, side, d + 1);
+      add_products(0);
+      if (d + 2 == BK) stage(side ^= 1, depth + 2 * BK);
+      load(0, side, (d + 2) % BK);
+      add_products(1);
     }
   }
 
 #pragma unroll
   for (int i = 0; i < TM; ++i) {
 #pragma unroll
-    for (int j = 0; j < TN / 4; ++j)
-      store_piece(sums[i][j], p.c, p.m, p.n, top + row + i / 4 * WM * 4 + i % 4,
-                  left + column + j * WN * 4);
+    for (int j = 0; j < TN / 4; ++j) {
+      const int y = top + row + i / 4 * WM * 4 + i % 4, x = left + column + j * WN * 4;
+      if constexpr (whole) {
+        reinterpret_cast<Piece&>(p.c[static_cast<std::size_t>(y) * p.n + x]) = sums[i][j];
+      } else {
+        store_piece(sums[i][j], p.c, p.m, p.n, y, x);
+      }
+    }
   }
 }
 
