@@ -5,6 +5,9 @@ find_package(muparser REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
+find_path(CMARK_INCLUDE cmark-gfm-core-extensions.h REQUIRED)
+find_library(CMARK cmark-gfm REQUIRED)
+find_library(CMARK_EXTENSIONS cmark-gfm-extensions REQUIRED)
 find_path(CUPTI_INCLUDE cupti_activity.h REQUIRED
   HINTS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include")
 
@@ -30,6 +33,7 @@ endfunction()
 
 culab_part(model NEEDS nlohmann_json::nlohmann_json Boost::headers)
 culab_part(os USES model)
+culab_part(data USES model)
 culab_part(stats USES model NEEDS Boost::headers)
 culab_part(space USES model NEEDS muparser::muparser)
 # The target's name changed in yaml-cpp 0.8.
@@ -40,10 +44,11 @@ culab_part(passes USES catalog)
 culab_part(analyse USES stats)
 culab_part(program USES passes analyse trace)
 culab_part(run USES program config)
-culab_part(report USES analyse)
+culab_part(report USES analyse NEEDS ${CMARK_EXTENSIONS} ${CMARK})
+target_include_directories(culab_report SYSTEM PRIVATE "${CMARK_INCLUDE}")
 culab_part(cli USES config run report)
 culab_part(trace NEEDS ${CMAKE_DL_LIBS})
-culab_part(worker USES os stats sdk trace NEEDS Boost::headers ${CMAKE_DL_LIBS})
+culab_part(worker USES os data stats sdk trace NEEDS Boost::headers ${CMAKE_DL_LIBS})
 
 target_link_libraries(culab_model PUBLIC fmt::fmt Threads::Threads)
 target_compile_definitions(culab_model PUBLIC CULAB_VERSION="${PROJECT_VERSION}")
@@ -55,6 +60,17 @@ endif()
 if(CULAB_FUZZ)
   target_compile_options(culab_model PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>)
 endif()
+
+# Most of a first build is spent on the same headers, and on optimising code that only waits.
+set(waiting_parts os config client catalog passes analyse run report cli)
+target_precompile_headers(culab_data PRIVATE <algorithm> <cmath> <filesystem> <fmt/format.h>
+  <functional> <map> <optional> <set> <span> <string> <vector>)
+foreach(part IN LISTS waiting_parts ITEMS stats space program)
+  target_precompile_headers(culab_${part} REUSE_FROM culab_data)
+  if(part IN_LIST waiting_parts AND NOT CULAB_SANITIZE)
+    target_compile_options(culab_${part} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endforeach()
 
 # CUPTI is opened at run time, so only its header is needed here.
 cmake_path(GET CUPTI_INCLUDE PARENT_PATH cupti_root)

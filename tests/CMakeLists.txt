@@ -6,7 +6,7 @@ include(Catch)
 # ---- Plugins that only tests use ----
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
-foreach(name misbehave references awkward deceive honest reads leaky pool_check causes)
+foreach(name misbehave references awkward deceive honest reads leaky pool_check causes loads)
   culab_add_plugin(${name} fixtures/${name}.cu)
 endforeach()
 culab_add_plugin(tunable fixtures/tuning/tunable.cu)
@@ -60,11 +60,11 @@ function(culab_tests name)
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:.it.needs" TIMEOUT 300 ${tests_PROPERTIES})
 endfunction()
 
-set(host_tests model os space config stats catalog program run analyse report cli sdk worker)
+set(host_tests model os data space config stats catalog program run analyse report cli sdk worker)
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
 target_link_libraries(culab-tests PRIVATE culab_worker)
-add_dependencies(culab-tests culab-product misbehave references awkward tunable frozen nvml profiler full_disk old_driver ${unloadable})
+add_dependencies(culab-tests culab-product misbehave references awkward loads tunable frozen nvml profiler full_disk old_driver ${unloadable})
 # One at a time, since tests that share a card would disturb each other.
 culab_tests(culab-gpu-tests SOURCES gpu/*_test.cpp PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 
@@ -80,12 +80,12 @@ add_executable(culab-score-search benchmarks/score_search.cpp)
 target_link_libraries(culab-score-search PRIVATE culab_space culab_os)
 
 # Without CULAB_FUZZ they are compiled but not linked, so that they cannot go stale.
-foreach(reader config results journal)
+foreach(reader config results journal array)
   if(CULAB_FUZZ)
     add_executable(fuzz-${reader} fuzz/${reader}.cpp)
     target_link_options(fuzz-${reader} PRIVATE -fsanitize=fuzzer)
   else()
     add_library(fuzz-${reader} OBJECT fuzz/${reader}.cpp)
   endif()
-  target_link_libraries(fuzz-${reader} PRIVATE test_support)
+  target_link_libraries(fuzz-${reader} PRIVATE test_support culab_data)
 endforeach()

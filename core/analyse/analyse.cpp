@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "analyse/causes.hpp"
 #include "analyse/expectations.hpp"
@@ -12,25 +13,10 @@
 #include "analyse/limits.hpp"
 #include "analyse/tuning.hpp"
 #include "analyse/view.hpp"
+#include "analyse/warnings.hpp"
 
 namespace culab {
 namespace {
-
-void put_in_order(Run& run) {
-  std::vector<
-      std::tuple<const Experiment*, std::size_t, std::string_view, const std::string*, std::size_t>>
-      keys;
-  for (const Result& result : run.results) {
-    const Experiment* experiment = find_named(run.experiments, result.experiment);
-    keys.emplace_back(experiment, result.case_index, result.gpu,
-                      &*std::ranges::find(experiment->variants, result.variant), keys.size());
-  }
-  std::ranges::sort(keys);
-  std::vector<Result> ordered;
-  ordered.reserve(keys.size());
-  for (const auto& key : keys) ordered.push_back(std::move(run.results[std::get<4>(key)]));
-  run.results = std::move(ordered);
-}
 
 void derive_from_trace(Result& result) {
   if (result.status != Status::ok || !result.program || !result.program->trace) return;
@@ -38,6 +24,10 @@ void derive_from_trace(Result& result) {
   result.metrics["culab.kernel_time"] = trace.kernel_seconds;
   result.metrics["culab.copy_time"] = trace.copy_seconds;
   result.metrics["culab.launches"] = static_cast<double>(trace.launches);
+}
+
+const Card* card_under(const Run& run, const Experiment& experiment, const Result& result) {
+  return on_device(experiment.plugin, result.variant) ? card_of(run, result) : nullptr;
 }
 
 void derive(const Run& run, const Experiment& experiment, const Result* baseline, Result& result) {
@@ -72,12 +62,11 @@ void derive(const Run& run, const Experiment& experiment, const Result* baseline
   if (result.status == Status::ok && !result.profiles.empty())
     result.metrics.merge(metrics_of(result.profiles[0].counters));
 
-  const Card* card = on_device(experiment.plugin, result.variant) ? card_of(run, result) : nullptr;
+  const Card* card = card_under(run, experiment, result);
   if (experiment.plugin.program) {
     derive_from_trace(result);
   } else {
     derive_findings(result, card);
-    result.warnings = find_warnings(result, experiment, card);
   }
   const bool has_limit = card != nullptr && (!result.program || !result.profiles.empty());
   const Limit limit = has_limit ? find_limit(result, *card) : Limit{};
@@ -87,6 +76,31 @@ void derive(const Run& run, const Experiment& experiment, const Result* baseline
 }
 
 }  // namespace
+
+void put_in_order(Run& run) {
+  std::vector<
+      std::tuple<const Experiment*, std::size_t, std::string_view, const std::string*, std::size_t>>
+      keys;
+  for (const Result& result : run.results) {
+    const Experiment* experiment = find_named(run.experiments, result.experiment);
+    keys.emplace_back(experiment, result.case_index, result.gpu,
+                      &*std::ranges::find(experiment->variants, result.variant), keys.size());
+  }
+  std::ranges::sort(keys);
+
+  // In place, since a second list of a large run's results would double its memory.
+  std::vector<std::size_t> wanted;
+  wanted.reserve(keys.size());
+  for (const auto& key : keys) wanted.push_back(std::get<4>(key));
+  for (std::size_t start = 0; start < wanted.size(); ++start) {
+    std::size_t place = start;
+    while (wanted[place] != start) {
+      std::swap(run.results[place], run.results[wanted[place]]);
+      place = std::exchange(wanted[place], place);
+    }
+    wanted[place] = place;
+  }
+}
 
 void analyse(Run& run) {
   put_in_order(run);
@@ -99,6 +113,11 @@ void analyse(Run& run) {
     for (const Rows one_case : cases_of(rows)) {
       for (Result& result : writable(one_case))
         derive(run, experiment, baseline_in(experiment, one_case), result);
+      for (Result& result : writable(one_case)) {
+        if (!experiment.plugin.program)
+          result.warnings =
+              find_warnings(result, one_case, experiment, card_under(run, experiment, result));
+      }
     }
     for (const Expectation& expectation : experiment.expect) {
       Judgement& judgement =

@@ -11,6 +11,9 @@ namespace culab {
 /// judges the expectations. Doing it again changes nothing.
 void analyse(Run& run);
 
+/// By experiment, case, card and variant. `analyse` starts with this.
+void put_in_order(Run& run);
+
 struct Totals {
   std::array<std::size_t, names_of(Status{}).size()> statuses{};
   std::array<std::size_t, names_of(Verdict{}).size()> verdicts{};

@@ -9,6 +9,7 @@
 #include "analyse/best_values.hpp"
 #include "analyse/findings.hpp"
 #include "analyse/observations.hpp"
+#include "analyse/overview.hpp"
 #include "analyse/peaks.hpp"
 #include "analyse/program_answer.hpp"
 #include "analyse/tuning.hpp"
@@ -17,6 +18,7 @@ namespace culab {
 namespace {
 
 constexpr double most_caches = 5;
+constexpr std::size_t most_rates = 3;  // The highest, and the lowest.
 
 using Picked = std::vector<const Result*>;
 
@@ -60,6 +62,13 @@ std::string doubt_on(const Result& result, bool wins) {
   return wins && !result.warnings.empty() ? first_sentence(result.warnings[0]) : "";
 }
 
+std::string in_words(const Interval& speedup) {
+  const double factor = std::max(speedup.estimate, 1 / speedup.estimate);
+  const bool level = (speedup.low <= 1 && speedup.high >= 1) || factor < 1.005;
+  if (level) return factor < 1.05 ? "as fast" : "not clearly faster or slower";
+  return format_quantity(factor, Unit::times) + (speedup.estimate > 1 ? " faster" : " slower");
+}
+
 class Writer {
  public:
   Writer(const Run& run, const View& view, const Style& style)
@@ -84,7 +93,8 @@ class Writer {
  private:
   [[nodiscard]] std::string with_case(const Result& result) const {
     const std::string label = case_label(view_, result);
-    return label.empty() ? "" : "With " + style_.text(label) + ", ";
+    if (label.empty()) return "";
+    return (result.label.empty() ? "With " : "For ") + style_.text(label) + ", ";
   }
 
   [[nodiscard]] std::string failure(const Picked& failures) const {
@@ -190,7 +200,7 @@ class Writer {
     const bool rate_first =
         rate_of(*best) && (!view_.varying.empty() || is_mostly_arithmetic(best->work));
     if (!same_work) return with_case(*best) + rates(rivals) + "." + unverified(rivals);
-    const std::string overview = winners(gpu);
+    const std::string overview = describe_overview(view_, gpu, style_);
     const std::string lead =
         rate_first ? fmt::format("{} reaches {}", style_.name(best->variant), rate(*best))
                    : fmt::format("{} {} {}", style_.name(rivals[0]->variant),
@@ -198,35 +208,6 @@ class Writer {
                                  format_quantity(time_of(rivals[0]), Unit::seconds));
     return describe_best_values(view_, *best, style_) + overview + with_case(*best) + lead + "." +
            ranking(rivals) + launch_bound(rivals) + causes(rivals) + unverified(rivals);
-  }
-
-  /// One case cannot speak for a sweep, so this comes first. Winners are in the sweep's order.
-  [[nodiscard]] std::string winners(const std::string& gpu) const {
-    Strings names, wins;
-    std::string_view which;
-    for (const Rows one_case : cases_of(view_.rows)) {
-      if (one_case[0].gpu != gpu) continue;
-      const Picked timed = pick(one_case, [](const Result& result) { return result.seconds; });
-      if (timed.size() < 2) {
-        which = " that could be compared";
-        continue;
-      }
-      wins.push_back(std::ranges::min(timed, {}, time_of)->variant);
-      if (!has(names, wins.back())) names.push_back(wins.back());
-    }
-    if (wins.size() < 2) return "";
-    const std::string where = view_.gpus.size() > 1 ? "On " + style_.text(gpu) + ", " : "";
-    if (names.size() == 1)
-      return fmt::format("{}{} is fastest in every case{}. ", where, style_.name(names[0]), which);
-    Strings parts;
-    for (const std::string& name : names) {
-      const auto count = std::ranges::count(wins, name);
-      parts.push_back(
-          style_.name(name) +
-          (parts.empty() ? fmt::format(" is fastest in {} of {} cases{}", count, wins.size(), which)
-                         : fmt::format(" in {}", count)));
-    }
-    return where + listed(parts) + ". ";
   }
 
   /// Of these rows, and of any that wins another case.
@@ -262,6 +243,7 @@ class Writer {
   [[nodiscard]] std::string rates(Picked rivals) const {
     std::ranges::stable_sort(rivals, std::greater{},
                              [](const Result* result) { return rate_of(*result); });
+    if (rivals.size() > most_rates) rivals.erase(rivals.begin() + most_rates - 1, rivals.end() - 1);
     Strings parts;
     for (const Result* result : rivals)
       parts.push_back(fmt::format("{} {}{}", style_.name(result->variant),
@@ -270,20 +252,25 @@ class Writer {
     return listed(parts);
   }
 
+  /// The fastest but the baseline, and those that an expectation asks about. The table has the
+  /// rest.
+  [[nodiscard]] bool is_asked_about(const Result* result, const Picked& others) const {
+    return result == others[0] || others.size() <= 2 ||
+           std::ranges::count(view_.experiment.expect, result->variant, &Expectation::variant) > 0;
+  }
+
   /// Against the baseline or, if that has no time, against the slowest.
   [[nodiscard]] std::string ranking(const Picked& rivals) const {
     const auto named = std::ranges::find(rivals, view_.experiment.baseline, &Result::variant);
     const Result* baseline = named != rivals.end() ? *named : rivals.back();
+    Picked others = rivals;
+    std::erase(others, baseline);
     Strings parts;
-    for (const Result* result : rivals) {
+    for (const Result* result : others) {
       const auto speedup = speedup_over(baseline, *result);
-      if (result == baseline || !speedup) continue;
-      const double factor = std::max(speedup->estimate, 1 / speedup->estimate);
-      const bool level = (speedup->low <= 1 && speedup->high >= 1) || factor < 1.005;
-      const std::string how = level ? "as fast"
-                                    : format_quantity(factor, Unit::times) +
-                                          (speedup->estimate > 1 ? " faster" : " slower");
-      parts.push_back(style_.name(result->variant) + (parts.empty() ? " is " : " ") + how);
+      if (!speedup || !is_asked_about(result, others)) continue;
+      parts.push_back(style_.name(result->variant) + (parts.empty() ? " is " : " ") +
+                      in_words(*speedup));
     }
     if (parts.empty()) return "";
     return fmt::format(" Against {}, {}.", style_.name(baseline->variant), listed(parts));

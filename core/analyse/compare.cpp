@@ -7,7 +7,6 @@
 #include <set>
 
 #include "analyse/match.hpp"
-#include "analyse/view.hpp"
 #include "stats/estimate.hpp"
 
 namespace culab {
@@ -22,7 +21,7 @@ Change judge_times(const Interval& ratio, double difference, double resolution, 
 }
 
 void judge(Pair& pair, double threshold) {
-  const Result &before = *pair.before, &after = *pair.after;
+  const Outline::Row &before = *pair.before, &after = *pair.after;
   if (is_failure(after.status) && !is_failure(before.status) &&
       !(after.expected && before.status == Status::skipped)) {
     pair.change = Change::newly_fails;
@@ -30,11 +29,10 @@ void judge(Pair& pair, double threshold) {
     pair.change = Change::fixed;
   } else if (is_failure(before.status) && is_failure(after.status) && !after.expected) {
     pair.change = Change::still_fails;
-  } else if (before.seconds && after.seconds && before.timing && after.timing &&
-             before.seconds->estimate > 0) {
+  } else if (before.seconds && after.seconds && before.seconds->estimate > 0) {
     pair.ratio = ratio(*after.seconds, *before.seconds);
-    const bool has_intervals = before.timing->samples > 1 && after.timing->samples > 1;
-    const double resolution = std::max(before.timing->resolution, after.timing->resolution);
+    const bool has_intervals = before.method.samples > 1 && after.method.samples > 1;
+    const double resolution = std::max(before.method.resolution, after.method.resolution);
     // One sample has no interval, so it is given a wide one.
     if (!has_intervals)
       pair.ratio = Interval{pair.ratio->estimate, pair.ratio->low / 1.1, pair.ratio->high * 1.1};
@@ -53,8 +51,9 @@ bool lost_verification(const Pair& pair) {
 }
 
 /// What was asked of a row that is not what was asked of its twin.
-Strings find_changed_questions(const Run& before, const Run& after,
-                               const std::vector<Pair>& pairs) {
+Strings find_changed_questions(const Comparison& comparison) {
+  const Run &before = comparison.before->run, &after = comparison.after->run;
+  const std::vector<Pair>& pairs = comparison.pairs;
   Strings warnings;
   const auto matched = [](const Pair& pair) {
     return pair.before != nullptr && pair.after != nullptr;
@@ -70,24 +69,38 @@ Strings find_changed_questions(const Run& before, const Run& after,
                                      format_value(change.before.value, change.before.unit),
                                      format_value(change.after.value, change.after.unit)));
   }
-  std::set<std::string> named;
+  for (const Experiment& experiment : after.experiments) {
+    const Experiment* old = find_named(before.experiments, experiment.name);
+    const std::string file = old != nullptr ? find_changed_file(*old, experiment) : "";
+    if (!file.empty()) warnings.push_back(fmt::format("The data in {} differ.", file));
+  }
+  std::set<std::string_view> named, retuned_in;
   for (const Pair& pair : pairs) {
     if (!matched(pair) || !pair.ratio) continue;
-    const Work &old_work = pair.before->work, &new_work = pair.after->work;
-    const auto describe = [](const Work& work) {
+    const Outline::Row &old_work = *pair.before, &new_work = *pair.after;
+    const auto describe = [](const Outline::Row& work) {
       return fmt::format("{} bytes and {} operations", format_quantity(work.bytes, Unit::none),
                          format_quantity(work.flops, Unit::none));
     };
     const bool differs = old_work.bytes != new_work.bytes || old_work.flops != new_work.flops;
     if (differs && named.insert(pair.after->experiment).second)
-      warnings.push_back(fmt::format("The work differs, first in {}: {}, then {}.", pair.label,
-                                     describe(old_work), describe(new_work)));
+      warnings.push_back(fmt::format("The work differs, first in {}: {}, then {}.",
+                                     comparison.name_of(pair), describe(old_work),
+                                     describe(new_work)));
+    const PluginInfo& plugin = find_named(after.experiments, pair.after->experiment)->plugin;
+    const bool retuned = pair.before->tuned != pair.after->tuned && pair.change != Change::same;
+    if (retuned && retuned_in.insert(pair.after->experiment).second)
+      warnings.push_back(fmt::format(
+          "The tuned values differ, first in {}: ({}), then ({}).", comparison.name_of(pair),
+          describe_params(plugin, pair.before->tuned), describe_params(plugin, pair.after->tuned)));
   }
   return warnings;
 }
 
-Strings find_differences(const Run& before, const Run& after, const std::vector<Pair>& pairs) {
-  Strings warnings = find_changed_questions(before, after, pairs);
+Strings find_differences(const Comparison& comparison) {
+  const Run &before = comparison.before->run, &after = comparison.after->run;
+  const std::vector<Pair>& pairs = comparison.pairs;
+  Strings warnings = find_changed_questions(comparison);
   const auto differ = [&](std::string_view what, const auto& old_value, const auto& new_value) {
     const std::string text =
         fmt::format("The {} differs: {}, then {}.", what, old_value, new_value);
@@ -99,39 +112,28 @@ Strings find_differences(const Run& before, const Run& after, const std::vector<
   differ("GPU", gpu(before), gpu(after));
   differ("CPU", before.machine.cpu, after.machine.cpu);
   for (const Pair& pair : pairs) {
-    if (pair.before == nullptr || pair.after == nullptr || !pair.before->timing ||
-        !pair.after->timing)
+    if (pair.before == nullptr || pair.after == nullptr || !pair.before->seconds ||
+        !pair.after->seconds)
       continue;
-    const Timing &old_timing = *pair.before->timing, &new_timing = *pair.after->timing;
+    const Outline::Method &old_timing = pair.before->method, &new_timing = pair.after->method;
     differ("timer", name_of(old_timing.timer), name_of(new_timing.timer));
     differ("cache state", name_of(old_timing.cache), name_of(new_timing.cache));
-    differ("method's version", old_timing.method, new_timing.method);
+    differ("method's version", old_timing.version, new_timing.version);
     if (pair.before->gpu == pair.after->gpu) differ("card", pair.before->card, pair.after->card);
   }
-  if (!Comparison{0, pairs}.compared_any())
+  if (!comparison.compared_any())
     warnings.emplace_back(
         "Nothing could be compared. Rows match by experiment name, parameters, variant and card, "
         "and "
         "must have run on both sides.");
   if (const auto lost = std::ranges::find_if(pairs, lost_verification); lost != pairs.end())
-    warnings.push_back(fmt::format("Some rows are no longer verified, first {}.", lost->label));
+    warnings.push_back(
+        fmt::format("Some rows are no longer verified, first {}.", comparison.name_of(*lost)));
   if (before.shard.count > 1 || after.shard.count > 1)
     warnings.emplace_back("A run is only one shard. Merge the shards first.");
   if (before.partial) warnings.emplace_back("The old run did not finish.");
   if (after.partial) warnings.emplace_back("The new run did not finish.");
   return warnings;
-}
-
-/// Calls `use` with each result and a label that tells it from the others.
-void for_each_labelled(const Run& run, const auto& use) {
-  for (const Experiment& experiment : run.experiments) {
-    const View view = view_of(run, experiment);
-    for (const Result& result : view.rows) {
-      const std::string label = case_label(view, result);
-      use(result, fmt::format("{}: {}{}", result.experiment, result.variant,
-                              label.empty() ? "" : ", " + label));
-    }
-  }
 }
 
 }  // namespace
@@ -160,6 +162,7 @@ bool Comparison::compared_all() const {
   const auto vouched_for = [](const Pair& pair) {
     return pair.compared() && pair.change != Change::still_fails && !lost_verification(pair);
   };
+  const bool shard = before->run.shard.count > 1 || after->run.shard.count > 1;
   return conclusive() && !shard && std::ranges::all_of(pairs, vouched_for);
 }
 
@@ -167,30 +170,52 @@ std::string Comparison::summary() const {
   Strings parts;
   for (std::size_t i = 0; i < names_of(Change{}).size(); ++i) {
     const auto change = static_cast<Change>(i);
-    if (count(change) > 0) parts.push_back(fmt::format("{} {}", count(change), name_of(change)));
+    if (count(change) > 0)
+      parts.push_back(fmt::format("{} {}", format_whole(static_cast<std::int64_t>(count(change))),
+                                  in_words(change)));
   }
   return parts.empty() ? "no results" : join(parts, ", ");
 }
 
-Comparison compare(const Run& before, const Run& after, double threshold) {
-  const auto twins = match_rows(before, after);
-  std::set<const Result*> matched;
-  Comparison comparison{.threshold = threshold,
-                        .partial = before.partial || after.partial,
-                        .shard = before.shard.count > 1 || after.shard.count > 1};
-  for_each_labelled(after, [&](const Result& result, const std::string& label) {
+Conclusion Comparison::conclusion() const {
+  if (regressed()) return Conclusion::regression;
+  if (compared_all()) return Conclusion::no_regression;
+  return compared_any() ? Conclusion::incomplete : Conclusion::nothing_compared;
+}
+
+std::string Comparison::name_of(const Pair& pair) const {
+  return pair.after != nullptr ? after->name_of(*pair.after) : before->name_of(*pair.before);
+}
+
+std::string in_words(Change change) {
+  std::string words(name_of(change));
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
+
+Comparison compare(Outline before, Outline after, double threshold) {
+  Comparison comparison{std::make_shared<Outline>(std::move(before)),
+                        std::make_shared<Outline>(std::move(after)), threshold};
+  const auto &old_rows = comparison.before->rows, &new_rows = comparison.after->rows;
+  const auto twins = match_rows(*comparison.before, *comparison.after);
+  std::vector<bool> matched(old_rows.size());
+  for (std::size_t i = 0; i < new_rows.size(); ++i) {
     Pair& pair = comparison.pairs.emplace_back(
-        Pair{.label = label, .after = &result, .change = Change::only_new});
-    if (!twins.contains(&result)) return;
-    matched.insert(pair.before = twins.at(&result));
+        Pair{.before = twins[i], .after = &new_rows[i], .change = Change::only_new});
+    if (pair.before == nullptr) continue;
+    matched[pair.before - old_rows.data()] = true;
     judge(pair, threshold);
-  });
-  for_each_labelled(before, [&](const Result& result, const std::string& label) {
-    if (!matched.contains(&result))
-      comparison.pairs.push_back({.label = label, .before = &result, .change = Change::only_old});
-  });
-  comparison.warnings = find_differences(before, after, comparison.pairs);
+  }
+  for (std::size_t i = 0; i < old_rows.size(); ++i) {
+    if (!matched[i])
+      comparison.pairs.push_back({.before = &old_rows[i], .change = Change::only_old});
+  }
+  comparison.warnings = find_differences(comparison);
   return comparison;
+}
+
+Comparison compare(const Run& before, const Run& after, double threshold) {
+  return compare(outline_of(before), outline_of(after), threshold);
 }
 
 }  // namespace culab

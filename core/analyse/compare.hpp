@@ -1,35 +1,17 @@
 // What changed between two runs.
 #pragma once
 
-#include <cstdint>
+#include <memory>
 
-#include "model/run.hpp"
+#include "analyse/outline.hpp"
+#include "model/comparison.hpp"
 
 namespace culab {
 
-enum class Change : std::uint8_t {
-  slower,
-  newly_fails,
-  faster,
-  fixed,
-  unclear,
-  same,
-  still_fails,
-  skipped,
-  only_old,
-  only_new
-};
-
-constexpr auto names_of(Change /*unused*/) {
-  return words("slower", "newly fails", "faster", "fixed", "unclear", "same", "still fails",
-               "skipped", "only in old", "only in new");
-}
-
-/// One variant of one case. It points into the two runs.
+/// One variant of one case. Either side may be absent.
 struct Pair {
-  std::string label;
-  const Result* before = nullptr;
-  const Result* after = nullptr;
+  const Outline::Row* before = nullptr;
+  const Outline::Row* after = nullptr;
   std::optional<Interval> ratio;  // The new time over the old.
   Change change = Change::same;
 
@@ -37,11 +19,10 @@ struct Pair {
 };
 
 struct Comparison {
+  std::shared_ptr<const Outline> before, after;
   double threshold = 0;
   std::vector<Pair> pairs;
   Strings warnings;
-  bool partial = false;  // One of the runs did not finish.
-  bool shard = false;    // One is only a shard.
 
   [[nodiscard]] std::size_t count(Change change) const;
   [[nodiscard]] bool regressed() const {
@@ -51,15 +32,26 @@ struct Comparison {
   /// False if no pair could be judged, which is no evidence that nothing changed.
   [[nodiscard]] bool compared_any() const;
 
-  [[nodiscard]] bool conclusive() const { return compared_any() && !partial; }
+  [[nodiscard]] bool conclusive() const {
+    return compared_any() && !before->run.partial && !after->run.partial;
+  }
 
   /// Whether it can vouch for every row.
   [[nodiscard]] bool compared_all() const;
+
+  [[nodiscard]] Conclusion conclusion() const;
+
+  /// Tells the pair from the others.
+  [[nodiscard]] std::string name_of(const Pair& pair) const;
 
   /// "2 slower, 10 same".
   [[nodiscard]] std::string summary() const;
 };
 
+/// "newly fails".
+std::string in_words(Change change);
+
+Comparison compare(Outline before, Outline after, double threshold);
 Comparison compare(const Run& before, const Run& after, double threshold);
 
 }  // namespace culab

@@ -15,7 +15,8 @@ namespace {
 std::string claim_of(const Expectation& expectation, const PluginInfo& plugin) {
   const Unit unit = unit_of_metric(plugin, expectation.metric);
   const std::string where =
-      expectation.where.empty() ? "" : " where " + describe_params(plugin, expectation.where);
+      (expectation.label.empty() ? "" : " for " + expectation.label) +
+      (expectation.where.empty() ? "" : " where " + describe_params(plugin, expectation.where));
   if (expectation.finding) {
     return fmt::format(
         "{} has the finding {}{}{}",
@@ -75,6 +76,7 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation,
                 std::span<Result> rows) {
   const PluginInfo& plugin = experiment.plugin;
   const auto show = [&](double value) {
+    if (expectation.metric == "speedup" && value < 0.5) return format_speedup(value);
     return format_quantity(value, unit_of_metric(plugin, expectation.metric));
   };
   Judgement judgement{experiment.name, Verdict::held, claim_of(expectation, plugin)};
@@ -83,7 +85,7 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation,
   std::set<std::pair<std::size_t, std::string_view>> covered;  // Merged runs can hold a row twice.
 
   for (Result& result : rows) {
-    if (!covers(expectation, result.params, result.variant)) continue;
+    if (!covers(expectation, result)) continue;
     covered.emplace(result.case_index, result.variant);
     const auto value = metric_of(result, expectation.metric);
     std::string contrary;

@@ -12,10 +12,19 @@ namespace {
 
 constexpr int least_local_bytes = 128;  // printf and sinf keep less, and seldom touch it.
 
+/// A warp waits for its stores as it ends, so a kernel's closing brace can be its hottest line.
+SourceLine line_to_blame(const Profile& profile) {
+  for (const HotLine& line : profile.lines) {
+    if (line.place.source.empty() || !trimmed(line.place.source).starts_with('}'))
+      return line.place;
+  }
+  return profile.launched_at;
+}
+
 void add_from_counters(Result& result, const Profile& profile, const Card& card) {
   std::vector<Explanation> all = find_waste(profile);
   if (all.empty()) all = {explain_profile(profile, card)};
-  const SourceLine place = profile.lines.empty() ? profile.launched_at : profile.lines[0].place;
+  const SourceLine place = line_to_blame(profile);
   for (const Explanation& one : all) {
     const auto kind = finding_for(one.cause);
     // A program's trace tells of a small grid, at the line that chose it.

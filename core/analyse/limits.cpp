@@ -14,7 +14,6 @@ namespace {
 // The shares from which each cause is called the limit: of the time, and of the memory's peak.
 constexpr double launch_share = 0.5, cache_share = 0.6, memory_share = 0.75;
 constexpr double arithmetic_share = 0.6;  // Of the peak of the unit that the plugin names.
-constexpr double slow_clock = 0.7;        // Of the peak. Some cards run at 78% of it by default.
 
 /// Even with a cold cache, what a run writes can end in L2.
 bool stays_in_cache(const Work& work, const Timing& timing, const Card& card, double seconds) {
@@ -79,45 +78,6 @@ Limit find_limit(const Result& result, const Card& card) {
   if (result.profiles.empty()) return find_limit_from_rates(result, card, seconds);
   const Explanation explanation = explain_profile(result.profiles[0], card);
   return {explanation.cause, explanation.limit};
-}
-
-Strings find_warnings(const Result& result, const Experiment& experiment, const Card* card) {
-  if (!result.seconds || !result.timing) return {};
-  const Timing& timing = *result.timing;
-  Strings warnings;
-  const auto warn = [&](bool condition, std::string text) {
-    if (condition) warnings.push_back(std::move(text));
-  };
-  for (const Finding& finding : result.findings) {
-    warn(finding.kind == FindingKind::impossible_rate || finding.kind == FindingKind::escaped_work,
-         finding.message + " " + finding.remedy);
-  }
-  warn(timing.throttled > 0,
-       "The GPU was slowed by its power or heat limit during some samples. They were kept.");
-  const double peak_clock = card != nullptr ? card->peak_clock : 0;
-  warn(timing.throttled == 0 && timing.sm_clock > 0 && timing.sm_clock < slow_clock * peak_clock,
-       fmt::format(
-           "The GPU's clock fell to under {:g}% of its peak. It may be locked, or saving power.",
-           100 * slow_clock));
-  warn(timing.samples == 1,
-       "There was time for one sample only, so there is no interval. Raise max_time.");
-  warn(timing.samples > 1 && !timing.converged,
-       fmt::format("The interval did not narrow to ±{:g}%. Raise {}, or quieten the machine.",
-                   100 * experiment.measure.precision,
-                   timing.processes > 1 ? "repeats" : "max_time"));
-  warn(timing.outliers * 5 > timing.samples,
-       "More than a fifth of the samples were far outliers, so the time is not steady.");
-  warn(!timing.fallback.empty(),
-       fmt::format("Timed with events, which add some microseconds, because {}.", timing.fallback));
-  warn(timing.timer == Timer::kernel && timing.census && !suits_tracing(*timing.census),
-       "Kernel records slow work of many launches, and miss the host's part of a copy. Use the "
-       "timer auto.");
-  warn(experiment.plugin.build.compiler.starts_with("nvcc 12.0,"),
-       "The plugin was built by nvcc 12.0, which drops some initializers. Rebuild it with 12.1 or "
-       "later.");
-  warn(experiment.plugin.build.debug,
-       "A debug build was timed, which can be many times slower. Build with -O3 and without -G.");
-  return warnings;
 }
 
 }  // namespace culab

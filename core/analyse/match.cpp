@@ -1,54 +1,57 @@
 #include "analyse/match.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <set>
 
 namespace culab {
 namespace {
 
+using Row = Outline::Row;
+
 /// As a merge names it, which gives a card even to rows that used none.
-std::string card_name(const Run& run, const Result& result) {
-  if (!result.gpu.empty()) return result.gpu;
+std::string card_name(const Run& run, const Row& result) {
+  if (!result.gpu.empty()) return std::string(result.gpu);
   return run.machine.cards.empty() ? "no GPU" : run.machine.cards[0].name;
 }
 
-bool has_several_cards(const Run& run) {
-  return std::ranges::any_of(run.results, [&](const Result& result) {
-    return card_name(run, result) != card_name(run, run.results[0]);
+bool has_several_cards(const Outline& outline) {
+  return std::ranges::any_of(outline.rows, [&](const Row& result) {
+    return card_name(outline.run, result) != card_name(outline.run, outline.rows[0]);
   });
 }
 
 class Matcher {
  public:
-  Matcher(const Run& before, const Run& after)
-      : before_(before),
+  Matcher(const Outline& before, const Outline& after)
+      : twins(after.rows.size()),
+        before_(before),
         after_(after),
         by_card_(has_several_cards(before) || has_several_cards(after)) {}
 
   /// Pairs what is left, taking the old and the new value of each of these defaults for one.
   void pair_rows(const std::vector<ChangedDefault>& changed) {
-    std::map<std::string, std::deque<const Result*>> waiting;
-    for (const Result& result : before_.results) {
+    std::map<std::string, std::vector<const Row*>> waiting;
+    for (const Row& result : before_.rows) {
       if (!taken_.contains(&result))
-        waiting[key_of(result, before_, after_, changed)].push_back(&result);
+        waiting[key_of(result, before_.run, after_.run, changed)].push_back(&result);
     }
-    for (const Result& result : after_.results) {
-      if (twins.contains(&result)) continue;
-      auto& candidates = waiting[key_of(result, after_, before_, changed)];
+    for (const Row& result : after_.rows) {
+      const Row*& own_twin = twins[&result - after_.rows.data()];
+      if (own_twin != nullptr) continue;
+      auto& candidates = waiting[key_of(result, after_.run, before_.run, changed)];
       const auto twin = std::ranges::find_if(
-          candidates, [&](const Result* old) { return follows_defaults(*old, result, changed); });
+          candidates, [&](const Row* old) { return follows_defaults(*old, result, changed); });
       if (twin == candidates.end()) continue;
-      taken_.insert(twins[&result] = *twin);
+      taken_.insert(own_twin = *twin);
       candidates.erase(twin);
     }
   }
 
-  std::map<const Result*, const Result*> twins;
+  std::vector<const Row*> twins;
 
  private:
   /// Leaves out parameters that the other run's plugin lacks, so that adding one keeps the match.
-  [[nodiscard]] std::string key_of(const Result& result, const Run& own, const Run& other,
+  [[nodiscard]] std::string key_of(const Row& result, const Run& own, const Run& other,
                                    const std::vector<ChangedDefault>& changed) const {
     const Experiment* twin = find_named(other.experiments, result.experiment);
     Strings parts;
@@ -62,12 +65,12 @@ class Matcher {
         parts.push_back(param.name + '=' + plain_value(param.value));
     }
     std::ranges::sort(parts);
-    parts.insert(parts.end(),
-                 {result.experiment, result.variant, by_card_ ? card_name(own, result) : ""});
+    parts.insert(parts.end(), {std::string(result.experiment), std::string(result.variant),
+                               by_card_ ? card_name(own, result) : ""});
     return join(parts, "\n");
   }
 
-  static bool follows_defaults(const Result& old, const Result& now,
+  static bool follows_defaults(const Row& old, const Row& now,
                                const std::vector<ChangedDefault>& changed) {
     return std::ranges::all_of(changed, [&](const ChangedDefault& change) {
       if (change.experiment != now.experiment) return true;
@@ -77,9 +80,9 @@ class Matcher {
     });
   }
 
-  const Run &before_, &after_;
+  const Outline &before_, &after_;
   bool by_card_;
-  std::set<const Result*> taken_;
+  std::set<const Row*> taken_;
 };
 
 }  // namespace
@@ -98,10 +101,10 @@ std::vector<ChangedDefault> find_changed_defaults(const Run& before, const Run& 
   return changed;
 }
 
-std::map<const Result*, const Result*> match_rows(const Run& before, const Run& after) {
+std::vector<const Row*> match_rows(const Outline& before, const Outline& after) {
   Matcher matcher(before, after);
   matcher.pair_rows({});
-  if (const auto changed = find_changed_defaults(before, after); !changed.empty())
+  if (const auto changed = find_changed_defaults(before.run, after.run); !changed.empty())
     matcher.pair_rows(changed);
   return std::move(matcher.twins);
 }

@@ -17,11 +17,11 @@ bool is_level(const Interval& ratio) {
          std::max(ratio.estimate, 1 / ratio.estimate) < least_difference;
 }
 
-std::string describe_gain(const Result& result, const Tuning& tuning) {
+std::string describe_gain(const Result& result, const Tuning& tuning, const Style& style) {
   if (includes(result.params, result.tuned)) return ", as it was before";
   const auto gain = gain_of(tuning);
-  if (!gain) return "; untuned, it fails";
-  if (is_level(*gain)) return ", which is as fast as untuned";
+  if (!gain) return "; untuned, it " + style.text(tuning.no_gain);
+  if (is_level(*gain)) return ", and no clear gain over untuned";
   return fmt::format(", {} {} than untuned",
                      format_quantity(std::max(gain->estimate, 1 / gain->estimate), Unit::times),
                      gain->estimate > 1 ? "faster" : "slower");
@@ -44,9 +44,28 @@ std::string describe_winner(const View& view, const Result& result, const Tuning
   const auto ties = std::ranges::count_if(tuning.finalists, [&](const Finalist& finalist) {
     return finalist.values != result.tuned && is_tied(tuning, finalist);
   });
-  return fmt::format("Tuned{}, {} is fastest with {}{}{}.", where, who, values(result.tuned),
+  return fmt::format("Tuned{}, {} does best with {}{}{}.", where, who, values(result.tuned),
                      ties > 0 ? fmt::format(" (tied with {} more)", ties) : "",
-                     describe_gain(result, tuning));
+                     describe_gain(result, tuning, style));
+}
+
+/// `all` has the fastest first.
+std::optional<Influence> influence_of(std::size_t param, const std::vector<Finalist>& all) {
+  const auto others_in = [&](const Finalist& one) {
+    std::vector<Value> values;
+    for (const Param& other : one.values) values.push_back(other.value);
+    values[param] = {};
+    return values;
+  };
+  std::map<std::vector<Value>, const Finalist*> slowest;
+  for (const Finalist& one : all) slowest[others_in(one)] = &one;
+  for (const Finalist& one : all) {
+    const Finalist& worst = *slowest[others_in(one)];
+    if (&worst == &one || one.seconds.estimate <= 0) continue;
+    const auto& [name, value] = worst.values[param];
+    return Influence{name, value, worst.seconds.estimate / one.seconds.estimate};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -64,23 +83,19 @@ bool is_tied(const Tuning& tuning, const Finalist& finalist) {
 }
 
 std::vector<Influence> influences_of(const Tuning& tuning) {
-  const auto order = ranked(tuning.trials);
-  if (order.empty() || order[0]->seconds <= 0) return {};
-  std::vector<Influence> all;
-  for (std::size_t i = 0; i < order[0]->values.size(); ++i) {
-    // Going down the ranks, the worst value is the last to appear.
-    std::vector<Value> seen;
-    Influence influence{order[0]->values[i].name};
-    for (const Trial* trial : order) {
-      const Value& value = trial->values[i].value;
-      if (std::ranges::count(seen, value) > 0) continue;
-      seen.push_back(influence.worst = value);
-      influence.cost = trial->seconds / order[0]->seconds;
-    }
-    if (seen.size() > 1) all.push_back(influence);
+  std::vector<Finalist> all;
+  for (const Trial* trial : ranked(tuning.trials)) {
+    const auto raced = std::ranges::find(tuning.finalists, trial->values, &Finalist::values);
+    all.push_back(raced != tuning.finalists.end() ? *raced
+                                                  : Finalist{trial->values, {trial->seconds}});
   }
-  std::ranges::stable_sort(all, std::greater{}, &Influence::cost);
-  return all;
+  std::ranges::stable_sort(all, {}, [](const Finalist& one) { return one.seconds.estimate; });
+  std::vector<Influence> influences;
+  for (std::size_t i = 0; !all.empty() && i < all[0].values.size(); ++i) {
+    if (const auto influence = influence_of(i, all)) influences.push_back(*influence);
+  }
+  std::ranges::stable_sort(influences, std::greater{}, &Influence::cost);
+  return influences;
 }
 
 std::string describe_search(const Tuning& tuning) {
@@ -89,18 +104,24 @@ std::string describe_search(const Tuning& tuning) {
   const std::string failures = describe_failures(tuning.trials);
   std::string extent =
       fmt::format("Tried {} of {}", count, count_of(tuning.candidates, "candidate"));
-  if (tuning.candidates == 0)
-    extent = fmt::format("Tried {} of too many candidates to count", count);
+  if (tuning.candidates == 0) extent = fmt::format("Tried {} in a space too large to count", count);
   return extent + (failures.empty() ? ", and none failed." : ": " + failures + ".");
 }
 
 std::string describe_winners(const View& view, const Style& style) {
   Strings sentences;
   std::size_t more = 0;
+  const Result* last = nullptr;
   for (const Result& result : view.rows) {
     if (!result.tuning || ranked(result.tuning->trials).empty()) continue;
+    const bool again = last != nullptr && !result.tuned.empty() && result.tuned == last->tuned;
+    last = &result;
     if (sentences.size() == most_named) {
       ++more;
+    } else if (again) {
+      sentences.push_back(fmt::format("The same values win for {}{}.",
+                                      style.text(case_label(view, result)),
+                                      describe_gain(result, *result.tuning, style)));
     } else {
       sentences.push_back(describe_winner(view, result, *result.tuning, style));
     }

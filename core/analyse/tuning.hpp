@@ -11,11 +11,12 @@ std::optional<Interval> gain_of(const Tuning& tuning);
 /// Whether the race cannot tell the finalist from the winner.
 bool is_tied(const Tuning& tuning, const Finalist& finalist);
 
-/// What it costs to get one parameter wrong, with the others at their best for each value.
+/// What it costs to get one parameter wrong. It comes from the fastest candidates that differ in
+/// nothing else, so that it holds for a search that tried only part of the space.
 struct Influence {
   std::string name;
   Value worst;
-  double cost = 1;  // The best time with the worst value, over the best time of all.
+  double cost = 1;  // The slowest of those, over the fastest.
 };
 
 /// Of the parameters that passed with several values, the dearest first.

@@ -17,6 +17,15 @@ View view_of(const Run& run, const Experiment& experiment) {
     };
     if (std::ranges::any_of(view.rows, differs))
       view.varying.push_back(experiment.plugin.params[i].name);
+
+    std::map<std::string_view, const Param*> by_label;
+    const auto differs_in_label = [&](const Result& result) {
+      return !result.label.empty() &&
+             *by_label.try_emplace(result.label, &result.params[i]).first->second !=
+                 result.params[i];
+    };
+    if (std::ranges::any_of(view.rows, differs_in_label))
+      view.unlabelled.push_back(experiment.plugin.params[i].name);
   }
   for (const Result& result : view.rows) {
     if (!has(view.gpus, result.gpu)) view.gpus.push_back(result.gpu);
@@ -38,10 +47,11 @@ std::vector<Rows> cases_of(Rows rows) {
 }
 
 std::string case_label(const View& view, const Result& result) {
-  std::string label = describe_params(view.experiment.plugin, result.params, view.varying);
-  if (view.gpus.size() > 1 && !result.gpu.empty())
-    label += (label.empty() ? "" : ", ") + result.gpu;
-  return label;
+  const Strings& names = result.label.empty() ? view.varying : view.unlabelled;
+  Strings parts{result.label, describe_params(view.experiment.plugin, result.params, names),
+                view.gpus.size() > 1 ? result.gpu : ""};
+  std::erase(parts, "");
+  return join(parts, ", ");
 }
 
 const Result* baseline_in(const Experiment& experiment, Rows one_case) {

@@ -12,7 +12,8 @@ using Rows = std::span<const Result>;
 struct View {
   const Experiment& experiment;
   Rows rows;
-  Strings varying;  // The parameters that take more than one value.
+  Strings varying;     // The parameters that take more than one value.
+  Strings unlabelled;  // Those of them that also vary among the rows of one label.
   Strings gpus;
 };
 

@@ -13,6 +13,7 @@ namespace {
 constexpr double least_wasted_sectors = 0.05, least_conflicts = 0.1, least_local_accesses = 0.01;
 
 constexpr double most_used_of_sector = 0.55, least_conflict_share = 0.3;
+constexpr double least_use_by_stack = 0.2;
 constexpr double most_active_lanes = 0.55, least_issue = 0.3;
 constexpr double least_atomic_use = 0.25, least_atomic_imbalance = 4;
 
@@ -86,6 +87,10 @@ std::optional<Waste> find_spills(const Profile& profile) {
   if (rate < least_local_accesses * counters.active ||
       counters.local_accesses <
           0.1 * (counters.loads + counters.stores + counters.shared_wavefronts))
+    return std::nullopt;
+  // The stack of a call such as malloc is local memory too, but is not what such a call waits for.
+  const double way_to_memory = std::max({counters.l1, counters.l2, counters.memory});
+  if (profile.kernel.local_bytes == 0 && way_to_memory < least_use_by_stack * counters.active)
     return std::nullopt;
   const std::string share = percent_text(counters.local_accesses / counters.instructions);
   return Waste{{Cause::spills, fmt::format("spills ({} of instructions)", share),

@@ -9,6 +9,7 @@
 #include "catalog/kernel_sources.hpp"
 #include "catalog/nvcc.hpp"
 #include "catalog/programs.hpp"
+#include "catalog/revision.hpp"
 #include "client/worker.hpp"
 #include "model/error.hpp"
 #include "os/parallel.hpp"
@@ -158,6 +159,8 @@ Plugin Catalog::compile_plugin(const PluginRequest& request, const os::Path& fol
   plugin.info.build.digest = compiled.digest;
   plugin.info.build.source_digest = compiled.source_digest;
   add_kernels(plugin, {path.parent_path()}, request.flags, fs::canonical(folder / "."));
+  plugin.sources = joined(compiled.sources, files_of(plugin.kernels));
+  note_revision(plugin);
   return plugin;
 }
 
@@ -185,6 +188,7 @@ Plugin Catalog::find(const PluginRequest& request, const os::Path& folder) {
                                                        : find_by_name(request.name_or_path);
   plugin.info.build.digest = digest(os::read_file(plugin.path));
   add_kernels(plugin, kernel_folders_of(plugin.path), {}, "/");
+  if (is_plugin_path(request.name_or_path)) plugin.sources = {path};
   return plugin;
 }
 

@@ -46,16 +46,23 @@ std::string digest_of_files(const Strings& files, const os::Path& folder) {
   return digest(all);
 }
 
-/// Of the user's own among the headers: not the toolkit's, the system's or the SDK's.
-std::string digest_of_sources(const Strings& headers, const os::Path& nvcc) {
+/// Not the toolkit's, the system's or the SDK's.
+Strings own_files(Strings headers, const os::Path& nvcc) {
   const os::Path toolkit = fs::canonical(nvcc).parent_path().parent_path();
   const Strings foreign{toolkit / "", "/usr/include/", "/usr/lib/",
                         fs::weakly_canonical(os::installation() / "include/culab") / ""};
+  const std::string first = headers[0];
+  std::erase_if(headers, [&](const std::string& file) {
+    const auto holds_it = [&](const std::string& folder) { return file.starts_with(folder); };
+    return file != first && std::ranges::any_of(foreign, holds_it);
+  });
+  return headers;
+}
+
+std::string digest_of_sources(const Strings& files) {
   std::set<std::string> digests{os::environment("NVCC_PREPEND_FLAGS") +
                                 os::environment("NVCC_APPEND_FLAGS")};
-  for (const std::string& file : headers) {
-    const auto holds_it = [&](const std::string& folder) { return file.starts_with(folder); };
-    if (file != headers[0] && std::ranges::any_of(foreign, holds_it)) continue;
+  for (const std::string& file : files) {
     std::string text = os::read_file(file);
     std::erase(text, '\r');
     digests.insert(digest(text));
@@ -175,7 +182,7 @@ Compiled compile(const CompileRequest& request) {
   const bool listed = exists(manifest);
   std::string contents =
       listed ? digest_of_files(split(os::read_file(manifest), '\n'), folder) : "";
-  if (!listed || !exists(entry / contents / name)) {
+  if (!listed || !exists(entry / contents / name) || !exists(entry / contents / "own")) {
     fmt::print(stderr, "Compiling {}\n", printable(source.filename().string()));
     remove_old_builds(entry);
     const auto started = fs::file_time_type::clock::now();
@@ -184,9 +191,10 @@ Compiled compile(const CompileRequest& request) {
     const Strings files = joined(built.headers, built.linked);
     const bool settled = settled_since(started, files);
     contents = settled ? digest_of_files(files, folder) : digest(built.bytes);
+    const Strings own = own_files(built.headers, invocation.nvcc);
+    os::write_file(entry / contents / "own", join(own, "\n"));
     if (!exists(entry / contents / name)) {
-      os::write_file(entry / contents / "sources",
-                     settled ? digest_of_sources(built.headers, invocation.nvcc) : contents);
+      os::write_file(entry / contents / "sources", settled ? digest_of_sources(own) : contents);
       if (!built.warnings.empty()) os::write_file(entry / contents / "warnings", built.warnings);
       os::write_file(entry / contents / name, built.bytes);
     }
@@ -194,10 +202,17 @@ Compiled compile(const CompileRequest& request) {
   }
   if (!plugin)
     fs::permissions(entry / contents / name, fs::perms::owner_exec, fs::perm_options::add);
+  Strings sources = split(os::read_file(entry / contents / "own"), '\n');
+  for (const std::string& library : invocation.libraries) {
+    if (is_regular_file(folder / library)) sources.push_back((folder / library).lexically_normal());
+  }
   const os::Path warnings = entry / contents / "warnings";
   fs::last_write_time(entry / contents, fs::file_time_type::clock::now());
-  return {entry / contents / name, join(flags, " "), digest(key + contents),
+  return {entry / contents / name,
+          join(flags, " "),
+          digest(key + contents),
           os::read_file(entry / contents / "sources"),
+          sources,
           exists(warnings) ? os::read_file(warnings) : ""};
 }
 

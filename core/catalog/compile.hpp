@@ -21,6 +21,7 @@ struct Compiled {
   std::string flags;
   std::string digest;  // Of all that went into it.
   std::string source_digest;
+  Strings sources;       // The user's own files among those.
   std::string warnings;  // As the compilers wrote them.
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "catalog/nvcc.hpp"
 #include "model/error.hpp"
@@ -30,6 +29,13 @@ std::vector<os::Path> include_folders(const KernelSources& sources) {
   return folders;
 }
 
+/// The same whichever system saved it, and empty if it is gone.
+std::string text_of(const os::Path& file) {
+  std::string text = exists(file) ? os::read_file(file) : "";
+  std::erase(text, '\r');
+  return text;
+}
+
 /// Whatever condition they stand under, since other values may choose other headers.
 Strings includes_in(const std::string& text) {
   Strings names;
@@ -52,21 +58,23 @@ std::optional<os::Path> find_in(const std::vector<os::Path>& folders, const std:
 
 }  // namespace
 
-std::string digest_of(const KernelSources& sources) {
+Strings files_of(const KernelSources& sources) {
   std::vector<os::Path> folders = include_folders(sources);
   folders.emplace(folders.begin());  // That of the file that includes.
-  std::vector<os::Path> files(sources.paths.begin(), sources.paths.end());
-  std::string digests;
+  Strings files = sources.paths;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    std::string text = exists(files[i]) ? os::read_file(files[i]) : "";
-    std::erase(text, '\r');
-    digests += digest(text);
-    folders[0] = files[i].parent_path();
-    for (const std::string& name : includes_in(text)) {
+    folders[0] = os::Path(files[i]).parent_path();
+    for (const std::string& name : includes_in(text_of(files[i]))) {
       const auto header = find_in(folders, name);
-      if (header && std::ranges::count(files, *header) == 0) files.push_back(*header);
+      if (header && !has(files, header->string())) files.push_back(*header);
     }
   }
+  return files;
+}
+
+std::string digest_of(const KernelSources& sources) {
+  std::string digests;
+  for (const std::string& file : files_of(sources)) digests += digest(text_of(file));
   return digest(digests);
 }
 

@@ -8,6 +8,7 @@
 #include "catalog/compile.hpp"
 #include "catalog/flags.hpp"
 #include "catalog/nvcc.hpp"
+#include "catalog/revision.hpp"
 #include "model/error.hpp"
 #include "os/parallel.hpp"
 #include "os/system.hpp"
@@ -108,6 +109,8 @@ void prepare(Job& job, const Program& program, const std::vector<int>& cards) {
   if (!is_source(job.file)) {
     job.executable = {.command = command_for(job.file), .stamp = os::file_stamp(job.file)};
     job.compiled.digest = digest(os::read_file(job.file));
+    const bool installed = os::find_program(job.file.filename()) == job.file;
+    if (!installed) job.compiled.sources = {job.file};
     return;
   }
   CompileRequest request{Product::program,  {job.file},     joined(program.flags, job.definitions),
@@ -143,6 +146,21 @@ BuildInfo describe_build(const std::vector<Job>& jobs) {
   build.digest = digest(digests);
   if (!source_digests.empty()) build.source_digest = digest(source_digests);
   return build;
+}
+
+Strings find_sources(const Step& step, const std::vector<Job>& jobs) {
+  Strings files;
+  const auto add = [&](const std::string& file) {
+    if (!has(files, file)) files.push_back(file);
+  };
+  for (const Job& job : jobs) std::ranges::for_each(job.compiled.sources, add);
+  const Program& program = *step.program;
+  for (std::size_t i = 0; i < step.experiment.cases && !program.input_file.empty(); ++i) {
+    const os::Path input =
+        os::Path(program.folder) / with_home(fill_in(program.input_file, step.sweep.at(i)));
+    if (is_regular_file(input)) add(input.lexically_normal());
+  }
+  return files;
 }
 
 }  // namespace
@@ -188,7 +206,10 @@ void build_programs(Step& step, const os::Path& folder, Catalog& catalog) {
     if (std::ranges::none_of(jobs, is_built_twin)) throw UsageError(job.executable.failure);
     program.executables[{job.variant, job.definitions}] = job.executable;
   }
-  step.plugin.info.build = step.experiment.plugin.build = describe_build(jobs);
+  step.plugin.info.build = describe_build(jobs);
+  step.plugin.sources = find_sources(step, jobs);
+  note_revision(step.plugin);
+  step.experiment.plugin.build = step.plugin.info.build;
 }
 
 }  // namespace culab

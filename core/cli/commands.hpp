@@ -21,13 +21,13 @@ struct Options {
   std::string other;
   Strings inputs;
   Strings arguments;  // For a program: all that follows --.
-  std::string out;
+  std::string out, config;
   Strings only, set, plugins;
   std::string devices, shard;
   std::string deal = "size";
   std::string threshold = "2%";
   bool strict = false, resume = false, force = false, slurm = false, profile = false,
-       thorough = false, once = false, explain = false;
+       thorough = false, once = false, explain = false, with_source = false;
 };
 
 ExitCode run(const Options& options);

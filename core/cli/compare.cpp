@@ -7,25 +7,43 @@
 #include "run/journal.hpp"
 
 namespace culab::cli {
+namespace {
+
+constexpr std::size_t most_said = 20;
+
+Outline load_outline(const std::string& path) {
+  Run run = load_latest(path, slim);
+  if (run.partial) analyse(run);  // A journal does not say which failures were expected.
+  return outline_of(std::move(run));
+}
+
+void say_changes(const Comparison& comparison) {
+  std::size_t said = 0;
+  for (const Change change : {Change::newly_fails, Change::slower, Change::faster, Change::fixed}) {
+    for (const Pair& pair : comparison.pairs) {
+      if (pair.change != change || ++said > most_said) continue;
+      say(fmt::format(
+          "{}: {}{}", comparison.name_of(pair), in_words(change),
+          pair.ratio ? fmt::format(", {:+.1f}% in time", 100 * (pair.ratio->estimate - 1)) : ""));
+    }
+  }
+  if (said > most_said) say(fmt::format("and {} more", count_of(said - most_said, "change")));
+}
+
+}  // namespace
 
 ExitCode compare(const Options& options) {
   const double threshold = parse_number(options.threshold, Unit::percent).real;
   if (threshold < 0) throw UsageError("--threshold cannot be negative");
-  Run before = load_latest(options.target), after = load_latest(options.other);
-  analyse(before);
-  analyse(after);
-  const Comparison comparison = culab::compare(before, after, threshold);
+  Outline before = load_outline(options.target);
+  const Comparison comparison =
+      culab::compare(std::move(before), load_outline(options.other), threshold);
 
   const os::Path folder = choose_folder(options, "compare");
   const os::Descriptor lock = claim_report_folder(folder, options.force);
-  write_report(folder, render_comparison(comparison, before, after));
+  write_report(folder, render_comparison(comparison));
 
-  for (const Pair& pair : comparison.pairs) {
-    if (pair.change > Change::fixed) continue;
-    say(fmt::format(
-        "{}: {}{}", pair.label, name_of(pair.change),
-        pair.ratio ? fmt::format(", {:+.1f}% in time", 100 * (pair.ratio->estimate - 1)) : ""));
-  }
+  say_changes(comparison);
   for (const std::string& warning : comparison.warnings) complain("warning: " + warning);
 
   say(comparison.summary());

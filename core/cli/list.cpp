@@ -15,6 +15,7 @@ std::string describe_values(const ParamInfo& param) {
   const auto is_limit = [](const Value& value) {
     return std::abs(numeric_value(value).value_or(INFINITY)) < 0x1p63;
   };
+  if (param.text == TextKind::file) return "a file";
   Strings parts{"default " + show(param.value)};
   if (!param.choices.empty()) parts.push_back("one of " + join(param.choices, ", "));
   if (is_limit(param.min)) parts.push_back("at least " + show(param.min));

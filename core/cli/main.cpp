@@ -10,6 +10,31 @@ namespace {
 
 using Command = ExitCode (*)(const Options&);
 
+void declare_run_flags(CLI::App* run, Options& options) {
+  run->add_flag("--resume", options.resume, "Finish the run that --out holds")
+      ->needs("--out")
+      ->excludes("--force");
+  run->add_option("--devices", options.devices, "Spread the cases over these GPUs")
+      ->type_name("LIST|all");
+  run->add_option("--shard", options.shard, "Run only share I of N")->type_name("I/N");
+  run->add_option("--deal", options.deal,
+                  "Deal cases to shards by size, or in turn as version 1 did")
+      ->check(CLI::IsMember({"size", "turn"}));
+  run->add_flag("--slurm", options.slurm, "Run the shards as a Slurm job array")
+      ->excludes("--shard");
+  run->add_flag("--profile", options.profile, "Run each case once, unhindered, for Nsight")
+      ->excludes("--slurm");
+  run->add_flag("--thorough", options.thorough,
+                "Also verify each variant alone, and under the sanitizer")
+      ->excludes("--profile");
+  run->add_flag("--once", options.once, "Run each program only once, with no trace or sanitizer")
+      ->excludes("--thorough");
+  run->add_flag("--explain", options.explain,
+                "Read hardware counters, and say why kernels are slow")
+      ->excludes("--profile", "--once");
+  run->add_flag("--with-source", options.with_source, "Copy your sources and data into the folder");
+}
+
 void declare_commands(CLI::App& app, Options& options, Command& chosen) {
   const auto command = [&](const char* name, const char* help, Command function) {
     return app.add_subcommand(name, help)->callback([&chosen, function] { chosen = function; });
@@ -42,6 +67,8 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
   }
   list->add_option("PLUGIN", options.target, "A name, .so or .cu");
   report->add_option("RESULTS", options.target, "A folder, or its results.json")->required();
+  report->add_option("--config", options.config, "Take titles, questions and charts from this file")
+      ->type_name("FILE");
   compare->add_option("OLD", options.target, "A folder, or its results.json")->required();
   compare->add_option("NEW", options.other, "A folder, or its results.json")->required();
   compare
@@ -61,30 +88,8 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
   for (auto* judge : {run, merge})
     judge->add_flag("--strict", options.strict, "Exit with 3 if anything was skipped");
   compare->add_flag("--strict", options.strict, "Exit with 3 if any row was not compared");
-
-  run->add_flag("--resume", options.resume, "Finish the run that --out holds")
-      ->needs("--out")
-      ->excludes("--force");
-  run->add_option("--devices", options.devices, "Spread the cases over these GPUs")
-      ->type_name("LIST|all");
-  run->add_option("--shard", options.shard, "Run only share I of N")->type_name("I/N");
-  run->add_option("--deal", options.deal,
-                  "Deal cases to shards by size, or in turn as version 1 did")
-      ->check(CLI::IsMember({"size", "turn"}));
-  run->add_flag("--slurm", options.slurm, "Run the shards as a Slurm job array")
-      ->excludes("--shard");
-  run->add_flag("--profile", options.profile, "Run each case once, unhindered, for Nsight")
-      ->excludes("--slurm");
-  run->add_flag("--thorough", options.thorough,
-                "Also verify each variant alone, and under the sanitizer")
-      ->excludes("--profile");
-  run->add_flag("--once", options.once, "Run each program only once, with no trace or sanitizer")
-      ->excludes("--thorough");
-  run->add_flag("--explain", options.explain,
-                "Read hardware counters, and say why kernels are slow")
-      ->excludes("--profile", "--once");
+  declare_run_flags(run, options);
 }
-
 /// Gives how many words are left for culab. In `culab run -- FILE`, the mark only ends the flags.
 int set_arguments_aside(int argc, char** argv, Options& options) {
   const Strings words(argv, argv + argc);

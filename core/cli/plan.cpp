@@ -7,6 +7,7 @@
 #include "cli/terminal.hpp"
 #include "config/config.hpp"
 #include "config/node.hpp"
+#include "model/error.hpp"
 #include "os/system.hpp"
 
 namespace culab::cli {
@@ -36,6 +37,18 @@ void take_piped_input(Program& program) {
   os::write_file(program.input_file, *input);
 }
 
+config::DataFile find_data(const std::string& name, const os::Path& folder) {
+  const os::Path path = (canonical(folder / ".") / with_home(name)).lexically_normal();
+  if (!is_regular_file(path))
+    throw UsageError(
+        fmt::format("there is no file {}; paths start at the config's folder", path.string()));
+  try {
+    return {path, os::digest_file(path)};
+  } catch (const std::system_error& error) {
+    throw UsageError(error.what());
+  }
+}
+
 Plan read_plan(const Options& options, Catalog& catalog, os::Path& folder) {
   const os::Path path = options.target;
   config::Source source{.file = options.target,
@@ -46,6 +59,7 @@ Plan read_plan(const Options& options, Catalog& catalog, os::Path& folder) {
                         .once = options.once,
                         .explain = options.explain};
 
+  source.find_file = [&](const std::string& name) { return find_data(name, folder); };
   if (is_program(path) || (!options.arguments.empty() && !exists(path))) {
     Program program{.files = {options.target}, .arguments = options.arguments};
     take_piped_input(program);
@@ -82,6 +96,7 @@ Plan load_plan(const Options& options) {
   Catalog catalog(options.plugins);
   os::Path folder;
   Plan plan = read_plan(options, catalog, folder);
+  plan.folder = canonical(folder / ".");
   for (Step& step : plan.steps) {
     if (!step.program) continue;
     try {

@@ -66,7 +66,8 @@ void write_report(const os::Path& folder, const Files& files) {
 
 void publish(Run& run, const os::Path& folder) {
   analyse(run);
-  os::write_file(folder / results_file, format_results(run));
+  os::write_file_in_pieces(folder / results_file,
+                           [&](const os::WritePiece& write) { write_results(run, write); });
   write_report(folder, render_report(run));
 }
 
@@ -74,9 +75,12 @@ ExitCode summarise(const Run& run, const os::Path& folder, bool strict) {
   if (run.experiments.size() == 1 && run.experiments[0].plugin.program)
     show_program(view_of(run, run.experiments[0]));
   const auto as_it_is = [](std::string_view text) { return std::string(text); };
-  for (const Experiment& experiment : run.experiments) {
-    say(fmt::format("{}: {}", experiment.name,
-                    answer(run, view_of(run, experiment), {as_it_is, as_it_is})));
+  for (const bool failed : {true, false}) {
+    for (const Experiment& experiment : run.experiments) {
+      if (totals_of(run, experiment.name).failed() != failed) continue;
+      say(fmt::format("{}: {}", experiment.name,
+                      answer(run, view_of(run, experiment), {as_it_is, as_it_is})));
+    }
   }
   for (const Judgement& judgement : run.expectations) {
     if (judgement.verdict == Verdict::failed)

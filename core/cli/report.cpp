@@ -1,13 +1,32 @@
 #include "analyse/analyse.hpp"
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
+#include "config/config.hpp"
+#include "config/node.hpp"
+#include "model/error.hpp"
 #include "run/journal.hpp"
+#include "run/privacy.hpp"
 
 namespace culab::cli {
+namespace {
+
+void reword(Run& run, const std::string& file) {
+  config::Source source{.file = file};
+  try {
+    source.bytes = os::read_file(file, config::most_file_bytes);
+  } catch (const std::system_error& error) {
+    throw UsageError(std::string("--config: ") + error.what());
+  }
+  remove_home(source.bytes);  // As the run's own config has had it.
+  config::take_wording_from(source, run);
+}
+
+}  // namespace
 
 ExitCode report(const Options& options) {
   const os::Path source = options.target;
   Run run = load_results(source);
+  if (!options.config.empty()) reword(run, options.config);
   analyse(run);
 
   const os::Path beside = is_directory(source)       ? source

@@ -12,6 +12,7 @@
 #include "os/signals.hpp"
 #include "os/system.hpp"
 #include "run/slurm.hpp"
+#include "run/sources.hpp"
 
 namespace culab::cli {
 namespace {
@@ -74,10 +75,25 @@ bool run_on_slurm(Array array, Run& run) {
                 if (std::exchange(last, text) != text) complain(text);
               }));
   });
+  const std::string source = run.source;
   run = gather_shards(array, std::move(run));
+  run.source = source;
   if (!run.missing_shards.empty())
     complain(fmt::format("The logs of the shards are in {}.", (array.folder / "shards").string()));
   return undisturbed;
+}
+
+Journal open_journal(const Options& options, const Plan& plan, const RunSettings& settings,
+                     const os::Path& folder) {
+  Run fresh = begin_run(plan, settings);
+  if (options.with_source) fresh.source = place_of_config(plan);
+  const bool resumes = options.resume && holds_run(folder);
+  if (options.with_source && !options.force && !resumes && exists(folder / sources_folder))
+    throw UsageError(
+        fmt::format("{} is there already. Choose another --out, or write into it with --force",
+                    (folder / sources_folder).string()));
+  if (options.resume) return {folder, fresh, Reuse::resume};
+  return {folder, fresh, options.force ? Reuse::force : Reuse::refuse};
 }
 
 }  // namespace
@@ -90,10 +106,8 @@ ExitCode run(const Options& options) {
         "--slurm needs the number of shards; add 'slurm: {{shards: 4}}' to {}", options.target));
 
   const os::Path folder = choose_folder(options, os::Path(options.target).stem());
-  Journal journal(folder, begin_run(plan, settings),
-                  options.resume  ? Reuse::resume
-                  : options.force ? Reuse::force
-                                  : Reuse::refuse);
+  Journal journal = open_journal(options, plan, settings, folder);
+  if (options.with_source) copy_sources(plan, folder);
   Run& run = journal.run();
   bool undisturbed = false;
   try {

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/charts.hpp"
 #include "config/experiment.hpp"
 
 namespace culab::config {
 namespace {
+
+const Strings top_keys{"title", "description", "experiments", "slurm"};
 
 /// Slurm's own hours:minutes:seconds, or a time with a unit.
 std::string read_slurm_time(const Node& node) {
@@ -116,9 +119,8 @@ std::string config_of(const Node& experiment) {
 }
 
 Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes& mistakes) {
-  const Strings keys{"title", "description", "experiments", "slurm"};
-  const Node root = without_anchor_holders(*load_yaml(source.bytes, mistakes), keys, mistakes);
-  const Section section(root, "a config", keys, mistakes);
+  const Node root = without_anchor_holders(*load_yaml(source.bytes, mistakes), top_keys, mistakes);
+  const Section section(root, "a config", top_keys, mistakes);
   if (section.find("experiments") == nullptr) {
     throw Mistake(root.line,
                   fmt::format("the config {}; the smallest is 'experiments: [{{plugin: fill}}]'",
@@ -131,7 +133,8 @@ Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes
                [&](const Node& value) { plan.description = read_prose(value, "description"); });
   if (plan.title.empty()) plan.title = source.default_title;
 
-  Context context{find_plugin, mistakes, source.only, read_overrides(source.set, mistakes)};
+  Context context{find_plugin, source.find_file, mistakes, source.only,
+                  read_overrides(source.set, mistakes)};
   section.read("experiments", [&](const Node& list) {
     for (const Node* item : read_list(list, "experiments")) {
       mistakes.attempt([&] {
@@ -154,6 +157,28 @@ Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes
     if (step.program) step.program->once |= source.once;
   }
   return plan;
+}
+
+/// --only may have left some out. Otherwise each is known by its place.
+void take_wording_of_experiments(const Node& list, Run& run, Mistakes& mistakes) {
+  const std::vector<const Node*> items = read_list(list, "experiments");
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const Entry *name = find_named(items[i]->entries, "name"),
+                *question = find_named(items[i]->entries, "question"),
+                *charts = find_named(items[i]->entries, "charts");
+    const bool all_ran = items.size() == run.experiments.size();
+    if (!all_ran && name == nullptr)
+      throw Mistake(items[i]->line,
+                    "these results are of only some experiments, and this one has no "
+                    "'name' to be known by; run the config again");
+    Experiment* experiment =
+        all_ran ? &run.experiments[i] : find_named(run.experiments, printable(name->value->text));
+    if (experiment == nullptr) continue;
+    experiment->question = question != nullptr ? read_prose(*question->value, "question") : "";
+    experiment->charts.clear();
+    if (charts != nullptr)
+      experiment->charts = read_charts(*charts->value, experiment->plugin, mistakes);
+  }
 }
 
 }  // namespace
@@ -181,6 +206,28 @@ std::vector<PluginRequest> plugins_in(const Source& source) {
   return requests;
 }
 
+void take_wording_from(const Source& source, Run& run) {
+  Mistakes mistakes(source.file);
+  mistakes.attempt([&] {
+    const Node root =
+        without_anchor_holders(*load_yaml(source.bytes, mistakes), top_keys, mistakes);
+    const Section section(root, "a config", top_keys, mistakes);
+    const Node* list = section.find("experiments");
+    if (list == nullptr || essence_of(emit_yaml(root)) != essence_of(run.config))
+      throw Mistake(
+          root.line,
+          "this is not the config of these results, in which only the title, description, "
+          "questions and charts may change; the end of their report has that config");
+    run.config = emit_yaml(root);
+    run.description.clear();
+    section.read("title", [&](const Node& value) { run.title = read_prose(value, "title"); });
+    section.read("description",
+                 [&](const Node& value) { run.description = read_prose(value, "description"); });
+    take_wording_of_experiments(*list, run, mistakes);
+  });
+  mistakes.throw_if_any();
+}
+
 std::optional<std::string> essence_of(const std::string& stored) {
   Mistakes mistakes("");
   Node root;
@@ -193,7 +240,9 @@ std::optional<std::string> essence_of(const std::string& stored) {
   for (const NodePointer& item :
        list.kind == Node::list ? list.items : std::vector{experiments->value}) {
     Node experiment = *item;
-    std::erase_if(experiment.entries, [](const Entry& entry) { return entry.name == "question"; });
+    std::erase_if(experiment.entries, [](const Entry& entry) {
+      return entry.name == "question" || entry.name == "charts";
+    });
     experiment.flow = true;
     essence += emit_yaml(experiment);
   }

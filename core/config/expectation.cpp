@@ -16,6 +16,10 @@ Expectation read_expectation(const Node& node, const Experiment& experiment, Mis
   });
   section.read("where", [&](const Node& value) {
     expectation.where = read_params(value, "'where'", plugin, mistakes);
+    std::erase_if(expectation.where, [&](const Param& param) {
+      if (is_label(param.name, plugin)) expectation.label = plain_value(param.value);
+      return is_label(param.name, plugin);
+    });
   });
   section.read("status",
                [&](const Node& value) { expectation.status = read_enum<Status>(value, "status"); });
@@ -64,8 +68,10 @@ std::size_t count_rows(const Expectation& expectation, const Step& step) {
   });
   const auto walked = static_cast<std::size_t>(named.count());
   std::size_t matches = 0;
-  for (std::size_t i = 0; i < walked; ++i)
-    matches += includes(named.at(i), expectation.where) ? 1 : 0;
+  for (std::size_t i = 0; i < walked; ++i) {
+    const bool labelled = expectation.label.empty() || expectation.label == named.label_at(i);
+    matches += labelled && includes(named.at(i), expectation.where) ? 1 : 0;
+  }
   return matches * (step.experiment.cases / walked) *
          (expectation.variant.empty() ? step.experiment.variants.size() : 1);
 }

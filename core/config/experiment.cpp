@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "config/build.hpp"
+#include "config/charts.hpp"
 #include "config/expectation.hpp"
+#include "config/files.hpp"
 #include "config/program.hpp"
 #include "config/sweep.hpp"
 #include "config/tune.hpp"
@@ -163,7 +165,8 @@ void read_expectations(const Node& list, Step& step, bool sweep_is_sound, const 
       if (expectation.rows == 0 && std::ranges::none_of(expectation.where, overridden)) {
         throw Mistake(item->line,
                       fmt::format("no case has {}; use values that the experiment runs",
-                                  describe_params(step.plugin.info, expectation.where)));
+                                  trimmed(expectation.label + " " +
+                                          describe_params(step.plugin.info, expectation.where))));
       }
       step.experiment.expect.push_back(expectation);
     });
@@ -176,7 +179,7 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
   Mistakes& mistakes = context.mistakes;
   const Strings keys{"name",     "plugin",   "program",  "build",   "question", "params",
                      "cases",    "variants", "baseline", "measure", "timeout",  "sanitize",
-                     "thorough", "explain",  "expect",   "tune"};
+                     "thorough", "explain",  "expect",   "tune",    "charts"};
   const Section section(node, "an experiment", joined(keys, program_keys()), mistakes);
   const auto chosen = [&](const std::string& name) {
     context.names.push_back(name);
@@ -207,6 +210,10 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
   if (!step.program)
     section.read("tune",
                  [&](const Node& tune) { read_tune(tune, context.overrides, step, mistakes); });
+  find_files(node, context.find_file, step, mistakes);
+  section.read("charts", [&](const Node& list) {
+    experiment.charts = read_charts(list, experiment.plugin, mistakes);
+  });
   section.read("expect", [&](const Node& list) { read_expectations(list, step, sound, context); });
   return step;
 }

@@ -12,6 +12,7 @@ constexpr double most_cases = 1e6;
 
 struct Context {
   const FindPlugin& find_plugin;
+  const FindFile& find_file;
   Mistakes& mistakes;
   Strings only;
   std::vector<Entry> overrides;

@@ -30,6 +30,7 @@ std::vector<Declared> find_params(const Section& experiment, const std::vector<E
   std::vector<Declared> all;
   const auto note = [&](const Node& mapping) {
     for (const Entry& entry : mapping.entries) {
+      if (entry.name == label_dimension && &mapping != experiment.find("params")) continue;
       Declared* known = find_named(all, entry.name);
       if (known == nullptr) known = &all.emplace_back(Declared{entry.name, entry.line});
       note_values(*entry.value, known->texts);

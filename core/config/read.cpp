@@ -1,4 +1,5 @@
 #include "config/read.hpp"
+#include "model/chart_spec.hpp"
 
 #include <fmt/format.h>
 
@@ -124,6 +125,7 @@ std::int64_t read_count(const Node& node, std::string_view what, std::int64_t le
 
 Value read_value(const Node& node, const ParamInfo& param) {
   if (std::holds_alternative<bool>(param.value)) return read_flag(node, param.name);
+  if (param.text != TextKind::none) return read_prose(node, param.name);
   if (!param.choices.empty()) return read_choice(node, param.name, param.choices);
 
   Value value = std::holds_alternative<double>(param.value)
@@ -146,11 +148,17 @@ const ParamInfo& find_param(const PluginInfo& plugin, const Entry& entry) {
                                               : suggest(entry.name, names_in(plugin.params))));
 }
 
+bool is_label(const std::string& key, const PluginInfo& plugin) {
+  return key == label_dimension && find_named(plugin.params, key) == nullptr;
+}
+
 Params read_params(const Node& node, std::string_view what, const PluginInfo& plugin,
                    Mistakes& mistakes) {
   Params params;
   for (const Entry& entry : read_map(node, what)) {
     mistakes.attempt([&] {
+      if (is_label(entry.name, plugin))
+        return params.push_back({entry.name, printable(read_text(*entry.value, entry.name))});
       params.push_back({entry.name, read_value(*entry.value, find_param(plugin, entry))});
     });
   }

@@ -135,7 +135,8 @@ void apply(Sweep& sweep, const Axis& axis) {
 
 Axis read_axis(const Node& node, const ParamInfo& param, Mistakes& mistakes) {
   if (node.kind == Node::map) return read_range(node, param, mistakes);
-  refuse_commas_in_numbers(node, std::holds_alternative<double>(param.value));
+  if (param.text == TextKind::none)
+    refuse_commas_in_numbers(node, std::holds_alternative<double>(param.value));
   std::vector<Value> values;
   for (const Node* item : read_list(node, param.name)) {
     mistakes.attempt([&] { values.push_back(read_value(*item, param)); });

@@ -19,7 +19,10 @@ bool is_swept(const Sweep& sweep, const std::string& name) {
 }
 
 TunedParam read_values(const Entry& entry, const Step& step, Mistakes& mistakes) {
-  const Axis axis = read_axis(*entry.value, find_param(step.plugin.info, entry), mistakes);
+  const ParamInfo& param = find_param(step.plugin.info, entry);
+  if (param.text == TextKind::file)
+    throw Mistake(entry.line, fmt::format("'{}' is a file; sweep it in 'params'", entry.name));
+  const Axis axis = read_axis(*entry.value, param, mistakes);
   if (is_swept(step.sweep, entry.name))
     throw Mistake(entry.line,
                   fmt::format("'{}' is swept in 'params' and also tuned; keep one", entry.name));
@@ -57,8 +60,8 @@ void read_budget(const Node& node, Tune& tune) {
   } else if (text.ends_with('s') || text.ends_with("min") || text.ends_with('h')) {
     tune.seconds = read_positive(node, "budget", Unit::seconds);
     tune.tries = most_tries;
-  } else if (text.ends_with('m') || text.ends_with('M')) {
-    throw Mistake(node.line, "'budget' takes tries, or a time such as 90s or 5min");
+  } else if (std::isdigit(static_cast<unsigned char>(text.back())) == 0) {
+    throw Mistake(node.line, "'budget' takes tries, all, or a time such as 90s or 5min");
   } else {
     tune.tries = read_count(node, "budget", 1, most_tries);
   }
@@ -67,6 +70,8 @@ void read_budget(const Node& node, Tune& tune) {
 void read_where(const Node& list, const PluginInfo& plugin, Tune& tune, Mistakes& mistakes) {
   for (const Node* item : read_list(list, "where")) {
     mistakes.attempt([&] {
+      if (item->kind == Node::scalar && item->text.empty())
+        throw Mistake(item->line, "a condition is empty; one that starts with ! must be in quotes");
       const std::string text = read_text(*item, "where");
       try {
         const Constraints parsed({text}, plugin);
@@ -79,16 +84,15 @@ void read_where(const Node& list, const PluginInfo& plugin, Tune& tune, Mistakes
 }
 
 /// If the space differs between cases, only those that it leaves empty fail, when they run.
-void refuse_empty_space(const Node& where, const Step& step, const Tune& tune) {
+void refuse_unsearchable(const Node& where, const Step& step, const Tune& tune) {
   for (const auto& [start, name] : identifiers_in(join(tune.where, " "))) {
     const auto sets_it = [&, &name = name](const Params& row) { return find_named(row, name); };
     if (is_swept(step.sweep, name) ||
         (step.sweep.rows.size() > 1 && std::ranges::any_of(step.sweep.rows, sets_it)))
       return;
   }
-  const Space space = space_of(step, step.sweep.at(0));
-  std::mt19937_64 random(tune.seed);
-  if (sample(space, 1, random).points.empty()) throw Mistake(where.line, explain_emptiness(space));
+  const std::string why = why_unsearchable(space_of(step, step.sweep.at(0)), tune);
+  if (!why.empty()) throw Mistake(where.line, why);
 }
 
 }  // namespace
@@ -114,8 +118,8 @@ void read_tune(const Node& node, const std::vector<Entry>& overrides, Step& step
     });
   }
   tune.over = names_in(step.tuned);
-  if (mistakes.count() == 0)
-    section.read("where", [&](const Node& where) { refuse_empty_space(where, step, tune); });
+  const Node* where = section.find("where");
+  if (mistakes.count() == 0) refuse_unsearchable(where != nullptr ? *where : node, step, tune);
 }
 
 std::vector<Entry> without_tuned(std::vector<Entry> overrides, const Section& experiment) {

@@ -4,6 +4,7 @@
 // a field can be added without a new format version.
 #pragma once
 
+#include "model/comparison.hpp"
 #include "model/protocol.hpp"
 
 namespace culab {
@@ -17,12 +18,13 @@ namespace culab {
 // clang-format off
 CULAB_FIELDS(ParamInfo) {
   ALWAYS(name); MAYBE(help); ALWAYS(value); ALWAYS(min); ALWAYS(max); MAYBE(choices); MAYBE(unit);
+  MAYBE(text);
 }
 CULAB_FIELDS(VariantInfo) { ALWAYS(name); MAYBE(help); ALWAYS(side); MAYBE(on_request); }
 CULAB_FIELDS(MetricInfo) { ALWAYS(name); MAYBE(help); MAYBE(unit); }
 CULAB_FIELDS(BuildInfo) {
   MAYBE(compiler); MAYBE(architectures); MAYBE(flags); MAYBE(digest); MAYBE(debug);
-  MAYBE(source_digest);
+  MAYBE(source_digest); MAYBE(commit); MAYBE(edited);
 }
 CULAB_FIELDS(KernelFile) { ALWAYS(file); ALWAYS(expression); MAYBE(macros); }
 CULAB_FIELDS(PluginInfo) {
@@ -125,11 +127,12 @@ CULAB_FIELDS(Tune) {
 }
 CULAB_FIELDS(Trial) { ALWAYS(values); ALWAYS(end); MAYBE(seconds); MAYBE(message); MAYBE(at); }
 CULAB_FIELDS(Finalist) { ALWAYS(values); ALWAYS(seconds); }
-CULAB_FIELDS(Tuning) { MAYBE(candidates); MAYBE(finalists); MAYBE(untuned); ALWAYS(trials); }
+CULAB_FIELDS(Tuning) { MAYBE(candidates); MAYBE(finalists); MAYBE(untuned);
+  MAYBE(no_gain); ALWAYS(trials); }
 CULAB_FIELDS(OpenTrial) { ALWAYS(experiment); f.always("case", value.case_index); ALWAYS(trial); }
 CULAB_FIELDS(Result) {
-  ALWAYS(experiment); f.always("case", value.case_index); ALWAYS(params); ALWAYS(variant);
-  ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(seconds); ALWAYS(metrics); MAYBE(gpu);
+  ALWAYS(experiment); f.always("case", value.case_index); MAYBE(label); ALWAYS(params);
+  ALWAYS(variant); ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(seconds); ALWAYS(metrics); MAYBE(gpu);
   MAYBE(card); MAYBE(timing); MAYBE(work); MAYBE(memory_fault); MAYBE(postponed); MAYBE(notes);
   MAYBE(tables); MAYBE(series); MAYBE(output); MAYBE(diagnoses); MAYBE(expected); MAYBE(limit);
   MAYBE(warnings); MAYBE(findings); MAYBE(reference); MAYBE(checked_runs); MAYBE(checks);
@@ -141,12 +144,16 @@ CULAB_FIELDS(Measure) {
 }
 CULAB_FIELDS(Expectation) {
   MAYBE(variant); MAYBE(where); MAYBE(status); MAYBE(metric); MAYBE(at_least); MAYBE(at_most);
-  MAYBE(equals); MAYBE(finding); ALWAYS(rows);
+  MAYBE(equals); MAYBE(finding); MAYBE(label); ALWAYS(rows);
+}
+CULAB_FIELDS(ChartSpec) {
+  ALWAYS(kind); MAYBE(title); MAYBE(x); MAYBE(y); MAYBE(metric); MAYBE(lines); MAYBE(panels);
+  MAYBE(x_scale); MAYBE(y_scale);
 }
 CULAB_FIELDS(Experiment) {
   ALWAYS(name); MAYBE(question); ALWAYS(plugin); ALWAYS(variants); MAYBE(baseline); ALWAYS(measure);
   ALWAYS(timeout); MAYBE(sanitize); MAYBE(thorough); MAYBE(explain); MAYBE(tune); MAYBE(expect);
-  ALWAYS(cases);
+  MAYBE(charts); MAYBE(files); ALWAYS(cases);
 }
 CULAB_FIELDS(Judgement) { ALWAYS(experiment); ALWAYS(verdict); MAYBE(claim); MAYBE(evidence); }
 CULAB_FIELDS(Multiprocessor) {
@@ -165,7 +172,16 @@ CULAB_FIELDS(Run) {
   ALWAYS(format); ALWAYS(title); MAYBE(description); MAYBE(version); MAYBE(started); ALWAYS(config);
   MAYBE(options); ALWAYS(fingerprint); ALWAYS(shard); ALWAYS(partial); MAYBE(missing_shards);
   MAYBE(concurrent); MAYBE(dealing); ALWAYS(machine); ALWAYS(experiments); ALWAYS(expectations);
-  MAYBE(open_trials); ALWAYS(results);
+  MAYBE(source); MAYBE(open_trials); ALWAYS(results);
+}
+
+CULAB_FIELDS(ChangedRow) {
+  ALWAYS(experiment); ALWAYS(variant); MAYBE(label); ALWAYS(params); ALWAYS(change);
+  MAYBE(old_seconds); MAYBE(new_seconds); MAYBE(ratio); MAYBE(message);
+}
+CULAB_FIELDS(ComparisonFile) {
+  ALWAYS(format); ALWAYS(conclusion); ALWAYS(threshold); ALWAYS(counts); ALWAYS(warnings);
+  ALWAYS(rows);
 }
 
 CULAB_FIELDS(BuiltKernel) {
@@ -173,7 +189,7 @@ CULAB_FIELDS(BuiltKernel) {
 }
 CULAB_FIELDS(Job) {
   MAYBE(params); MAYBE(variants); ALWAYS(measure); ALWAYS(mode); MAYBE(census); MAYBE(kernels);
-  MAYBE(trial);
+  MAYBE(files); MAYBE(trial);
 }
 CULAB_FIELDS(Activity) { MAYBE(variant); MAYBE(first_run); }
 CULAB_FIELDS(Probe) { MAYBE(cards); MAYBE(problem); }

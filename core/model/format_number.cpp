@@ -66,6 +66,12 @@ std::string format_whole(std::int64_t value, Unit unit) {
   return fmt::format("{} {}", grouped(value), symbol);
 }
 
+std::string format_speedup(double speedup) {
+  const bool slower = speedup > 0 && speedup < 0.995;
+  return slower ? format_quantity(1 / speedup, Unit::times) + " slower"
+                : format_quantity(speedup < 1 && speedup > 0 ? 1 : speedup, Unit::times);
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(static_cast<std::int64_t>(count)), noun,
                      count == 1 ? "" : "s");

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <utility>
 
 #include "model/error.hpp"
@@ -13,6 +14,9 @@ namespace culab {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+constexpr int deepest = 32;
+constexpr std::size_t piece_bytes = std::size_t{1} << 16;
 
 template <class T>
 concept Optional = requires(T value) { value.has_value(); };
@@ -115,6 +119,7 @@ void read(const Json& json, T& value) {
   } else if constexpr (std::same_as<T, Value>) {
     value = read_value(json);
   } else if constexpr (std::same_as<T, Params>) {
+    value.reserve(json.size());
     for (const auto& [name, item] : json.get_ref<const Json::object_t&>()) {
       value.push_back({name, read_value(item)});
     }
@@ -144,21 +149,34 @@ void check_depth(std::string_view text) {
       quoted = !quoted;
     else if (!quoted && (text[i] == ']' || text[i] == '}'))
       --depth;
-    else if (!quoted && (text[i] == '[' || text[i] == '{') && ++depth > 32) {
+    else if (!quoted && (text[i] == '[' || text[i] == '{') && ++depth > deepest) {
       throw UsageError("it is nested too deeply");
     }
   }
 }
 
-/// Hands `use` the parsed text, and turns the library's complaints into ours.
-auto with_json(std::string_view text, const auto& use) {
-  check_depth(text);
+/// Turns the library's complaints into ours.
+auto in_our_words(const auto& parse) {
   try {
-    return use(Json::parse(text));
+    return parse();
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     throw UsageError(std::string(what.substr(what.find(' ') + 1)));
   }
+}
+
+/// Leaves the list of results empty.
+struct HeadWriter : Writer {
+  using Writer::always;
+  void always(const char* name, const std::vector<Result>& /*results*/) {
+    object[name] = Json::array();
+  }
+};
+
+Json without_results(const Run& run) {
+  HeadWriter writer;
+  fields(writer, const_cast<Run&>(run));
+  return std::move(writer.object);
 }
 
 void check_format(int format) {
@@ -178,21 +196,41 @@ std::string to_json_line(const T& value) {
 
 template <class T>
 T from_json_text(std::string_view text) {
-  return with_json(text, [](const Json& json) {
+  check_depth(text);
+  return in_our_words([&] {
     T value;
-    read(json, value);
+    read(Json::parse(text), value);
     return value;
   });
 }
 
-std::string format_results(const Run& run) {
-  Json document = write(run);
-  const Json results = std::exchange(document["results"], Json::array());
-  std::string text = dump(document, 1);
+void write_results(const Run& run, const TakeText& take) {
+  std::string text = dump(without_results(run), 1);
   text.erase(text.rfind(']'));
-  for (const Json& result : results)
-    text += (text.ends_with('[') ? "\n  " : ",\n  ") + dump(result);
-  return text + "\n ]\n}\n";
+  for (const Result& result : run.results) {
+    text += (&result == run.results.data() ? "\n  " : ",\n  ") + dump(write(result));
+    if (text.size() > piece_bytes) take(std::exchange(text, {}));
+  }
+  take(text + "\n ]\n}\n");
+}
+
+std::string format_results(const Run& run) {
+  std::string text;
+  write_results(run, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+void write_journal(const Run& run, const TakeText& take) {
+  std::string text = dump(without_results(run)) + '\n';
+  for (const Result& result : run.results) {
+    text += to_json_line(JournalEntry{.result = result});
+    if (text.size() > piece_bytes) take(std::exchange(text, {}));
+  }
+  take(text);
+}
+
+std::string format_comparison(const ComparisonFile& comparison) {
+  return dump(write(comparison), 1) + '\n';
 }
 
 std::string format_trace_events(const Run& run) {
@@ -230,15 +268,32 @@ std::string format_trace_events(const Run& run) {
   return events.empty() ? "" : "{\"traceEvents\":[\n" + join(events, ",\n") + "\n]}\n";
 }
 
-Run parse_results(std::string_view text) {
-  return with_json(text, [](const Json& json) {
-    check_format(read_integer<int>(json.at("format")));
+Run read_results(std::istream& stream, const std::function<void(Result&)>& on_result) {
+  std::vector<Result> results;
+  std::string key;  // The last at the top level.
+  const auto on_event = [&](int depth, Json::parse_event_t event, Json& json) {
+    if (depth > deepest) throw UsageError("it is nested too deeply");
+    if (depth == 1 && event == Json::parse_event_t::key) key = json.get<std::string>();
+    if (depth == 1 && event == Json::parse_event_t::value && key == "format")
+      check_format(read_integer<int>(json));
+    if (depth != 2 || event != Json::parse_event_t::object_end || key != "results") return true;
+    read(json, results.emplace_back());
+    if (on_result) on_result(results.back());
+    return false;
+  };
+  return in_our_words([&] {
     Run run;
-    read(json, run);
+    read(Json::parse(stream, on_event), run);
+    run.results = std::move(results);
     check_consistency(run);
     run.partial |= lacks_results(run);
     return run;
   });
+}
+
+Run parse_results(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  return read_results(stream);
 }
 
 template std::string to_json_line(const Run&);

@@ -19,7 +19,7 @@ struct Axis {
 /// The cases of an experiment: each row, with every combination of the axes.
 struct Sweep {
   Params defaults;
-  std::vector<Params> rows{{}};
+  std::vector<Params> rows{{}};  // One may hold a "label" that is no parameter.
   std::vector<Axis> axes;
 
   /// A double, since it is asked before the limit on cases is known to hold.
@@ -27,6 +27,9 @@ struct Sweep {
 
   /// Rows change slowest, and the last axis fastest.
   [[nodiscard]] Params at(std::size_t index) const;
+
+  /// Empty if the case has none.
+  [[nodiscard]] std::string label_at(std::size_t index) const;
 };
 
 /// The values that a search may give to a parameter, in ascending order.
@@ -41,6 +44,7 @@ struct Step {
   Sweep sweep;
   std::optional<Program> program;  // If it runs programs, and `plugin` only describes them.
   std::vector<TunedParam> tuned;
+  std::map<std::string, std::string> files;  // The path of each that a parameter names.
 };
 
 struct SlurmSettings {
@@ -52,6 +56,7 @@ struct Plan {
   std::string title;
   std::string description;
   std::string config;
+  std::string folder;  // Where its paths start.
   Strings options;
   std::vector<Step> steps;
   SlurmSettings slurm;

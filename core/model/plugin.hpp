@@ -17,6 +17,13 @@ constexpr auto names_of(Side /*unused*/) {
   return words("device", "host");
 }
 
+/// What a parameter is, if it takes any text.
+enum class TextKind : std::uint8_t { none, text, file };
+
+constexpr auto names_of(TextKind /*unused*/) {
+  return words("none", "text", "file");
+}
+
 /// The parameter's type is that of its default `value`.
 struct ParamInfo {
   std::string name;
@@ -26,6 +33,7 @@ struct ParamInfo {
   Value max;
   Strings choices;
   Unit unit = Unit::none;
+  TextKind text = TextKind::none;
 };
 
 struct VariantInfo {
@@ -48,7 +56,9 @@ struct BuildInfo {
   std::string digest;     // Of the library or, if culab compiled it, of all that went into it.
   bool debug = false;
   std::string
-      source_digest;  // The same wherever, and for whichever card, it is built. May be empty.
+      source_digest;    // The same wherever, and for whichever card, it is built. May be empty.
+  std::string commit;   // Of the git checkout that holds the user's sources, if one does.
+  bool edited = false;  // Whether they differ from that commit.
 };
 
 struct PluginInfo {
@@ -77,6 +87,7 @@ struct Plugin {
   std::string path;
   std::string stamp;  // Changes when the file does.
   KernelSources kernels;
+  Strings sources;  // The user's own files that it is made from.
 };
 
 /// How a config names a plugin.

@@ -34,7 +34,8 @@ struct Job {
   Mode mode = Mode::measure;
   std::map<std::string, Census>
       census;  // For an untraced job, or to explain: what a traced one counted.
-  std::vector<BuiltKernel> kernels;  // One for each that the plugin declares.
+  std::map<std::string, std::string> files;  // The path of each that a parameter names.
+  std::vector<BuiltKernel> kernels;          // One for each that the plugin declares.
 
   /// Makes it a trial of its one variant, which is checked less and timed briefly: only twice, if
   /// it takes more than this many seconds. 0 stands for no limit.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "model/boxed.hpp"
 #include "model/finding.hpp"
 #include "model/profile.hpp"
 #include "model/text.hpp"
@@ -203,6 +204,7 @@ struct Diagnosis {
 struct Result {
   std::string experiment;
   std::size_t case_index = 0;
+  std::string label;  // Of its case, if the config gave one.
   Params params;
   std::string variant;
   Status status = Status::ok;
@@ -212,8 +214,7 @@ struct Result {
   std::vector<Check> checks;
   std::string message;
   std::vector<Finding> findings;
-  std::optional<Finding>
-      suspicion;  // From a worker, for the runner to confirm. It is never stored.
+  Boxed<Finding> suspicion;  // From a worker, for the runner to confirm. It is never stored.
   std::optional<Interval> seconds;
   std::map<std::string, double> metrics;
   std::string gpu;   // The card's name, which also tells apart the runs of a merged report.
@@ -227,11 +228,11 @@ struct Result {
   std::vector<Series> series;
   std::string output;
   std::vector<Diagnosis> diagnoses;
-  std::optional<Observed> program;
+  Boxed<Observed> program;
   std::vector<Profile> profiles;  // The longest kernel first.
   std::string unexplained;        // Why counters or lines were asked for and not read.
   Params tuned;  // The winner's values, which it ran with in place of those in `params`.
-  std::optional<Tuning> tuning;
+  Boxed<Tuning> tuning;
 
   // What analysis derives, besides metrics.
   bool expected = false;  // A failure that an expectation asked for.

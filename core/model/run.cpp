@@ -34,9 +34,17 @@ void check_tuning(const Tuning& tuning, const Result& result, const Experiment& 
 
 }  // namespace
 
-bool covers(const Expectation& expectation, const Params& params, std::string_view variant) {
-  return (expectation.variant.empty() || expectation.variant == variant) &&
-         includes(params, expectation.where);
+bool covers(const Expectation& expectation, const Result& result) {
+  return (expectation.variant.empty() || expectation.variant == result.variant) &&
+         (expectation.label.empty() || expectation.label == result.label) &&
+         includes(result.params, expectation.where);
+}
+
+std::string find_changed_file(const Experiment& left, const Experiment& right) {
+  for (const auto& [name, digest] : left.files) {
+    if (right.files.contains(name) && right.files.at(name) != digest) return name;
+  }
+  return "";
 }
 
 void check_consistency(const Run& run) {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "model/chart_spec.hpp"
 #include "model/plugin.hpp"
 #include "model/result.hpp"
 
@@ -24,6 +26,7 @@ struct Measure {
 struct Expectation {
   std::string variant;  // Empty for all.
   Params where;
+  std::string label;  // Empty for any.
   std::optional<Status> status;
   std::optional<FindingKind> finding;
   std::string metric;
@@ -46,6 +49,8 @@ struct Experiment {
   bool explain = false;
   std::optional<Tune> tune;
   std::vector<Expectation> expect;
+  std::vector<ChartSpec> charts;             // Empty for those of the default rule.
+  std::map<std::string, std::string> files;  // The digest of each that a parameter names.
   std::size_t cases = 0;
 };
 
@@ -126,6 +131,7 @@ struct Run {
   std::string config;
   Strings options;          // The flags that change what the config asks.
   std::string fingerprint;  // Of the two above.
+  std::string source;       // The config among the sources in the run's folder, if they are there.
   Shard shard;
   Dealing dealing = Dealing::turn;
   bool partial = false;
@@ -138,7 +144,10 @@ struct Run {
   std::vector<Judgement> expectations;
 };
 
-bool covers(const Expectation& expectation, const Params& params, std::string_view variant);
+bool covers(const Expectation& expectation, const Result& result);
+
+/// The first data file that both name and that held other bytes for each, or nothing.
+std::string find_changed_file(const Experiment& left, const Experiment& right);
 
 /// Throws UsageError unless every result is of a case that the run lists, once, with a sound time.
 void check_consistency(const Run& run);

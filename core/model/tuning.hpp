@@ -64,7 +64,8 @@ struct Tuning {
   std::size_t candidates = 0;  // The combinations that pass `where`; 0 if too many to count.
   std::vector<Trial> trials;
   std::vector<Finalist> finalists;  // The fastest first, which is the winner.
-  std::optional<Interval> untuned;  // The case's own values in that race, if they passed.
+  std::optional<Interval> untuned;  // The case's own values in that race.
+  std::string no_gain;              // Why they have no time to compare: "crashed".
 };
 
 /// A trial of a case that has no row yet.

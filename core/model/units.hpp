@@ -29,6 +29,9 @@ Number parse_number(std::string_view text, Unit unit);
 /// Three significant digits, with a prefix: "1.40 ms", "4,683 GB/s", "97.1×".
 std::string format_quantity(double value, Unit unit);
 
+/// "2.50×", or "540× slower".
+std::string format_speedup(double speedup);
+
 /// Every digit: "100,000", "64 MiB".
 std::string format_whole(std::int64_t value, Unit unit = Unit::none);
 

@@ -12,6 +12,8 @@
 #include <system_error>
 #include <utility>
 
+#include "model/text.hpp"
+
 namespace culab::os {
 namespace {
 
@@ -74,19 +76,41 @@ std::string read_file(const Path& path, std::size_t limit) {
   return text;
 }
 
+std::string digest_file(const Path& path) {
+  constexpr std::size_t block = std::size_t{1} << 20;
+  const Descriptor file = open_file(path, O_RDONLY);
+  std::string digests, unread;
+  errno = 0;
+  while (file.read_into(unread)) {
+    errno = 0;
+    if (unread.size() < block) continue;
+    digests += digest(std::string_view(unread).substr(0, block));
+    unread.erase(0, block);
+  }
+  if (errno != 0) throw failure("read", path);
+  return digest(digests + unread);
+}
+
 void write_file(const Path& path, std::string_view text) {
+  write_file_in_pieces(path, [&](const WritePiece& write) { write(text); });
+}
+
+void write_file_in_pieces(const Path& path, const std::function<void(const WritePiece&)>& produce) {
   std::error_code ignored;  // Opening the file gives the better message.
   std::filesystem::create_directories(path.parent_path(), ignored);
   // Threads, and shards on other machines, may be writing the same file of a cache.
   const Path draft = path.parent_path() /
                      fmt::format(".{:x}.{}.new", std::random_device()(), path.filename().string());
   Descriptor file = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC);
-  if (!file.write(text) || !sync(file) || !file.close() ||
-      ::rename(draft.c_str(), path.c_str()) != 0) {
-    const int cause = errno;
+  try {
+    produce([&](std::string_view piece) {
+      if (!file.write(piece)) throw failure("write", path);
+    });
+    if (!sync(file) || !file.close() || ::rename(draft.c_str(), path.c_str()) != 0)
+      throw failure("write", path);
+  } catch (...) {
     ::unlink(draft.c_str());
-    errno = cause;
-    throw failure("write", path);
+    throw;
   }
   const Descriptor folder(::open((path.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC));
   if (folder && !sync(folder)) throw failure("write", path);

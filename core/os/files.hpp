@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,8 +40,15 @@ Descriptor open_to_read(const Path& path);
 /// Stops reading soon after `limit` bytes.
 std::string read_file(const Path& path, std::size_t limit = std::string::npos);
 
+/// Changes when its bytes do. It need not fit in memory.
+std::string digest_file(const Path& path);
+
 /// Replaces the file whole, and on the disk, or leaves it as it was. Makes its folder.
 void write_file(const Path& path, std::string_view text);
+
+/// The same for a text that `produce` hands over piece by piece.
+using WritePiece = std::function<void(std::string_view)>;
+void write_file_in_pieces(const Path& path, const std::function<void(const WritePiece&)>& produce);
 
 /// Adds to the end of a file that exists.
 void append_file(const Path& path, std::string_view text);

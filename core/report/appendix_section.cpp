@@ -44,6 +44,12 @@ std::string describe(const PluginInfo& plugin) {
                      markdown::text(join(parts, ", ")));
 }
 
+std::string describe_revision(const BuildInfo& build) {
+  if (build.commit.empty()) return "";
+  return fmt::format("; from commit {}{}", markdown::code(build.commit.substr(0, 12)),
+                     build.edited ? ", with edits that were not committed" : "");
+}
+
 Strings machine_lines(const Run& run) {
   Strings lines;
   for (const Card& card : run.machine.cards)
@@ -52,7 +58,13 @@ Strings machine_lines(const Run& run) {
   lines.push_back(fmt::format("**Host**: {}, {}", markdown::text(run.machine.cpu),
                               markdown::text(run.machine.system)));
   for (const Experiment& experiment : run.experiments) {
-    if (!has(lines, describe(experiment.plugin))) lines.push_back(describe(experiment.plugin));
+    Strings own{describe(experiment.plugin) + describe_revision(experiment.plugin.build)};
+    for (const auto& [name, digest] : experiment.files)
+      own.push_back(
+          fmt::format("**Data** {}: digest {}", markdown::code(name), markdown::text(digest)));
+    for (const std::string& line : own) {
+      if (!has(lines, line)) lines.push_back(line);
+    }
   }
   return lines;
 }
@@ -143,16 +155,19 @@ void add_appendix(Document& document, const Run& run) {
   document.add("## Machine", markdown::bullets(machine_lines(run)));
   document.add("## Method", markdown::bullets(method_lines(run)));
 
-  Strings command{"culab run config.yaml"};
+  Strings command{"culab run", shell_word(run.source.empty() ? "config.yaml" : run.source)};
   for (const std::string& option : run.options) command.push_back(shell_word(option));
   document.add("## Run it again");
-  document.add(
-      fmt::format("Save this as `config.yaml`, and run it with culab {}. {} is not included here: "
-                  "ask for its source.",
-                  markdown::text(run.version),
-                  std::ranges::any_of(run.experiments, runs_programs)
-                      ? "A program"
-                      : "A plugin that does not come with culab"));
+  if (run.source.empty()) {
+    document.add(fmt::format(
+        "Save this as `config.yaml`, and run it with culab {}. Sources and data that do not come "
+        "with culab are not included: ask for a run `--with-source`.",
+        markdown::text(run.version)));
+  } else {
+    document.add(fmt::format(
+        "The run's folder holds this config with its sources and data. Run it there with culab {}.",
+        markdown::text(run.version)));
+  }
   document.add(markdown::code_block(run.config, "yaml"));
   document.add(markdown::code_block(join(command, " "), "sh"));
 }

@@ -84,8 +84,10 @@ std::string draw(const LineChart& chart) {
     }
   }
   // The distance to a peak is the point of its chart, and a logarithmic axis would hide it.
-  if (chart.reference) ys.insert(ys.end(), {0, chart.reference->value});
-  const Scale x(xs, chart.x_unit, Scale::position), y(ys, chart.y_unit, Scale::amount);
+  if (chart.reference) ys.push_back(chart.reference->value);
+  if (chart.reference && chart.y_scale != Scaling::log) ys.push_back(0);
+  const Scale x(xs, chart.x_unit, Scale::position, chart.x_scale),
+      y(ys, chart.y_unit, Scale::amount, chart.y_scale);
 
   const double legend = widest(chart.lines, &Line::name, 230);
   const Frame frame{Svg::margin + widest(y.ticks(), &Scale::Tick::label, 120) + 8,
@@ -127,23 +129,34 @@ std::string draw(const BarChart& chart) {
   for (const Bar& bar : chart.bars) values.push_back(bar.value.estimate);
   for (const Bar& bar : chart.around_zero ? chart.bars : std::vector<Bar>{})
     values.insert(values.end(), {0, bar.value.low, bar.value.high});
-  const Scale scale(values, chart.unit, chart.around_zero ? Scale::narrow : Scale::amount);
+  const Scale scale(values, chart.unit, chart.around_zero ? Scale::narrow : Scale::amount,
+                    chart.scale);
+  const auto opens_group = [&](const Bar& bar) {
+    return !bar.group.empty() && (&bar == chart.bars.data() || (&bar - 1)->group != bar.group);
+  };
+  const auto rows = std::ssize(chart.bars) + std::ranges::count_if(chart.bars, opens_group);
 
   const double names = widest(chart.bars, &Bar::name, 330),
                captions = widest(chart.bars, &Bar::caption, 200);
   const Frame frame{Svg::margin + names + 10, Svg::width - Svg::margin - captions - 8, Svg::top,
-                    Svg::top + row_height * static_cast<double>(chart.bars.size()) + 8};
+                    Svg::top + row_height * static_cast<double>(rows) + 8};
   Svg svg(frame.bottom + (scale.logarithmic() ? 56 : 38), chart.title, chart.subtitle);
   draw_x_axis(svg, frame, scale, "");
 
   const double origin = frame.x(scale.place(0));
   double middle = frame.top + 4 + row_height / 2;
   for (const Bar& bar : chart.bars) {
+    if (opens_group(bar)) {
+      svg.text({origin + 8, middle + 4}, bar.group, "start", Svg::ink,
+               Svg::width - Svg::margin - origin);
+      middle += row_height;
+    }
     const auto at = [&](double value) {
       return drawable(value) ? frame.x(scale.place(value)) : origin;
     };
     const double end = at(bar.value.estimate), low = at(bar.value.low), high = at(bar.value.high);
-    svg.text({frame.left - 10, middle}, bar.name, "end", Svg::ink, names);
+    svg.text({frame.left - 10, middle}, bar.name, "end",
+             bar.group.empty() ? Svg::ink : Svg::faint_ink, names);
     svg.box({std::min(origin, end), middle - 9}, {std::max(origin, end) + 1, middle + 9},
             Svg::colour(bar.colour));
     if (high - low > 3) svg.line({low, middle}, {high, middle}, Svg::ink, "stroke-width=\"1.5\"");

@@ -30,6 +30,7 @@ struct LineChart {
   std::vector<Line> lines;
   std::optional<Reference> reference;
   std::vector<Line> roofs;  // Bounds, which are named where they end.
+  Scaling x_scale = Scaling::automatic, y_scale = Scaling::automatic;
 };
 
 struct Bar {
@@ -37,6 +38,7 @@ struct Bar {
   Interval value;
   std::string caption;
   std::size_t colour = 0;
+  std::string group;  // A heading over it and the following bars of that group.
 };
 
 struct BarChart {
@@ -44,6 +46,7 @@ struct BarChart {
   Unit unit = Unit::none;
   std::vector<Bar> bars;
   bool around_zero = false;  // Bars go both ways, on an axis that is always linear.
+  Scaling scale = Scaling::automatic;
 };
 
 std::string draw(const LineChart& chart);

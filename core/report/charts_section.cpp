@@ -1,4 +1,4 @@
-// Chooses the charts of an experiment: lines along a numeric sweep, or else bars.
+// Draws an experiment's charts, as its config or the default rule specifies them.
 
 #include <fmt/format.h>
 
@@ -7,122 +7,42 @@
 
 #include "analyse/findings.hpp"
 #include "analyse/peaks.hpp"
+#include "report/chart_data.hpp"
+#include "report/chart_rule.hpp"
+#include "report/heatmap.hpp"
 #include "report/sections.hpp"
 
 namespace culab {
 namespace {
 
-constexpr std::size_t most_bars = 40, most_charts = 6;
-constexpr const char* kernel_time = "culab.kernel_time";
+constexpr std::size_t most_bars = 40, most_asked_panels = 16;
 
-/// The index of the numeric parameter with the most values, if it has at least three.
-std::optional<std::size_t> choose_x(const View& view) {
-  std::optional<std::size_t> best;
-  std::size_t most = 2;
-  for (std::size_t i = 0; i < view.experiment.plugin.params.size(); ++i) {
-    std::set<double> values;
-    for (const Result& result : view.rows) {
-      if (const auto value = numeric_value(result.params[i].value)) values.insert(*value);
-    }
-    if (values.size() > most) std::tie(best, most) = std::pair(i, values.size());
-  }
-  return best;
+/// Spread evenly, with the first and the last.
+template <class Item>
+std::vector<Item> at_most(std::size_t count, std::vector<Item> items) {
+  if (items.size() <= count) return items;
+  std::vector<Item> chosen;
+  chosen.reserve(count);
+  for (std::size_t i = 0; i < count; ++i)
+    chosen.push_back(std::move(items[i * (items.size() - 1) / (count - 1)]));
+  return chosen;
 }
 
-bool any_has(const View& view, const std::string& metric) {
-  return std::ranges::any_of(view.rows,
-                             [&](const Result& result) { return result.metrics.contains(metric); });
+bool is_time(const std::string& metric) {
+  return metric == "time" || metric == kernel_time_metric;
 }
 
-/// By its last row that has a time: in a sweep, the largest as a rule.
-bool is_about_arithmetic(const View& view) {
-  const auto last = std::find_if(view.rows.rbegin(), view.rows.rend(),
-                                 [](const Result& result) { return result.seconds; });
-  return last != view.rows.rend() && is_mostly_arithmetic(last->work);
-}
-
-/// Rates and time if there are any, or else the plugin's own metrics that vary.
-Strings choose_metrics(const View& view) {
-  if (view.experiment.plugin.program) {
-    Strings metrics = names_in(view.experiment.plugin.metrics);
-    metrics.emplace_back(any_has(view, kernel_time) ? kernel_time : "time");
-    return metrics;
-  }
-  if (any_has(view, "time")) {
-    if (is_about_arithmetic(view)) return {"flops", "time"};
-    for (const char* rate : {"bandwidth", "flops"}) {
-      if (any_has(view, rate)) return {rate, "time"};
-    }
-    return {"time"};
-  }
-  Strings metrics = names_in(view.experiment.plugin.metrics);
-  std::erase_if(metrics, [&](const std::string& metric) {
-    return std::ranges::all_of(view.rows, [&](const Result& result) {
-      return metric_of(result, metric) == metric_of(view.rows[0], metric);
-    });
-  });
-  return metrics;
+bool is_rate(const std::string& metric) {
+  return metric == "bandwidth" || metric == "flops";
 }
 
 std::string title_of(const std::string& metric) {
   static const std::map<std::string, std::string> titles{{"time", "Time"},
                                                          {"bandwidth", "Bandwidth"},
                                                          {"flops", "Arithmetic"},
-                                                         {kernel_time, "Kernel time"}};
+                                                         {"speedup", "Speed-up"},
+                                                         {kernel_time_metric, "Kernel time"}};
   return titles.contains(metric) ? titles.at(metric) : metric;
-}
-
-std::string subtitle(const View& view, const std::string& metric) {
-  Strings parts{view.experiment.name,
-                metric == "time" || metric == kernel_time    ? "lower is better"
-                : metric == "bandwidth" || metric == "flops" ? "higher is better"
-                                                             : "",
-                view.gpus.size() == 1 ? view.gpus[0] : ""};
-  std::erase(parts, "");
-  return join(parts, " · ");
-}
-
-std::size_t variant_index(const View& view, const Result& result) {
-  return std::ranges::find(view.experiment.variants, result.variant) -
-         view.experiment.variants.begin();
-}
-
-/// Lines by the label of their chart. With `apart`, the other parameters choose the chart and not
-/// the line.
-std::vector<std::pair<std::string, std::vector<Line>>> group_lines(const View& view, std::size_t x,
-                                                                   const std::string& metric,
-                                                                   bool apart) {
-  const PluginInfo& plugin = view.experiment.plugin;
-  Strings others = view.varying;
-  std::erase(others, plugin.params[x].name);
-
-  std::vector<std::pair<std::string, std::vector<Line>>> charts;
-  for (const Result& result : view.rows) {
-    const auto value = metric_of(result, metric), across = numeric_value(result.params[x].value);
-    if (!value || !across) continue;
-    const std::string rest = describe_params(plugin, result.params, others);
-    Strings name{view.experiment.variants.size() > 1 || (rest.empty() && view.gpus.size() == 1)
-                     ? result.variant
-                     : "",
-                 apart ? "" : rest, view.gpus.size() > 1 ? result.gpu : ""};
-    std::erase(name, "");
-
-    auto chart =
-        std::ranges::find(charts, apart ? rest : "", [](const auto& known) { return known.first; });
-    if (chart == charts.end() && charts.size() == most_charts) continue;
-    auto& lines = chart != charts.end()
-                      ? chart->second
-                      : charts.emplace_back(apart ? rest : "", std::vector<Line>{}).second;
-    Line* line = find_named(lines, join(name, ", "));
-    if (line == nullptr && lines.size() > 2 * most_lines) continue;
-    const bool by_variant =
-        name == Strings{result.variant} && view.experiment.variants.size() <= most_lines;
-    if (line == nullptr)
-      line = &lines.emplace_back(
-          Line{join(name, ", "), {}, by_variant ? variant_index(view, result) : lines.size()});
-    line->points.emplace_back(*across, *value);
-  }
-  return charts;
 }
 
 /// The memory's, if that limits some row; for arithmetic, the highest that a row could reach.
@@ -144,82 +64,195 @@ std::optional<Reference> find_peak(const Run& run, const View& view, const std::
   return highest;
 }
 
-void add_line_charts(Document& document, const Run& run, const View& view, std::size_t x,
-                     const std::string& metric) {
-  auto charts = group_lines(view, x, metric, false);
-  if (!charts.empty() && charts[0].second.size() > most_lines)
-    charts = group_lines(view, x, metric, true);
+/// Draws one specification, as one chart or several.
+class Drawing {
+ public:
+  Drawing(Document& document, const Run& run, const View& view, ChartSpec spec)
+      : document_(document), run_(run), view_(view), spec_(std::move(spec)) {
+    if (spec_.metric.empty()) spec_.metric = leading_metric(view);
+    const Strings named = joined(joined({spec_.x, spec_.y}, spec_.lines), spec_.panels);
+    const Strings tuned = view.experiment.tune.value_or(Tune{}).over;
+    of_trials_ =
+        std::ranges::any_of(named, [&](const std::string& name) { return has(tuned, name); });
+    marks_ = marks_of(view, spec_.metric, of_trials_);
 
-  const ParamInfo& param = view.experiment.plugin.params[x];
-  for (const auto& [detail, all_lines] : charts) {
+    Strings fixed = named;
+    std::erase(fixed, "");
+    for (const std::string& dimension : free_dimensions(view, marks_, fixed))
+      place_of(dimension, tuned).push_back(dimension);
+  }
+
+  void draw() {
+    if (marks_.empty() && asked())
+      return document_.add(fmt::format("A chart of {} is left out, since no row has that.",
+                                       markdown::code(spec_.metric)));
+    const std::vector<Group> panels = group_by(view_, marks_, spec_.panels);
+    for (const Group& panel : cut(panels, asked() ? most_asked_panels : most_panels, "slices")) {
+      if (spec_.kind == ChartKind::lines) draw_lines(panel);
+      if (spec_.kind == ChartKind::bars) draw_bars(panel);
+      if (spec_.kind == ChartKind::heatmap) draw_heatmap(panel);
+    }
+    if (!left_out_.empty())
+      document_.add(
+          fmt::format("This shows {}. `results.csv` has all, and `charts:` can choose others.",
+                      listed({left_out_.begin(), left_out_.end()})));
+  }
+
+ private:
+  [[nodiscard]] bool asked() const { return !view_.experiment.charts.empty(); }
+
+  /// For a dimension that the specification does not name.
+  Strings& place_of(const std::string& dimension, const Strings& tuned) {
+    if (of_trials_ && has(tuned, dimension)) return best_of_;
+    if (spec_.kind == ChartKind::heatmap) return spec_.panels;
+    const bool of_case = dimension != variant_dimension;
+    return spec_.kind == ChartKind::bars && spec_.x.empty() && of_case ? cases_ : spec_.lines;
+  }
+
+  template <class Item>
+  std::vector<Item> cut(const std::vector<Item>& items, std::size_t most, std::string_view what) {
+    if (items.size() > most && left_out_.size() < 3)
+      left_out_.insert(fmt::format("{} of {} {}", most,
+                                   format_whole(static_cast<std::int64_t>(items.size())), what));
+    return at_most(most, items);
+  }
+
+  /// Of marks that share a place, which only trials do. The fastest comes first.
+  [[nodiscard]] double value_of(const Group& group) const {
+    return group.marks[0].metric(spec_.metric).value_or(0);
+  }
+
+  [[nodiscard]] std::string title(const std::string& rest, const Group& panel) const {
+    return (spec_.title.empty() ? title_of(spec_.metric) + rest : spec_.title) +
+           (panel.name.empty() ? "" : ", " + panel.name);
+  }
+
+  [[nodiscard]] std::string subtitle() const {
+    Strings parts{view_.experiment.name};
+    if (is_time(spec_.metric)) parts.emplace_back("lower is better");
+    if (is_rate(spec_.metric)) parts.emplace_back("higher is better");
+    if (!best_of_.empty()) parts.push_back("at the best " + listed(best_of_));
+    if (view_.gpus.size() == 1 && !view_.gpus[0].empty()) parts.push_back(view_.gpus[0]);
+    return join(parts, " · ");
+  }
+
+  [[nodiscard]] Unit unit() const { return unit_of_metric(view_.experiment.plugin, spec_.metric); }
+
+  /// A variant keeps its colour from chart to chart.
+  [[nodiscard]] std::size_t colour_of(const Group& series, std::size_t place) const {
+    const Strings& variants = view_.experiment.variants;
+    const bool by_variant = spec_.lines.empty() || spec_.lines == Strings{variant_dimension};
+    if (!by_variant || variants.size() > most_lines) return place;
+    return std::ranges::find(variants, series.marks[0].row->variant) - variants.begin();
+  }
+
+  void draw_lines(const Group& panel) {
+    const std::vector<Group> all =
+        cut(group_by(view_, panel.marks, spec_.lines), 2 * most_lines, "lines");
     // Colours must not repeat within a chart, so further lines go to another.
-    for (std::size_t first = 0; first < all_lines.size(); first += most_lines) {
-      const auto lines =
-          std::span(all_lines).subspan(first, std::min(most_lines, all_lines.size() - first));
-      LineChart chart{
-          title_of(metric) + " against " + param.name + (detail.empty() ? "" : ", " + detail),
-          subtitle(view, metric),
-          param.name,
-          metric,
-          param.unit,
-          unit_of_metric(view.experiment.plugin, metric),
-          {lines.begin(), lines.end()}};
-      chart.reference = find_peak(run, view, metric);
-      document.add_chart(chart);
+    for (std::size_t first = 0; first < all.size(); first += most_lines) {
+      LineChart chart{title(" against " + spec_.x, panel),
+                      subtitle(),
+                      spec_.x,
+                      spec_.metric,
+                      unit_of_param(view_.experiment.plugin, spec_.x),
+                      unit()};
+      chart.reference = find_peak(run_, view_, spec_.metric);
+      std::tie(chart.x_scale, chart.y_scale) = std::pair(spec_.x_scale, spec_.y_scale);
+      for (std::size_t i = first; i < std::min(all.size(), first + most_lines); ++i) {
+        const std::string name = all[i].name.empty() ? all[i].marks[0].row->variant : all[i].name;
+        Line& line = chart.lines.emplace_back(Line{name, {}, colour_of(all[i], i)});
+        const Marks marks =
+            of_trials_ ? all[i].marks : cut(all[i].marks, most_points, "points of a line");
+        for (const Group& point : group_by(view_, marks, {spec_.x}))
+          line.points.emplace_back(numeric_value(point.marks[0].at(spec_.x)).value_or(0),
+                                   value_of(point));
+      }
+      document_.add_chart(chart);
     }
   }
-}
 
-/// Rates, if the variants of a case do different amounts of work.
-Strings choose_bar_metrics(const View& view) {
-  if (view.experiment.plugin.program) return choose_metrics(view);
-  if (is_about_arithmetic(view)) return {"flops"};
-  const auto other_work = [&](Rows rows) {
-    return std::ranges::any_of(rows, [&](const Result& result) {
-      return result.seconds && result.work.bytes != rows[0].work.bytes && rows[0].seconds;
-    });
-  };
-  return {std::ranges::any_of(cases_of(view.rows), other_work) ? "bandwidth" : "time"};
-}
-
-void add_bar_chart(Document& document, const View& view, const std::string& metric) {
-  BarChart chart{title_of(metric) + " of each variant", subtitle(view, metric),
-                 unit_of_metric(view.experiment.plugin, metric)};
-  for (const Result& result : view.rows) {
-    const auto value = metric_of(result, metric);
-    if (!value || !result.seconds) continue;
-    const Interval& time = *result.seconds;
-    const std::string label = case_label(view, result);
-    Bar bar{result.variant + (label.empty() ? "" : ", " + label),
-            {*value, *value, *value},
-            format_quantity(*value, chart.unit),
-            variant_index(view, result)};
-    if (metric == "time") bar.value = time;
-    if (metric == "bandwidth" || metric == "flops")
-      bar.value = {*value, *value * time.estimate / time.high, *value * time.estimate / time.low};
-    if (const auto speedup = metric_of(result, "speedup");
-        speedup && metric == "time" && view.experiment.variants.size() > 1) {
-      bar.caption += result.variant == view.experiment.baseline
-                         ? " (baseline)"
-                         : fmt::format(" ({})", format_quantity(*speedup, Unit::times));
+  [[nodiscard]] Bar bar_of(const Group& series) const {
+    const Result& row = *series.marks[0].row;
+    const double value = value_of(series);
+    Bar bar{series.name, {value, value, value}, format_quantity(value, unit())};
+    if (of_trials_ || !row.seconds) return bar;
+    const Interval& time = *row.seconds;
+    if (spec_.metric == "time") bar.value = time;
+    if (is_rate(spec_.metric))
+      bar.value = {value, value * time.estimate / time.high, value * time.estimate / time.low};
+    const auto speedup = metric_of(row, "speedup");
+    if (speedup && spec_.metric == "time" && view_.experiment.variants.size() > 1) {
+      const bool baseline = row.variant == view_.experiment.baseline;
+      bar.caption += fmt::format(" ({})", baseline ? "baseline" : format_speedup(*speedup));
     }
-    if (has_finding(result, Severity::warning)) bar.caption += " ⚠";
-    chart.bars.push_back(bar);
+    if (has_finding(row, Severity::warning)) bar.caption += " ⚠";
+    return bar;
   }
-  if (chart.bars.size() > 1 && chart.bars.size() <= most_bars) document.add_chart(chart);
-}
+
+  void draw_bars(const Group& panel) {
+    BarChart chart{title(spec_.x.empty() ? " of each variant" : " by " + spec_.x, panel),
+                   subtitle(), unit()};
+    chart.scale = spec_.y_scale;
+    const std::vector<Group> series = group_by(view_, panel.marks, spec_.lines);
+    const std::size_t most_groups = std::max<std::size_t>(2, most_bars / series.size());
+    const Strings across = spec_.x.empty() ? cases_ : Strings{spec_.x};
+    for (const Group& group : cut(group_by(view_, panel.marks, across), most_groups, "cases")) {
+      for (const Group& one :
+           cut(group_by(view_, group.marks, spec_.lines), most_bars, "bars of a group")) {
+        Bar bar = bar_of(one);
+        bar.colour = colour_of(one, find_named(series, one.name) - series.data());
+        (series.size() > 1 ? bar.group : bar.name) = group.name;
+        chart.bars.push_back(bar);
+      }
+    }
+    if (chart.bars.size() > 1 || asked()) document_.add_chart(chart);
+  }
+
+  /// In ascending order, if they are numbers.
+  std::vector<Value> side_of(const Group& panel, const std::string& dimension, Strings& names) {
+    std::vector<Value> values;
+    for (const Group& group : group_by(view_, panel.marks, {dimension}))
+      values.push_back(group.marks[0].at(dimension));
+    if (numeric_value(values[0])) std::ranges::sort(values);
+    values = cut(values, most_cells, "values of " + markdown::code(dimension));
+    for (const Value& value : values)
+      names.push_back(format_value(value, unit_of_param(view_.experiment.plugin, dimension)));
+    return values;
+  }
+
+  void draw_heatmap(const Group& panel) {
+    Heatmap map{title(fmt::format(" over {} and {}", spec_.x, spec_.y), panel), subtitle(), spec_.x,
+                spec_.y, unit()};
+    const std::vector<Value> xs = side_of(panel, spec_.x, map.columns),
+                             ys = side_of(panel, spec_.y, map.rows);
+    for (const Group& cell : group_by(view_, panel.marks, {spec_.x, spec_.y})) {
+      const std::size_t column = std::ranges::find(xs, cell.marks[0].at(spec_.x)) - xs.begin();
+      const std::size_t row = std::ranges::find(ys, cell.marks[0].at(spec_.y)) - ys.begin();
+      if (column < xs.size() && row < ys.size()) map.cells.push_back({column, row, value_of(cell)});
+    }
+    document_.add_chart(map);
+  }
+
+  static constexpr std::size_t most_points = 1000;
+
+  Document& document_;
+  const Run& run_;
+  const View& view_;
+  ChartSpec spec_;
+  bool of_trials_ = false;
+  Marks marks_;
+  Strings cases_;    // Dimensions that tell groups of bars apart, where no x does.
+  Strings best_of_;  // Tuned parameters that are not drawn.
+  std::set<std::string> left_out_;
+};
 
 }  // namespace
 
 void add_charts(Document& document, const Run& run, const View& view) {
-  const auto x = choose_x(view);
-  if (x) {
-    for (const std::string& metric : choose_metrics(view))
-      add_line_charts(document, run, view, *x, metric);
-  } else {
-    for (const std::string& metric : choose_bar_metrics(view))
-      add_bar_chart(document, view, metric);
-  }
+  const std::vector<ChartSpec>& asked = view.experiment.charts;
+  for (const ChartSpec& spec : asked.empty() ? choose_charts(view) : asked)
+    Drawing(document, run, view, spec).draw();
 }
 
 }  // namespace culab

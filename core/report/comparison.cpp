@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/json.hpp"
 #include "report/report.hpp"
 #include "report/sections.hpp"
 
@@ -11,15 +12,44 @@ namespace {
 
 using Grid = markdown::Table;
 
-constexpr std::size_t most_bars = 30;
+constexpr std::size_t most_bars = 30, most_same = 50, most_rows = 200, most_rows_in_json = 10'000;
 
-std::string outcome(const Result* result) {
-  return result == nullptr ? ""
-         : result->seconds ? format_time(*result)
-                           : std::string(name_of(result->status));
+std::string outcome(const Outline::Row* row) {
+  if (row == nullptr) return "";
+  return row->seconds ? format_time(*row->seconds, row->method.samples)
+                      : std::string(name_of(row->status));
 }
 
-BarChart change_chart(const std::vector<Pair>& pairs) {
+/// The worst first, and within each kind of change the largest.
+std::vector<Pair> in_order(std::vector<Pair> pairs) {
+  std::ranges::stable_sort(pairs, {}, [](const Pair& pair) {
+    const bool moved = pair.change == Change::slower || pair.change == Change::faster;
+    const double size = moved ? std::abs(std::log(pair.ratio.value_or(Interval{}).estimate)) : 0;
+    const bool fails = pair.change == Change::newly_fails || pair.change == Change::still_fails;
+    return std::tuple(!fails, pair.change == Change::same, pair.change, -size);
+  });
+  return pairs;
+}
+
+ComparisonFile file_of(const Comparison& comparison, std::span<const Pair> pairs) {
+  ComparisonFile file{.conclusion = comparison.conclusion(),
+                      .threshold = comparison.threshold,
+                      .warnings = comparison.warnings};
+  for (std::size_t i = 0; i < names_of(Change{}).size(); ++i)
+    file.counts[std::string(names_of(Change{})[i])] = comparison.count(static_cast<Change>(i));
+  for (const Pair& pair : pairs) {
+    if (pair.change == Change::same || file.rows.size() == most_rows_in_json) break;
+    const Outline::Row& row = pair.after != nullptr ? *pair.after : *pair.before;
+    file.rows.push_back({std::string(row.experiment), std::string(row.variant),
+                         std::string(row.label), row.params, pair.change,
+                         pair.before != nullptr ? pair.before->seconds : std::nullopt,
+                         pair.after != nullptr ? pair.after->seconds : std::nullopt, pair.ratio,
+                         std::string(row.message)});
+  }
+  return file;
+}
+
+BarChart change_chart(const Comparison& comparison, std::span<const Pair> pairs) {
   BarChart chart{.title = "Change in time",
                  .subtitle = "Left is faster, right is slower · lines are 95% intervals",
                  .unit = Unit::percent,
@@ -28,9 +58,9 @@ BarChart change_chart(const std::vector<Pair>& pairs) {
     if (!pair.ratio || chart.bars.size() == most_bars) continue;
     const auto [estimate, low, high] = *pair.ratio;
     const std::size_t vermilion = 3, blue = 0, grey = 7;
-    chart.bars.push_back({pair.label,
+    chart.bars.push_back({comparison.name_of(pair),
                           {estimate - 1, low - 1, high - 1},
-                          fmt::format("{:+.1f}% ({})", 100 * (estimate - 1), name_of(pair.change)),
+                          fmt::format("{:+.1f}% ({})", 100 * (estimate - 1), in_words(pair.change)),
                           pair.change == Change::slower   ? vermilion
                           : pair.change == Change::faster ? blue
                                                           : grey});
@@ -38,12 +68,12 @@ BarChart change_chart(const std::vector<Pair>& pairs) {
   return chart;
 }
 
-std::string pairs_table(std::span<const Pair> pairs) {
+std::string pairs_table(const Comparison& comparison, std::span<const Pair> pairs) {
   Grid table;
   for (const Pair& pair : pairs) {
     const bool bad = pair.change == Change::slower || pair.change == Change::newly_fails;
     table.row();
-    table.cell("Case", markdown::text(pair.label));
+    table.cell("Case", markdown::text(comparison.name_of(pair)));
     table.cell("Old", outcome(pair.before), Grid::right);
     table.cell("New", outcome(pair.after), Grid::right);
     table.cell("New ÷ old", pair.ratio ? fmt::format("{:.3f}", pair.ratio->estimate) : "",
@@ -51,7 +81,7 @@ std::string pairs_table(std::span<const Pair> pairs) {
     table.cell("95% interval",
                pair.ratio ? fmt::format("{:.3f} to {:.3f}", pair.ratio->low, pair.ratio->high) : "",
                Grid::right);
-    table.cell("Verdict", fmt::format("{0}{1}{0}", bad ? "**" : "", name_of(pair.change)));
+    table.cell("Verdict", fmt::format("{0}{1}{0}", bad ? "**" : "", in_words(pair.change)));
     table.cell("Cause", pair.change == Change::newly_fails || pair.change == Change::still_fails
                             ? markdown::text(pair.after->message)
                             : "");
@@ -60,9 +90,13 @@ std::string pairs_table(std::span<const Pair> pairs) {
 }
 
 std::string_view headline(const Comparison& comparison) {
-  if (comparison.regressed()) return "❌ **A regression**";
-  if (comparison.compared_all()) return "✅ **No regression was found**";
-  return comparison.compared_any() ? "➖ **Not all was compared**" : "➖ **Nothing was compared**";
+  switch (comparison.conclusion()) {
+    case Conclusion::regression: return "❌ **A regression**";
+    case Conclusion::no_regression: return "✅ **No regression was found**";
+    case Conclusion::incomplete: return "➖ **Not all was compared**";
+    case Conclusion::nothing_compared: break;
+  }
+  return "➖ **Nothing was compared**";
 }
 
 std::string describe(std::string_view side, const Run& run) {
@@ -74,9 +108,12 @@ std::string describe(std::string_view side, const Run& run) {
 
 }  // namespace
 
-Files render_comparison(const Comparison& comparison, const Run& before, const Run& after) {
-  std::vector<Pair> pairs = comparison.pairs;
-  std::ranges::stable_sort(pairs, {}, &Pair::change);
+Files render_comparison(const Comparison& comparison) {
+  const Run &before = comparison.before->run, &after = comparison.after->run;
+  const std::vector<Pair> pairs = in_order(comparison.pairs);
+  const std::size_t changed = pairs.size() - comparison.count(Change::same);
+  const auto shown =
+      std::span(pairs).first(std::min({pairs.size(), changed + most_same, most_rows}));
 
   Document document;
   document.add("# Comparison: " + markdown::text(after.title));
@@ -84,8 +121,13 @@ Files render_comparison(const Comparison& comparison, const Run& before, const R
   for (const std::string& warning : comparison.warnings)
     document.add("⚠ " + markdown::text(warning));
   document.add(markdown::bullets({describe("Old", before), describe("New", after)}));
-  if (const BarChart chart = change_chart(pairs); !chart.bars.empty()) document.add_chart(chart);
-  document.add(pairs_table(pairs));
+  if (const BarChart chart = change_chart(comparison, pairs); !chart.bars.empty())
+    document.add_chart(chart);
+  document.add(pairs_table(comparison, shown));
+  if (shown.size() < pairs.size())
+    document.add(fmt::format(
+        "{} more {}.", count_of(pairs.size() - shown.size(), "row"),
+        shown.size() < changed ? "are left out; see `comparison.json`" : "stayed the same"));
   document.add(
       "## Method",
       fmt::format("A case is *slower* or *faster* if its whole interval lies beyond the threshold "
@@ -93,7 +135,9 @@ Files render_comparison(const Comparison& comparison, const Run& before, const R
                   "It is the *same* if its whole interval lies within the threshold. Otherwise it "
                   "is *unclear*: a finer `precision` or more `repeats` may settle it.",
                   format_quantity(comparison.threshold, Unit::percent)));
-  return document.finish();
+  Files files = document.finish();
+  files["comparison.json"] = format_comparison(file_of(comparison, pairs));
+  return files;
 }
 
 }  // namespace culab

@@ -9,6 +9,8 @@
 namespace culab {
 namespace {
 
+constexpr std::size_t usual_line_bytes = 256;
+
 std::string text_field(std::string_view raw) {
   std::string text = printable(raw);
   // A spreadsheet would run these as a formula.
@@ -69,6 +71,9 @@ Strings fixed_fields(const Result& result) {
 std::string render_csv(const Run& run) {
   Strings headings{"experiment", "case",    "variant",     "gpu",          "card",  "status",
                    "verified",   "seconds", "seconds_low", "seconds_high", "timer", "message"};
+  const bool labelled =
+      std::ranges::any_of(run.results, [](const Result& row) { return !row.label.empty(); });
+  if (labelled) headings.emplace_back("label");
   const Strings params = add_param_headings(headings, run);
   Strings metrics;
   for (const Experiment& experiment : run.experiments) {
@@ -82,8 +87,10 @@ std::string render_csv(const Run& run) {
     headings.push_back(text_field(has(headings, name) ? "metric_" + name : name));
 
   std::string csv = join(headings, ",") + '\n';
+  csv.reserve(usual_line_bytes * run.results.size());
   for (const Result& result : run.results) {
     Strings fields = fixed_fields(result);
+    if (labelled) fields.push_back(text_field(result.label));
     add_param_fields(fields, params, with_values(result.params, result.tuned));
     for (const std::string& name : metrics) fields.push_back(number_field(metric_of(result, name)));
     csv += join(fields, ",") + '\n';

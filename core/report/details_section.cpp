@@ -12,6 +12,7 @@ namespace {
 using Grid = markdown::Table;
 
 constexpr std::size_t most_details = 50, most_labels = 4;
+constexpr std::size_t most_notes = 20, most_note_letters = 2000;
 
 /// Says each text once, with the rows that it is true of.
 class Remarks {
@@ -23,7 +24,10 @@ class Remarks {
   /// Texts with one key differ only in their figures, and the last speaks for them all.
   void add(const std::string& key, const std::string& text, const Result& result) {
     Remark* remark = find_named(remarks_, key);
-    if (remark == nullptr && remarks_.size() == most_details) return;
+    if (remark == nullptr && remarks_.size() == most_details) {
+      ++untold_;
+      return;
+    }
     if (remark == nullptr) remark = &remarks_.emplace_back(Remark{key, text});
     remark->varies |= text != remark->text;
     remark->text = text;
@@ -37,6 +41,9 @@ class Remarks {
                                   remark.varies ? ", in the last of them" : "",
                                   markdown::text(remark.text)));
     }
+    if (untold_ > 0)
+      lines.push_back(
+          fmt::format("{} {} more: see `results.json`.", sign, count_of(untold_, "row")));
     return lines;
   }
 
@@ -62,6 +69,7 @@ class Remarks {
 
   const View& view_;
   std::vector<Remark> remarks_;
+  std::size_t untold_ = 0;
 };
 
 /// The last row of the variant that `wanted` accepts: in a sweep, the largest as a rule.
@@ -191,7 +199,13 @@ void add_findings(Document& document, const Result& result) {
 }
 
 void add_reported(Document& document, const View& view, const Result& result) {
-  for (const std::string& note : result.notes) document.add(markdown::text(note));
+  for (const std::string& note :
+       std::span(result.notes).first(std::min(result.notes.size(), most_notes)))
+    document.add(markdown::text(note.substr(0, most_note_letters)) +
+                 (note.size() > most_note_letters ? "…" : ""));
+  if (result.notes.size() > most_notes)
+    document.add(fmt::format("{} more are in `results.json`.",
+                             count_of(result.notes.size() - most_notes, "note")));
   document.add(markdown::bullets(diagnosis_lines(result)));
   add_plugin_charts(document, view, result);
   for (const Table& table : result.tables)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/html.hpp"
 #include "report/markdown.hpp"
 
 namespace culab {
@@ -36,6 +37,7 @@ void Document::add_image(const std::string& title, std::string svg) {
 Files Document::finish() const {
   Files files = charts_;
   files["report.md"] = text_;
+  files["report.html"] = render_html(files);
   return files;
 }
 

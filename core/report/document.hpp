@@ -1,4 +1,4 @@
-// A Markdown file with its charts.
+// A Markdown file with its charts, and the same as one page of HTML.
 #pragma once
 
 #include <map>

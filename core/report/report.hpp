@@ -10,8 +10,8 @@ namespace culab {
 /// analysed.
 Files render_report(const Run& run);
 
-/// report.md and its chart.
-Files render_comparison(const Comparison& comparison, const Run& before, const Run& after);
+/// The report, its chart and comparison.json.
+Files render_comparison(const Comparison& comparison);
 
 std::string render_csv(const Run& run);
 

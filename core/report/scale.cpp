@@ -37,7 +37,7 @@ bool drawable(double value) {
   return std::abs(value) < 1e100;
 }
 
-Scale::Scale(std::vector<double> values, Unit unit, Kind kind) {
+Scale::Scale(std::vector<double> values, Unit unit, Kind kind, Scaling scaling) {
   std::erase_if(values, [](double value) { return !drawable(value); });
   if (!values.empty())
     std::tie(low_, high_) = std::pair(std::ranges::min(values), std::ranges::max(values));
@@ -50,6 +50,8 @@ Scale::Scale(std::vector<double> values, Unit unit, Kind kind) {
   std::ranges::sort(values);
   if (logarithmic_ && kind == position)
     logarithmic_ = values[values.size() / 2] < 0.3 * high_ || values.size() < 4;
+  if (scaling != Scaling::automatic)
+    logarithmic_ = scaling == Scaling::log && low_ > 1e-100 && high_ > 1.001 * low_;
   if (logarithmic_) {
     make_logarithmic(unit, kind, unit == Unit::bytes || std::ranges::all_of(values, power_of_two));
   } else {

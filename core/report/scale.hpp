@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/chart_spec.hpp"
 #include "model/units.hpp"
 
 namespace culab {
@@ -22,8 +23,9 @@ class Scale {
     narrow,    // Only as wide as the values, and always linear.
   };
 
-  /// Values that cannot be drawn are passed over. There need not be any.
-  Scale(std::vector<double> values, Unit unit, Kind kind);
+  /// Values that cannot be drawn are passed over. There need not be any. A scale that must hold
+  /// zero is linear, whatever is asked.
+  Scale(std::vector<double> values, Unit unit, Kind kind, Scaling scaling = Scaling::automatic);
 
   /// From 0 to 1.
   [[nodiscard]] double place(double value) const;

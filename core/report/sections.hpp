@@ -28,6 +28,7 @@ void add_appendix(Document& document, const Run& run);
 std::string row_label(const View& view, const Result& result);
 
 /// "1.40 ms ± 0.2%".
+std::string format_time(const Interval& seconds, std::size_t samples);
 std::string format_time(const Result& result);
 
 }  // namespace culab

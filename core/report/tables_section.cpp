@@ -38,6 +38,7 @@ std::string status_text(const Result& result) {
 }
 
 void add_case_cells(Grid& table, const View& view, const Result& result) {
+  table.cell("Case", markdown::text(result.label));
   for (const auto& [name, value] : result.params) {
     if (!has(view.varying, name)) continue;
     table.cell("param " + name, markdown::text(name),
@@ -56,10 +57,9 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
   const auto speedup =
       view.experiment.variants.size() > 1 ? speedup_over(baseline, result) : std::nullopt;
   table.cell("Speed-up",
-             !speedup ? ""
-             : baseline == &result
-                 ? "baseline"
-                 : format_quantity(speedup->estimate, Unit::times) + plus_or_minus(*speedup),
+             !speedup              ? ""
+             : baseline == &result ? "baseline"
+                                   : format_speedup(speedup->estimate) + plus_or_minus(*speedup),
              Grid::right);
   table.cell(
       "Bandwidth",
@@ -106,25 +106,45 @@ void add_kernel_cells(Grid& table, const Result& result, const Card* card) {
              Grid::right);
 }
 
-std::string results_table(const Run& run, const View& view, Rows rows) {
-  const bool timer_changed = std::ranges::any_of(rows, [](const Result& result) {
-    return result.timing && !result.timing->neighbour.empty();
-  });
-  Grid table;
-  for (const Rows one_case : cases_of(rows)) {
+struct TableLine {
+  const Result *result, *baseline;
+};
+
+/// If there are too many, the failures come first, and those that no expectation asked for before
+/// all.
+std::vector<TableLine> choose_lines(const View& view, std::size_t& left_out) {
+  std::vector<TableLine> lines;
+  for (const Rows one_case : cases_of(view.rows)) {
     for (const Result& result : one_case) {
       // In a sweep they would bury the figures. They are listed below the table.
       if (result.status == Status::skipped && view.experiment.cases > 1) continue;
-      table.row();
-      add_case_cells(table, view, result);
-      table.cell("Card", view.gpus.size() > 1 ? markdown::text(result.gpu) : "");
-      add_figure_cells(table, view, result, baseline_in(view.experiment, one_case));
-      add_error_cells(table, result);
-      table.cell("Timer", timer_changed ? timer_text(result) : "");
-      add_kernel_cells(table, result, card_of(run, result));
-      table.cell("Limited by", markdown::text(result.limit));
-      table.cell("Status", status_text(result));
+      lines.push_back({&result, baseline_in(view.experiment, one_case)});
     }
+  }
+  if (lines.size() <= most_table_rows) return lines;
+  std::ranges::stable_sort(lines, {}, [](const TableLine& line) {
+    return std::pair(!is_failure(line.result->status), line.result->expected);
+  });
+  left_out = lines.size() - most_table_rows;
+  lines.resize(most_table_rows);
+  return lines;
+}
+
+std::string results_table(const Run& run, const View& view, const std::vector<TableLine>& lines) {
+  const bool timer_changed = std::ranges::any_of(lines, [](const TableLine& line) {
+    return line.result->timing && !line.result->timing->neighbour.empty();
+  });
+  Grid table;
+  for (const auto& [result, baseline] : lines) {
+    table.row();
+    add_case_cells(table, view, *result);
+    table.cell("Card", view.gpus.size() > 1 ? markdown::text(result->gpu) : "");
+    add_figure_cells(table, view, *result, baseline);
+    add_error_cells(table, *result);
+    table.cell("Timer", timer_changed ? timer_text(*result) : "");
+    add_kernel_cells(table, *result, card_of(run, *result));
+    table.cell("Limited by", markdown::text(result->limit));
+    table.cell("Status", status_text(*result));
   }
   return table.render();
 }
@@ -151,24 +171,31 @@ std::string cards_table(const View& view, Rows rows) {
 }
 
 std::string fixed_params(const View& view) {
-  Strings fixed = names_in(view.experiment.plugin.params);
-  std::erase_if(fixed, [&](const std::string& name) {
-    // Only the other variants run with them.
-    const std::optional<Tune>& tune = view.experiment.tune;
-    return has(view.varying, name) ||
-           (tune && has(tune->over, name) && view.experiment.variants.size() == 1);
-  });
-  if (fixed.empty() || view.rows.empty()) return "";
-  return fmt::format("With {}:", markdown::text(describe_params(view.experiment.plugin,
-                                                                view.rows[0].params, fixed)));
+  if (view.rows.empty()) return "";
+  const Strings tuned = view.experiment.tune.value_or(Tune{}).over;
+  Strings fixed = names_in(view.experiment.plugin.params), untuned = tuned;
+  std::erase_if(
+      fixed, [&](const std::string& name) { return has(view.varying, name) || has(tuned, name); });
+  std::erase_if(untuned, [&](const std::string& name) { return has(view.varying, name); });
+  const auto describe = [&](const Strings& names) {
+    return markdown::text(describe_params(view.experiment.plugin, view.rows[0].params, names));
+  };
+  Strings parts;
+  if (!fixed.empty()) parts.push_back(describe(fixed));
+  if (!untuned.empty()) parts.push_back(describe(untuned) + " unless tuned");
+  return parts.empty() ? "" : fmt::format("With {}:", join(parts, ", and "));
 }
 
 }  // namespace
 
+std::string format_time(const Interval& seconds, std::size_t samples) {
+  return format_quantity(seconds.estimate, Unit::seconds) +
+         (samples > 1 ? plus_or_minus(seconds) : "");
+}
+
 std::string format_time(const Result& result) {
-  if (!result.seconds || !result.timing) return "";
-  return format_quantity(result.seconds->estimate, Unit::seconds) +
-         (result.timing->samples > 1 ? plus_or_minus(*result.seconds) : "");
+  return result.seconds && result.timing ? format_time(*result.seconds, result.timing->samples)
+                                         : "";
 }
 
 std::string row_label(const View& view, const Result& result) {
@@ -177,13 +204,14 @@ std::string row_label(const View& view, const Result& result) {
 }
 
 void add_tables(Document& document, const Run& run, const View& view) {
-  const Rows shown = view.rows.first(std::min(view.rows.size(), most_table_rows));
+  std::size_t left_out = 0;
+  const std::vector<TableLine> lines = choose_lines(view, left_out);
   document.add(fixed_params(view));
-  document.add(cards_table(view, shown));
-  document.add(results_table(run, view, shown));
-  if (shown.size() < view.rows.size())
-    document.add(fmt::format("{} more are in `results.csv`.",
-                             count_of(view.rows.size() - shown.size(), "row")));
+  if (view.rows.size() <= most_table_rows) document.add(cards_table(view, view.rows));
+  document.add(results_table(run, view, lines));
+  if (left_out > 0)
+    document.add(fmt::format("Failures come first. {} more are in `results.csv`.",
+                             count_of(left_out, "row")));
 }
 
 }  // namespace culab

@@ -51,7 +51,8 @@ std::string best_table(const View& view, const Tuning& tuning) {
   for (const Finalist& one : best) {
     const double seconds = one.seconds.estimate;
     const double behind = seconds / best[0].seconds.estimate - 1;
-    std::string standing = fmt::format("{:.1f}% slower", 100 * behind);
+    std::string standing =
+        behind < 1 ? fmt::format("{:.1f}% slower", 100 * behind) : format_speedup(1 / (1 + behind));
     if (!tuning.finalists.empty() && is_tied(tuning, one)) standing = "tied";
     if (&one == best.data()) standing = tuning.finalists.empty() ? "best so far" : "**winner**";
     table.row();
@@ -130,7 +131,7 @@ void add_tuning(Document& document, const View& view) {
     document.add(best_table(view, tuning));
     if (!result.tuned.empty()) document.add(lines_to_use(view.experiment.plugin, result));
     document.add(
-        "What mattered: how much slower the best candidate with each parameter's worst value was.",
+        "What mattered: how much slower a leading candidate became when only this value changed.",
         influence_table(view, tuning));
     document.add(markdown::bullets(failure_lines(view, tuning)));
   }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 #include <utility>
 
 #include "model/error.hpp"
@@ -11,17 +13,6 @@
 
 namespace culab {
 namespace {
-
-Run load(const os::Path& file) {
-  const std::string text = os::read_file(file);
-  try {
-    return file.filename() == journal_file ? parse_journal(text) : parse_results(text);
-  } catch (const UsageError& error) {
-    throw UsageError(
-        fmt::format("{} is damaged or not for this culab: {}. Use an intact copy, or run again",
-                    file.string(), error.what()));
-  }
-}
 
 JournalEntry parse_entry(const std::string& line, std::size_t number) {
   try {
@@ -46,6 +37,9 @@ void require_same_question(const Run& earlier, const Run& now, const os::Path& f
     const PluginInfo& plugin = now.experiments[i].plugin;
     if (earlier.experiments[i].plugin.build.digest != plugin.build.digest)
       refuse(fmt::format("the plugin '{}'", plugin.name));
+    if (const std::string file = find_changed_file(earlier.experiments[i], now.experiments[i]);
+        !file.empty())
+      refuse(file);
   }
 }
 
@@ -53,9 +47,12 @@ void take_wording(Run& earlier, const Run& now) {
   earlier.title = now.title;
   earlier.description = now.description;
   earlier.config = now.config;
+  if (!now.source.empty()) earlier.source = now.source;
   earlier.fingerprint = now.fingerprint;
-  for (std::size_t i = 0; i < now.experiments.size(); ++i)
+  for (std::size_t i = 0; i < now.experiments.size(); ++i) {
     earlier.experiments[i].question = now.experiments[i].question;
+    earlier.experiments[i].charts = now.experiments[i].charts;
+  }
 }
 
 /// A finished row holds the trials of its case from then on.
@@ -68,14 +65,13 @@ void add_result(Run& run, Result result) {
   run.results.push_back(std::move(result));
 }
 
-}  // namespace
-
-Run parse_journal(std::string_view text) {
-  const Strings lines = split(text.substr(0, text.rfind('\n') + 1), '\n');
-  if (lines.empty()) throw UsageError("it has no first line");
-  Run run = parse_results(lines[0]);
-  for (std::size_t i = 1; i < lines.size(); ++i) {
-    JournalEntry entry = parse_entry(lines[i], i + 1);
+Run read_journal(std::istream& stream) {
+  std::string line;
+  const auto read_whole_line = [&] { return std::getline(stream, line) && !stream.eof(); };
+  if (!read_whole_line()) throw UsageError("it has no first line");
+  Run run = parse_results(line);
+  for (std::size_t number = 2; read_whole_line(); ++number) {
+    JournalEntry entry = parse_entry(line, number);
     if (entry.card) add_card(run.machine, *entry.card);
     if (entry.trial) run.open_trials.push_back(std::move(*entry.trial));
     if (entry.result) add_result(run, std::move(*entry.result));
@@ -85,24 +81,44 @@ Run parse_journal(std::string_view text) {
   return run;
 }
 
-Run load_results(const os::Path& path) {
+Run load(const os::Path& file, const OnResult& on_result = {}) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream)
+    throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
+  try {
+    return file.filename() == journal_file ? read_journal(stream) : read_results(stream, on_result);
+  } catch (const UsageError& error) {
+    throw UsageError(
+        fmt::format("{} is damaged or not for this culab: {}. Use an intact copy, or run again",
+                    file.string(), error.what()));
+  }
+}
+
+}  // namespace
+
+Run parse_journal(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  return read_journal(stream);
+}
+
+Run load_results(const os::Path& path, const OnResult& on_result) {
   if (is_regular_file(path) && path.extension() != ".md" && path.extension() != ".csv")
-    return load(path);
+    return load(path, on_result);
   for (const char* name : {results_file, journal_file}) {
-    if (exists(path / name)) return load(path / name);
+    if (exists(path / name)) return load(path / name, on_result);
   }
   throw UsageError(
       fmt::format("there are no results at {}; give a folder that 'culab run' wrote, or its {}",
                   path.string(), results_file));
 }
 
-Run load_latest(const os::Path& path) {
+Run load_latest(const os::Path& path, const OnResult& on_result) {
   const os::Path journal =
       (path.filename() == results_file ? path.parent_path() : path) / journal_file;
   std::error_code no_folder;
-  if (!exists(journal, no_folder)) return load_results(path);
+  if (!exists(journal, no_folder)) return load_results(path, on_result);
   Run run = load(journal);
-  if (run.results.empty()) run = load_results(path);
+  if (run.results.empty()) run = load_results(path, on_result);
   run.partial = true;
   return run;
 }
@@ -125,7 +141,13 @@ Journal::Journal(const os::Path& folder, Run fresh, Reuse reuse)
     run_ = std::move(*earlier);
   }
   // Written whole, which also drops a line that a kill cut short.
-  os::write_file(path_, to_json_line(run_));
+  os::write_file_in_pieces(path_, [&](const os::WritePiece& write) { write_journal(run_, write); });
+
+  // Or the list would be in memory twice whenever it grows.
+  std::size_t rows = 0;
+  for (const Experiment& experiment : run_.experiments)
+    rows += experiment.cases * experiment.variants.size();
+  run_.results.reserve(run_.shard.share_of(rows));
 }
 
 void Journal::add(const Card& card) {

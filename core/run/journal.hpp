@@ -12,13 +12,16 @@ namespace culab {
 /// A last line that was cut short is passed over. Throws UsageError for any other damage.
 Run parse_journal(std::string_view text);
 
+/// May drop parts of each result of a results.json, as soon as that is read.
+using OnResult = std::function<void(Result&)>;
+
 /// Reads a results.json, or a folder's; or the journal of a run that was killed before it wrote
 /// one.
-Run load_results(const os::Path& path);
+Run load_results(const os::Path& path, const OnResult& on_result = {});
 
 /// The same, unless a journal lies beside the results. Then a later run did not finish: it gives
 /// what that has so far or, failing that, the earlier results as unfinished.
-Run load_latest(const os::Path& path);
+Run load_latest(const os::Path& path, const OnResult& on_result = {});
 
 /// The latest that a folder knows, if it knows anything.
 std::optional<Run> load_progress(const os::Path& folder);

@@ -187,6 +187,7 @@ void Lane::label(const Task& task, Result& result) const {
   const Experiment& experiment = task.step->experiment;
   result.experiment = experiment.name;
   result.case_index = task.case_index;
+  result.label = task.step->sweep.label_at(task.case_index);
   result.params = task.job.params;
   if (uses_gpu(experiment)) {
     result.gpu = card_.name;

@@ -26,6 +26,10 @@ void require_kin(const Part& first, const Part& part) {
     refuse("it comes from another config, or other --set or --only flags");
   if (!std::ranges::equal(part.run.experiments, first.run.experiments, same_cases))
     refuse("its plugins have other variants or parameters");
+  for (std::size_t i = 0; i < part.run.experiments.size(); ++i) {
+    const std::string file = find_changed_file(part.run.experiments[i], first.run.experiments[i]);
+    if (!file.empty()) refuse(fmt::format("{} held other data; run one of them again", file));
+  }
   if (part.run.shard.count != first.run.shard.count)
     refuse(fmt::format("one is of {} and the other of {}; merge each set by itself first",
                        count_of(part.run.shard.count, "shard"), first.run.shard.count));
@@ -126,6 +130,7 @@ Run merge(std::vector<Part> parts) {
     run.concurrent |= more.concurrent;
   }
   run.shard = {};
+  run.source.clear();  // They stay in the part's folder.
   run.partial |= !run.missing_shards.empty();
   return run;
 }

@@ -42,7 +42,10 @@ class Queue {
       }
       const Mode mode = settings_.profile ? Mode::bare : Mode::measure;
       if (!variants.empty())
-        return Task{step, index, {step->sweep.at(index), variants, step->experiment.measure, mode}};
+        return Task{
+            step,
+            index,
+            {step->sweep.at(index), variants, step->experiment.measure, mode, {}, step->files}};
     }
     return std::nullopt;
   }

@@ -97,6 +97,10 @@ Result Trials::run(const Params& values, const BuiltKernels& kernels, double lim
   job.params = with_values(job.params, values);
   job.kernels = kernels;
   job.trial = limit;
+  // The case's own values may be very slow, and still give the gain.
+  const bool patient = longest_ == 0 || includes(job_.params, values);
+  const double patience = std::max(least_patience, patience_factor * longest_);
+  step_.experiment.timeout = patient ? timeout_ : std::min(timeout_, patience);
   const double start = os::now();
   Outcome outcome = supervisor_.run(step_, job);
   if (!outcome.deferred.empty()) {
@@ -106,13 +110,12 @@ Result Trials::run(const Params& values, const BuiltKernels& kernels, double lim
     return run(values, kernels, limit);
   }
 
-  const Result& result = outcome.results.at(0);
+  Result& result = outcome.results.at(0);
   if (result.postponed) throw Postponed(result);
-  if (result.status == Status::ok) {
-    longest_ = std::max(longest_, os::now() - start);
-    step_.experiment.timeout =
-        std::min(timeout_, std::max(least_patience, patience_factor * longest_));
-  }
+  if (result.status == Status::ok) longest_ = std::max(longest_, os::now() - start);
+  if (result.status == Status::timeout && step_.experiment.timeout < timeout_)
+    result.message = "It was stopped after " + format_quantity(patience, Unit::seconds) +
+                     ", which is far longer than others took.";
   return result;
 }
 

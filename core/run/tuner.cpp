@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyse/peaks.hpp"
 #include "os/system.hpp"
 #include "run/privacy.hpp"
 #include "space/search.hpp"
@@ -17,6 +18,7 @@ namespace {
 constexpr double drop_margin = 1.15;
 constexpr std::size_t least_finalists = 5, most_finalists = 8;
 constexpr int rounds = 3;
+constexpr double own_advantage = 0.995;  // Less is no reason to change the case's own values.
 constexpr std::size_t most_message_letters = 400;
 
 std::string message_of(const Result& result) {
@@ -93,6 +95,8 @@ void Tuner::show_progress(std::size_t planned, std::size_t earlier) const {
 void Tuner::search() {
   const std::vector<TunedParam>& tuned = task_.step->tuned;
   const Space space = space_of(*task_.step, task_.job.params);
+  emptiness_ = why_unsearchable(space, tune_);
+  if (!emptiness_.empty()) return;
   Search search(space, tune_.tries, tune_.seed);
   if (tune_.seconds > 0) search.go_by_promise();
   tuning_.candidates = search.count();
@@ -121,10 +125,13 @@ void Tuner::search() {
       return has_time();
     });
   }
-  if (tuning_.trials.empty()) emptiness_ = explain_emptiness(space);
 }
 
 void Tuner::disqualify(const Params& values, const Result& result) {
+  if (values == own_values_) {
+    tuning_.untuned.reset();
+    tuning_.no_gain = verb_for(end_of(result), 1);
+  }
   const auto trial = std::ranges::find(tuning_.trials, values, &Trial::values);
   if (trial == tuning_.trials.end()) return;
   *trial = {values, end_of(result), 0, message_of(result), trial->at};
@@ -148,7 +155,7 @@ std::optional<Census> Tuner::race() {
     bool finalist = true;  // The case's own values run for the gain, even from outside the space.
     BuiltKernels kernels;
     std::vector<Interval> times;
-    std::optional<Census> census;
+    Result last;
   };
   std::vector<Runner> runners;
   for (const Params& values : choose_finalists()) runners.push_back({values});
@@ -156,6 +163,7 @@ std::optional<Census> Tuner::race() {
   if (runners.empty()) return std::nullopt;
   const auto own = std::ranges::find(tuning_.trials, own_values_, &Trial::values);
   const bool own_failed = own != tuning_.trials.end() && !passed(own->end);
+  if (own_failed) tuning_.no_gain = verb_for(own->end, 1);
   if (!own_failed && std::ranges::count(runners, own_values_, &Runner::values) == 0)
     runners.push_back({own_values_, own != tuning_.trials.end()});
   for (Runner& runner : runners) runner.kernels = trials_.build(runner.values);
@@ -167,18 +175,24 @@ std::optional<Census> Tuner::race() {
       const Result result = trials_.run(runner.values, runner.kernels, 0);
       if (!result.seconds) disqualify(runner.values, result);
       runner.times.push_back(result.seconds.value_or(Interval{}));
-      runner.census = result.timing.value_or(Timing{}).census;
+      runner.last = result;
       return !result.seconds;
     });
   }
 
-  std::ranges::sort(runners, {},
-                    [](const Runner& runner) { return combine(runner.times).estimate; });
+  std::ranges::sort(runners, {}, [&](const Runner& runner) {
+    return combine(runner.times).estimate * (runner.values == own_values_ ? own_advantage : 1);
+  });
   for (const Runner& runner : runners) {
     if (runner.finalist) tuning_.finalists.push_back({runner.values, combine(runner.times)});
-    if (runner.values == own_values_) tuning_.untuned = combine(runner.times);
+    if (runner.values != own_values_) continue;
+    if (is_same_work(runner.last.work, runners[0].last.work)) {
+      tuning_.untuned = combine(runner.times);
+    } else {
+      tuning_.no_gain = "does other work";
+    }
   }
-  return runners.empty() ? std::nullopt : runners[0].census;
+  return runners.empty() ? std::nullopt : runners[0].last.timing.value_or(Timing{}).census;
 }
 
 Result Tuner::crown(const std::function<Result(const Params&)>& measure) {
@@ -198,7 +212,6 @@ Result Tuner::crown(const std::function<Result(const Params&)>& measure) {
     }
     disqualify(values, result);
     tuning_.finalists.erase(tuning_.finalists.begin());
-    if (values == own_values_) tuning_.untuned.reset();
   }
   return without_winner();
 }

@@ -64,11 +64,53 @@ void refuse_traps(const std::string& text) {
        {words(".", "it takes whole numbers only; multiply both sides to be rid of the fraction"),
         words("^", "write a power as a product or with **"),
         words("<<", "write a shift as a product or with **"),
-        words(">>", "write a shift as a division")}) {
+        words(">>", "write a shift as a division"), words("=<", "write =< as <="),
+        words("=>", "write => as >=")}) {
     if (contains(text, signs)) throw UsageError(std::string(remedy));
   }
-  if (chains_comparisons(text))
-    throw UsageError("it has two comparisons in a row; join them with &&, as in 1 <= x && x <= 9");
+}
+
+[[noreturn]] void refuse_name(const std::string& name, const Strings& known) {
+  for (const auto& [word, remedy] :
+       {words("not", "write 'not x' as !(x)"),
+        words("in", "write 'x in [1, 2]' as x == 1 || x == 2"),
+        words("if", "write 'a if b else c' as b ? a : c"), words("AND", "write AND as &&"),
+        words("OR", "write OR as ||")}) {
+    if (name == word) throw UsageError(std::string(remedy));
+  }
+  throw UsageError(fmt::format("'{}' is not a parameter; {}", name, suggest(name, known)));
+}
+
+/// Writes each number, such as 48KiB or 1_000, and each quoted word as plain digits.
+std::string with_plain_numbers(const std::string& text,
+                               const std::function<double(const std::string&)>& for_word) {
+  const auto in_word = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_';
+  };
+  std::string plain;
+  for (auto at = text.begin(); at != text.end();) {
+    const bool quoted = *at == '\'' || *at == '"';
+    auto end =
+        quoted ? std::find(at + 1, text.end(), *at) : std::find_if_not(at, text.end(), in_word);
+    if (quoted && end == text.end()) throw UsageError("a quotation mark has no partner");
+    if (quoted) {
+      plain += fmt::format("{:.0f}", for_word({at + 1, end++}));
+    } else if (std::isdigit(static_cast<unsigned char>(*at)) != 0) {
+      plain += fmt::format("{:.0f}", parse_number(std::string(at, end), Unit::bytes).real);
+    } else {
+      plain.append(at, end = std::max(end, at + 1));
+    }
+    at = end;
+  }
+  return plain;
+}
+
+double least(const double* values, int count) {
+  return *std::min_element(values, values + count);
+}
+
+double most(const double* values, int count) {
+  return *std::max_element(values, values + count);
 }
 
 }  // namespace
@@ -97,10 +139,11 @@ class Constraints::Parser : public mu::Parser {
         "**", +[](double a, double b) { return std::trunc(std::pow(a, b)); }, mu::prPOW,
         mu::oaRIGHT);
     DefineInfixOprt("!", +[](double a) { return apply<std::equal_to<>>(a, 0); }, mu::prPOW + 1);
-    DefineFun("min", +[](double a, double b) { return std::min(a, b); });
-    DefineFun("max", +[](double a, double b) { return std::max(a, b); });
-    DefineConst("true", 1);
-    DefineConst("false", 0);
+    DefineFun("min", least);
+    DefineFun("max", most);
+    DefineFun("abs", +[](double a) { return std::abs(a); });
+    for (const char* word : {"true", "True"}) DefineConst(word, 1);
+    for (const char* word : {"false", "False"}) DefineConst(word, 0);
   }
 
   /// Its names must be defined by now.
@@ -124,7 +167,10 @@ Constraints::Constraints(const Strings& texts, const PluginInfo& plugin) {
     choices = joined(choices, param.choices);
   }
   for (std::string text : texts) {
-    std::erase_if(text, [](char letter) { return letter == '\'' || letter == '"'; });
+    text = with_plain_numbers(text, [&](const std::string& word) {
+      if (has(choices, word)) return number_for(word);
+      throw UsageError(fmt::format("'{}' is not a choice; {}", word, suggest(word, choices)));
+    });
     refuse_traps(text);
     Parser& parser = *parsers_.emplace_back(std::make_unique<Parser>());
     try {
@@ -135,19 +181,22 @@ Constraints::Constraints(const Strings& texts, const PluginInfo& plugin) {
           parser.DefineVar(name, &values_[param - plugin.params.data()]);
         } else if (has(choices, name)) {
           parser.DefineConst(name, number_for(name));
-        } else if (name == "not") {
-          throw UsageError("write 'not x' as !(x)");
         } else if (!parser.knows(name)) {
-          throw UsageError(fmt::format("'{}' is not a parameter; {}", name,
-                                       suggest(name, names_in(plugin.params))));
+          refuse_name(name, joined(names_in(plugin.params), choices));
         }
       }
+      if (chains_comparisons(text))
+        throw UsageError(
+            "it has two comparisons in a row; join them with &&, as in 1 <= x && x <= 9");
       parser.read(text);
     } catch (const mu::ParserError& error) {
+      if (std::ranges::count(text, '(') != std::ranges::count(text, ')'))
+        throw UsageError(
+            "a bracket has no partner; in a list, put a condition with a comma in quotes");
       const std::string token = trimmed(error.GetToken());
       throw UsageError(fmt::format(
-          "it cannot be read{}; it takes + - * / % **, == != < <= > >=, && || !, min, max and "
-          "brackets that match",
+          "it cannot be read{}; it takes + - * / % **, == != < <= > >=, && || !, ?:, min, max and "
+          "abs",
           token.empty() ? "" : " at '" + token + "'"));
     }
   }

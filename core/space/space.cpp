@@ -100,16 +100,28 @@ Sample sample(const Space& space, std::size_t most, std::mt19937_64& random) {
                                                   : probe(space, most, random);
 }
 
-std::string explain_emptiness(const Space& space) {
-  const auto number = [](double count) { return format_quantity(count, Unit::none); };
+std::string why_unsearchable(const Space& space, const Tune& tune) {
+  const auto number = [](auto count) {
+    return format_quantity(static_cast<double>(count), Unit::none);
+  };
   const double all = combinations_in(space);
-  if (all <= most_looked_at)
+  const std::size_t needed = std::min(tune.tries, Tune{}.tries);
+  std::mt19937_64 random(tune.seed);
+  const auto [points, count] = sample(space, needed, random);
+  if (all <= most_looked_at && count == 0)
     return fmt::format("'where' leaves none of the {} of 'over'; loosen it, or add values",
                        count_of(static_cast<std::size_t>(all), "combination"));
-  return fmt::format(
-      "'where' passes none of {} combinations drawn from the {} of 'over'; list fewer values "
-      "there, such as only powers of two",
-      number(most_looked_at), number(all));
+  if (all > most_looked_at && points.size() < needed)
+    return fmt::format(
+        "'where' passes {} of {} combinations drawn from the {} of 'over', which is too few to "
+        "search; list fewer values there, such as only powers of two",
+        points.size(), number(most_looked_at), number(all));
+  const bool wants_all = tune.tries == most_tries && tune.seconds == 0;
+  if (wants_all && (count == 0 || count > most_tries))
+    return fmt::format(
+        "the budget is for all candidates, and there may be more than {}; give a smaller one",
+        number(most_tries));
+  return "";
 }
 
 }  // namespace culab

@@ -34,7 +34,7 @@ struct Sample {
 /// space that is too large to walk is only probed, and so may give fewer.
 Sample sample(const Space& space, std::size_t most, std::mt19937_64& random);
 
-/// Why a sample of this space had no points, with the remedy.
-std::string explain_emptiness(const Space& space);
+/// Why the space cannot be searched as asked, with the remedy. Empty if it can.
+std::string why_unsearchable(const Space& space, const Tune& tune);
 
 }  // namespace culab

@@ -66,7 +66,7 @@ void look_for_cached_work(Session& session, Contender& contender) {
   const auto finding = judge_first_run(contender);
   if (gives_expected_values(session, contender)) return;  // A decoy would have nothing to match.
   if (finding && session.workspace.has_inputs() && ignores_inputs(session, contender))
-    contender.result.suspicion = finding;
+    contender.result.suspicion = *finding;
 }
 
 }  // namespace culab

@@ -7,6 +7,7 @@
 
 #include "worker/execute.hpp"
 #include "worker/explain.hpp"
+#include "worker/files.hpp"
 #include "worker/session.hpp"
 
 namespace culab {
@@ -37,22 +38,42 @@ int exported(void* context, Argument... arguments) noexcept {
                   text_of(name)));
 }
 
-template <class T>
-void get_param(Session& session, const char* name, T* value) {
+const Param& read_param(Session& session, const char* name) {
   const Param* param = find_named(session.job.params, printable(text_of(name)));
   if (param == nullptr) undeclared("parameter", name);
   session.note_read(param->name);
+  return *param;
+}
+
+template <class T>
+void get_param(Session& session, const char* name, T* value) {
+  const Param& param = read_param(session, name);
   std::visit(
       [&](const auto& held) {
         if constexpr (requires { held.size(); }) {
           const Strings& choices =
-              find_named(session.bench.library.info.params, param->name)->choices;
+              find_named(session.bench.library.info.params, param.name)->choices;
           *value = static_cast<T>(std::ranges::find(choices, held) - choices.begin());
         } else {
           *value = static_cast<T>(held);
         }
       },
-      param->value);
+      param.value);
+}
+
+void get_text(Session& session, const char* name, const char** value) {
+  *value = std::get<std::string>(read_param(session, name).value).c_str();
+}
+
+void load(Session& session, const char* name, culab_array* given) {
+  const culab_array spec = widen(given);
+  require_known(spec.element_kind <= CULAB_FP8_E5M2 && spec.element_size > 0);
+  const ArrayData& array = session.loaded =
+      load_array(session.job, read_param(session, name), spec);
+  given->values = array.bytes.data();
+  given->count = array.bytes.size() / spec.element_size;
+  given->shape = array.shape.data();
+  given->dimensions = array.shape.size();
 }
 
 int wants(void* context, const char* variant) noexcept {
@@ -159,6 +180,7 @@ void printed_lines(Session& session, std::uint64_t* count) {
 void execute_bodies(Session& session, const culab_body* const* bodies, std::uint64_t count) {
   require_set_up(session);
   session.executed = true;
+  session.loaded = {};
   for (const culab_body* body : std::span(bodies, count)) {
     const std::string name = printable(text_of(body->variant));
     if (find_named(session.bench.library.info.variants, name) == nullptr)
@@ -268,7 +290,9 @@ void run_job(Bench& bench, const Job& job) {
                         .series = exported<add_series>,
                         .printed_lines = exported<printed_lines>,
                         .fail = fail,
-                        .launch = exported<launch>};
+                        .launch = exported<launch>,
+                        .text = exported<get_text>,
+                        .load = exported<load>};
   while (!session.contenders().empty()) {
     bench.channel.announce({});
     bench.library.entry.run(&host);

@@ -47,6 +47,11 @@ ParamInfo describe(const culab_param& param) {
       }
       info.value = info.choices[param.integer];
       break;
+    case CULAB_TEXT:
+    case CULAB_FILE:
+      info.text = param.type == CULAB_FILE ? TextKind::file : TextKind::text;
+      info.value = param.type == CULAB_FILE ? "" : text_of(param.text);
+      break;
     default: throw UsageError(fmt::format("'{}' has a type that needs a newer culab", info.name));
   }
   if (numeric_value(info.value) && (info.value < info.min || info.value > info.max)) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <set>
 
+#include "data/array_file.hpp"
 #include "worker/bench.hpp"
 #include "worker/timing/settings.hpp"
 #include "worker/verify/verifier.hpp"
@@ -81,6 +82,7 @@ class Session {
   Bench& bench;
   Job job;
   Workspace workspace;
+  ArrayData loaded;  // The last file that the plugin asked for.
   Contender* current = nullptr;
   bool later_run = false;  // What the plugin reports and prints now only repeats the first run.
   bool executed = false;

@@ -70,6 +70,9 @@ TEST_CASE("the answer is computed from the data") {
         "b is fastest in every case. With n = 100, b takes 50.0 µs. Against a, b is 2.00× faster.");
   set_time(run.results[0], 1e-9);
   CHECK(said().starts_with("a is fastest in 1 of 2 cases and b in 1. With n = 100, b takes"));
+  for (Result& result : run.results) result.label = result.case_index == 0 ? "small" : "large";
+  CHECK(said().starts_with("a is fastest for small; b for large. For large, b takes"));
+  for (Result& result : run.results) result.label.clear();
 }
 
 TEST_CASE("the answer claims no win in a case that had no contest") {
@@ -168,8 +171,7 @@ TEST_CASE("doubtful times are flagged") {
                  "above what the hardware allows");
   CHECK_CONTAINS(judged({.bytes = 3e9, .footprint = 1e6}).warnings.at(0),
                  "above what the hardware allows");
-  CHECK_CONTAINS(judged({}, [](Timing& timing) { timing.converged = false; }).warnings.at(0),
-                 "did not narrow");
+  CHECK(judged({}, [](Timing& timing) { timing.converged = false; }).warnings.empty());
   CHECK_CONTAINS(judged({}, [](Timing& timing) { timing.sm_clock = 0.55e9; }).warnings.at(0),
                  "clock fell");
   CHECK(judged({}, [](Timing& timing) { timing.sm_clock = 0.8e9; }).warnings.empty());

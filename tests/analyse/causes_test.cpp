@@ -39,9 +39,20 @@ TEST_CASE("each rung of the ladders gets its cause") {
   CHECK(row(transpose, "tiled").cause == Cause::bank_conflicts);
   CHECK(row(transpose, "padded").cause == Cause::memory);
   CHECK(row(matmul, "shared").cause == Cause::l1);
-  CHECK(row(matmul, "registers").cause == Cause::arithmetic);
+  CHECK(row(matmul, "cublas").cause == Cause::arithmetic);
   CHECK_CONTAINS(row(matmul, "cublas_bf16").limit, "tensor cores");
   CHECK(row(example("reduce"), "atomic").cause == Cause::atomics);
+  CHECK(row(example("heap_speed"), "builtin").cause == Cause::latency);
+}
+
+TEST_CASE("waste is put at a statement, and not at the brace where warps wait for their stores") {
+  Run run = captured();
+  Result& gather = *std::ranges::find(run.results, "uncoalesced_gather", &Result::variant);
+  std::vector<HotLine>& lines = gather.profiles.at(0).lines;
+  std::swap(lines.at(0), lines.at(1));
+  REQUIRE(lines[0].place.source == "}");
+  analyse(run);
+  CHECK(row(run, "uncoalesced_gather").findings.at(0).source.starts_with("out["));
 }
 
 TEST_CASE("where counters are refused the shape still speaks") {

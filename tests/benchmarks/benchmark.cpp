@@ -65,6 +65,18 @@ void overhead() {
   }
 }
 
+void scale() {
+  for (const int cases : {50'000, 100'000}) {
+    Sandbox box;
+    box.environment.pop_back();
+    must(box.run(idle_cases(cases)));
+    fmt::print("running {} cases: at most {:.0f} MB\n", cases, peak_megabytes());
+    const double seconds = must(box.culab({"compare", "out", "out", "--out", "both"})).seconds;
+    fmt::print("and comparing them: {:.2f} s, at most {:.0f} MB, a report of {} bytes\n", seconds,
+               peak_megabytes(), box.read("both/report.md").size());
+  }
+}
+
 void interrupt() {
   for (const int cases : {10, 10'000}) {
     const Sandbox box;
@@ -299,6 +311,7 @@ int main(int argc, char** argv) try {
   const Strings chosen(argv + 1, argv + argc);
   for (const auto& [name, part] : {std::pair{"limits", &limits},
                                    {"overhead", overhead},
+                                   {"scale", scale},
                                    {"interrupt", interrupt},
                                    {"merge", merge},
                                    {"edit", edit},

@@ -69,8 +69,9 @@ TEST_CASE("the tutorial works as typed") {
 TEST_CASE("the examples in the docs compile and check") {
   const Sandbox box;
   int examples = 0;
-  for (const char* page : {"README.md", "docs/sdk.md", "docs/config.md", "docs/measurement.md",
-                           "docs/clusters.md", "docs/explain.md", "docs/tuning.md"}) {
+  for (const char* page :
+       {"README.md", "docs/sdk.md", "docs/config.md", "docs/measurement.md", "docs/clusters.md",
+        "docs/explain.md", "docs/tuning.md", "docs/reports.md"}) {
     for (const Block& block : blocks_in(page)) {
       if (block.language != "yaml" && block.language != "cpp") continue;
       const std::string file = !block.argument.empty()   ? block.argument
@@ -95,6 +96,8 @@ TEST_CASE("the schema has the parser's keys and words") {
       {"/definitions/build/properties", experiment("x.cu", "build: {?: 1}")},
       {"/definitions/range/properties", experiment("demo", "params: {n: {?: 1}}")},
       {"/definitions/measure/properties", experiment("demo", "measure: {?: 1}")},
+      {"/definitions/chart/properties", experiment("demo", "charts: {?: 1}")},
+      {"/definitions/chart/properties/kind/enum", experiment("demo", "charts: {kind: ?}")},
       {"/definitions/tune/properties", experiment("demo", "tune: {?: 1}")},
       {"/definitions/expectation/properties", experiment("demo", "expect: {?: 1}")},
       {"/definitions/measure/properties/timer/enum", experiment("demo", "measure: {timer: ?}")},

@@ -17,7 +17,7 @@ inline int use_run(Run (*parse)(std::string_view), std::string_view text) {
   }
   analyse(run);
   render_report(run);
-  render_comparison(compare(run, run, 0.02), run, run);
+  render_comparison(compare(run, run, 0.02));
   parse_results(format_results(run));
   return 0;
 }

@@ -46,6 +46,8 @@ TEST_CASE("GPU: the ladders are right at ragged shapes") {
   for (const std::string& config :
        {experiment("transpose",
                    "measure: {max_time: 1us}, params: {rows: [1, 65], columns: [1, 1000]}"),
+        experiment("softmax",
+                   "measure: {max_time: 1us}, params: {rows: [1, 515], cols: [1, 33, 700]}"),
         experiment(
             "matmul",
             "measure: {max_time: 1us}, params: {m: [1, 130], n: [7, 136], k: [1, 36, 257]}")}) {

@@ -24,7 +24,7 @@ inline void check_known_programs(const Run& run) {
     CHECK((worst.kind == FindingKind::leak) == (name == "leak_in_loop"));
     CHECK(is_failure(result.status) == (worst.severity == Severity::error));
     CHECK_FALSE(worst.remedy.empty());
-    CHECK(result.program.value().trace);
+    CHECK((result.program && result.program->trace));
   }
 }
 

@@ -77,7 +77,7 @@ TEST_CASE("without the sanitizer a fault is put on the launch") {
 
 TEST_CASE("a handled failure is an error only if the program then gives up") {
   Result seen = seen_of("handled_failure");
-  Observed& observed = seen.program.value();
+  Observed& observed = *seen.program;
   observed.trace.value().failures.at(0).last = true;
   CHECK(judged(seen).status == Status::ok);
   observed.ending = "exited with code 1";
@@ -86,7 +86,7 @@ TEST_CASE("a handled failure is an error only if the program then gives up") {
 
 TEST_CASE("a read of unwritten memory that leaves the output alone is a warning") {
   Result seen = seen_of("total_never_cleared");
-  seen.program.value().poison_matters = false;
+  seen.program->poison_matters = false;
   CHECK(judged(seen).status == Status::ok);
   CHECK(judged(seen).findings.at(0).severity == Severity::warning);
 }

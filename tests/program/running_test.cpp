@@ -143,7 +143,7 @@ TEST_CASE("trace.json has a complete event for each span") {
   const Run run = load_results(source_folder / "reports/examples/programs");
   std::size_t spans = 0;
   for (const Result& result : run.results)
-    spans += result.program.value().trace.value().timeline.spans.size();
+    spans += result.program->trace.value().timeline.spans.size();
   const auto document = nlohmann::json::parse(format_trace_events(run));
   for (const auto& event : document.at("traceEvents")) {
     if (event.at("ph") == "X" && event.at("dur") >= 0 && event.at("ts") >= 0) --spans;

@@ -45,11 +45,28 @@ double bowl(const Point& point) {
 }  // namespace
 
 TEST_CASE("conditions are integer expressions, in the spelling of C or of Python") {
-  for (const char* text :
-       {"n / y == 3", "n // y == 3", "-n / y == -3", "n % y == 1", "1 + 2 * 3 == n", "n-y-1==4",
-        "n / y * y == 6", "y ** 3 == 8", "n > 1 && y > 1", "n < 1 or y != 1", "!(n < y)",
-        "n>1 and y>1", "min(n, y) == 2 && max(n, y) == 7", "(n > 1) + (y > 1) == 2",
-        "y == 2 || n / 0 > 1", "n * 1000000000 * 1000 > 6999999999999", "n >= 7", "!n + 1 == 1"}) {
+  for (const char* text : {"n / y == 3",
+                           "n // y == 3",
+                           "-n / y == -3",
+                           "n % y == 1",
+                           "1 + 2 * 3 == n",
+                           "n-y-1==4",
+                           "n / y * y == 6",
+                           "y ** 3 == 8",
+                           "n > 1 && y > 1",
+                           "n < 1 or y != 1",
+                           "!(n < y)",
+                           "n>1 and y>1",
+                           "min(n, y) == 2 && max(n, y) == 7",
+                           "(n > 1) + (y > 1) == 2",
+                           "y == 2 || n / 0 > 1",
+                           "n * 1000000000 * 1000 > 6999999999999",
+                           "n >= 7",
+                           "max(n, y, 9) == abs(-9)",
+                           "1KiB + 1_000 + 0x10 == 2040",
+                           "on == False",
+                           "(n > y ? n : y) == 7",
+                           "!n + 1 == 1"}) {
     INFO(text);
     CHECK(holds(text));
   }
@@ -74,7 +91,7 @@ TEST_CASE("a mistake in 'tune' gets its line and remedy") {
   const std::string over = "over: {n: [1, 2]}\n      ";
   for (const auto& [keys, words] : std::vector<std::pair<std::string, std::string>>{
            {over + "where: [n < 9, 'm > 1']", ":6: in 'm > 1', 'm' is not a parameter"},
-           {over + "where: (n < 2", ":6: in '(n < 2', it cannot be read"},
+           {over + "where: (n < 2", ":6: in '(n < 2', a bracket has no partner"},
            {over + "where: n = 2", "it cannot be read"},
            {over + "where: 1 <= n <= 9", "two comparisons in a row"},
            {over + "where: n * 0.5 < 9", "whole numbers only"},
@@ -82,6 +99,14 @@ TEST_CASE("a mistake in 'tune' gets its line and remedy") {
            {over + "where: n < 1,024", "it has a comma"},
            {over + "where: x < 9", "'x' is not an integer"},
            {over + "where: n > 2", ":6: 'where' leaves none of the 2 combinations"},
+           {over + "where: n in (1, 2)", "x == 1 || x == 2"},
+           {over + "where: mode == 'om'", "did you mean 'on'"},
+           {"over: {n: {from: 1, to: 4096, step: 1}, size: {from: 1, to: 4096, step: 1}}\n      "
+            "where: n * size == 256",
+            "too few to search"},
+           {"over: {n: {from: 1, to: 999, step: 1}, size: {from: 1, to: 999, step: 1}}\n      "
+            "budget: all",
+            "the budget is for all candidates"},
            {over + "budget: 0", "'budget' must be at least 1"},
            {over + "budget: 5m", "such as 90s or 5min"},
            {"budget: 9", ":4: 'tune' needs 'over'"},

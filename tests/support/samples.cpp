@@ -61,6 +61,7 @@ Run run_of(const std::string& config) {
       for (const std::string& variant : step.experiment.variants) {
         Result result{.experiment = step.experiment.name,
                       .case_index = index,
+                      .label = step.sweep.label_at(index),
                       .params = step.sweep.at(index),
                       .variant = variant,
                       .verified = true,

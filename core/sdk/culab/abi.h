@@ -24,7 +24,7 @@ extern "C" {
 #define CULAB_ABI_VERSION 1
 
 enum { CULAB_NO_UNIT, CULAB_BYTES, CULAB_SECONDS, CULAB_BYTES_PER_SECOND };
-enum { CULAB_INTEGER, CULAB_REAL, CULAB_FLAG, CULAB_CHOICE };
+enum { CULAB_INTEGER, CULAB_REAL, CULAB_FLAG, CULAB_CHOICE, CULAB_TEXT, CULAB_FILE };
 enum { CULAB_ON_DEVICE, CULAB_ON_HOST };
 enum { CULAB_OUTPUT, CULAB_INPUT, CULAB_IN_PLACE, CULAB_REFERENCE, CULAB_DEVICE_REFERENCE };
 enum { CULAB_DEVICE_MEMORY, CULAB_PINNED_MEMORY, CULAB_PAGEABLE_MEMORY };
@@ -56,6 +56,7 @@ typedef struct culab_param {
   int64_t integer, integer_min, integer_max;
   double real, real_min, real_max;
   uint64_t unit;
+  const char* text; /* The default of a text. A file has none. */
 } culab_param;
 
 typedef struct culab_variant {
@@ -113,6 +114,20 @@ typedef struct culab_buffer {
   uint64_t lanes; /* Numbers of that kind in an element, as in a float4. 0 means 1. */
   uint64_t shape[CULAB_MOST_DIMENSIONS]; /* Extents whose product is `count`, then zeros. */
 } culab_buffer;
+
+/* The plugin gives the type, as for a buffer. The host fills in the rest, with memory of its own
+ * that lasts until the next `load`. The shape is the file's, and the last extent changes fastest.
+ */
+typedef struct culab_array {
+  uint32_t size;
+  uint32_t element_kind;
+  uint64_t element_size, lanes;
+
+  const void* values;
+  uint64_t count;
+  const uint64_t* shape;
+  uint64_t dimensions;
+} culab_array;
 
 /* Expected values come from `values`, which is host memory that must last until `execute` returns;
  * or from the reference buffer `source`; or from what `variant` leaves in the buffer `source`.
@@ -191,8 +206,10 @@ typedef struct culab_host {
   /* Fails the variant under way or, outside `execute`, the case. `cuda_error` may be 0. */
   void (*fail)(void* context, uint32_t how, int32_t cuda_error, const char* message);
 
-  /* Any host that accepts a plugin with `kernels` has this. */
+  /* Any host that accepts a plugin with `kernels`, or with a text or file, has these. */
   int (*launch)(void* context, const culab_launch* launch);
+  int (*text)(void* context, const char* param, const char** value); /* Copy it at once. */
+  int (*load)(void* context, const char* param, culab_array* array);
 } culab_host;
 
 /* Owned by the plugin, and valid as long as it is loaded. It must be readable without a GPU. */

@@ -108,6 +108,18 @@ struct Choice {
   const char* choices;
 };
 
+struct Text {
+  const char* name;
+  const char* help;
+  const char* value = "";
+};
+
+/// The path of a .npy or raw file, for `load`. It is empty unless a config gives it.
+struct File {
+  const char* name;
+  const char* help;
+};
+
 struct Metric {
   const char* name;
   const char* help;
@@ -127,6 +139,12 @@ struct Buffer {
   T* device;
   std::size_t size;
   std::uint64_t id;
+};
+
+/// What a file holds. It is a source of values for a buffer or for `expect`.
+template <class T>
+struct Array : std::vector<T> {
+  std::vector<std::size_t> shape;  // The last changes fastest.
 };
 
 struct Series {
@@ -303,6 +321,32 @@ class Case {
     std::string rest = param.choices;
     for (auto index = integer(param.name); index > 0; --index) rest.erase(0, rest.find('|') + 1);
     return rest.substr(0, rest.find('|'));
+  }
+
+  std::string operator[](const Text& param) const { return text(param.name); }
+  std::string operator[](const File& param) const { return text(param.name); }
+
+  /// A file that holds another type than T fails the case.
+  template <class T>
+  [[nodiscard]] Array<T> load(const File& param) const {
+    static_assert(std::is_trivially_copyable_v<T>, "files are read byte by byte");
+    using Lanes = detail::Lanes<T>;
+    culab_array read{};
+    read.size = sizeof read;
+    read.element_kind = detail::kind_of<typename Lanes::type>;
+    read.element_size = sizeof(T);
+    read.lanes = Lanes::count;
+    call(host_.load, param.name, &read);
+    Array<T> array;
+    array.reserve(read.count);
+    for (std::size_t i = 0; i < read.count; ++i) {
+      T value;
+      __builtin_memcpy(static_cast<void*>(&value),
+                       static_cast<const char*>(read.values) + i * sizeof(T), sizeof(T));
+      array.push_back(value);
+    }
+    array.shape.assign(read.shape, read.shape + read.dimensions);
+    return array;
   }
 
   /// The kernel as it was compiled for the values of its parameters, ready to launch.
@@ -572,6 +616,12 @@ class Case {
     return buffer;
   }
 
+  std::string text(const char* name) const {
+    const char* value = "";
+    call(host_.text, name, &value);
+    return value;
+  }
+
   std::int64_t integer(const char* name) const {
     std::int64_t value = 0;
     call(host_.integer, name, &value);
@@ -651,7 +701,7 @@ class Descriptor {
  private:
   culab_param& param(std::uint32_t type, const char* name, const char* help) {
     return params_.items.emplace_back(
-        culab_param{sizeof(culab_param), type, name, help, nullptr, 0, 0, 0, 0, 0, 0, 0});
+        culab_param{sizeof(culab_param), type, name, help, nullptr, 0, 0, 0, 0, 0, 0, 0, nullptr});
   }
 
   void add(const Int& declared) {
@@ -675,6 +725,9 @@ class Descriptor {
   void add(const Choice& choice) {
     param(CULAB_CHOICE, choice.name, choice.help).choices = choice.choices;
   }
+
+  void add(const Text& text) { param(CULAB_TEXT, text.name, text.help).text = text.value; }
+  void add(const File& file) { param(CULAB_FILE, file.name, file.help); }
 
   void add(const Variant& variant) {
     const std::uint64_t flags = variant.chosen == on_request ? CULAB_ON_REQUEST : 0;

@@ -1,0 +1,68 @@
+#include "analyse/outline.hpp"
+
+#include <utility>
+
+#include "analyse/analyse.hpp"
+#include "analyse/view.hpp"
+
+namespace culab {
+
+std::string Outline::name_of(const Row& row) const {
+  const std::string experiment(row.experiment), variant(row.variant);
+  const PluginInfo& plugin = find_named(run.experiments, experiment)->plugin;
+  const Strings& names = (row.label.empty() ? varying : unlabelled).at(experiment);
+  Strings parts{experiment + ": " + variant + (row.tuned.empty() ? "" : ", tuned"),
+                std::string(row.label), describe_params(plugin, row.params, names),
+                std::string(several_gpus ? row.gpu : "")};
+  std::erase(parts, "");
+  return join(parts, ", ");
+}
+
+void slim(Result& result) {
+  result.metrics = {};
+  result.checks = std::vector<Check>();
+  std::string().swap(result.output);
+  std::string().swap(result.limit);
+  if (result.timing) result.timing->census.reset();
+  result.program = {};
+  result.tuning = {};
+}
+
+Outline outline_of(Run run) {
+  put_in_order(run);
+  Outline outline;
+  for (const Experiment& experiment : run.experiments) {
+    const View view = view_of(run, experiment);
+    outline.varying[experiment.name] = view.varying;
+    outline.unlabelled[experiment.name] = view.unlabelled;
+    outline.several_gpus |= view.gpus.size() > 1;
+  }
+  const auto shared = [&](const std::string& text) -> std::string_view {
+    return *outline.texts->insert(text).first;
+  };
+  outline.rows.reserve(run.results.size());
+  for (Result& row : std::exchange(run.results, {})) {
+    const Timing timing = row.timing.value_or(Timing{});
+    outline.rows.push_back(
+        {shared(row.experiment),
+         shared(row.variant),
+         shared(row.label),
+         shared(row.gpu),
+         shared(row.card),
+         shared(row.message),
+         std::move(row.params),
+         std::move(row.tuned),
+         row.status,
+         row.verified,
+         row.reference,
+         row.expected,
+         row.seconds,
+         {timing.timer, timing.cache, timing.method, timing.samples, timing.resolution},
+         row.work.bytes,
+         row.work.flops});
+  }
+  outline.run = std::move(run);
+  return outline;
+}
+
+}  // namespace culab

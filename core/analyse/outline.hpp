@@ -1,0 +1,46 @@
+// As much of a run as a comparison needs, which is a fraction of its memory.
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "model/run.hpp"
+
+namespace culab {
+
+struct Outline {
+  /// How a time was measured.
+  struct Method {
+    Timer timer = Timer::wall;
+    Cache cache = Cache::warm;
+    int version = 0;
+    std::size_t samples = 0;
+    double resolution = 0;
+  };
+
+  struct Row {
+    std::string_view experiment, variant, label, gpu, card, message;  // Into `texts`.
+    Params params, tuned;
+    Status status = Status::ok;
+    bool verified = false, reference = false, expected = false;
+    std::optional<Interval> seconds;
+    Method method;
+    double bytes = 0, flops = 0;
+  };
+
+  Run run;  // Without its results.
+  std::vector<Row> rows;
+  std::unique_ptr<std::set<std::string>> texts = std::make_unique<std::set<std::string>>();
+  std::map<std::string, Strings> varying, unlabelled;  // As a View has them, for each experiment.
+  bool several_gpus = false;
+
+  /// Tells the row from the others of its run.
+  [[nodiscard]] std::string name_of(const Row& row) const;
+};
+
+Outline outline_of(Run run);
+
+/// Drops what `outline_of` will not need, while a large run is being read.
+void slim(Result& result);
+
+}  // namespace culab

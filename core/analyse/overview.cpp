@@ -1,0 +1,74 @@
+#include "analyse/overview.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace culab {
+namespace {
+
+constexpr std::size_t most_named = 6;
+
+struct Winner {
+  std::string name;
+  std::vector<const Result*> rows;
+};
+
+/// Null unless at least two have a time.
+const Result* fastest_in(Rows one_case) {
+  const auto timed = [](const Result& result) { return result.seconds.has_value(); };
+  if (std::ranges::count_if(one_case, timed) < 2) return nullptr;
+  return &*std::ranges::min_element(one_case, {}, [](const Result& result) {
+    return std::pair(!result.seconds, result.seconds.value_or(Interval{}).estimate);
+  });
+}
+
+std::string by_label(const View& view, const std::vector<Winner>& winners, const Style& style) {
+  Strings parts;
+  for (const auto& [name, rows] : winners) {
+    Strings labels;
+    for (const Result* row : rows) labels.push_back(style.text(case_label(view, *row)));
+    parts.push_back(fmt::format("{}{} for {}", style.name(name), parts.empty() ? " is fastest" : "",
+                                listed(labels)));
+  }
+  return join(parts, "; ");
+}
+
+}  // namespace
+
+std::string describe_overview(const View& view, const std::string& gpu, const Style& style) {
+  std::vector<Winner> winners;  // In the sweep's order.
+  std::size_t contests = 0;
+  std::string_view which;
+  bool labelled = view.gpus.size() == 1;
+  for (const Rows one_case : cases_of(view.rows)) {
+    if (one_case[0].gpu != gpu) continue;
+    const Result* fastest = fastest_in(one_case);
+    if (fastest == nullptr) {
+      which = " that could be compared";
+      continue;
+    }
+    Winner* known = find_named(winners, fastest->variant);
+    (known != nullptr ? *known : winners.emplace_back(Winner{fastest->variant}))
+        .rows.push_back(fastest);
+    labelled &= !fastest->label.empty();
+    ++contests;
+  }
+  if (contests < 2) return "";
+  const std::string where = view.gpus.size() > 1 ? "On " + style.text(gpu) + ", " : "";
+  if (winners.size() == 1)
+    return fmt::format("{}{} is fastest in every case{}. ", where, style.name(winners[0].name),
+                       which);
+  if (labelled && contests <= most_named) return by_label(view, winners, style) + ". ";
+
+  Strings parts;
+  for (const auto& [name, rows] : winners) {
+    parts.push_back(style.name(name) + (parts.empty()
+                                            ? fmt::format(" is fastest in {} of {} cases{}",
+                                                          rows.size(), contests, which)
+                                            : fmt::format(" in {}", rows.size())));
+  }
+  return where + listed(parts) + ". ";
+}
+
+}  // namespace culab

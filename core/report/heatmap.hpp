@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/text.hpp"
+#include "model/units.hpp"
+
+namespace culab {
+
+struct Heatmap {
+  struct Cell {
+    std::size_t column = 0, row = 0;
+    double value = 0;
+  };
+
+  std::string title, subtitle, x_label, y_label;
+  Unit unit = Unit::none;
+  Strings columns, rows;  // The first row is drawn lowest.
+  std::vector<Cell> cells;
+};
+
+std::string draw(const Heatmap& map);
+
+}  // namespace culab

@@ -1,0 +1,88 @@
+#include "report/html.hpp"
+
+#include <cmark-gfm-core-extensions.h>
+#include <cmark-gfm.h>
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include "report/page.hpp"
+
+namespace culab {
+namespace {
+
+using Tree = std::unique_ptr<cmark_node, decltype(&cmark_node_free)>;
+using Parser = std::unique_ptr<cmark_parser, decltype(&cmark_parser_free)>;
+
+/// In its default mode cmark writes no raw HTML and no link that could run code.
+std::string to_html(cmark_node* node, const Parser& parser) {
+  const std::unique_ptr<char, decltype(&std::free)> html(
+      cmark_render_html(node, CMARK_OPT_DEFAULT, cmark_parser_get_syntax_extensions(parser.get())),
+      std::free);
+  return html.get();
+}
+
+std::vector<cmark_node*> find_all(cmark_node* root, cmark_node_type type) {
+  const std::unique_ptr<cmark_iter, decltype(&cmark_iter_free)> walk(cmark_iter_new(root),
+                                                                     cmark_iter_free);
+  std::vector<cmark_node*> found;
+  for (auto event = cmark_iter_next(walk.get()); event != CMARK_EVENT_DONE;
+       event = cmark_iter_next(walk.get())) {
+    cmark_node* node = cmark_iter_get_node(walk.get());
+    if (event == CMARK_EVENT_ENTER && cmark_node_get_type(node) == type) found.push_back(node);
+  }
+  return found;
+}
+
+/// A chart goes into the page. Any other picture is a user's, and becomes a link to it.
+void replace_image(cmark_node* image, const Files& files) {
+  const std::string address = cmark_node_get_url(image);
+  const bool ours = address.starts_with("charts/") && files.contains(address);
+  cmark_node* other = cmark_node_new(ours ? CMARK_NODE_CUSTOM_INLINE : CMARK_NODE_LINK);
+  if (ours) {
+    cmark_node_set_on_enter(
+        other,
+        fmt::format("<span class=\"chart\" role=\"img\">{}</span>", files.at(address)).c_str());
+  } else {
+    cmark_node_set_url(other, address.c_str());
+    while (cmark_node* child = cmark_node_first_child(image)) cmark_node_append_child(other, child);
+  }
+  cmark_node_replace(image, other);
+  cmark_node_free(image);
+}
+
+}  // namespace
+
+std::string render_html(const Files& files) {
+  cmark_gfm_core_extensions_ensure_registered();
+  const Parser parser(cmark_parser_new(CMARK_OPT_DEFAULT), cmark_parser_free);
+  for (const char* name : {"table", "strikethrough"})
+    cmark_parser_attach_syntax_extension(parser.get(), cmark_find_syntax_extension(name));
+  const std::string& markdown = files.at("report.md");
+  cmark_parser_feed(parser.get(), markdown.data(), markdown.size());
+  const Tree tree(cmark_parser_finish(parser.get()), cmark_node_free);
+
+  // Inner ones first, since a picture's description may hold another.
+  std::vector<cmark_node*> images = find_all(tree.get(), CMARK_NODE_IMAGE);
+  for (; !images.empty(); images.pop_back()) replace_image(images.back(), files);
+
+  std::string title;
+  for (cmark_node* text : find_all(cmark_node_first_child(tree.get()), CMARK_NODE_TEXT))
+    title += to_html(text, parser);
+  return fmt::format(R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>{}</title>
+<style>{}</style>
+<main>
+{}</main>
+<script>{}</script>
+</html>
+)",
+                     title, page_style, to_html(tree.get(), parser), page_script);
+}
+
+}  // namespace culab

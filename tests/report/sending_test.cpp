@@ -1,0 +1,136 @@
+// What makes a report fit to send: its page, its length, and its sources.
+
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "analyse/analyse.hpp"
+#include "report/report.hpp"
+#include "support/samples.hpp"
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+/// What the script gives, when it runs at the end of the page in a real browser.
+std::string ask_browser(const std::string& page, const std::string& script) {
+  need_program("chromium");
+  const Sandbox box;
+  box.write("page.html",
+            page + "<script>document.documentElement.textContent = " + script + "</script>");
+  Strings command{"chromium",
+                  "--headless",
+                  "--disable-gpu",
+                  "--no-first-run",
+                  "--disable-background-networking",
+                  "--disable-component-update",
+                  "--user-data-dir=profile",
+                  "--dump-dom",
+                  "page.html"};
+  if (::geteuid() == 0) command.emplace_back("--no-sandbox");
+  return box.execute(command).text;
+}
+
+Files files_of(Run run) {
+  analyse(run);
+  return render_report(run);
+}
+
+Run long_run() {
+  return run_of(experiment("demo", "variants: a, params: {n: {from: 1, to: 3000, step: 1}}"));
+}
+
+}  // namespace
+
+TEST_CASE("in a browser, users' text stays text and the page needs nothing else") {
+  const std::string attack = "</title></svg><script>hit=1</script><img src=x onerror=hit=1>";
+  Run run = run_of(experiment(
+      "demo", "cases: [{n: 1, label: '" + attack + "'}, {n: 2}], question: '" + attack + "'"));
+  run.title = attack;
+  run.description = attack + "\n\n[a](javascript:hit=1) ![b](http://localhost/b.png)";
+  const std::string seen = ask_browser(files_of(run).at("report.html"),
+                                       "['hit', typeof hit, document.scripts.length, "
+                                       "document.querySelectorAll('[src], [href^=java]').length, "
+                                       "document.querySelectorAll('svg').length, document.title == "
+                                       "document.querySelector('h1').textContent, "
+                                       "document.title.length].join()");
+  CHECK_CONTAINS(seen, "hit,undefined,2,0,1,true," + std::to_string(attack.size()));
+}
+
+TEST_CASE("in a browser, a table sorts by value and not by spelling") {
+  const std::string seen = ask_browser(
+      files_of(run_of(experiment("demo", "variants: a, params: {n: [30, 2000000, 900, 1000]}")))
+          .at("report.html"),
+      "(t => [0, 1].map(() => (t.rows[0].cells[2].click(), "
+      "[...t.tBodies[0].rows].map(r => r.cells[0].textContent).join(' '))).join(' / '))"
+      "(document.querySelector('table'))");
+  CHECK_CONTAINS(seen, "30 900 1,000 2,000,000 / 2,000,000 1,000 900 30");
+}
+
+TEST_CASE("a table that is cut starts with its failures, and notes are bounded") {
+  Run run = long_run();
+  condemn(run.results.back(), Status::wrong, "Too large.");
+  run.results[0].notes.assign(5000, std::string(100, 'n'));
+  const std::string report = files_of(run).at("report.md");
+  CHECK(report.find("| 3,000 |") < report.find("|     1 |"));
+  CHECK_CONTAINS(report, "4,980 notes more");
+}
+
+TEST_CASE("a slower variant is said to be slower, and noise only where it could matter") {
+  Run run = run_of(experiment("demo", "variants: [b, a, cpu]"));
+  set_time(run.results[1], 270e-6, 0.3);
+  for (Result& result : run.results) result.timing.value().converged = false;
+  analyse(run);
+  CHECK_CONTAINS(render_report(run).at("report.md"), " 540× slower ± ");
+  CHECK(std::ranges::count(run.results, Strings{}, &Result::warnings) == 3);
+
+  set_time(run.results[1], 0.51e-6, 0.03);
+  analyse(run);
+  CHECK_CONTAINS(run.results[1].warnings.at(0), "did not narrow");
+}
+
+TEST_CASE("a comparison is short, and is also JSON") {
+  const Run before = long_run();
+  Run after = before;
+  set_time(after.results.back(), 2 * seconds_of(after.results.back()));
+  const Files files = render_comparison(compare(before, after, 0.02));
+  CHECK(files.at("report.md").size() < 10'000);
+  const auto json = nlohmann::json::parse(files.at("comparison.json"));
+  CHECK(json["conclusion"] == "regression");
+  CHECK(json["counts"]["same"] == 2999);
+  REQUIRE(json["rows"].size() == 1);
+  CHECK(json["rows"][0]["params"]["n"] == 3000);
+  CHECK(json["rows"][0]["ratio"]["estimate"] == 2);
+}
+
+TEST_CASE("a run records its sources' commit, and with them its folder runs elsewhere") {
+  need_program("git");
+  const Sandbox box;
+  box.write("work/src/main.cpp",
+            "#include <cstdio>\n#include \"word.h\"\nint main() { std::printf(WORD \"%c\", "
+            "std::getchar()); }\n");
+  box.write("work/include/word.h", "#define WORD \"first\"\n");
+  box.write("work/run/input", "!");
+  box.write(
+      "work/run/c.yaml",
+      "experiments: [{program: ../src/main.cpp, once: true, stdin_file: input, build: {flags: [-I" +
+          (box / "work/include").string() + "]}}]");
+  REQUIRE(box.execute({"sh", "-c",
+                       "cd work && git init -q && git add . && git -c user.name=a -c "
+                       "user.email=a@example.org commit -qm a"})
+              .code == 0);
+  REQUIRE(box.culab({"run", "work/run/c.yaml", "--out", "clean"}).code == 0);
+  const BuildInfo build = box.results("clean").experiments[0].plugin.build;
+  CHECK(build.commit + '\n' == box.execute({"git", "-C", "work", "rev-parse", "HEAD"}).text);
+  CHECK_FALSE(build.edited);
+
+  box.write("work/include/word.h", "#define WORD \"second\"\n");
+  REQUIRE(box.culab({"run", "work/run/c.yaml", "--out", "sent", "--with-source"}).code == 0);
+  CHECK_CONTAINS(box.read("sent/report.md"), "with edits that were not committed");
+  CHECK_CONTAINS(box.read("sent/report.md"), "culab run sources/run/config.yaml");
+  remove_all(box / "work");
+  REQUIRE(box.culab({"run", "sent/sources/run/config.yaml", "--out", "out"}).code == 0);
+  CHECK(box.results().results.at(0).output == "second!");
+}
