@@ -1,4 +1,4 @@
-// Kernels in files of their own, which culab compiles for each set of values. Part of plugin.cuh.
+// Part of <culab/plugin.cuh>: kernels in files of their own, compiled for each set of values.
 #pragma once
 
 #include <cuda_runtime.h>
