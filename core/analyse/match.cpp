@@ -29,7 +29,7 @@ class Matcher {
         by_card_(has_several_cards(before) || has_several_cards(after)) {}
 
   /// Pairs what is left, taking the old and the new value of each of these defaults for one.
-  void pair_rows(const std::vector<ChangedDefault>& changed) {
+  void pair_rows(const std::vector<ChangedDefault>& changed, bool same_label = false) {
     std::map<std::string, std::vector<const Row*>> waiting;
     for (const Row& result : before_.rows) {
       if (!taken_.contains(&result))
@@ -39,8 +39,10 @@ class Matcher {
       const Row*& own_twin = twins[&result - after_.rows.data()];
       if (own_twin != nullptr) continue;
       auto& candidates = waiting[key_of(result, after_.run, before_.run, changed)];
-      const auto twin = std::ranges::find_if(
-          candidates, [&](const Row* old) { return follows_defaults(*old, result, changed); });
+      const auto twin = std::ranges::find_if(candidates, [&](const Row* old) {
+        return follows_defaults(*old, result, changed) &&
+               (!same_label || old->label == result.label);
+      });
       if (twin == candidates.end()) continue;
       taken_.insert(own_twin = *twin);
       candidates.erase(twin);
@@ -103,6 +105,7 @@ std::vector<ChangedDefault> find_changed_defaults(const Run& before, const Run& 
 
 std::vector<const Row*> match_rows(const Outline& before, const Outline& after) {
   Matcher matcher(before, after);
+  matcher.pair_rows({}, true);  // Cases may differ in nothing but their labels.
   matcher.pair_rows({});
   if (const auto changed = find_changed_defaults(before.run, after.run); !changed.empty())
     matcher.pair_rows(changed);

@@ -39,6 +39,7 @@ void take_piped_input(Program& program) {
 
 config::DataFile find_data(const std::string& name, const os::Path& folder) {
   const os::Path path = (canonical(folder / ".") / with_home(name)).lexically_normal();
+  if (is_directory(path)) throw UsageError(path.string() + " is a folder; name a file in it");
   if (!is_regular_file(path))
     throw UsageError(
         fmt::format("there is no file {}; paths start at the config's folder", path.string()));

@@ -39,6 +39,7 @@ ExitCode report(const Options& options) {
                         equivalent(source, folder / journal_file, absent);
   const os::Descriptor lock =
       in_place ? claim_folder(folder, Reuse::force) : claim_report_folder(folder, options.force);
+  if (!in_place) run.source.clear();
   write_report(folder, render_report(run));
   say("Report: " + (folder / "report.md").string());
   return success;

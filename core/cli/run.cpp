@@ -75,7 +75,7 @@ bool run_on_slurm(Array array, Run& run) {
                 if (std::exchange(last, text) != text) complain(text);
               }));
   });
-  const std::string source = run.source;
+  const Strings source = run.source;
   run = gather_shards(array, std::move(run));
   run.source = source;
   if (!run.missing_shards.empty())
@@ -86,12 +86,10 @@ bool run_on_slurm(Array array, Run& run) {
 Journal open_journal(const Options& options, const Plan& plan, const RunSettings& settings,
                      const os::Path& folder) {
   Run fresh = begin_run(plan, settings);
-  if (options.with_source) fresh.source = place_of_config(plan);
-  const bool resumes = options.resume && holds_run(folder);
-  if (options.with_source && !options.force && !resumes && exists(folder / sources_folder))
-    throw UsageError(
-        fmt::format("{} is there already. Choose another --out, or write into it with --force",
-                    (folder / sources_folder).string()));
+  if (options.with_source) {
+    refuse_foreign_sources(folder);
+    fresh.source = arguments_for_copy(plan);
+  }
   if (options.resume) return {folder, fresh, Reuse::resume};
   return {folder, fresh, options.force ? Reuse::force : Reuse::refuse};
 }

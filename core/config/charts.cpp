@@ -59,7 +59,7 @@ ChartSpec read_chart(const Node& node, const PluginInfo& plugin, Mistakes& mista
   if (chart.kind == ChartKind::lines && !numeric)
     throw Mistake(node.line, "lines need a parameter that is a number as 'x'; or use 'kind: bars'");
   if (heatmap && (chart.x.empty() || chart.y.empty() || !chart.lines.empty()))
-    throw Mistake(node.line, "a heat map needs a parameter as 'x' and as 'y', and has no 'lines'");
+    throw Mistake(node.line, "a heat map needs both 'x' and 'y', and has no 'lines'");
   if (!heatmap && section.find("value") != nullptr)
     throw Mistake(node.line, "'value' is for 'kind: heatmap'; here, give the metric as 'y'");
   return chart;

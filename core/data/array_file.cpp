@@ -189,6 +189,11 @@ ArrayData parse_array(std::string_view name, std::string contents, const NumberT
     array = parse_npy(std::move(contents), wanted);
   } else {
     refuse_other_formats(name);
+    const bool figures =
+        contents.find_first_not_of("0123456789+-.eE,; \t\r\n") == std::string::npos;
+    if (figures && wanted.bytes > 1 && !contents.empty())
+      throw UsageError(
+          "it holds numbers as text; read them with numpy.loadtxt, and use numpy.save");
     array = {.shape = {contents.size() / element}};
     array.bytes = std::move(contents);
   }

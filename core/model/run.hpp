@@ -131,7 +131,7 @@ struct Run {
   std::string config;
   Strings options;          // The flags that change what the config asks.
   std::string fingerprint;  // Of the two above.
-  std::string source;       // The config among the sources in the run's folder, if they are there.
+  Strings source;  // The arguments that run the sources in the run's folder, if they are there.
   Shard shard;
   Dealing dealing = Dealing::turn;
   bool partial = false;

@@ -155,8 +155,10 @@ void add_appendix(Document& document, const Run& run) {
   document.add("## Machine", markdown::bullets(machine_lines(run)));
   document.add("## Method", markdown::bullets(method_lines(run)));
 
-  Strings command{"culab run", shell_word(run.source.empty() ? "config.yaml" : run.source)};
-  for (const std::string& option : run.options) command.push_back(shell_word(option));
+  Strings command{"culab run"};
+  for (const std::string& word :
+       run.source.empty() ? joined({"config.yaml"}, run.options) : run.source)
+    command.push_back(shell_word(word));
   document.add("## Run it again");
   if (run.source.empty()) {
     document.add(fmt::format(

@@ -74,7 +74,7 @@ void draw_line(Svg& svg, const Frame& frame, const Scale& x, const Scale& y, con
 }  // namespace
 
 std::string draw(const LineChart& chart) {
-  std::vector<double> xs, ys;
+  std::vector<double> xs, ys = chart.range;
   for (const auto* lines : {&chart.lines, &chart.roofs}) {
     for (const Line& line : *lines) {
       for (const auto& [x, y] : line.points) {
@@ -125,7 +125,7 @@ std::string draw(const LineChart& chart) {
 }
 
 std::string draw(const BarChart& chart) {
-  std::vector<double> values;
+  std::vector<double> values = chart.range;
   for (const Bar& bar : chart.bars) values.push_back(bar.value.estimate);
   for (const Bar& bar : chart.around_zero ? chart.bars : std::vector<Bar>{})
     values.insert(values.end(), {0, bar.value.low, bar.value.high});

@@ -31,6 +31,7 @@ struct LineChart {
   std::optional<Reference> reference;
   std::vector<Line> roofs;  // Bounds, which are named where they end.
   Scaling x_scale = Scaling::automatic, y_scale = Scaling::automatic;
+  std::vector<double> range;  // Values that the scale must hold besides, to match other charts.
 };
 
 struct Bar {
@@ -47,6 +48,7 @@ struct BarChart {
   std::vector<Bar> bars;
   bool around_zero = false;  // Bars go both ways, on an axis that is always linear.
   Scaling scale = Scaling::automatic;
+  std::vector<double> range;  // As for lines.
 };
 
 std::string draw(const LineChart& chart);

@@ -17,8 +17,9 @@ std::string name_of(const View& view, const Mark& mark, const Strings& dimension
   const PluginInfo& plugin = view.experiment.plugin;
   Strings parts;
   for (const std::string& dimension : dimensions) {
-    const Value value = mark.at(dimension);
+    Value value = mark.at(dimension);
     const bool is_param = find_named(plugin.params, dimension) != nullptr;
+    if (!is_param && dimension == label_dimension && mark.row->label.empty()) value = "no label";
     parts.push_back(is_param ? describe_params(plugin, {{dimension, value}}) : plain_value(value));
   }
   std::erase(parts, "");

@@ -87,6 +87,11 @@ class Drawing {
       return document_.add(fmt::format("A chart of {} is left out, since no row has that.",
                                        markdown::code(spec_.metric)));
     const std::vector<Group> panels = group_by(view_, marks_, spec_.panels);
+    if (!marks_.empty()) {
+      const auto value = [&](const Mark& mark) { return mark.metric(spec_.metric).value_or(0); };
+      const auto [least, most] = std::ranges::minmax(marks_, {}, value);
+      if (!of_trials_) range_ = {value(least), value(most)};
+    }
     for (const Group& panel : cut(panels, asked() ? most_asked_panels : most_panels, "slices")) {
       if (spec_.kind == ChartKind::lines) draw_lines(panel);
       if (spec_.kind == ChartKind::bars) draw_bars(panel);
@@ -157,6 +162,7 @@ class Drawing {
                       spec_.metric,
                       unit_of_param(view_.experiment.plugin, spec_.x),
                       unit()};
+      chart.range = range_;
       chart.reference = find_peak(run_, view_, spec_.metric);
       std::tie(chart.x_scale, chart.y_scale) = std::pair(spec_.x_scale, spec_.y_scale);
       for (std::size_t i = first; i < std::min(all.size(), first + most_lines); ++i) {
@@ -194,6 +200,7 @@ class Drawing {
     BarChart chart{title(spec_.x.empty() ? " of each variant" : " by " + spec_.x, panel),
                    subtitle(), unit()};
     chart.scale = spec_.y_scale;
+    chart.range = range_;
     const std::vector<Group> series = group_by(view_, panel.marks, spec_.lines);
     const std::size_t most_groups = std::max<std::size_t>(2, most_bars / series.size());
     const Strings across = spec_.x.empty() ? cases_ : Strings{spec_.x};
@@ -231,6 +238,7 @@ class Drawing {
       const std::size_t row = std::ranges::find(ys, cell.marks[0].at(spec_.y)) - ys.begin();
       if (column < xs.size() && row < ys.size()) map.cells.push_back({column, row, value_of(cell)});
     }
+    map.range = range_;
     document_.add_chart(map);
   }
 
@@ -242,17 +250,22 @@ class Drawing {
   ChartSpec spec_;
   bool of_trials_ = false;
   Marks marks_;
-  Strings cases_;    // Dimensions that tell groups of bars apart, where no x does.
-  Strings best_of_;  // Tuned parameters that are not drawn.
+  std::vector<double> range_;  // So that all its charts have one scale.
+  Strings cases_;              // Dimensions that tell groups of bars apart, where no x does.
+  Strings best_of_;            // Tuned parameters that are not drawn.
   std::set<std::string> left_out_;
 };
 
 }  // namespace
 
 void add_charts(Document& document, const Run& run, const View& view) {
+  const std::size_t before = document.chart_count();
   const std::vector<ChartSpec>& asked = view.experiment.charts;
   for (const ChartSpec& spec : asked.empty() ? choose_charts(view) : asked)
     Drawing(document, run, view, spec).draw();
+  const auto failed = std::ranges::count_if(view.rows, is_failure, &Result::status);
+  if (failed > 0 && document.chart_count() > before)
+    document.add(fmt::format("Not drawn: {} that failed.", count_of(failed, "row")));
 }
 
 }  // namespace culab

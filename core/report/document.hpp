@@ -24,6 +24,7 @@ class Document {
     add_image(chart.title, draw(chart));
   }
 
+  [[nodiscard]] std::size_t chart_count() const { return charts_.size(); }
   [[nodiscard]] Files finish() const;
 
  private:

@@ -26,6 +26,10 @@ std::string shade(double share) {
 struct Shading {
   double low = INFINITY, high = -INFINITY;
 
+  void cover(double value) {
+    if (drawable(value)) *this = {std::min(low, value), std::max(high, value)};
+  }
+
   [[nodiscard]] bool logarithmic() const { return low > 1e-100 && high / low >= 20; }
 
   [[nodiscard]] double share(double value) const {
@@ -78,10 +82,10 @@ std::string draw(const Heatmap& map) {
   }
 
   Shading shading;
+  for (const double value : map.range) shading.cover(value);
   bool figures_fit = true;
   for (const Heatmap::Cell& cell : map.cells) {
-    if (!drawable(cell.value)) continue;
-    shading = {std::min(shading.low, cell.value), std::max(shading.high, cell.value)};
+    shading.cover(cell.value);
     figures_fit &= Svg::text_width(format_quantity(cell.value, map.unit)) < width;
   }
   for (const auto& [column, row, value] : map.cells) {

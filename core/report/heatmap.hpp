@@ -15,6 +15,7 @@ struct Heatmap {
   Unit unit = Unit::none;
   Strings columns, rows;  // The first row is drawn lowest.
   std::vector<Cell> cells;
+  std::vector<double> range;  // Values that the shades must cover besides, to match other maps.
 };
 
 std::string draw(const Heatmap& map);

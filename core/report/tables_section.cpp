@@ -174,8 +174,10 @@ std::string fixed_params(const View& view) {
   if (view.rows.empty()) return "";
   const Strings tuned = view.experiment.tune.value_or(Tune{}).over;
   Strings fixed = names_in(view.experiment.plugin.params), untuned = tuned;
-  std::erase_if(
-      fixed, [&](const std::string& name) { return has(view.varying, name) || has(tuned, name); });
+  std::erase_if(fixed, [&](const std::string& name) {
+    return has(view.varying, name) || has(tuned, name) ||
+           includes(view.rows[0].params, {{name, ""}});
+  });
   std::erase_if(untuned, [&](const std::string& name) { return has(view.varying, name); });
   const auto describe = [&](const Strings& names) {
     return markdown::text(describe_params(view.experiment.plugin, view.rows[0].params, names));

@@ -8,10 +8,14 @@ namespace culab {
 
 constexpr const char* sources_folder = "sources";
 
-/// Where in a run's folder `copy_sources` puts the config.
-std::string place_of_config(const Plan& plan);
+/// What `culab run` takes, in a run's folder, to run the copy.
+Strings arguments_for_copy(const Plan& plan);
 
-/// The config, the user's sources and their data, as they lie to each other.
+/// Throws UsageError if the folder has sources that are not a run's copy.
+void refuse_foreign_sources(const os::Path& folder);
+
+/// The config, the user's sources and their data, as they lie to each other. They replace an
+/// earlier copy.
 void copy_sources(const Plan& plan, const os::Path& folder);
 
 }  // namespace culab

@@ -57,7 +57,8 @@ TEST_CASE("a file that cannot be read rightly is refused with the cause") {
   CHECK_CONTAINS(refusal(fixture("version1") + "more"), "4 bytes more than its shape");
   CHECK_CONTAINS(refusal("\x80\x04..", "a.pkl"), "a pickle");
   CHECK_CONTAINS(refusal("PK\x03\x04", "a.npz"), "neither a .npy file nor raw");
-  CHECK_CONTAINS(refusal("12345", "a.bin"), "no whole number of elements");
+  CHECK_CONTAINS(refusal("abcde", "a.bin"), "no whole number of elements");
+  CHECK_CONTAINS(refusal("1.0 2.0\n", "a.dat"), "numbers as text");
   const std::string whole = fixture("version2");
   for (std::size_t size = 6; size < whole.size(); ++size)
     CHECK_CONTAINS(refusal(whole.substr(0, size)), "cut short");
@@ -91,4 +92,17 @@ TEST_CASE("other data in a file is noticed by compare and merge and resume") {
   CHECK_CONTAINS(box.culab({"compare", "1", "2"}).text, "The data in in.raw differ.");
   CHECK_CONTAINS(box.culab({"merge", "1", "2", "--out", "both"}).text, "in.raw held other data");
   CHECK_CONTAINS(box.culab({"run", "c.yaml", "--out", "1", "--resume"}).text, "in.raw has changed");
+}
+
+TEST_CASE("a copy of the sources holds the data that --set names, and no earlier data") {
+  const Sandbox box;
+  box.write("a.raw", counting());
+  box.write("b.raw", counting());
+  const std::string config = experiment("loads", "params: {values: a.raw}");
+  REQUIRE(box.run(config, {"--with-source"}).code == 0);
+  REQUIRE(box.run(config, {"--with-source", "--set", "values=" + (box / "b.raw").string()}).code ==
+          0);
+  CHECK_CONTAINS(box.read("out/report.md"), "culab run sources/config.yaml --set=values=./b.raw");
+  CHECK(exists(box / "out/sources/b.raw"));
+  CHECK_FALSE(exists(box / "out/sources/a.raw"));
 }

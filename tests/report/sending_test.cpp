@@ -130,6 +130,9 @@ TEST_CASE("a run records its sources' commit, and with them its folder runs else
   REQUIRE(box.culab({"run", "work/run/c.yaml", "--out", "sent", "--with-source"}).code == 0);
   CHECK_CONTAINS(box.read("sent/report.md"), "with edits that were not committed");
   CHECK_CONTAINS(box.read("sent/report.md"), "culab run sources/run/config.yaml");
+  box.write("mine/sources/own.cu", "");
+  CHECK(box.culab({"run", "work/run/c.yaml", "--out", "mine", "--with-source", "--force"}).code ==
+        2);
   remove_all(box / "work");
   REQUIRE(box.culab({"run", "sent/sources/run/config.yaml", "--out", "out"}).code == 0);
   CHECK(box.results().results.at(0).output == "second!");
