@@ -1,6 +1,6 @@
 #include "report/html.hpp"
 
-#include <cmark-gfm-core-extensions.h>
+#include <cmark-gfm-extension_api.h>
 #include <cmark-gfm.h>
 #include <fmt/format.h>
 
@@ -8,6 +8,9 @@
 #include <memory>
 
 #include "report/page.hpp"
+
+// conda-forge's header for this includes a file that its package lacks.
+extern "C" void cmark_gfm_core_extensions_ensure_registered();
 
 namespace culab {
 namespace {
