@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "model/kernel.hpp"
@@ -18,7 +19,11 @@ struct SourceLine {
   int line = 0;
   std::string source;
 
-  auto operator<=>(const SourceLine&) const = default;
+  // nvcc 12.1 takes a defaulted <=> for constexpr, which that of GCC 11's strings is not.
+  bool operator==(const SourceLine&) const = default;
+  auto operator<=>(const SourceLine& other) const {
+    return std::tie(file, line, source) <=> std::tie(other.file, other.line, other.source);
+  }
 };
 
 /// "fill.cu:15", or nothing.
