@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 
-set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug")
+if(NOT DEFINED ENV{CMAKE_BUILD_TYPE})
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug")
+endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
 project(culab VERSION 1.0.0 DESCRIPTION "A CUDA experiment runner" LANGUAGES CXX)
 

@@ -56,6 +56,7 @@ function(culab_tests name)
   file(GLOB sources CONFIGURE_DEPENDS ${tests_SOURCES})
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE test_support Catch2::Catch2WithMain)
+  target_precompile_headers(${name} PRIVATE support/test.hpp)
   # A skip is known by its words, since Catch2 3 replaces SKIP_RETURN_CODE with its own.
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:.it.needs" TIMEOUT 300 ${tests_PROPERTIES})
 endfunction()
