@@ -61,7 +61,7 @@ function(culab_tests name)
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:.it.needs" TIMEOUT 300 ${tests_PROPERTIES})
 endfunction()
 
-set(host_tests model os data space config stats catalog program run analyse report cli sdk worker)
+set(host_tests base model data space config stats execute build passes store program run analyse report cli sdk trace worker)
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
 target_link_libraries(culab-tests PRIVATE culab_worker)
@@ -78,7 +78,7 @@ set_tests_properties("Slurm: a real cluster of two nodes" PROPERTIES LABELS slur
 add_executable(culab-benchmark benchmarks/benchmark.cpp benchmarks/tuning.cpp)
 target_link_libraries(culab-benchmark PRIVATE test_support)
 add_executable(culab-score-search benchmarks/score_search.cpp)
-target_link_libraries(culab-score-search PRIVATE culab_space culab_os)
+target_link_libraries(culab-score-search PRIVATE culab_space)
 
 # Without CULAB_FUZZ they are compiled but not linked, so that they cannot go stale.
 foreach(reader config results journal array)

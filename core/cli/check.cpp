@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/signals.hpp"
 #include "cli/plan.hpp"
 #include "cli/terminal.hpp"
-#include "os/signals.hpp"
 #include "space/space.hpp"
 
 namespace culab::cli {

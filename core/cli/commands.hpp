@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace culab::cli {
 

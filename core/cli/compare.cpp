@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "analyse/analyse.hpp"
+#include "base/error.hpp"
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
-#include "model/error.hpp"
-#include "run/journal.hpp"
+#include "store/journal.hpp"
 
 namespace culab::cli {
 namespace {

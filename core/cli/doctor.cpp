@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
-#include "catalog/catalog.hpp"
-#include "catalog/toolkit.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "build/catalog.hpp"
+#include "build/toolkit.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "cli/wsl.hpp"
-#include "client/worker.hpp"
-#include "model/error.hpp"
-#include "os/system.hpp"
-#include "run/diagnose.hpp"
+#include "execute/worker_process.hpp"
+#include "passes/diagnose.hpp"
 #include "run/runner.hpp"
 
 namespace culab::cli {

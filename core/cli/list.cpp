@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "catalog/catalog.hpp"
+#include "build/catalog.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 

@@ -1,9 +1,9 @@
 #include <CLI/CLI.hpp>
 
+#include "base/error.hpp"
+#include "base/signals.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
-#include "model/error.hpp"
-#include "os/signals.hpp"
 
 namespace culab::cli {
 namespace {

@@ -1,7 +1,7 @@
-#include "run/merge.hpp"
+#include "store/merge.hpp"
 
 #include "cli/publish.hpp"
-#include "run/journal.hpp"
+#include "store/journal.hpp"
 
 namespace culab::cli {
 

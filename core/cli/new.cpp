@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/system.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
-#include "model/error.hpp"
-#include "os/system.hpp"
 
 namespace culab::cli {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "catalog/nvcc.hpp"
-#include "catalog/programs.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "build/nvcc.hpp"
+#include "build/programs.hpp"
 #include "cli/terminal.hpp"
 #include "config/config.hpp"
 #include "config/node.hpp"
-#include "model/error.hpp"
-#include "os/system.hpp"
 
 namespace culab::cli {
 namespace {

@@ -7,10 +7,10 @@
 #include "analyse/analyse.hpp"
 #include "analyse/answer.hpp"
 #include "analyse/findings.hpp"
+#include "base/system.hpp"
 #include "cli/terminal.hpp"
 #include "model/json.hpp"
-#include "os/system.hpp"
-#include "run/folder.hpp"
+#include "store/folder.hpp"
 
 namespace culab::cli {
 namespace {

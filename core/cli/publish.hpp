@@ -1,8 +1,8 @@
 // Writing a report's folder, and the last lines on the terminal.
 #pragma once
 
+#include "base/files.hpp"
 #include "cli/commands.hpp"
-#include "os/files.hpp"
 #include "report/report.hpp"
 
 namespace culab::cli {

@@ -1,11 +1,11 @@
 #include "analyse/analyse.hpp"
+#include "base/error.hpp"
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
 #include "config/config.hpp"
 #include "config/node.hpp"
-#include "model/error.hpp"
-#include "run/journal.hpp"
-#include "run/privacy.hpp"
+#include "store/journal.hpp"
+#include "store/privacy.hpp"
 
 namespace culab::cli {
 namespace {

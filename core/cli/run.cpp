@@ -4,15 +4,15 @@
 #include <charconv>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/signals.hpp"
+#include "base/system.hpp"
 #include "cli/plan.hpp"
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
-#include "client/worker.hpp"
-#include "model/error.hpp"
-#include "os/signals.hpp"
-#include "os/system.hpp"
+#include "execute/worker_process.hpp"
 #include "run/slurm.hpp"
-#include "run/sources.hpp"
+#include "store/sources.hpp"
 
 namespace culab::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "os/system.hpp"
+#include "base/system.hpp"
 #include "report/markdown.hpp"
 
 namespace culab::cli {

@@ -1,6 +1,6 @@
 #include "cli/wsl.hpp"
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace culab::cli {
 

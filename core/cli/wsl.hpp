@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "os/files.hpp"
+#include "base/files.hpp"
 
 namespace culab::cli {
 

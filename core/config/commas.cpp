@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace culab::config {
 namespace {

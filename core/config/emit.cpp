@@ -1,7 +1,7 @@
 #include <yaml-cpp/emitter.h>
 
+#include "base/text.hpp"
 #include "config/node.hpp"
-#include "model/text.hpp"
 
 namespace culab::config {
 namespace {

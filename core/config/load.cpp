@@ -8,8 +8,8 @@
 #include <sstream>
 #include <utility>
 
+#include "base/text.hpp"
 #include "config/node.hpp"
-#include "model/text.hpp"
 
 namespace culab::config {
 namespace {

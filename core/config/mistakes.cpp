@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "model/names.hpp"
-#include "model/text.hpp"
+#include "base/names.hpp"
+#include "base/text.hpp"
 
 namespace culab::config {
 namespace {

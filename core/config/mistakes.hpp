@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace culab::config {
 

@@ -6,8 +6,8 @@
 #include <bit>
 #include <charconv>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace culab {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "model/names.hpp"
-#include "model/text.hpp"
+#include "base/names.hpp"
+#include "base/text.hpp"
 
 namespace culab {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
+#include "base/text.hpp"
 #include "model/interval.hpp"
-#include "model/text.hpp"
 #include "model/value.hpp"
 
 namespace culab {

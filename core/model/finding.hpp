@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "model/names.hpp"
+#include "base/names.hpp"
 
 namespace culab {
 

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <utility>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "model/fields.hpp"
 
 namespace culab {

@@ -2,8 +2,8 @@
 
 #include <boost/core/demangle.hpp>
 
-#include "model/text.hpp"
-#include "model/units.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace culab {
 

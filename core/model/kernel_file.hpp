@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "model/value.hpp"
 
 namespace culab {

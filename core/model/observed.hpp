@@ -7,9 +7,9 @@
 #include <tuple>
 #include <vector>
 
+#include "base/names.hpp"
+#include "base/text.hpp"
 #include "model/kernel.hpp"
-#include "model/names.hpp"
-#include "model/text.hpp"
 
 namespace culab {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "model/kernel_file.hpp"
-#include "model/text.hpp"
 #include "model/value.hpp"
 
 namespace culab {

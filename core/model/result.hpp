@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "model/boxed.hpp"
+#include "base/boxed.hpp"
+#include "base/text.hpp"
 #include "model/finding.hpp"
 #include "model/profile.hpp"
-#include "model/text.hpp"
 #include "model/tuning.hpp"
 #include "model/value.hpp"
 

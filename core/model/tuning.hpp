@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "model/interval.hpp"
-#include "model/text.hpp"
 #include "model/value.hpp"
 
 namespace culab {

@@ -1,8 +1,8 @@
 // One pass of compute-sanitizer over any process.
 #pragma once
 
+#include "base/files.hpp"
 #include "model/result.hpp"
-#include "os/files.hpp"
 
 namespace culab {
 

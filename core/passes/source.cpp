@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "catalog/toolkit.hpp"
+#include "build/toolkit.hpp"
 
 namespace culab {
 namespace {

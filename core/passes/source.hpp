@@ -1,8 +1,8 @@
 // The source files that tools and debug information name.
 #pragma once
 
+#include "base/files.hpp"
 #include "model/profile.hpp"
-#include "os/files.hpp"
 
 namespace culab {
 

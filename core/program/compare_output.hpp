@@ -1,7 +1,7 @@
 // What two runs of one program printed differently.
 #pragma once
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace culab {
 

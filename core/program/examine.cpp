@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "catalog/nvcc.hpp"
+#include "build/nvcc.hpp"
 #include "program/explain.hpp"
 #include "program/figures.hpp"
 #include "program/rules/rules.hpp"

@@ -1,8 +1,8 @@
 // The runs of a program that read the counters and hot lines of its longest kernels.
 #pragma once
 
+#include "base/process.hpp"
 #include "model/result.hpp"
-#include "os/process.hpp"
 
 namespace culab {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "catalog/toolkit.hpp"
+#include "build/toolkit.hpp"
 #include "passes/sanitizer.hpp"
 #include "program/watch.hpp"
 

@@ -1,8 +1,8 @@
 // The runs of a program under compute-sanitizer.
 #pragma once
 
+#include "base/process.hpp"
 #include "model/run.hpp"
-#include "os/process.hpp"
 
 namespace culab {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace culab {
 

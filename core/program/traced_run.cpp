@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "client/worker.hpp"
-#include "os/system.hpp"
+#include "base/system.hpp"
+#include "execute/worker_process.hpp"
 #include "program/compare_output.hpp"
 #include "program/trace/reader.hpp"
 

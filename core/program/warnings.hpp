@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "base/files.hpp"
 #include "model/finding.hpp"
-#include "os/files.hpp"
 
 namespace culab {
 

@@ -1,9 +1,9 @@
 #include "program/watch.hpp"
 
-#include "client/capture.hpp"
-#include "model/text.hpp"
-#include "os/signals.hpp"
-#include "os/system.hpp"
+#include "base/capture.hpp"
+#include "base/signals.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
 
 namespace culab {
 namespace {

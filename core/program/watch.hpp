@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "os/process.hpp"
+#include "base/process.hpp"
 #include "trace/ring.hpp"
 
 namespace culab {

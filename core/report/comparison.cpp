@@ -5,7 +5,7 @@
 
 #include "model/json.hpp"
 #include "report/report.hpp"
-#include "report/sections.hpp"
+#include "report/sections/sections.hpp"
 
 namespace culab {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "report/chart.hpp"
+#include "report/charts/chart.hpp"
 
 namespace culab {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/names.hpp"
+#include "base/names.hpp"
 
 namespace culab::markdown {
 namespace {

@@ -7,7 +7,7 @@
 #include "analyse/analyse.hpp"
 #include "analyse/findings.hpp"
 #include "model/json.hpp"
-#include "report/sections.hpp"
+#include "report/sections/sections.hpp"
 
 namespace culab {
 namespace {

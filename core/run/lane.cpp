@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "os/signals.hpp"
+#include "base/signals.hpp"
+#include "passes/diagnose.hpp"
+#include "passes/explain.hpp"
+#include "passes/suspicion.hpp"
+#include "passes/thorough.hpp"
 #include "program/examine.hpp"
-#include "run/diagnose.hpp"
-#include "run/explain.hpp"
-#include "run/privacy.hpp"
-#include "run/suspicion.hpp"
-#include "run/thorough.hpp"
 #include "run/tuner.hpp"
 #include "stats/estimate.hpp"
+#include "store/privacy.hpp"
 
 namespace culab {
 namespace {

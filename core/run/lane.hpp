@@ -1,10 +1,10 @@
 // Takes cases to their final results on one card.
 #pragma once
 
-#include "catalog/kernel_builder.hpp"
-#include "run/journal.hpp"
-#include "run/supervisor.hpp"
-#include "run/task.hpp"
+#include "build/kernel_builder.hpp"
+#include "execute/supervisor.hpp"
+#include "execute/task.hpp"
+#include "store/journal.hpp"
 
 namespace culab {
 

@@ -6,11 +6,11 @@
 #include <future>
 #include <utility>
 
-#include "model/error.hpp"
-#include "os/system.hpp"
-#include "run/deal.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
 #include "run/lane.hpp"
-#include "run/privacy.hpp"
+#include "space/shards.hpp"
+#include "store/privacy.hpp"
 
 namespace culab {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/plan.hpp"
-#include "run/journal.hpp"
+#include "store/journal.hpp"
 
 namespace culab {
 

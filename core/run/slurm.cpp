@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <thread>
 
-#include "model/error.hpp"
-#include "os/process.hpp"
-#include "os/signals.hpp"
-#include "os/system.hpp"
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "base/signals.hpp"
+#include "base/system.hpp"
 
 namespace culab {
 namespace {

@@ -1,8 +1,8 @@
 // Runs the shards as a Slurm job array. Slurm schedules; the result files say what is done.
 #pragma once
 
-#include "run/merge.hpp"
 #include "run/runner.hpp"
+#include "store/merge.hpp"
 
 namespace culab {
 

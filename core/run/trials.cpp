@@ -5,8 +5,8 @@
 #include <deque>
 #include <future>
 
-#include "os/signals.hpp"
-#include "os/system.hpp"
+#include "base/signals.hpp"
+#include "base/system.hpp"
 
 namespace culab {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <stdexcept>
 
-#include "catalog/kernel_builder.hpp"
-#include "run/supervisor.hpp"
-#include "run/task.hpp"
+#include "build/kernel_builder.hpp"
+#include "execute/supervisor.hpp"
+#include "execute/task.hpp"
 
 namespace culab {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "analyse/peaks.hpp"
-#include "os/system.hpp"
-#include "run/privacy.hpp"
+#include "base/system.hpp"
 #include "space/search.hpp"
 #include "stats/estimate.hpp"
+#include "store/privacy.hpp"
 
 namespace culab {
 namespace {

@@ -1,8 +1,8 @@
 // Tunes one case: a search, a race of its best, and a winner that passes every check.
 #pragma once
 
-#include "run/journal.hpp"
 #include "run/trials.hpp"
+#include "store/journal.hpp"
 
 namespace culab {
 

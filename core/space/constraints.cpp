@@ -7,7 +7,7 @@
 #include <cmath>
 #include <functional>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace culab {
 namespace {

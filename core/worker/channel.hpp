@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "base/system.hpp"
 #include "model/protocol.hpp"
-#include "os/system.hpp"
 
 namespace culab {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "os/files.hpp"
+#include "base/files.hpp"
 #include "worker/failure.hpp"
 
 namespace culab {

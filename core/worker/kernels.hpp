@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace culab {
 

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <span>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace culab {
 namespace {

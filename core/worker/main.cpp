@@ -8,8 +8,8 @@
 
 #include <cstdio>
 
-#include "model/error.hpp"
-#include "worker/host.hpp"
+#include "base/error.hpp"
+#include "worker/plugin_calls.hpp"
 
 namespace culab {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "data/array_file.hpp"
-#include "worker/bench.hpp"
+#include "worker/state.hpp"
 #include "worker/timing/settings.hpp"
 #include "worker/verify/verifier.hpp"
 

@@ -6,7 +6,7 @@
 #include "analyse/known_causes.hpp"
 #include "analyse/peaks.hpp"
 #include "report/report.hpp"
-#include "run/journal.hpp"
+#include "store/journal.hpp"
 
 using namespace culab;
 using namespace culab::test;

@@ -12,10 +12,10 @@
 #include <utility>
 
 #include "analyse/compare.hpp"
+#include "base/system.hpp"
 #include "benchmarks/parts.hpp"
-#include "catalog/toolkit.hpp"
+#include "build/toolkit.hpp"
 #include "model/json.hpp"
-#include "os/system.hpp"
 #include "support/samples.hpp"
 #include "support/sandbox.hpp"
 #include "trace/counter_names.hpp"

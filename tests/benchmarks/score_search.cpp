@@ -10,8 +10,8 @@
 #include <cmath>
 #include <set>
 
-#include "os/files.hpp"
-#include "os/parallel.hpp"
+#include "base/files.hpp"
+#include "base/parallel.hpp"
 #include "space/search.hpp"
 
 using namespace culab;

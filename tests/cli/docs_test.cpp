@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "os/system.hpp"
+#include "base/system.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
 

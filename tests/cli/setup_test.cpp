@@ -1,7 +1,7 @@
 // Getting started on machines that are described by their files and programs.
 
+#include "base/system.hpp"
 #include "cli/wsl.hpp"
-#include "os/system.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

@@ -1,7 +1,7 @@
 // Files that NumPy wrote, read directly and through a plugin.
 
+#include "base/error.hpp"
 #include "data/array_file.hpp"
-#include "model/error.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

@@ -1,8 +1,8 @@
 // Any bytes give a UsageError, or an array whose shape fits its data.
 #include <cstdlib>
 
+#include "base/error.hpp"
 #include "data/array_file.hpp"
-#include "model/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace culab;

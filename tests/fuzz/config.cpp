@@ -1,7 +1,7 @@
 // Any bytes give a plan or a UsageError, and the config that a report shows asks the same again.
 #include <cstdlib>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "support/samples.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {

@@ -1,4 +1,4 @@
-#include "run/journal.hpp"
+#include "store/journal.hpp"
 #include "use_run.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyse/analyse.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "model/json.hpp"
 #include "report/report.hpp"
 

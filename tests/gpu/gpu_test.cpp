@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "catalog/toolkit.hpp"
+#include "build/toolkit.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

@@ -1,6 +1,6 @@
 // The shipped experiments on a real card.
 
-#include "catalog/toolkit.hpp"
+#include "build/toolkit.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

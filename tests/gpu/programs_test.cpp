@@ -1,6 +1,6 @@
 // Programs on a real card.
 
-#include "catalog/toolkit.hpp"
+#include "build/toolkit.hpp"
 #include "program/known_programs.hpp"
 
 using namespace culab;

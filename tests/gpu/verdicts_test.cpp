@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "analyse/findings.hpp"
-#include "catalog/toolkit.hpp"
+#include "build/toolkit.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

@@ -3,7 +3,7 @@
 #include "program/rules/rules.hpp"
 
 #include "program/known_programs.hpp"
-#include "run/journal.hpp"
+#include "store/journal.hpp"
 
 using namespace culab;
 using namespace culab::test;

@@ -6,7 +6,7 @@
 
 #include "model/json.hpp"
 #include "program/known_programs.hpp"
-#include "run/journal.hpp"
+#include "store/journal.hpp"
 #include "support/samples.hpp"
 
 using namespace culab;

@@ -3,7 +3,7 @@
 
 #include "analyse/analyse.hpp"
 #include "report/report.hpp"
-#include "run/journal.hpp"
+#include "store/journal.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

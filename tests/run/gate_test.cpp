@@ -1,6 +1,6 @@
 // No gate passes on what it did not see.
 
-#include "os/system.hpp"
+#include "base/system.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

@@ -5,14 +5,14 @@
 #include <set>
 
 #include "analyse/analyse.hpp"
-#include "catalog/catalog.hpp"
+#include "base/error.hpp"
+#include "build/catalog.hpp"
 #include "config/config.hpp"
-#include "model/error.hpp"
 #include "model/json.hpp"
 #include "report/report.hpp"
-#include "run/deal.hpp"
-#include "run/merge.hpp"
 #include "run/runner.hpp"
+#include "space/shards.hpp"
+#include "store/merge.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
 

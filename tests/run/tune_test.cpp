@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "run/journal.hpp"
+#include "store/journal.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

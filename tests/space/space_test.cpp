@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "space/constraints.hpp"
 #include "space/search.hpp"
 #include "support/samples.hpp"

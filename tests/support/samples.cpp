@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/error.hpp"
 #include "config/config.hpp"
-#include "model/error.hpp"
 
 namespace culab::test {
 

@@ -6,9 +6,9 @@
 #include <fstream>
 #include <thread>
 
-#include "client/worker.hpp"
-#include "os/system.hpp"
-#include "run/journal.hpp"
+#include "base/system.hpp"
+#include "execute/worker_process.hpp"
+#include "store/journal.hpp"
 
 namespace culab::test {
 

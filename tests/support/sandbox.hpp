@@ -3,8 +3,8 @@
 
 #include <functional>
 
+#include "base/process.hpp"
 #include "model/run.hpp"
-#include "os/process.hpp"
 
 namespace culab::test {
 

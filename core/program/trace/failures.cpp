@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "model/units.hpp"
+#include "base/units.hpp"
 #include "passes/source.hpp"
 #include "program/statement.hpp"
 #include "trace/actions.hpp"

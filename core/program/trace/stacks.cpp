@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "catalog/toolkit.hpp"
-#include "os/process.hpp"
+#include "base/process.hpp"
+#include "build/toolkit.hpp"
 #include "passes/source.hpp"
 
 namespace culab {

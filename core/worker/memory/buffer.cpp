@@ -1,6 +1,6 @@
 #include "worker/memory/buffer.hpp"
 
-#include "os/system.hpp"
+#include "base/system.hpp"
 #include "worker/failure.hpp"
 #include "worker/library.hpp"
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <vector>
 
-#include "os/system.hpp"
+#include "base/system.hpp"
 #include "worker/failure.hpp"
 #include "worker/gpu.hpp"
 

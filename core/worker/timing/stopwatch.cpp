@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "os/system.hpp"
+#include "base/system.hpp"
 #include "stats/tick.hpp"
 #include "worker/failure.hpp"
 #include "worker/kernels.hpp"

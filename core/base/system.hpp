@@ -1,0 +1,55 @@
+// Facts about this machine and this process.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/files.hpp"
+
+namespace culab::os {
+
+/// Seconds on a clock that never goes back.
+double now();
+
+/// The time in UTC, in a format of strftime.
+std::string utc_time(const char* format);
+
+/// Empty if it is not set.
+std::string environment(const char* name);
+
+/// The folder that holds bin/, lib/ and share/: the build tree or an installation.
+Path installation();
+
+/// Looks on PATH.
+std::optional<Path> find_program(const std::string& name);
+
+std::string cpu_name();
+std::string system_name();
+
+/// Bytes that can be used without swapping or passing the limit of any control group that we are
+/// in. `root` holds proc/ and sys/.
+double available_memory(const Path& root = "/");
+
+/// Of this process.
+std::size_t thread_count();
+
+/// The width of the terminal on standard error, or 0 if it is not one.
+int terminal_width();
+
+/// Standard input, to its end or until soon after `limit` bytes; empty if it is a terminal. Nothing
+/// if it is silent for the first `patience` seconds.
+std::optional<std::string> read_piped_input(double patience, std::size_t limit);
+
+struct Streams {
+  Descriptor in, out;
+};
+
+/// For a worker. Takes standard input and output for its own use, sends what others print to
+/// standard error, and offers the process as the first to go when memory runs out.
+Streams become_worker();
+
+/// Zeroed pages that cost nothing until they are touched. Null if there is no room for them.
+void* map_memory(std::size_t bytes);
+void unmap_memory(void* address, std::size_t bytes);
+
+}  // namespace culab::os

@@ -1,0 +1,31 @@
+// Compiles a plugin or a program, unless the cache has it already.
+#pragma once
+
+#include "base/files.hpp"
+#include "model/plugin.hpp"
+
+namespace culab {
+
+enum class Product : std::uint8_t { plugin, program };
+
+struct CompileRequest {
+  Product product = Product::plugin;
+  std::vector<os::Path> sources;  // The first gives the name.
+  Strings flags, libraries;
+  os::Path folder;         // Where relative paths in those start.
+  std::vector<int> cards;  // Architectures, by number.
+};
+
+struct Compiled {
+  os::Path file;
+  std::string flags;
+  std::string digest;  // Of all that went into it.
+  std::string source_digest;
+  Strings sources;       // The user's own files among those.
+  std::string warnings;  // As the compilers wrote them.
+};
+
+/// Throws UsageError with nvcc's words.
+Compiled compile(const CompileRequest& request);
+
+}  // namespace culab

@@ -1,0 +1,54 @@
+// Builds the kernels that a plugin keeps in files of their own, on every core and only once.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <shared_mutex>
+
+#include "build/kernel_batch.hpp"
+#include "model/plugin.hpp"
+
+namespace culab {
+
+/// One for each kernel that the plugin declares.
+using BuiltKernels = std::vector<BuiltKernel>;
+
+/// Safe to use from several threads.
+class KernelBuilder {
+ public:
+  /// Called with the index of each set of values as soon as its kernels are there, by any thread.
+  using Deliver = std::function<void(std::size_t, BuiltKernels)>;
+
+  /// For a card of that architecture, such as 90; or for none, with 0. Throws UsageError if a
+  /// source has changed since the plugin was found.
+  void build(const Plugin& plugin, const std::vector<Params>& sets, int architecture,
+             const Deliver& deliver);
+
+  BuiltKernels build(const Plugin& plugin, const Params& params, int architecture);
+
+  /// Nothing compiles while this is held. Its holder must not build.
+  [[nodiscard]] std::shared_lock<std::shared_mutex> keep_quiet() {
+    return std::shared_lock(compiling_);
+  }
+
+ private:
+  /// How one kernel is compiled, and where its builds are kept.
+  struct Recipe {
+    KernelBatch empty_batch;
+    os::Path cache;
+  };
+
+  Recipe recipe_for(const Plugin& plugin, std::size_t kernel, int architecture);
+  std::optional<BuiltKernel> look_up(const Recipe& recipe, const KernelInstance& instance);
+  std::optional<BuiltKernels> look_up_all(const Plugin& plugin, const Params& params,
+                                          int architecture);
+  void compile(const Plugin& plugin, const Recipe& recipe,
+               const std::vector<KernelInstance>& instances);
+
+  std::shared_mutex compiling_;
+  std::mutex mutex_;
+  std::map<Strings, Recipe> recipes_;
+  std::map<os::Path, std::string> problems_;  // Not kept on disk: a full disk may be their cause.
+};
+
+}  // namespace culab

@@ -1,0 +1,106 @@
+#include "build/kernel_sources.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/system.hpp"
+#include "build/nvcc.hpp"
+
+namespace culab {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<os::Path> include_folders(const KernelSources& sources) {
+  Strings lists = split(os::environment("CPATH"), ':');
+  bool follows = false;
+  for (const std::string& flag : sources.flags) {
+    if (follows) lists.push_back(flag);
+    follows = has({"-I", "--include-path", "-isystem", "--system-include"}, flag);
+    for (const std::string_view start : {"-I", "--include-path=", "-isystem="}) {
+      if (flag.starts_with(start)) lists.push_back(flag.substr(start.size()));
+    }
+  }
+  std::vector<os::Path> folders;
+  for (const std::string& name : split(join(lists, ","), ','))
+    folders.push_back(os::Path(sources.folder) / name);
+  return folders;
+}
+
+/// The same whichever system saved it, and empty if it is gone.
+std::string text_of(const os::Path& file) {
+  std::string text = exists(file) ? os::read_file(file) : "";
+  std::erase(text, '\r');
+  return text;
+}
+
+/// Whatever condition they stand under, since other values may choose other headers.
+Strings includes_in(const std::string& text) {
+  Strings names;
+  for (const std::string& line : split(text, '\n')) {
+    const std::size_t word = line.find("include", line.find('#'));
+    const std::size_t start = line.find_first_of("\"<", word);
+    if (start == std::string::npos) continue;
+    names.push_back(line.substr(start + 1, line.find_first_of("\">", start + 1) - start - 1));
+  }
+  return names;
+}
+
+std::optional<os::Path> find_in(const std::vector<os::Path>& folders, const std::string& name) {
+  for (const os::Path& folder : folders) {
+    std::error_code absent;
+    if (fs::is_regular_file(folder / name, absent)) return fs::canonical(folder / name);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Strings files_of(const KernelSources& sources) {
+  std::vector<os::Path> folders = include_folders(sources);
+  folders.emplace(folders.begin());  // That of the file that includes.
+  Strings files = sources.paths;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    folders[0] = os::Path(files[i]).parent_path();
+    for (const std::string& name : includes_in(text_of(files[i]))) {
+      const auto header = find_in(folders, name);
+      if (header && !has(files, header->string())) files.push_back(*header);
+    }
+  }
+  return files;
+}
+
+std::string digest_of(const KernelSources& sources) {
+  std::string digests;
+  for (const std::string& file : files_of(sources)) digests += digest(text_of(file));
+  return digest(digests);
+}
+
+std::vector<os::Path> kernel_folders_of(const os::Path& library) {
+  std::vector<os::Path> folders{library.parent_path()};
+  const os::Path note = os::Path(library).replace_extension(".folder");
+  if (exists(note)) folders.emplace_back(os::read_file(note));
+  folders.push_back(os::installation() / "share/culab/plugins" / library.stem());
+  return folders;
+}
+
+KernelSources find_kernel_sources(const PluginInfo& plugin, const std::vector<os::Path>& folders,
+                                  const Strings& flags, const os::Path& folder) {
+  KernelSources sources{.folder = folder};
+  std::ranges::transform(flags, std::back_inserter(sources.flags), with_home);
+  for (const KernelFile& kernel : plugin.kernels) {
+    const auto path = find_in(folders, kernel.file);
+    if (!path)
+      throw UsageError(
+          fmt::format("the plugin '{}' has a kernel in {}, which is missing; put it in {}",
+                      plugin.name, kernel.file, folders[0].string()));
+    refuse_for_shell(*path, "\"\n");
+    sources.paths.push_back(*path);
+  }
+  sources.digest = digest_of(sources);
+  return sources;
+}
+
+}  // namespace culab

@@ -1,0 +1,27 @@
+// What every build with nvcc needs, and the cache that holds them.
+#pragma once
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace culab {
+
+std::vector<int> known_architectures(const os::Path& nvcc);
+
+/// nvcc runs its steps through a shell, and quotes paths but not every flag. Throws UsageError if
+/// the text holds any of `special`.
+void refuse_for_shell(const std::string& text, std::string_view special);
+
+/// Of all that is known before compiling. What the source includes is known only afterwards.
+std::string cache_key(const Strings& command, const os::Path& folder);
+
+/// A build may be in use for as long as a sweep takes, so only those of long ago are removed.
+void remove_old_builds(const os::Path& entry);
+
+/// Where builds are kept. Throws UsageError if there is no such place.
+os::Path cache_folder();
+
+/// Reads "~/lib" and "-I~/include", which is also how a report gives them.
+std::string with_home(std::string text);
+
+}  // namespace culab

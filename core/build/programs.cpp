@@ -1,0 +1,215 @@
+#include "build/programs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/parallel.hpp"
+#include "base/system.hpp"
+#include "build/compile.hpp"
+#include "build/flags.hpp"
+#include "build/nvcc.hpp"
+#include "build/revision.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::size_t most_builds = 256;
+
+bool is_source(const os::Path& path) {
+  return has({".cu", ".cpp", ".cc", ".cxx", ".c"}, path.extension().string());
+}
+
+bool has_main(const std::string& text) {
+  for (std::size_t at = 0; (at = text.find("main", at + 1)) != std::string::npos;) {
+    const std::size_t next = text.find_first_not_of(" \t\r\n", at + 4);
+    if (contains(" \t\n", text.substr(at - 1, 1)) && next != std::string::npos && text[next] == '(')
+      return true;
+  }
+  return false;
+}
+
+os::Path locate(const std::string& file, const os::Path& folder) {
+  os::Path path = (folder / with_home(file)).lexically_normal();
+  if (is_regular_file(path)) return path;
+  if (const auto found = contains(file, "/") ? std::nullopt : os::find_program(file)) return *found;
+  throw UsageError(fmt::format(
+      "there is no file {}; in a config, paths start at the config's folder", path.string()));
+}
+
+Strings command_for(const os::Path& file) {
+  if (os::is_executable(file) && is_program(file) && file.extension() != ".py") return {file};
+  if (file.extension() != ".py")
+    throw UsageError(fmt::format(
+        "{} cannot be run; give a .cu, .cpp, .c or .py file, or make it executable with chmod +x",
+        file.string()));
+  const auto python = os::find_program("python3");
+  if (!python) throw UsageError("a .py file needs python3, which is not on PATH");
+  return {*python, file};
+}
+
+std::set<Strings> find_definitions(const Step& step) {
+  std::set<Strings> all;
+  const std::size_t cases = step.program->defines.empty() ? 1 : step.experiment.cases;
+  for (std::size_t index = 0; index < cases && all.size() <= most_builds; ++index)
+    all.insert(definitions_for(*step.program, step.sweep.at(index)));
+  if (all.size() <= most_builds) return all;
+  throw UsageError(
+      fmt::format("'defines' gives more than {} builds; use fewer values, or pass some in 'args'",
+                  most_builds));
+}
+
+/// The toolkit's libraries that the sources call for, so that a lone file links as it is.
+Strings find_libraries(const std::vector<os::Path>& sources) {
+  Strings lines;
+  for (const os::Path& source : sources) lines = joined(lines, split(os::read_file(source), '\n'));
+  Strings libraries;
+  for (const auto& [header, library] :
+       {words("cublas_v2.h", "cublas"), words("cublasLt.h", "cublasLt"), words("cufft.h", "cufft"),
+        words("curand.h", "curand"), words("cusolverDn.h", "cusolver"),
+        words("cusparse.h", "cusparse"), words("nvrtc.h", "nvrtc"),
+        words("omp.h", "-Xcompiler=-fopenmp")}) {
+    const Strings spellings{fmt::format("<{}>", header), fmt::format("\"{}\"", header)};
+    const auto includes_it = [&](const std::string& line) {
+      return trimmed(line).starts_with('#') &&
+             (contains(line, spellings[0]) || contains(line, spellings[1]));
+    };
+    if (std::ranges::any_of(lines, includes_it)) libraries.emplace_back(library);
+  }
+  return libraries;
+}
+
+/// Most programs were written for nvcc's own C++17, and some of those break under C++20, whose
+/// std::lerp clashes with theirs.
+Compiled compile_as_written(const CompileRequest& request) {
+  const auto in = [&](const char* standard) {
+    CompileRequest changed = request;
+    changed.flags.insert(changed.flags.begin(), standard);
+    return compile(changed);
+  };
+  if (gives_standard(request.flags)) return compile(request);
+  try {
+    return in("-std=c++17");
+  } catch (const UsageError&) {
+    return in("-std=c++20");
+  }
+}
+
+struct Job {
+  std::string variant;
+  os::Path file;
+  Strings definitions;
+  Executable executable;
+  Compiled compiled;
+};
+
+void prepare(Job& job, const Program& program, const std::vector<int>& cards) {
+  if (!is_source(job.file)) {
+    job.executable = {.command = command_for(job.file), .stamp = os::file_stamp(job.file)};
+    job.compiled.digest = digest(os::read_file(job.file));
+    const bool installed = os::find_program(job.file.filename()) == job.file;
+    if (!installed) job.compiled.sources = {job.file};
+    return;
+  }
+  CompileRequest request{Product::program,  {job.file},     joined(program.flags, job.definitions),
+                         program.libraries, program.folder, cards};
+  for (const std::string& source : program.sources)
+    request.sources.push_back(locate(source, program.folder));
+  request.libraries = joined(request.libraries, find_libraries(request.sources));
+  try {
+    job.compiled = compile_as_written(request);
+  } catch (const UsageError& error) {
+    job.executable.failure = error.what();
+    return;
+  }
+  const auto is_cuda = [](const os::Path& source) { return source.extension() == ".cu"; };
+  job.executable = {.command = {job.compiled.file},
+                    .needs_gpu = std::ranges::any_of(request.sources, is_cuda),
+                    .stamp = os::file_stamp(job.compiled.file),
+                    .warnings = job.compiled.warnings};
+}
+
+BuildInfo describe_build(const std::vector<Job>& jobs) {
+  BuildInfo build;
+  std::string digests, source_digests;
+  for (const Job& job : jobs) {
+    digests += job.compiled.digest;
+    source_digests += job.compiled.source_digest;
+    if (!build.flags.empty()) continue;
+    Strings flags = split(job.compiled.flags, ' ');
+    std::erase_if(flags, [&](const std::string& flag) { return has(job.definitions, flag); });
+    build.flags = join(flags, " ");
+    build.debug = has(flags, "-G");
+  }
+  build.digest = digest(digests);
+  if (!source_digests.empty()) build.source_digest = digest(source_digests);
+  return build;
+}
+
+Strings find_sources(const Step& step, const std::vector<Job>& jobs) {
+  Strings files;
+  const auto add = [&](const std::string& file) {
+    if (!has(files, file)) files.push_back(file);
+  };
+  for (const Job& job : jobs) std::ranges::for_each(job.compiled.sources, add);
+  const Program& program = *step.program;
+  for (std::size_t i = 0; i < step.experiment.cases && !program.input_file.empty(); ++i) {
+    const os::Path input =
+        os::Path(program.folder) / with_home(fill_in(program.input_file, step.sweep.at(i)));
+    if (is_regular_file(input)) add(input.lexically_normal());
+  }
+  return files;
+}
+
+}  // namespace
+
+bool is_program(const os::Path& path) {
+  std::error_code absent;
+  if (!is_regular_file(path, absent) || has({".so", ".yaml", ".yml"}, path.extension().string()))
+    return false;
+  if (path.extension() == ".py") return true;
+  const std::string text = os::read_file(path, is_source(path) ? std::string::npos : 1);
+  if (path.extension() == ".cu")
+    return (has_main(text) || text.starts_with("\xFF\xFE")) && !contains(text, "culab/") &&
+           !contains(text, "CULAB_EXPERIMENT");
+  // A config may start with a line that has culab run it.
+  const bool script = text.starts_with("#!") && !contains(text.substr(0, text.find('\n')), "culab");
+  return is_source(path) || script || text.starts_with("\177ELF");
+}
+
+void build_programs(Step& step, const os::Path& folder, Catalog& catalog) {
+  Program& program = *step.program;
+  program.folder = canonical(folder / ".");
+  const std::set<Strings> definitions = find_definitions(step);
+  const bool has_build = !(program.flags.empty() && program.libraries.empty() &&
+                           program.sources.empty() && program.defines.empty());
+  std::vector<Job> jobs;
+  std::vector<int> cards;
+  for (std::size_t i = 0; i < program.files.size(); ++i) {
+    const std::string& variant = step.plugin.info.variants[i].name;
+    if (!has(step.experiment.variants, variant)) continue;
+    const os::Path file = locate(program.files[i], program.folder);
+    if (is_source(file)) cards = catalog.cards();
+    if (has_build && !is_source(file))
+      throw UsageError(
+          fmt::format("'build' is only for sources, and {} is none", program.files[i]));
+    for (const Strings& flags : definitions) jobs.push_back({variant, file, flags});
+  }
+  os::on_all_cores(jobs.size(), [&](std::size_t i) { prepare(jobs[i], program, cards); });
+
+  for (const Job& job : jobs) {
+    const auto is_built_twin = [&](const Job& other) {
+      return other.variant == job.variant && other.executable.failure.empty();
+    };
+    if (std::ranges::none_of(jobs, is_built_twin)) throw UsageError(job.executable.failure);
+    program.executables[{job.variant, job.definitions}] = job.executable;
+  }
+  step.plugin.info.build = describe_build(jobs);
+  step.plugin.sources = find_sources(step, jobs);
+  note_revision(step.plugin);
+  step.experiment.plugin.build = step.plugin.info.build;
+}
+
+}  // namespace culab

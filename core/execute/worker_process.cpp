@@ -1,0 +1,123 @@
+#include "execute/worker_process.hpp"
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <thread>
+
+#include "base/error.hpp"
+#include "base/signals.hpp"
+#include "base/system.hpp"
+#include "model/json.hpp"
+
+namespace culab {
+namespace {
+
+constexpr int tick_milliseconds = 20;
+constexpr std::size_t most_message_bytes = std::size_t{8} << 20;
+
+os::Command worker_command(const Strings& arguments, os::Command wrapper) {
+  wrapper.arguments.push_back(os::installation() / "bin" / "culab-worker");
+  wrapper.arguments.insert(wrapper.arguments.end(), arguments.begin(), arguments.end());
+  return wrapper;
+}
+
+std::string_view usual_cause(int signal) {
+  switch (signal) {
+    case 0: return ": the plugin called exit";
+    case SIGSEGV: return ": host code used a bad pointer, such as a device pointer";
+    case SIGBUS: return ": a library is truncated, or was overwritten while in use";
+    case SIGKILL: return ", most likely because the machine ran out of memory";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+Worker::Worker(const Strings& arguments, os::Command wrapper)
+    : process_(worker_command(arguments, std::move(wrapper))) {}
+
+bool Worker::read(int milliseconds) {
+  std::string printed;
+  const bool any = process_.read(unread_, printed, milliseconds);
+  output.add(printed);
+  return any;
+}
+
+void Worker::drain() {
+  // Bounded, since a child that the plugin left may print for ever.
+  for (int i = 0; i < 32 && read(0);) ++i;
+}
+
+void Worker::mourn(os::Exit exit) {
+  // A scheduler signals every process of a job. Ours may be on its way, and then no one crashed.
+  if (exit.signal == SIGTERM || exit.signal == SIGINT || exit.signal == SIGKILL) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    os::throw_if_interrupted();
+  }
+  throw Lost(Status::crashed,
+             fmt::format("The process {}{}.", os::describe(exit), usual_cause(exit.signal)));
+}
+
+Message Worker::receive(double started, double limit) {
+  while (!contains(unread_, "\n")) {
+    os::throw_if_interrupted();
+    if (unread_.size() > most_message_bytes)
+      throw Lost(Status::error, "The plugin sent a message of more than 8 MiB.");
+    if (read(tick_milliseconds) && contains(unread_, "\n")) break;
+
+    // Its streams can outlive it in its children, so their end is no sign of its own.
+    if (const auto exit = process_.exit()) {
+      drain();
+      if (!contains(unread_, "\n")) mourn(*exit);
+    } else if (os::now() - started > limit) {
+      throw Lost(Status::timeout, fmt::format("It did not finish within {}.",
+                                              format_quantity(limit, Unit::seconds)));
+    }
+  }
+  const std::size_t end = unread_.find('\n');
+  const std::string line = unread_.substr(0, end);
+  unread_.erase(0, end + 1);
+  try {
+    return from_json_text<Message>(line);
+  } catch (const UsageError&) {
+    throw Lost(Status::crashed,
+               "The plugin wrote to a file descriptor or to memory that is not its own.");
+  }
+}
+
+bool Worker::dismiss(double limit) {
+  process_.close_input();
+  for (const double started = os::now(); !process_.exit(); unread_.clear()) {
+    os::throw_if_interrupted();
+    if (os::now() - started > limit) return false;
+    read(tick_milliseconds);
+  }
+  return true;
+}
+
+Message ask_worker(const Strings& arguments, double limit) {
+  return Worker(arguments).receive(os::now(), limit);
+}
+
+Probe test_gpu_apart(const Strings& environment, const Strings& plugins) {
+  try {
+    return Worker(joined({"test"}, plugins), {.environment = environment})
+        .receive(os::now(), 60)
+        .probe.value_or(Probe{.problem = "It did not load."});
+  } catch (const Lost& lost) {
+    return {.problem = lost.what()};
+  }
+}
+
+Probe probe_gpus_apart(const Strings& environment) {
+  try {
+    return Worker({"probe"}, {.environment = environment})
+        .receive(os::now(), 60)
+        .probe.value_or(Probe{});
+  } catch (const Lost& lost) {
+    return {.problem = fmt::format("Asking the driver for its GPUs failed. {}", lost.what())};
+  }
+}
+
+}  // namespace culab

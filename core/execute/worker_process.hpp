@@ -1,0 +1,53 @@
+// The runner's end of a worker process.
+#pragma once
+
+#include <optional>
+
+#include "base/capture.hpp"
+#include "base/process.hpp"
+#include "model/protocol.hpp"
+
+namespace culab {
+
+/// The worker has died, gone silent for too long, or talks nonsense.
+struct Lost : std::runtime_error {
+  Lost(Status status, const std::string& message) : std::runtime_error(message), status(status) {}
+  Status status;
+};
+
+class Worker {
+ public:
+  /// `wrapper` is the tool to run it under, if any, and the environment to give it.
+  explicit Worker(const Strings& arguments, os::Command wrapper = {});
+
+  void send(const std::string& line) { process_.write(line); }
+
+  /// The next message, or else a Lost or an Interrupted. `started` is when `limit` began to run.
+  Message receive(double started, double limit);
+
+  /// Catches up with what it has printed.
+  void drain();
+
+  /// Lets it end by itself, so that a tool that watches it can finish. False if it took too long.
+  bool dismiss(double limit);
+
+  Capture output;
+
+ private:
+  bool read(int milliseconds);
+  [[noreturn]] void mourn(os::Exit exit);
+
+  os::Process process_;
+  std::string unread_;
+};
+
+/// Runs a worker that answers with one message.
+Message ask_worker(const Strings& arguments, double limit);
+
+/// The GPU that the environment chooses, if a kernel runs there, and the plugin's code loads.
+Probe test_gpu_apart(const Strings& environment, const Strings& plugins = {});
+
+/// The GPUs that are visible.
+Probe probe_gpus_apart(const Strings& environment = {});
+
+}  // namespace culab

@@ -1,0 +1,71 @@
+#include "passes/diagnose.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/system.hpp"
+#include "build/toolkit.hpp"
+#include "execute/attempt.hpp"
+#include "passes/sanitizer.hpp"
+
+namespace culab {
+namespace {
+
+constexpr double least_limit = 30;  // Code runs many times slower under the tool.
+
+}  // namespace
+
+std::vector<Pass> passes_for(const Experiment& experiment, const Result& result) {
+  const bool ran = result.status != Status::skipped && result.status != Status::timeout;
+  if (!ran || !on_device(experiment.plugin, result.variant)) return {};
+  std::vector<Pass> passes = experiment.sanitize;
+  const auto put_first = [&](Pass pass) {
+    if (std::ranges::count(passes, pass) == 0) passes.insert(passes.begin(), pass);
+  };
+  const bool thorough = experiment.thorough && result.status == Status::ok;
+  if (thorough) put_first(Pass::initcheck);
+  if (thorough) put_first(Pass::racecheck);
+  if (thorough || result.memory_fault) put_first(Pass::memcheck);
+  return passes;
+}
+
+std::string try_sanitizer(const os::Path& tool, const Strings& environment) {
+  const Sanitizer sanitizer(tool, Pass::memcheck, false);
+  Worker worker({"test"}, {sanitizer.command(), environment});
+  std::string problem;
+  try {
+    problem = worker.receive(os::now(), least_limit).probe.value_or(Probe{}).problem;
+    worker.dismiss(least_limit);
+  } catch (const Lost& lost) {
+    problem = lost.what();
+  }
+  return trimmed(sanitizer.diagnosis().problem + " " + problem);
+}
+
+Diagnosis diagnose(const Step& step, const Job& job, Pass pass, const Strings& environment) {
+  const auto tool = find_sanitizer();
+  if (!tool) return {pass, {}, sanitizer_not_found};
+
+  const Sanitizer sanitizer(*tool, pass, step.experiment.thorough);
+  const double limit = std::max(step.experiment.timeout, least_limit);
+  Worker worker({"serve", step.plugin.path}, {sanitizer.command(), environment});
+  const Attempt attempt = converse(worker, job, limit, {});
+  const bool finished =
+      std::ranges::count(attempt.results, Status::timeout, &Result::status) == 0 &&
+      worker.dismiss(limit);
+
+  Diagnosis diagnosis = sanitizer.diagnosis();
+  if (!finished) {
+    diagnosis.problem =
+        fmt::format("It did not finish within {}.", format_quantity(limit, Unit::seconds));
+  } else if (diagnosis.complaints.empty() && !attempt.results.empty() &&
+             attempt.results[0].status != Status::ok) {
+    diagnosis.problem = trimmed(fmt::format(
+        "{} The variant did not {} under the tool. {}", diagnosis.problem,
+        attempt.started.empty() ? "start" : "run to its end", attempt.results[0].message));
+  }
+  return diagnosis;
+}
+
+}  // namespace culab

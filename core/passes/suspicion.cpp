@@ -1,0 +1,20 @@
+#include "passes/suspicion.hpp"
+
+#include <utility>
+
+namespace culab {
+
+void settle_suspicion(Supervisor& supervisor, const Step& step, const Job& job, Result& result) {
+  const auto finding = std::exchange(result.suspicion, {});
+  if (!finding || result.status != Status::ok) return;
+  supervisor.rest();
+  const Result decoy =
+      supervisor.run(step, job_for_one(job, result.variant, Mode::decoy)).results.at(0);
+  supervisor.rest();
+  if (decoy.verified || decoy.status == Status::skipped) return;
+
+  result.findings.push_back(*finding);
+  if (finding->severity == Severity::error) condemn(result, Status::wrong, finding->message);
+}
+
+}  // namespace culab

@@ -1,0 +1,177 @@
+// The end of a report: the machine, the method, and how to run it again.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analyse/peaks.hpp"
+#include "report/sections/sections.hpp"
+
+namespace culab {
+namespace {
+
+std::string describe(const Card& card) {
+  std::string text = fmt::format("{} ({}, card {}): {} multiprocessors, {} of memory", card.name,
+                                 card.architecture, card.id, card.multiprocessors,
+                                 format_quantity(card.memory, Unit::bytes));
+  if (card.peak_bandwidth > 0)
+    text += " with a peak of " + format_quantity(card.peak_bandwidth, Unit::bytes_per_second);
+  for (const Arithmetic unit : {Arithmetic::fp32, Arithmetic::fp64}) {
+    if (const auto peak = peak_of(card, unit))
+      text += fmt::format(", {} in {}", format_quantity(*peak, Unit::flops), label_of(unit));
+  }
+  if (card.link_bandwidth > 0)
+    text += ", a PCIe link of " + format_quantity(card.link_bandwidth, Unit::bytes_per_second);
+  return text + fmt::format(", {} of L2; driver {} for CUDA {}",
+                            format_quantity(card.l2_cache, Unit::bytes),
+                            card.driver.empty() ? "of unknown version" : card.driver, card.cuda);
+}
+
+std::string describe(const PluginInfo& plugin) {
+  const BuildInfo& build = plugin.build;
+  if (plugin.program) {
+    return fmt::format("**Programs**: {}", build.flags.empty() ? "run as they were given"
+                                                               : "compiled by nvcc with " +
+                                                                     markdown::text(build.flags));
+  }
+  Strings parts{build.compiler,
+                build.architectures.empty() ? "" : "for " + listed(build.architectures),
+                build.debug ? "a debug build" : "optimised",
+                build.flags.empty() ? "" : "with " + build.flags};
+  std::erase(parts, "");
+  return fmt::format("**Plugin** {}: {}", markdown::code(plugin.name),
+                     markdown::text(join(parts, ", ")));
+}
+
+std::string describe_revision(const BuildInfo& build) {
+  if (build.commit.empty()) return "";
+  return fmt::format("; from commit {}{}", markdown::code(build.commit.substr(0, 12)),
+                     build.edited ? ", with edits that were not committed" : "");
+}
+
+Strings machine_lines(const Run& run) {
+  Strings lines;
+  for (const Card& card : run.machine.cards)
+    lines.push_back("**GPU**: " + markdown::text(describe(card)));
+  if (lines.empty()) lines.emplace_back("**GPU**: none was used");
+  lines.push_back(fmt::format("**Host**: {}, {}", markdown::text(run.machine.cpu),
+                              markdown::text(run.machine.system)));
+  for (const Experiment& experiment : run.experiments) {
+    Strings own{describe(experiment.plugin) + describe_revision(experiment.plugin.build)};
+    for (const auto& [name, digest] : experiment.files)
+      own.push_back(
+          fmt::format("**Data** {}: digest {}", markdown::code(name), markdown::text(digest)));
+    for (const std::string& line : own) {
+      if (!has(lines, line)) lines.push_back(line);
+    }
+  }
+  return lines;
+}
+
+std::string describe_timing(const View& view) {
+  std::set<std::string> timers;
+  std::size_t samples = 0, outliers = 0, throttled = 0;
+  double clock = 0;
+  for (const Result& result : view.rows) {
+    if (!result.timing) continue;
+    const Timing& timing = *result.timing;
+    const auto names = words("", "kernel records", "CUDA events", "the wall clock");
+    const bool device = on_device(view.experiment.plugin, result.variant);
+    timers.insert(device ? fmt::format("{} with a {} L2",
+                                       names.at(static_cast<std::size_t>(timing.timer)),
+                                       name_of(timing.cache))
+                         : "the wall clock on the host");
+    samples += timing.samples;
+    outliers += timing.outliers;
+    throttled += timing.throttled;
+    if (timing.sm_clock > 0) clock = clock > 0 ? std::min(clock, timing.sm_clock) : timing.sm_clock;
+  }
+  if (timers.empty()) return "";
+  const int repeats = view.experiment.measure.repeats;
+  return fmt::format("{} was timed by {}{}: {}, of which {} set aside as far outliers{}.{}",
+                     markdown::code(view.experiment.name), listed({timers.begin(), timers.end()}),
+                     repeats > 1 ? fmt::format(", in {} processes", repeats) : "",
+                     count_of(samples, "sample"), format_whole(static_cast<std::int64_t>(outliers)),
+                     throttled > 0 ? fmt::format(" and {} flagged for throttling", throttled) : "",
+                     clock > 0 ? fmt::format(" The GPU's clock was at least {} MHz.",
+                                             format_quantity(clock / 1e6, Unit::none))
+                               : "");
+}
+
+std::string describe_verification(const Run& run) {
+  std::string text =
+      "Each variant first ran once on poisoned outputs between guard zones. *Verified* means that "
+      "its output was then checked and right.";
+  if (std::ranges::any_of(run.results,
+                          [](const Result& result) { return result.checked_runs > 1; }))
+    text +=
+        " Those that were timed were checked again in later runs, on other poisons, and left their "
+        "inputs unchanged.";
+  Strings thorough;
+  for (const Experiment& experiment : run.experiments) {
+    if (experiment.thorough) thorough.push_back(markdown::code(experiment.name));
+  }
+  if (!thorough.empty())
+    text += fmt::format(
+        " In {}, each also ran alone in a fresh process and, if on the GPU, under "
+        "compute-sanitizer.",
+        listed(thorough));
+  return text;
+}
+
+bool runs_programs(const Experiment& experiment) {
+  return experiment.plugin.program;
+}
+
+Strings method_lines(const Run& run) {
+  Strings lines;
+  if (!std::ranges::all_of(run.experiments, runs_programs)) lines = {describe_verification(run)};
+  for (const Experiment& experiment : run.experiments) {
+    if (!runs_programs(experiment)) lines.push_back(describe_timing(view_of(run, experiment)));
+  }
+  std::erase(lines, "");
+  if (lines.size() > 1) {
+    lines.insert(lines.begin() + 1,
+                 "Only variants that passed were timed, after warm-up and in turn. A time is the "
+                 "mean of one run, and ± is its 95% interval. With one process, that does not "
+                 "cover the spread between processes.");
+  }
+  if (std::ranges::any_of(run.experiments, runs_programs))
+    lines.emplace_back(
+        "A program's output, the figures in it, and its time from start to exit are from an "
+        "undisturbed run. Its other times are from a traced run, and compute-sanitizer had runs of "
+        "its own. culab does not know the right answer, so finding no fault is no proof.");
+  if (run.concurrent)
+    lines.emplace_back(
+        "Cases ran at the same time on several cards or in several jobs. Those on one machine "
+        "shared its CPUs, memory and buses, which can slow host work and copies.");
+  return lines;
+}
+
+}  // namespace
+
+void add_appendix(Document& document, const Run& run) {
+  document.add("## Machine", markdown::bullets(machine_lines(run)));
+  document.add("## Method", markdown::bullets(method_lines(run)));
+
+  Strings command{"culab run"};
+  for (const std::string& word :
+       run.source.empty() ? joined({"config.yaml"}, run.options) : run.source)
+    command.push_back(shell_word(word));
+  document.add("## Run it again");
+  if (run.source.empty()) {
+    document.add(fmt::format(
+        "Save this as `config.yaml`, and run it with culab {}. Sources and data that do not come "
+        "with culab are not included: ask for a run `--with-source`.",
+        markdown::text(run.version)));
+  } else {
+    document.add(fmt::format(
+        "The run's folder holds this config with its sources and data. Run it there with culab {}.",
+        markdown::text(run.version)));
+  }
+  document.add(markdown::code_block(run.config, "yaml"));
+  document.add(markdown::code_block(join(command, " "), "sh"));
+}
+
+}  // namespace culab

@@ -1,0 +1,271 @@
+// Draws an experiment's charts, as its config or the default rule specifies them.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analyse/findings.hpp"
+#include "analyse/peaks.hpp"
+#include "report/charts/data.hpp"
+#include "report/charts/default_rule.hpp"
+#include "report/charts/heatmap.hpp"
+#include "report/sections/sections.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::size_t most_bars = 40, most_asked_panels = 16;
+
+/// Spread evenly, with the first and the last.
+template <class Item>
+std::vector<Item> at_most(std::size_t count, std::vector<Item> items) {
+  if (items.size() <= count) return items;
+  std::vector<Item> chosen;
+  chosen.reserve(count);
+  for (std::size_t i = 0; i < count; ++i)
+    chosen.push_back(std::move(items[i * (items.size() - 1) / (count - 1)]));
+  return chosen;
+}
+
+bool is_time(const std::string& metric) {
+  return metric == "time" || metric == kernel_time_metric;
+}
+
+bool is_rate(const std::string& metric) {
+  return metric == "bandwidth" || metric == "flops";
+}
+
+std::string title_of(const std::string& metric) {
+  static const std::map<std::string, std::string> titles{{"time", "Time"},
+                                                         {"bandwidth", "Bandwidth"},
+                                                         {"flops", "Arithmetic"},
+                                                         {"speedup", "Speed-up"},
+                                                         {kernel_time_metric, "Kernel time"}};
+  return titles.contains(metric) ? titles.at(metric) : metric;
+}
+
+/// The memory's, if that limits some row; for arithmetic, the highest that a row could reach.
+std::optional<Reference> find_peak(const Run& run, const View& view, const std::string& metric) {
+  std::optional<Reference> highest;
+  for (const Result& result : view.gpus.size() == 1 ? view.rows : Rows{}) {
+    const Card* card = card_of(run, result);
+    if (card == nullptr) continue;
+    if (metric == "bandwidth" && result.cause == Cause::memory && card->peak_bandwidth > 0)
+      return Reference{
+          "memory's peak, " + format_quantity(card->peak_bandwidth, Unit::bytes_per_second),
+          card->peak_bandwidth};
+    const auto peak = peak_of(*card, result.work.arithmetic);
+    if (metric == "flops" && peak && (!highest || *peak > highest->value))
+      highest = {fmt::format("{} peak, {}", label_of(result.work.arithmetic),
+                             format_quantity(*peak, Unit::flops)),
+                 *peak};
+  }
+  return highest;
+}
+
+/// Draws one specification, as one chart or several.
+class Drawing {
+ public:
+  Drawing(Document& document, const Run& run, const View& view, ChartSpec spec)
+      : document_(document), run_(run), view_(view), spec_(std::move(spec)) {
+    if (spec_.metric.empty()) spec_.metric = leading_metric(view);
+    const Strings named = joined(joined({spec_.x, spec_.y}, spec_.lines), spec_.panels);
+    const Strings tuned = view.experiment.tune.value_or(Tune{}).over;
+    of_trials_ =
+        std::ranges::any_of(named, [&](const std::string& name) { return has(tuned, name); });
+    marks_ = marks_of(view, spec_.metric, of_trials_);
+
+    Strings fixed = named;
+    std::erase(fixed, "");
+    for (const std::string& dimension : free_dimensions(view, marks_, fixed))
+      place_of(dimension, tuned).push_back(dimension);
+  }
+
+  void draw() {
+    if (marks_.empty() && asked())
+      return document_.add(fmt::format("A chart of {} is left out, since no row has that.",
+                                       markdown::code(spec_.metric)));
+    const std::vector<Group> panels = group_by(view_, marks_, spec_.panels);
+    if (!marks_.empty()) {
+      const auto value = [&](const Mark& mark) { return mark.metric(spec_.metric).value_or(0); };
+      const auto [least, most] = std::ranges::minmax(marks_, {}, value);
+      if (!of_trials_) range_ = {value(least), value(most)};
+    }
+    for (const Group& panel : cut(panels, asked() ? most_asked_panels : most_panels, "slices")) {
+      if (spec_.kind == ChartKind::lines) draw_lines(panel);
+      if (spec_.kind == ChartKind::bars) draw_bars(panel);
+      if (spec_.kind == ChartKind::heatmap) draw_heatmap(panel);
+    }
+    if (!left_out_.empty())
+      document_.add(
+          fmt::format("This shows {}. `results.csv` has all, and `charts:` can choose others.",
+                      listed({left_out_.begin(), left_out_.end()})));
+  }
+
+ private:
+  [[nodiscard]] bool asked() const { return !view_.experiment.charts.empty(); }
+
+  /// For a dimension that the specification does not name.
+  Strings& place_of(const std::string& dimension, const Strings& tuned) {
+    if (of_trials_ && has(tuned, dimension)) return best_of_;
+    if (spec_.kind == ChartKind::heatmap) return spec_.panels;
+    const bool of_case = dimension != variant_dimension;
+    return spec_.kind == ChartKind::bars && spec_.x.empty() && of_case ? cases_ : spec_.lines;
+  }
+
+  template <class Item>
+  std::vector<Item> cut(const std::vector<Item>& items, std::size_t most, std::string_view what) {
+    if (items.size() > most && left_out_.size() < 3)
+      left_out_.insert(fmt::format("{} of {} {}", most,
+                                   format_whole(static_cast<std::int64_t>(items.size())), what));
+    return at_most(most, items);
+  }
+
+  /// Of marks that share a place, which only trials do. The fastest comes first.
+  [[nodiscard]] double value_of(const Group& group) const {
+    return group.marks[0].metric(spec_.metric).value_or(0);
+  }
+
+  [[nodiscard]] std::string title(const std::string& rest, const Group& panel) const {
+    return (spec_.title.empty() ? title_of(spec_.metric) + rest : spec_.title) +
+           (panel.name.empty() ? "" : ", " + panel.name);
+  }
+
+  [[nodiscard]] std::string subtitle() const {
+    Strings parts{view_.experiment.name};
+    if (is_time(spec_.metric)) parts.emplace_back("lower is better");
+    if (is_rate(spec_.metric)) parts.emplace_back("higher is better");
+    if (!best_of_.empty()) parts.push_back("at the best " + listed(best_of_));
+    if (view_.gpus.size() == 1 && !view_.gpus[0].empty()) parts.push_back(view_.gpus[0]);
+    return join(parts, " · ");
+  }
+
+  [[nodiscard]] Unit unit() const { return unit_of_metric(view_.experiment.plugin, spec_.metric); }
+
+  /// A variant keeps its colour from chart to chart.
+  [[nodiscard]] std::size_t colour_of(const Group& series, std::size_t place) const {
+    const Strings& variants = view_.experiment.variants;
+    const bool by_variant = spec_.lines.empty() || spec_.lines == Strings{variant_dimension};
+    if (!by_variant || variants.size() > most_lines) return place;
+    return std::ranges::find(variants, series.marks[0].row->variant) - variants.begin();
+  }
+
+  void draw_lines(const Group& panel) {
+    const std::vector<Group> all =
+        cut(group_by(view_, panel.marks, spec_.lines), 2 * most_lines, "lines");
+    // Colours must not repeat within a chart, so further lines go to another.
+    for (std::size_t first = 0; first < all.size(); first += most_lines) {
+      LineChart chart{title(" against " + spec_.x, panel),
+                      subtitle(),
+                      spec_.x,
+                      spec_.metric,
+                      unit_of_param(view_.experiment.plugin, spec_.x),
+                      unit()};
+      chart.range = range_;
+      chart.reference = find_peak(run_, view_, spec_.metric);
+      std::tie(chart.x_scale, chart.y_scale) = std::pair(spec_.x_scale, spec_.y_scale);
+      for (std::size_t i = first; i < std::min(all.size(), first + most_lines); ++i) {
+        const std::string name = all[i].name.empty() ? all[i].marks[0].row->variant : all[i].name;
+        Line& line = chart.lines.emplace_back(Line{name, {}, colour_of(all[i], i)});
+        const Marks marks =
+            of_trials_ ? all[i].marks : cut(all[i].marks, most_points, "points of a line");
+        for (const Group& point : group_by(view_, marks, {spec_.x}))
+          line.points.emplace_back(numeric_value(point.marks[0].at(spec_.x)).value_or(0),
+                                   value_of(point));
+      }
+      document_.add_chart(chart);
+    }
+  }
+
+  [[nodiscard]] Bar bar_of(const Group& series) const {
+    const Result& row = *series.marks[0].row;
+    const double value = value_of(series);
+    Bar bar{series.name, {value, value, value}, format_quantity(value, unit())};
+    if (of_trials_ || !row.seconds) return bar;
+    const Interval& time = *row.seconds;
+    if (spec_.metric == "time") bar.value = time;
+    if (is_rate(spec_.metric))
+      bar.value = {value, value * time.estimate / time.high, value * time.estimate / time.low};
+    const auto speedup = metric_of(row, "speedup");
+    if (speedup && spec_.metric == "time" && view_.experiment.variants.size() > 1) {
+      const bool baseline = row.variant == view_.experiment.baseline;
+      bar.caption += fmt::format(" ({})", baseline ? "baseline" : format_speedup(*speedup));
+    }
+    if (has_finding(row, Severity::warning)) bar.caption += " ⚠";
+    return bar;
+  }
+
+  void draw_bars(const Group& panel) {
+    BarChart chart{title(spec_.x.empty() ? " of each variant" : " by " + spec_.x, panel),
+                   subtitle(), unit()};
+    chart.scale = spec_.y_scale;
+    chart.range = range_;
+    const std::vector<Group> series = group_by(view_, panel.marks, spec_.lines);
+    const std::size_t most_groups = std::max<std::size_t>(2, most_bars / series.size());
+    const Strings across = spec_.x.empty() ? cases_ : Strings{spec_.x};
+    for (const Group& group : cut(group_by(view_, panel.marks, across), most_groups, "cases")) {
+      for (const Group& one :
+           cut(group_by(view_, group.marks, spec_.lines), most_bars, "bars of a group")) {
+        Bar bar = bar_of(one);
+        bar.colour = colour_of(one, find_named(series, one.name) - series.data());
+        (series.size() > 1 ? bar.group : bar.name) = group.name;
+        chart.bars.push_back(bar);
+      }
+    }
+    if (chart.bars.size() > 1 || asked()) document_.add_chart(chart);
+  }
+
+  /// In ascending order, if they are numbers.
+  std::vector<Value> side_of(const Group& panel, const std::string& dimension, Strings& names) {
+    std::vector<Value> values;
+    for (const Group& group : group_by(view_, panel.marks, {dimension}))
+      values.push_back(group.marks[0].at(dimension));
+    if (numeric_value(values[0])) std::ranges::sort(values);
+    values = cut(values, most_cells, "values of " + markdown::code(dimension));
+    for (const Value& value : values)
+      names.push_back(format_value(value, unit_of_param(view_.experiment.plugin, dimension)));
+    return values;
+  }
+
+  void draw_heatmap(const Group& panel) {
+    Heatmap map{title(fmt::format(" over {} and {}", spec_.x, spec_.y), panel), subtitle(), spec_.x,
+                spec_.y, unit()};
+    const std::vector<Value> xs = side_of(panel, spec_.x, map.columns),
+                             ys = side_of(panel, spec_.y, map.rows);
+    for (const Group& cell : group_by(view_, panel.marks, {spec_.x, spec_.y})) {
+      const std::size_t column = std::ranges::find(xs, cell.marks[0].at(spec_.x)) - xs.begin();
+      const std::size_t row = std::ranges::find(ys, cell.marks[0].at(spec_.y)) - ys.begin();
+      if (column < xs.size() && row < ys.size()) map.cells.push_back({column, row, value_of(cell)});
+    }
+    map.range = range_;
+    document_.add_chart(map);
+  }
+
+  static constexpr std::size_t most_points = 1000;
+
+  Document& document_;
+  const Run& run_;
+  const View& view_;
+  ChartSpec spec_;
+  bool of_trials_ = false;
+  Marks marks_;
+  std::vector<double> range_;  // So that all its charts have one scale.
+  Strings cases_;              // Dimensions that tell groups of bars apart, where no x does.
+  Strings best_of_;            // Tuned parameters that are not drawn.
+  std::set<std::string> left_out_;
+};
+
+}  // namespace
+
+void add_charts(Document& document, const Run& run, const View& view) {
+  const std::size_t before = document.chart_count();
+  const std::vector<ChartSpec>& asked = view.experiment.charts;
+  for (const ChartSpec& spec : asked.empty() ? choose_charts(view) : asked)
+    Drawing(document, run, view, spec).draw();
+  const auto failed = std::ranges::count_if(view.rows, is_failure, &Result::status);
+  if (failed > 0 && document.chart_count() > before)
+    document.add(fmt::format("Not drawn: {} that failed.", count_of(failed, "row")));
+}
+
+}  // namespace culab

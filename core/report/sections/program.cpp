@@ -1,0 +1,205 @@
+// An experiment that runs programs: its findings, then what each program printed and did.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyse/findings.hpp"
+#include "report/charts/timeline.hpp"
+#include "report/sections/sections.hpp"
+
+namespace culab {
+namespace {
+
+using Grid = markdown::Table;
+
+constexpr std::size_t most_detailed_rows = 8, most_sites = 15, most_labels = 4;
+
+std::string time_text(double seconds) {
+  return seconds > 0 ? format_quantity(seconds, Unit::seconds) : "";
+}
+
+std::string count_text(std::size_t count) {
+  return format_whole(static_cast<std::int64_t>(count));
+}
+
+std::string line_text(const SourceLine& place) {
+  return markdown::code(format_place(place));
+}
+
+std::string name_rows(const View& view, const std::vector<const Result*>& rows) {
+  if (view.rows.size() == 1) return "";
+  Strings labels;
+  for (const Result* result : std::span(rows).first(std::min(rows.size(), most_labels)))
+    labels.push_back(row_label(view, *result));
+  if (rows.size() > most_labels) labels.push_back(count_text(rows.size() - most_labels) + " more");
+  return fmt::format(" Seen in {}.", join(labels, "; "));
+}
+
+void add_findings(Document& document, const View& view) {
+  const std::vector<Sighting> sightings = distinct_findings(view);
+  if (!sightings.empty()) document.add("### Findings");
+  for (const auto& [finding, rows] : sightings) {
+    const std::string place = format_place(SourceLine{finding->file, finding->line});
+    document.add(fmt::format(
+        "**{}**{} ({}): {}{}",
+        words("❌ Error", "⚠ Warning", "Note").at(static_cast<std::size_t>(finding->severity)),
+        place.empty() ? "" : " at " + markdown::code(place), name_of(finding->kind),
+        markdown::text(finding->message), name_rows(view, rows)));
+    if (!finding->source.empty()) document.add(markdown::code_block(finding->source, "cpp"));
+    document.add(markdown::text(finding->remedy));
+  }
+}
+
+std::string shares_table(const Shares& shares) {
+  Grid table;
+  for (const auto& [name, seconds] : {std::pair{"Starting CUDA and loading code", shares.start_up},
+                                      {"The host, and the exit", shares.host},
+                                      {"Launching", shares.launching},
+                                      {"Copies", shares.copies},
+                                      {"Kernels", shares.kernels},
+                                      {"Other calls to CUDA", shares.other_calls}}) {
+    if (seconds <= 0) continue;
+    const double share = seconds / shares.total();
+    table.row();
+    table.cell("Where the time went", name);
+    table.cell("Time", time_text(seconds), Grid::right);
+    table.cell("Share", share < 0.001 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * share),
+               Grid::right);
+  }
+  return table.render();
+}
+
+void add_site_table(Document& document, const auto& sites, const auto& fill_row) {
+  Grid table;
+  for (const auto& site : std::span(sites).first(std::min(sites.size(), most_sites))) {
+    table.row();
+    fill_row(table, site);
+  }
+  document.add(table.render());
+  if (sites.size() > most_sites)
+    document.add(
+        fmt::format("{} more are in `results.json`.", count_text(sites.size() - most_sites)));
+}
+
+void fill_kernel(Grid& table, const KernelSite& site) {
+  table.cell("Kernel", markdown::code(site.kernel.name));
+  table.cell("Launched at", line_text(site.place));
+  table.cell("Launches", count_text(site.launches), Grid::right);
+  table.cell("GPU time", time_text(site.gpu_seconds), Grid::right);
+  table.cell(
+      "Each",
+      site.launches > 1 ? time_text(site.gpu_seconds / static_cast<double>(site.launches)) : "",
+      Grid::right);
+  table.cell("Grid", markdown::text(site.kernel.grid), Grid::right);
+  table.cell("Block", markdown::text(site.kernel.block), Grid::right);
+  table.cell("Registers", site.kernel.registers > 0 ? std::to_string(site.kernel.registers) : "",
+             Grid::right);
+}
+
+void fill_copy(Grid& table, const CopySite& site) {
+  const auto directions = words("to the GPU", "to the host", "on the GPU", "memset");
+  table.cell("Copy", fmt::format("{}{}", directions.at(static_cast<std::size_t>(site.direction)),
+                                 site.pageable ? ", pageable" : ""));
+  table.cell("Made at", line_text(site.place));
+  table.cell("Count", count_text(site.count), Grid::right);
+  table.cell("Size in all", format_quantity(site.bytes, Unit::bytes), Grid::right);
+  table.cell("GPU time", time_text(site.seconds), Grid::right);
+  table.cell(
+      "Rate",
+      site.seconds > 0 ? format_quantity(site.bytes / site.seconds, Unit::bytes_per_second) : "",
+      Grid::right);
+}
+
+void fill_failure(Grid& table, const FailedCall& call) {
+  table.cell("Call that failed", markdown::code(call.kernel.empty() ? call.function : call.kernel));
+  table.cell("Made at", line_text(call.place));
+  table.cell("Count", count_text(call.count), Grid::right);
+  table.cell("Result", markdown::text(call.explanation.substr(0, call.explanation.find(' '))));
+}
+
+void add_trace(Document& document, const View& view, const Result& result,
+               const ProgramTrace& trace) {
+  document.add(shares_table(trace.shares));
+  const std::string label = case_label(view, result);
+  if (!trace.timeline.spans.empty())
+    document.add_chart(TimelineChart{
+        "Timeline of " + result.variant + (label.empty() ? "" : ", " + label), trace.timeline});
+  add_site_table(document, trace.kernels, fill_kernel);
+  add_site_table(document, trace.copies, fill_copy);
+  std::vector<FailedCall> own = trace.failures;
+  std::erase_if(own, [](const FailedCall& call) { return !call.own; });
+  add_site_table(document, own, fill_failure);
+}
+
+void add_row(Document& document, const View& view, const Result& result) {
+  const Observed none;
+  const Observed& observed = result.program ? *result.program : none;
+  document.add("### " + (view.rows.size() > 1 ? row_label(view, result) : "What it did"));
+  if (!has_finding(result, Severity::error)) document.add(markdown::text(result.message));
+  if (!result.output.empty()) document.add("It printed:", markdown::code_block(result.output));
+  if (!observed.errors.empty())
+    document.add("On standard error, it printed:", markdown::code_block(observed.errors));
+  if (result.program && result.output.empty() && observed.errors.empty())
+    document.add("It printed nothing.");
+  for (const std::string& note : result.notes) document.add(markdown::text(note));
+  if (observed.trace) add_trace(document, view, result, *observed.trace);
+}
+
+/// All of a few; of many, each program's first failure and last row.
+std::vector<const Result*> rows_to_detail(const View& view) {
+  std::vector<const Result*> rows;
+  for (const Result& result : view.rows) {
+    if (result.status != Status::skipped) rows.push_back(&result);
+  }
+  if (rows.size() <= most_detailed_rows) return rows;
+  std::map<std::string, const Result*> failed, last;
+  for (const Result* result : rows) {
+    if (is_failure(result->status)) failed.try_emplace(result->variant, result);
+    last[result->variant] = result;
+  }
+  std::erase_if(rows, [&](const Result* result) {
+    return result != failed[result->variant] && result != last[result->variant];
+  });
+  return rows;
+}
+
+Strings gaps(const View& view) {
+  Strings lines;
+  for (const Result& result : view.rows) {
+    Strings texts = result.program ? result.program->not_looked_for : Strings{};
+    if (result.status == Status::skipped)
+      texts = {"Anything, since it was skipped. " + result.message};
+    for (const std::string& text : texts) {
+      if (!has(lines, markdown::text(text)) && lines.size() < most_sites)
+        lines.push_back(markdown::text(text));
+    }
+  }
+  return lines;
+}
+
+}  // namespace
+
+void add_programs(Document& document, const Run& run, const View& view,
+                  const std::string& expectations) {
+  add_findings(document, view);
+  const bool has_table = view.rows.size() > 1 || !view.experiment.plugin.metrics.empty();
+  if (has_table || !expectations.empty()) document.add("### Results");
+  if (has_table) {
+    add_charts(document, run, view);
+    add_tables(document, run, view);
+  }
+  document.add(expectations);
+
+  const auto rows = rows_to_detail(view);
+  for (const Result* result : rows) add_row(document, view, *result);
+  add_causes(document, run, view);
+  const auto ran =
+      view.rows.size() - std::ranges::count(view.rows, Status::skipped, &Result::status);
+  if (ran > rows.size())
+    document.add(fmt::format("The details of {} more are in `results.json`.",
+                             count_of(ran - rows.size(), "row")));
+  document.add("### Not looked for", markdown::bullets(gaps(view)));
+}
+
+}  // namespace culab

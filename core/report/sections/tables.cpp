@@ -1,0 +1,219 @@
+// The tables that carry an experiment's figures.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyse/causes.hpp"
+#include "analyse/findings.hpp"
+#include "analyse/limits.hpp"
+#include "analyse/peaks.hpp"
+#include "report/sections/sections.hpp"
+#include "stats/estimate.hpp"
+
+namespace culab {
+namespace {
+
+using Grid = markdown::Table;
+
+std::string plus_or_minus(const Interval& interval) {
+  const double percent = 100 * relative_error(interval);
+  return percent < 0.095 ? " ± 0.1%" : fmt::format(" ± {:.{}f}%", percent, percent < 9.95 ? 1 : 0);
+}
+
+std::string status_text(const Result& result) {
+  if (result.status == Status::ok) {
+    Strings words{result.verified ? "verified" : "unverified"};
+    if (result.reference) words = {"reference"};
+    if (result.program) words = {"ok"};
+    if (!result.warnings.empty() || has_finding(result, Severity::warning)) words.emplace_back("⚠");
+    for (const Finding& finding : result.findings) {
+      const std::string kind(name_of(finding.kind));
+      if (finding.severity == Severity::warning && !has(words, kind)) words.push_back(kind);
+    }
+    return join(words, " ");
+  }
+  if (result.status == Status::skipped) return "skipped";
+  return fmt::format("**{}**{}", name_of(result.status), result.expected ? ", as expected" : "");
+}
+
+void add_case_cells(Grid& table, const View& view, const Result& result) {
+  table.cell("Case", markdown::text(result.label));
+  for (const auto& [name, value] : result.params) {
+    if (!has(view.varying, name)) continue;
+    table.cell("param " + name, markdown::text(name),
+               markdown::text(format_value(value, unit_of_param(view.experiment.plugin, name))),
+               numeric_value(value) ? Grid::right : Grid::left);
+  }
+  table.cell("Variant", markdown::code(result.variant) + (result.tuned.empty() ? "" : ", tuned"));
+}
+
+void add_figure_cells(Grid& table, const View& view, const Result& result, const Result* baseline) {
+  const auto figure = [&](const MetricInfo& metric) {
+    const auto value = metric_of(result, metric.name);
+    return value ? format_quantity(*value, metric.unit) : "";
+  };
+  table.cell("Time", format_time(result), Grid::right);
+  const auto speedup =
+      view.experiment.variants.size() > 1 ? speedup_over(baseline, result) : std::nullopt;
+  table.cell("Speed-up",
+             !speedup              ? ""
+             : baseline == &result ? "baseline"
+                                   : format_speedup(speedup->estimate) + plus_or_minus(*speedup),
+             Grid::right);
+  table.cell(
+      "Bandwidth",
+      is_mostly_arithmetic(result.work) ? "" : figure({"bandwidth", "", Unit::bytes_per_second}),
+      Grid::right);
+  table.cell("Arithmetic", figure({"flops", "", Unit::flops}), Grid::right);
+  for (const auto& [heading, name] :
+       {std::pair{"Kernels", "culab.kernel_time"}, {"Copies", "culab.copy_time"}})
+    table.cell(heading, metric_of(result, name) > 0 ? figure({name, "", Unit::seconds}) : "",
+               Grid::right);
+  for (const MetricInfo& metric : view.experiment.plugin.metrics)
+    table.cell("metric " + metric.name, markdown::text(metric.name), figure(metric), Grid::right);
+}
+
+/// Of the buffer that came nearest to its tolerance.
+void add_error_cells(Grid& table, const Result& result) {
+  const Check worst =
+      result.checks.empty() ? Check{} : std::ranges::max(result.checks, {}, [](const Check& check) {
+        return std::tuple(check.largest_share, check.relative, check.absolute);
+      });
+  Strings terms;
+  if (worst.absolute > 0) terms.push_back(fmt::format("{:.3g}", worst.absolute));
+  if (worst.relative > 0) terms.push_back(fmt::format("{:.3g}%", 100 * worst.relative));
+  const std::string of = result.checks.size() > 1 ? " in " + markdown::code(worst.buffer) : "";
+  table.cell("Largest error", terms.empty() ? "" : fmt::format("{:.3g}{}", worst.largest_error, of),
+             Grid::right);
+  table.cell("Tolerance", join(terms, " + "), Grid::right);
+}
+
+std::string timer_text(const Result& result) {
+  if (!result.timing) return "";
+  const std::string& neighbour = result.timing->neighbour;
+  return fmt::format("{}{}", name_of(result.timing->timer),
+                     neighbour.empty() ? "" : ", as " + markdown::code(neighbour) + " needs");
+}
+
+/// Of the longest kernel, from its shape.
+void add_kernel_cells(Grid& table, const Result& result, const Card* card) {
+  const Kernel kernel = longest_kernel(result).value_or(Kernel{});
+  const auto occupancy = card != nullptr ? occupancy_of(kernel, *card) : std::nullopt;
+  table.cell("Top occupancy", occupancy ? percent_text(occupancy->share) : "", Grid::right);
+  table.cell("Local memory",
+             kernel.local_bytes > 0 ? format_quantity(kernel.local_bytes, Unit::bytes) : "",
+             Grid::right);
+}
+
+struct TableLine {
+  const Result *result, *baseline;
+};
+
+/// If there are too many, the failures come first, and those that no expectation asked for before
+/// all.
+std::vector<TableLine> choose_lines(const View& view, std::size_t& left_out) {
+  std::vector<TableLine> lines;
+  for (const Rows one_case : cases_of(view.rows)) {
+    for (const Result& result : one_case) {
+      // In a sweep they would bury the figures. They are listed below the table.
+      if (result.status == Status::skipped && view.experiment.cases > 1) continue;
+      lines.push_back({&result, baseline_in(view.experiment, one_case)});
+    }
+  }
+  if (lines.size() <= most_table_rows) return lines;
+  std::ranges::stable_sort(lines, {}, [](const TableLine& line) {
+    return std::pair(!is_failure(line.result->status), line.result->expected);
+  });
+  left_out = lines.size() - most_table_rows;
+  lines.resize(most_table_rows);
+  return lines;
+}
+
+std::string results_table(const Run& run, const View& view, const std::vector<TableLine>& lines) {
+  const bool timer_changed = std::ranges::any_of(lines, [](const TableLine& line) {
+    return line.result->timing && !line.result->timing->neighbour.empty();
+  });
+  Grid table;
+  for (const auto& [result, baseline] : lines) {
+    table.row();
+    add_case_cells(table, view, *result);
+    table.cell("Card", view.gpus.size() > 1 ? markdown::text(result->gpu) : "");
+    add_figure_cells(table, view, *result, baseline);
+    add_error_cells(table, *result);
+    table.cell("Timer", timer_changed ? timer_text(*result) : "");
+    add_kernel_cells(table, *result, card_of(run, *result));
+    table.cell("Limited by", markdown::text(result->limit));
+    table.cell("Status", status_text(*result));
+  }
+  return table.render();
+}
+
+/// A column for each card, if any case ran on more than one.
+std::string cards_table(const View& view, Rows rows) {
+  std::map<std::pair<std::size_t, std::size_t>, std::vector<const Result*>> lines;
+  const Strings& variants = view.experiment.variants;
+  for (const Result& result : rows)
+    lines[{result.case_index, std::ranges::find(variants, result.variant) - variants.begin()}]
+        .push_back(&result);
+  if (lines.size() == rows.size()) return "";
+
+  Grid table;
+  for (const auto& [key, results] : lines) {
+    table.row();
+    add_case_cells(table, view, *results[0]);
+    for (const Result* result : results) {
+      table.cell("card " + result->gpu, markdown::text(result->gpu),
+                 result->seconds ? format_time(*result) : status_text(*result), Grid::right);
+    }
+  }
+  return table.render();
+}
+
+std::string fixed_params(const View& view) {
+  if (view.rows.empty()) return "";
+  const Strings tuned = view.experiment.tune.value_or(Tune{}).over;
+  Strings fixed = names_in(view.experiment.plugin.params), untuned = tuned;
+  std::erase_if(fixed, [&](const std::string& name) {
+    return has(view.varying, name) || has(tuned, name) ||
+           includes(view.rows[0].params, {{name, ""}});
+  });
+  std::erase_if(untuned, [&](const std::string& name) { return has(view.varying, name); });
+  const auto describe = [&](const Strings& names) {
+    return markdown::text(describe_params(view.experiment.plugin, view.rows[0].params, names));
+  };
+  Strings parts;
+  if (!fixed.empty()) parts.push_back(describe(fixed));
+  if (!untuned.empty()) parts.push_back(describe(untuned) + " unless tuned");
+  return parts.empty() ? "" : fmt::format("With {}:", join(parts, ", and "));
+}
+
+}  // namespace
+
+std::string format_time(const Interval& seconds, std::size_t samples) {
+  return format_quantity(seconds.estimate, Unit::seconds) +
+         (samples > 1 ? plus_or_minus(seconds) : "");
+}
+
+std::string format_time(const Result& result) {
+  return result.seconds && result.timing ? format_time(*result.seconds, result.timing->samples)
+                                         : "";
+}
+
+std::string row_label(const View& view, const Result& result) {
+  const std::string label = case_label(view, result);
+  return markdown::code(result.variant) + (label.empty() ? "" : " with " + markdown::text(label));
+}
+
+void add_tables(Document& document, const Run& run, const View& view) {
+  std::size_t left_out = 0;
+  const std::vector<TableLine> lines = choose_lines(view, left_out);
+  document.add(fixed_params(view));
+  if (view.rows.size() <= most_table_rows) document.add(cards_table(view, view.rows));
+  document.add(results_table(run, view, lines));
+  if (left_out > 0)
+    document.add(fmt::format("Failures come first. {} more are in `results.csv`.",
+                             count_of(left_out, "row")));
+}
+
+}  // namespace culab

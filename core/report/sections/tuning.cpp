@@ -1,0 +1,143 @@
+// What each search found: the winner, its rivals, what mattered, and how to use it.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analyse/tuning.hpp"
+#include "report/sections/sections.hpp"
+
+namespace culab {
+namespace {
+
+using Grid = markdown::Table;
+
+constexpr std::size_t most_shown = 5, most_told = 12;
+
+std::string value_text(const View& view, const std::string& name, const Value& value) {
+  return markdown::text(format_value(value, unit_of_param(view.experiment.plugin, name)));
+}
+
+void add_value_cells(Grid& table, const View& view, const Params& values) {
+  for (const auto& [name, value] : values) {
+    table.cell("param " + name, markdown::text(name), value_text(view, name, value),
+               numeric_value(value) ? Grid::right : Grid::left);
+  }
+}
+
+std::string winners_table(const View& view, const std::vector<const Result*>& rows) {
+  Grid table;
+  for (const Result* result : rows) {
+    if (result->tuned.empty()) continue;
+    table.row();
+    table.cell("Case", markdown::text(case_label(view, *result)));
+    add_value_cells(table, view, result->tuned);
+    table.cell("Time", format_time(*result), Grid::right);
+    const auto gain = metric_of(*result, "culab.gain");
+    table.cell("Gain over untuned", gain ? format_quantity(*gain, Unit::times) : "", Grid::right);
+  }
+  return table.render();
+}
+
+/// From the race or, if there was none, from the trials.
+std::string best_table(const View& view, const Tuning& tuning) {
+  std::vector<Finalist> best = tuning.finalists;
+  if (best.empty()) {
+    for (const Trial* trial : ranked(tuning.trials))
+      best.push_back({trial->values, {trial->seconds}});
+  }
+  best.resize(std::min(best.size(), most_shown));
+  Grid table;
+  for (const Finalist& one : best) {
+    const double seconds = one.seconds.estimate;
+    const double behind = seconds / best[0].seconds.estimate - 1;
+    std::string standing =
+        behind < 1 ? fmt::format("{:.1f}% slower", 100 * behind) : format_speedup(1 / (1 + behind));
+    if (!tuning.finalists.empty() && is_tied(tuning, one)) standing = "tied";
+    if (&one == best.data()) standing = tuning.finalists.empty() ? "best so far" : "**winner**";
+    table.row();
+    add_value_cells(table, view, one.values);
+    table.cell(tuning.finalists.empty() ? "Time in its trial" : "Time in the race",
+               format_quantity(seconds, Unit::seconds), Grid::right);
+    table.cell("Standing", standing);
+  }
+  return table.render();
+}
+
+std::string influence_table(const View& view, const Tuning& tuning) {
+  Grid table;
+  for (const auto& [name, worst, cost] : influences_of(tuning)) {
+    table.row();
+    table.cell("Parameter", markdown::code(name));
+    table.cell("Worst value", value_text(view, name, worst), Grid::right);
+    table.cell("Slower by", format_quantity(cost, Unit::times), Grid::right);
+  }
+  return table.render();
+}
+
+/// The first of each kind.
+Strings failure_lines(const View& view, const Tuning& tuning) {
+  Strings lines;
+  std::vector<TrialEnd> seen;
+  for (const Trial& trial : tuning.trials) {
+    if (passed(trial.end) || std::ranges::count(seen, trial.end) > 0) continue;
+    seen.push_back(trial.end);
+    lines.push_back(
+        fmt::format("The first that {} had {}. {}", verb_for(trial.end, 1),
+                    markdown::text(describe_params(view.experiment.plugin, trial.values)),
+                    markdown::text(trial.message)));
+  }
+  return lines;
+}
+
+std::string lines_to_use(const PluginInfo& plugin, const Result& result) {
+  Strings entries;
+  for (const auto& [name, value] : result.tuned) {
+    const std::string text = plain_value(value);
+    const auto words = identifiers_in(text);
+    const bool plain = numeric_value(value) || (words.size() == 1 && words[0].second == text);
+    entries.push_back(fmt::format("{}: {}", name, plain ? text : '"' + text + '"'));
+  }
+  Strings lines{fmt::format("In a config:  params: {{{}}}", join(entries, ", "))};
+  for (const KernelFile& kernel : plugin.kernels) {
+    const KernelInstance instance = instance_of(kernel, with_values(result.params, result.tuned));
+    const auto is_tuned = [&](const std::string& name) { return find_named(result.tuned, name); };
+    if (std::ranges::none_of(instance.params, is_tuned)) continue;
+    if (instance.expression != kernel.expression)
+      lines.push_back("In code:      " + instance.expression);
+    Strings flags;
+    for (const auto& [name, value] : instance.macros)
+      flags.push_back(shell_word(fmt::format("-D{}={}", name, plain_value(value))));
+    if (!flags.empty()) lines.push_back("In a build:   " + join(flags, " "));
+  }
+  return markdown::code_block(join(lines, "\n"));
+}
+
+}  // namespace
+
+void add_tuning(Document& document, const View& view) {
+  std::vector<const Result*> rows;
+  for (const Result& result : view.rows) {
+    if (result.tuning && !result.tuning->trials.empty()) rows.push_back(&result);
+  }
+  if (rows.size() > most_table_rows) rows.resize(most_table_rows);
+  if (rows.size() > 1) document.add("### The winners", winners_table(view, rows));
+
+  for (std::size_t i = 0; i < std::min(rows.size(), most_told); ++i) {
+    const Result& result = *rows[i];
+    const Tuning tuning = result.tuning.value_or(Tuning{});
+    document.add("### Tuning " + row_label(view, result));
+    document.add(describe_search(tuning) + " All are in `trials.csv`.");
+    document.add(best_table(view, tuning));
+    if (!result.tuned.empty()) document.add(lines_to_use(view.experiment.plugin, result));
+    document.add(
+        "What mattered: how much slower a leading candidate became when only this value changed.",
+        influence_table(view, tuning));
+    document.add(markdown::bullets(failure_lines(view, tuning)));
+  }
+  if (rows.size() > most_told)
+    document.add(fmt::format("The trials of {} more are in `trials.csv`.",
+                             count_of(rows.size() - most_told, "case")));
+}
+
+}  // namespace culab

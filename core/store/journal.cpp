@@ -1,0 +1,188 @@
+#include "store/journal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+#include <utility>
+
+#include "base/error.hpp"
+#include "model/json.hpp"
+#include "store/question.hpp"
+
+namespace culab {
+namespace {
+
+JournalEntry parse_entry(const std::string& line, std::size_t number) {
+  try {
+    return from_json_text<JournalEntry>(line);
+  } catch (const UsageError&) {
+    throw UsageError(fmt::format(
+        "line {} cannot be read; delete that line, and --resume measures its case again", number));
+  }
+}
+
+void require_same_question(const Run& earlier, const Run& now, const os::Path& folder) {
+  const auto refuse = [&](const std::string& what) {
+    throw UsageError(
+        fmt::format("cannot resume {}: {} has changed since it began. Use another --out, or "
+                    "--force to start again",
+                    folder.string(), what));
+  };
+  if (!ask_the_same(earlier, now) || earlier.experiments.size() != now.experiments.size())
+    refuse("the config, or a flag such as --set or --only,");
+  if (earlier.shard != now.shard) refuse("--shard");
+  for (std::size_t i = 0; i < now.experiments.size(); ++i) {
+    const PluginInfo& plugin = now.experiments[i].plugin;
+    if (earlier.experiments[i].plugin.build.digest != plugin.build.digest)
+      refuse(fmt::format("the plugin '{}'", plugin.name));
+    if (const std::string file = find_changed_file(earlier.experiments[i], now.experiments[i]);
+        !file.empty())
+      refuse(file);
+  }
+}
+
+void take_wording(Run& earlier, const Run& now) {
+  earlier.title = now.title;
+  earlier.description = now.description;
+  earlier.config = now.config;
+  if (!now.source.empty()) earlier.source = now.source;
+  earlier.fingerprint = now.fingerprint;
+  for (std::size_t i = 0; i < now.experiments.size(); ++i) {
+    earlier.experiments[i].question = now.experiments[i].question;
+    earlier.experiments[i].charts = now.experiments[i].charts;
+  }
+}
+
+/// A finished row holds the trials of its case from then on.
+void add_result(Run& run, Result result) {
+  if (result.tuning && !result.postponed) {
+    std::erase_if(run.open_trials, [&](const OpenTrial& open) {
+      return open.case_index == result.case_index && open.experiment == result.experiment;
+    });
+  }
+  run.results.push_back(std::move(result));
+}
+
+Run read_journal(std::istream& stream) {
+  std::string line;
+  const auto read_whole_line = [&] { return std::getline(stream, line) && !stream.eof(); };
+  if (!read_whole_line()) throw UsageError("it has no first line");
+  Run run = parse_results(line);
+  for (std::size_t number = 2; read_whole_line(); ++number) {
+    JournalEntry entry = parse_entry(line, number);
+    if (entry.card) add_card(run.machine, *entry.card);
+    if (entry.trial) run.open_trials.push_back(std::move(*entry.trial));
+    if (entry.result) add_result(run, std::move(*entry.result));
+  }
+  check_consistency(run);
+  run.partial = true;
+  return run;
+}
+
+Run load(const os::Path& file, const OnResult& on_result = {}) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream)
+    throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
+  try {
+    return file.filename() == journal_file ? read_journal(stream) : read_results(stream, on_result);
+  } catch (const UsageError& error) {
+    throw UsageError(
+        fmt::format("{} is damaged or not for this culab: {}. Use an intact copy, or run again",
+                    file.string(), error.what()));
+  }
+}
+
+}  // namespace
+
+Run parse_journal(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  return read_journal(stream);
+}
+
+Run load_results(const os::Path& path, const OnResult& on_result) {
+  if (is_regular_file(path) && path.extension() != ".md" && path.extension() != ".csv")
+    return load(path, on_result);
+  for (const char* name : {results_file, journal_file}) {
+    if (exists(path / name)) return load(path / name, on_result);
+  }
+  throw UsageError(
+      fmt::format("there are no results at {}; give a folder that 'culab run' wrote, or its {}",
+                  path.string(), results_file));
+}
+
+Run load_latest(const os::Path& path, const OnResult& on_result) {
+  const os::Path journal =
+      (path.filename() == results_file ? path.parent_path() : path) / journal_file;
+  std::error_code no_folder;
+  if (!exists(journal, no_folder)) return load_results(path, on_result);
+  Run run = load(journal);
+  if (run.results.empty()) run = load_results(path, on_result);
+  run.partial = true;
+  return run;
+}
+
+std::optional<Run> load_progress(const os::Path& folder) {
+  for (const char* name : {journal_file, results_file}) {
+    if (exists(folder / name)) return load(folder / name);
+  }
+  return std::nullopt;
+}
+
+Journal::Journal(const os::Path& folder, Run fresh, Reuse reuse)
+    : path_(folder / journal_file), lock_(claim_folder(folder, reuse)), run_(std::move(fresh)) {
+  if (auto earlier = reuse == Reuse::resume ? load_progress(folder) : std::nullopt) {
+    require_same_question(*earlier, run_, folder);
+    take_wording(*earlier, run_);
+    earlier->concurrent |= run_.concurrent;
+    earlier->missing_shards.clear();
+    std::erase_if(earlier->results, [](const Result& result) { return result.postponed; });
+    run_ = std::move(*earlier);
+  }
+  // Written whole, which also drops a line that a kill cut short.
+  os::write_file_in_pieces(path_, [&](const os::WritePiece& write) { write_journal(run_, write); });
+
+  // Or the list would be in memory twice whenever it grows.
+  std::size_t rows = 0;
+  for (const Experiment& experiment : run_.experiments)
+    rows += experiment.cases * experiment.variants.size();
+  run_.results.reserve(run_.shard.share_of(rows));
+}
+
+void Journal::add(const Card& card) {
+  const std::lock_guard lock(mutex_);
+  add_card(run_.machine, card);
+  os::append_file(path_, to_json_line(JournalEntry{.card = card}));
+}
+
+void Journal::add(std::vector<Result> results) {
+  std::string lines;
+  for (const Result& result : results) lines += to_json_line(JournalEntry{.result = result});
+  const std::lock_guard lock(mutex_);
+  for (Result& result : results) add_result(run_, std::move(result));
+  os::append_file(path_, lines);
+}
+
+void Journal::add(OpenTrial trial) {
+  const std::string line = to_json_line(JournalEntry{.trial = trial});
+  const std::lock_guard lock(mutex_);
+  run_.open_trials.push_back(std::move(trial));
+  os::append_file(path_, line);
+}
+
+std::vector<Trial> Journal::trials_of(const std::string& experiment, std::size_t case_index) {
+  const std::lock_guard lock(mutex_);
+  std::vector<Trial> trials;
+  for (const OpenTrial& open : run_.open_trials) {
+    if (open.case_index == case_index && open.experiment == experiment)
+      trials.push_back(open.trial);
+  }
+  return trials;
+}
+
+void Journal::discard() const {
+  std::filesystem::remove(path_);
+}
+
+}  // namespace culab

@@ -1,0 +1,305 @@
+#include "worker/plugin_calls.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "worker/execute.hpp"
+#include "worker/explain.hpp"
+#include "worker/files.hpp"
+#include "worker/session.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::size_t most_reported_bytes = std::size_t{1} << 20;
+
+/// Makes a function of the session fit for a plugin to call: it throws nothing, and gives 0 if the
+/// plugin may go on.
+template <auto function, class... Argument>
+int exported(void* context, Argument... arguments) noexcept {
+  auto& session = *static_cast<Session*>(context);
+  try {
+    function(session, arguments...);
+    return session.contenders().empty() || session.must_set_up_again ? 1 : 0;
+  } catch (const Failure& failure) {
+    session.fail(failure);
+  } catch (const std::exception& error) {
+    session.fail({Status::error, error.what()});
+  }
+  return 1;
+}
+
+[[noreturn]] void undeclared(std::string_view kind, const char* name) {
+  throw Failure(
+      Status::error,
+      fmt::format("The plugin uses the {} '{}', which it does not list in CULAB_EXPERIMENT.", kind,
+                  text_of(name)));
+}
+
+const Param& read_param(Session& session, const char* name) {
+  const Param* param = find_named(session.job.params, printable(text_of(name)));
+  if (param == nullptr) undeclared("parameter", name);
+  session.note_read(param->name);
+  return *param;
+}
+
+template <class T>
+void get_param(Session& session, const char* name, T* value) {
+  const Param& param = read_param(session, name);
+  std::visit(
+      [&](const auto& held) {
+        if constexpr (requires { held.size(); }) {
+          const Strings& choices =
+              find_named(session.bench.library.info.params, param.name)->choices;
+          *value = static_cast<T>(std::ranges::find(choices, held) - choices.begin());
+        } else {
+          *value = static_cast<T>(held);
+        }
+      },
+      param.value);
+}
+
+void get_text(Session& session, const char* name, const char** value) {
+  *value = std::get<std::string>(read_param(session, name).value).c_str();
+}
+
+void load(Session& session, const char* name, culab_array* given) {
+  const culab_array spec = widen(given);
+  require_known(spec.element_kind <= CULAB_FP8_E5M2 && spec.element_size > 0);
+  const ArrayData& array = session.loaded =
+      load_array(session.job, read_param(session, name), spec);
+  given->values = array.bytes.data();
+  given->count = array.bytes.size() / spec.element_size;
+  given->shape = array.shape.data();
+  given->dimensions = array.shape.size();
+}
+
+int wants(void* context, const char* variant) noexcept {
+  const std::string name = printable(text_of(variant));
+  const auto named = [&](const Contender* contender) { return contender->result.variant == name; };
+  return std::ranges::any_of(static_cast<Session*>(context)->contenders(), named) ? 1 : 0;
+}
+
+void require_set_up(const Session& session) {
+  if (!session.executed) return;
+  throw Failure(Status::error,
+                "The plugin must make its buffers and expectations first, then call measure or "
+                "observe once.");
+}
+
+void allocate(Session& session, culab_buffer* given) {
+  require_set_up(session);
+  culab_buffer spec = widen(given);
+  require_known(spec.role <= CULAB_DEVICE_REFERENCE && spec.memory <= CULAB_PAGEABLE_MEMORY &&
+                spec.element_kind <= CULAB_FP8_E5M2);
+  spec.id = session.workspace.buffers.size();
+  if (spec.element_size == 0 || spec.count > (std::uint64_t{1} << 62) / spec.element_size) {
+    throw Failure(Status::skipped,
+                  fmt::format("Not enough memory for {} elements in any machine.", spec.count));
+  }
+  const std::size_t bytes = spec.count * spec.element_size;
+  const bool reference = spec.role == CULAB_REFERENCE;
+  const bool in_device_memory = spec.memory == CULAB_DEVICE_MEMORY && !reference;
+
+  const bool computed = spec.role == CULAB_DEVICE_REFERENCE, bare = is_unchecked(session.job.mode);
+  if (computed && !bare) session.call_on_helper("");
+  if (session.must_set_up_again) return;
+
+  // What the GPU writes in its own memory costs the host nothing, unless a host variant needs it.
+  if ((spec.role == CULAB_OUTPUT || computed) && in_device_memory) {
+    session.for_side(Side::host, [&] { session.reserve_host_memory(bytes); });
+  } else {
+    session.reserve_host_memory(spec.role == CULAB_IN_PLACE ? 2 * bytes : bytes);
+  }
+  if (session.contenders().empty()) return;
+
+  const bool pinned = spec.memory == CULAB_PINNED_MEMORY && session.runs_on(Side::device);
+  Buffer& buffer = session.workspace.buffers.emplace_back(
+      spec, pinned ? Place::pinned : Place::host, !bare && !reference);
+  const bool wanted = !(computed && bare);  // Nothing is compared in a bare run.
+  if (in_device_memory && wanted) {
+    session.for_side(Side::device, [&] {
+      buffer.place_on_device();
+      if (computed) buffer.region(Side::device).fill(byte_of(Poison::nan));
+    });
+  }
+  given->id = spec.id;
+  given->host = buffer.region(Side::host).data();
+  given->device =
+      session.runs_on(Side::device) && wanted ? buffer.region(Side::device).data() : nullptr;
+}
+
+void upload(Session& session, std::uint64_t id) {
+  session.workspace.buffers.at(id).keep_on_host();
+  session.for_side(Side::device, [&] { session.workspace.buffers.at(id).keep_on_device(); });
+}
+
+void expect(Session& session, const culab_expectation* from_plugin) {
+  require_set_up(session);
+  const culab_expectation given = widen(from_plugin);
+  require_known(given.from <= CULAB_FROM_VARIANT);
+  if (is_unchecked(session.job.mode)) return;
+
+  Expected& expected = session.workspace.expect(given);
+  if (given.from == CULAB_FROM_VARIANT) {
+    if (find_named(session.bench.library.info.variants, expected.variant) == nullptr)
+      undeclared("variant", given.variant);
+    return session.call_on_helper(expected.variant);
+  }
+  session.for_side(Side::device, [&] {
+    if (given.from == CULAB_FROM_BUFFER) synchronize();
+    if (expected.has_values() &&
+        session.workspace.buffers[given.buffer].region(Side::device).on_device())
+      expected.values(true);
+  });
+}
+
+bool device_variant_under_way(const Session& session) {
+  if (session.current == nullptr) {
+    throw Failure(Status::error,
+                  "The plugin asked for a variant's output outside a variant or a check.");
+  }
+  return session.current->side == Side::device;
+}
+
+void download(Session& session, std::uint64_t id) {
+  const bool device = device_variant_under_way(session);
+  if (session.current->verifier) session.current->verifier->note_read(id);
+  if (!device) return;
+  synchronize();
+  session.workspace.buffers.at(id).download();
+}
+
+void printed_lines(Session& session, std::uint64_t* count) {
+  if (device_variant_under_way(session)) synchronize();
+  *count = session.bench.channel.announce({session.current->result.variant, !session.later_run});
+}
+
+void execute_bodies(Session& session, const culab_body* const* bodies, std::uint64_t count) {
+  require_set_up(session);
+  session.executed = true;
+  session.loaded = {};
+  for (const culab_body* body : std::span(bodies, count)) {
+    const std::string name = printable(text_of(body->variant));
+    if (find_named(session.bench.library.info.variants, name) == nullptr)
+      undeclared("variant", body->variant);
+    require_known(widen(body).arithmetic <= CULAB_TENSOR_TF32);
+    for (Contender* contender : session.contenders()) {
+      if (contender->result.variant == name) contender->body = widen(body);
+    }
+  }
+  execute(session);
+}
+
+void launch(Session& session, const culab_launch* from_plugin) {
+  const culab_launch given = widen(from_plugin);
+  const auto words_of = [](const culab_kernel* kernel) {
+    return std::tuple(text_of(kernel->file), text_of(kernel->expression), text_of(kernel->macros));
+  };
+  const culab_plugin& plugin = session.bench.library.entry;
+  const std::span declared(plugin.kernels, plugin.kernel_count);
+  const auto found = std::ranges::find(declared, words_of(given.kernel), words_of);
+  if (found == declared.end()) undeclared("kernel", given.kernel->expression);
+
+  const BuiltKernel& kernel = session.job.kernels.at(found - declared.begin());
+  for (const std::string& name : kernel.params) session.note_read(name);
+  session.bench.gpu();
+  session.bench.modules.launch(kernel, given);
+}
+
+std::size_t size_of(const Strings& texts) {
+  return join(texts, "").size() + texts.size() * sizeof(std::size_t);
+}
+
+/// Applies `add` to the results that a finding made now belongs to.
+void record(Session& session, std::size_t bytes, const std::function<void(Result&)>& add) {
+  if (session.later_run) return;
+  for (Contender* contender :
+       session.current != nullptr ? std::vector{session.current} : session.contenders()) {
+    contender->reported_bytes += bytes;
+    if (contender->reported_bytes > most_reported_bytes) {
+      throw Failure(
+          Status::error,
+          "The plugin reported more than the limit of 1 MiB of notes, tables and series.");
+    }
+    add(contender->result);
+  }
+}
+
+void add_metric(Session& session, const char* given, double value) {
+  const std::string name = printable(text_of(given));
+  if (find_named(session.bench.library.info.metrics, name) == nullptr) undeclared("metric", given);
+  record(session, 0, [&](Result& result) { result.metrics[name] = value; });
+}
+
+void add_note(Session& session, const char* text) {
+  const std::string note = text_of(text);
+  record(session, size_of({note}), [&](Result& result) { result.notes.push_back(note); });
+}
+
+void add_table(Session& session, const culab_table* from_plugin) {
+  const culab_table given = widen(from_plugin);
+  Table table{text_of(given.title), {}};
+  for (std::size_t i = 0; i < given.cell_count && given.columns > 0; ++i) {
+    if (i % given.columns == 0) table.rows.emplace_back();
+    table.rows.back().push_back(text_of(given.cells[i]));
+  }
+  std::size_t bytes = size_of({table.title});
+  for (const Strings& row : table.rows) bytes += size_of(row);
+  record(session, bytes, [&](Result& result) { result.tables.push_back(table); });
+}
+
+void add_series(Session& session, const culab_series* from_plugin) {
+  const culab_series given = widen(from_plugin);
+  const Series series{
+      text_of(given.title), text_of(given.x_label),           text_of(given.y_label),
+      text_of(given.name),  {given.x, given.x + given.count}, {given.y, given.y + given.count}};
+  const std::size_t bytes = size_of({series.title, series.x_label, series.y_label, series.name}) +
+                            2 * sizeof(double) * given.count;
+  record(session, bytes, [&](Result& result) { result.series.push_back(series); });
+}
+
+void fail(void* context, std::uint32_t how, std::int32_t cuda_error, const char* message) noexcept {
+  const Status status = how == CULAB_WRONG     ? Status::wrong
+                        : how == CULAB_SKIPPED ? Status::skipped
+                                               : Status::error;
+  static_cast<Session*>(context)->fail(
+      {status, text_of(message), static_cast<cudaError_t>(cuda_error)});
+}
+
+}  // namespace
+
+void run_job(Bench& bench, const Job& job) {
+  if (job.mode == Mode::explain) prepare_to_explain();
+  Session session(bench, job);
+  const culab_host host{.size = sizeof host,
+                        .context = &session,
+                        .integer = exported<get_param<std::int64_t>>,
+                        .real = exported<get_param<double>>,
+                        .wants = wants,
+                        .allocate = exported<allocate>,
+                        .upload = exported<upload>,
+                        .download = exported<download>,
+                        .expect = exported<expect>,
+                        .execute = exported<execute_bodies>,
+                        .metric = exported<add_metric>,
+                        .note = exported<add_note>,
+                        .table = exported<add_table>,
+                        .series = exported<add_series>,
+                        .printed_lines = exported<printed_lines>,
+                        .fail = fail,
+                        .launch = exported<launch>,
+                        .text = exported<get_text>,
+                        .load = exported<load>};
+  while (!session.contenders().empty()) {
+    bench.channel.announce({});
+    bench.library.entry.run(&host);
+    if (!session.must_set_up_again) break;
+    session.begin_again();
+  }
+  session.finish();
+}
+
+}  // namespace culab

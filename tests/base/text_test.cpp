@@ -1,0 +1,21 @@
+#include "base/capture.hpp"
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+TEST_CASE("a shell word reaches a command as it was") {
+  const Sandbox box;
+  for (const char* text : {"plain", "", "a b", "it's", "$(touch x) `y` \"z\" ; * \\", "é\n中"}) {
+    CHECK(box.execute({"sh", "-c", "printf %s " + shell_word(text)}).text == text);
+  }
+}
+
+TEST_CASE("captured output keeps its start and end and counts its lines") {
+  Capture capture;
+  for (int i = 0; i < 1000; ++i) capture.add(std::to_string(i) + "\n");
+  CHECK(capture.lines() == 1000);
+  CHECK(capture.text().starts_with("0\n1\n"));
+  CHECK(
+      capture.text().ends_with("15\n[shortened from 1,000 lines]\n994\n995\n996\n997\n998\n999\n"));
+}
