@@ -46,7 +46,7 @@ std::string join(const Strings& pieces, std::string_view separator) {
   return text;
 }
 
-Strings joined(Strings first, const Strings& second) {
+Strings concat(Strings first, const Strings& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
 }

@@ -13,7 +13,7 @@ Strings split(std::string_view text, char separator);
 std::string join(const Strings& pieces, std::string_view separator);
 
 /// One list after the other.
-Strings joined(Strings first, const Strings& second);
+Strings concat(Strings first, const Strings& second);
 
 /// "a, b and c".
 std::string listed(const Strings& items);

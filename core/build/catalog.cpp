@@ -45,7 +45,7 @@ Plugin describe(const os::Path& path, const os::Path& origin) {
     const Message answer = ask_worker({"describe", path}, load_limit);
     if (answer.plugin) return {*answer.plugin, path, stamp};
     cause = answer.refusal.value_or("it gave no description");
-  } catch (const Lost& lost) {
+  } catch (const WorkerLost& lost) {
     cause = fmt::format("it {} while loading. {} Rebuild or remove it",
                         lost.status == Status::timeout ? "hung" : "crashed", lost.what());
   }
@@ -138,7 +138,7 @@ Plugin Catalog::find_by_name(const std::string& name) {
 const std::vector<int>& Catalog::cards() {
   if (cards_) return *cards_;
   std::set<int> found;
-  for (const Card& card : probe_gpus_apart().cards)
+  for (const Card& card : probe_gpus_in_worker().cards)
     found.insert(std::stoi(card.architecture.substr(3)));
   return cards_.emplace(found.begin(), found.end());
 }
@@ -159,7 +159,7 @@ Plugin Catalog::compile_plugin(const PluginRequest& request, const os::Path& fol
   plugin.info.build.digest = compiled.digest;
   plugin.info.build.source_digest = compiled.source_digest;
   add_kernels(plugin, {path.parent_path()}, request.flags, fs::canonical(folder / "."));
-  plugin.sources = joined(compiled.sources, files_of(plugin.kernels));
+  plugin.sources = concat(compiled.sources, files_of(plugin.kernels));
   note_revision(plugin);
   return plugin;
 }

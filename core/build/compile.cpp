@@ -109,7 +109,7 @@ Invocation prepare(const CompileRequest& request) {
       choose_flags(invocation.flags, request.cards,
                    request.cards.empty() ? request.cards : known_architectures(*nvcc));
   invocation.libraries = link_flags(invocation.libraries);
-  for (const std::string& flag : joined(invocation.flags, invocation.libraries))
+  for (const std::string& flag : concat(invocation.flags, invocation.libraries))
     refuse_for_shell(flag, "\"$`\\\n;&|<>");
   return invocation;
 }
@@ -128,11 +128,11 @@ Build build(const Invocation& invocation, const CompileRequest& request) {
   const os::TemporaryFolder scratch;
   const os::Path product = scratch.path() / "product", includes = scratch.path() / "includes",
                  links = scratch.path() / "links";
-  const Strings flags = joined(invocation.flags, flags_for(request.product, scratch.path()));
+  const Strings flags = concat(invocation.flags, flags_for(request.product, scratch.path()));
   Build built{.headers = {request.sources[0]}};
   const auto run_nvcc = [&](std::size_t source, const Strings& more) {
-    const Strings command = joined(
-        joined({invocation.nvcc, invocation.sources[source], "-MD", "-MF", includes}, flags), more);
+    const Strings command = concat(
+        concat({invocation.nvcc, invocation.sources[source], "-MD", "-MF", includes}, flags), more);
     const os::Completed nvcc =
         os::run({command, {"TMPDIR=" + scratch.path().string()}, request.folder});
     if (!nvcc.exit.ok())
@@ -147,7 +147,7 @@ Build build(const Invocation& invocation, const CompileRequest& request) {
     objects.push_back(scratch.path() / fmt::format("{}.o", source));
     run_nvcc(source, {"-c", "-o", objects.back()});
   }
-  run_nvcc(0, joined(joined(objects, invocation.libraries),
+  run_nvcc(0, concat(concat(objects, invocation.libraries),
                      {"-Xlinker=--dependency-file=" + links.string(), "-o", product}));
   for (const std::string& object : objects) fs::remove(object);
   built.bytes = os::read_file(product);
@@ -169,8 +169,8 @@ Compiled compile(const CompileRequest& request) {
   const Invocation invocation = prepare(request);
   const os::Path &source = request.sources[0], &folder = request.folder;
   const bool plugin = request.product == Product::plugin;
-  const Strings flags = joined(invocation.flags, invocation.libraries);
-  const std::string key = cache_key(joined(joined({invocation.nvcc}, invocation.sources), flags),
+  const Strings flags = concat(invocation.flags, invocation.libraries);
+  const std::string key = cache_key(concat(concat({invocation.nvcc}, invocation.sources), flags),
                                     folder.string() + "\n" + os::installation().string());
   const os::Path entry = cache_folder() / key, manifest = entry / "inputs";
   fs::create_directories(entry);
@@ -188,7 +188,7 @@ Compiled compile(const CompileRequest& request) {
     const auto started = fs::file_time_type::clock::now();
     const Build built = build(invocation, request);
     if (plugin) fmt::print(stderr, "{}", printable(built.warnings));
-    const Strings files = joined(built.headers, built.linked);
+    const Strings files = concat(built.headers, built.linked);
     const bool settled = settled_since(started, files);
     contents = settled ? digest_of_files(files, folder) : digest(built.bytes);
     const Strings own = own_files(built.headers, invocation.nvcc);

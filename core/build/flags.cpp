@@ -85,7 +85,7 @@ Strings choose_flags(const Strings& requested, const std::vector<int>& cards,
   if (!gives(given, {"-G", "--device-debug"})) flags.emplace_back("-lineinfo");
   if (!gives(given, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"}))
     std::ranges::copy(flags_for_cards(cards, known), std::back_inserter(flags));
-  return joined(flags, given);
+  return concat(flags, given);
 }
 
 Strings without_architecture(const Strings& flags) {

@@ -74,7 +74,7 @@ Call call_nvcc(const KernelBatch& batch, const Indices& chosen) {
   Call call;
   const auto run = [&](const Strings& arguments) {
     const os::Completed nvcc = os::run(
-        {joined(batch.command, arguments), {"TMPDIR=" + scratch.path().string()}, batch.folder});
+        {concat(batch.command, arguments), {"TMPDIR=" + scratch.path().string()}, batch.folder});
     call.printed += nvcc.out + nvcc.err;
     if (!nvcc.exit.ok() && call.printed.empty()) call.printed = "nvcc " + describe(nvcc.exit);
     return nvcc.exit.ok();

@@ -78,17 +78,17 @@ std::string find_obstacle(int architecture) {
 KernelBuilder::Recipe KernelBuilder::recipe_for(const Plugin& plugin, std::size_t kernel,
                                                 int architecture) {
   const KernelSources& sources = plugin.kernels;
-  const Strings key = joined({sources.paths[kernel], sources.digest, sources.folder,
+  const Strings key = concat({sources.paths[kernel], sources.digest, sources.folder,
                               std::to_string(architecture), CULAB_VERSION},
                              sources.flags);
   const std::lock_guard lock(mutex_);
   if (const auto known = recipes_.find(key); known != recipes_.end()) return known->second;
 
   const os::Path nvcc = find_cuda_tool("nvcc").value_or("nvcc");
-  const Strings command = joined({nvcc}, choose_flags(without_architecture(sources.flags),
+  const Strings command = concat({nvcc}, choose_flags(without_architecture(sources.flags),
                                                       {architecture}, known_architectures(nvcc)));
   const os::Path all = cache_folder() / "kernels";
-  const os::Path cache = all / cache_key(joined(command, key), os::installation());
+  const os::Path cache = all / cache_key(concat(command, key), os::installation());
   remove_old_builds(all);
   fs::create_directories(cache);
   fs::last_write_time(cache, fs::file_time_type::clock::now());

@@ -64,7 +64,7 @@ std::set<Strings> find_definitions(const Step& step) {
 /// The toolkit's libraries that the sources call for, so that a lone file links as it is.
 Strings find_libraries(const std::vector<os::Path>& sources) {
   Strings lines;
-  for (const os::Path& source : sources) lines = joined(lines, split(os::read_file(source), '\n'));
+  for (const os::Path& source : sources) lines = concat(lines, split(os::read_file(source), '\n'));
   Strings libraries;
   for (const auto& [header, library] :
        {words("cublas_v2.h", "cublas"), words("cublasLt.h", "cublasLt"), words("cufft.h", "cufft"),
@@ -113,11 +113,11 @@ void prepare(Job& job, const Program& program, const std::vector<int>& cards) {
     if (!installed) job.compiled.sources = {job.file};
     return;
   }
-  CompileRequest request{Product::program,  {job.file},     joined(program.flags, job.definitions),
+  CompileRequest request{Product::program,  {job.file},     concat(program.flags, job.definitions),
                          program.libraries, program.folder, cards};
   for (const std::string& source : program.sources)
     request.sources.push_back(locate(source, program.folder));
-  request.libraries = joined(request.libraries, find_libraries(request.sources));
+  request.libraries = concat(request.libraries, find_libraries(request.sources));
   try {
     job.compiled = compile_as_written(request);
   } catch (const UsageError& error) {

@@ -9,7 +9,7 @@ void note_revision(Plugin& plugin) {
   const auto git = os::find_program("git");
   if (!git || plugin.sources.empty()) return;
   const auto ask = [&](const Strings& arguments) {
-    return os::run({joined({*git, "--literal-pathspecs", "--no-optional-locks"}, arguments),
+    return os::run({concat({*git, "--literal-pathspecs", "--no-optional-locks"}, arguments),
                     {},
                     os::Path(plugin.sources[0]).parent_path()});
   };
@@ -21,7 +21,7 @@ void note_revision(Plugin& plugin) {
   std::erase_if(within, [&](const std::string& file) { return !file.starts_with(lines[0] + "/"); });
   if (within.empty()) return;
   const os::Completed status =
-      ask(joined({"status", "--porcelain", "--untracked-files=all", "--ignored", "--"}, within));
+      ask(concat({"status", "--porcelain", "--untracked-files=all", "--ignored", "--"}, within));
   plugin.info.build.commit = lines[1];
   plugin.info.build.edited = !status.exit.ok() || !status.out.empty();
 }

@@ -15,7 +15,7 @@ namespace culab::cli {
 namespace {
 
 /// Prints what it finds, and remembers whether anything needs mending.
-class Examination {
+class Checklist {
  public:
   static void pass(std::string_view what, const std::string& text) { show("ok", what, text); }
   static void note(std::string_view what, const std::string& text) { show("note", what, text); }
@@ -41,14 +41,14 @@ std::string version_of(const os::Path& program, std::string_view word) {
 }
 
 /// Gives the lanes on which a kernel ran, one for each architecture.
-std::vector<Strings> examine_gpus(Examination& exam) {
-  const Probe probe = probe_gpus_apart();
+std::vector<Strings> examine_gpus(Checklist& checks) {
+  const Probe probe = probe_gpus_in_worker();
   if (probe.cards.empty()) {
-    exam.fail(contains(probe.problem, "NVIDIA driver") ? "driver" : "GPU",
-              probe.problem + " Until then, only host variants run.");
+    checks.fail(contains(probe.problem, "NVIDIA driver") ? "driver" : "GPU",
+                probe.problem + " Until then, only host variants run.");
     return {};
   }
-  Examination::pass("driver", "supports CUDA " + probe.cards[0].cuda);
+  Checklist::pass("driver", "supports CUDA " + probe.cards[0].cuda);
   const auto lanes =
       choose_lanes("all", probe.cards.size(), os::environment("CUDA_VISIBLE_DEVICES"));
   std::map<std::string, Strings> working;
@@ -57,18 +57,18 @@ std::vector<Strings> examine_gpus(Examination& exam) {
     const std::string what = fmt::format("GPU {}", i),
                       name = fmt::format("{} ({}, {})", card.name, card.architecture,
                                          format_quantity(card.memory, Unit::bytes));
-    const Probe test = test_gpu_apart(lanes[i]);
+    const Probe test = test_gpu_in_worker(lanes[i]);
     if (test.cards.empty()) {
-      exam.fail(what, name + ": " + test.problem);
+      checks.fail(what, name + ": " + test.problem);
       continue;
     }
-    Examination::pass(what, name + " ran a kernel");
+    Checklist::pass(what, name + " ran a kernel");
     if (test.cards[0].shared)
-      Examination::note(what, "Another process is using it, which can distort times.");
+      Checklist::note(what, "Another process is using it, which can distort times.");
     if (test.cards[0].draws)
-      Examination::note(what, "It is drawing a desktop or a game, which can distort times.");
+      Checklist::note(what, "It is drawing a desktop or a game, which can distort times.");
     if (test.cards[0].unwatched)
-      Examination::note(what, "NVML does not give its clock, so slowdowns will go unseen.");
+      Checklist::note(what, "NVML does not give its clock, so slowdowns will go unseen.");
     working.emplace(card.architecture, lanes[i]);
   }
   std::vector<Strings> result;
@@ -77,80 +77,81 @@ std::vector<Strings> examine_gpus(Examination& exam) {
   return result;
 }
 
-void examine_tools(Examination& exam, Catalog& catalog) {
+void examine_tools(Checklist& checks, Catalog& catalog) {
   const auto nvcc = find_cuda_tool("nvcc");
   if (!nvcc) {
-    exam.fail("toolkit",
-              "nvcc was not found. Install the CUDA Toolkit, and put its bin on PATH or set "
-              "CUDA_HOME. Built plugins run without it.");
+    checks.fail("toolkit",
+                "nvcc was not found. Install the CUDA Toolkit, and put its bin on PATH or set "
+                "CUDA_HOME. Built plugins run without it.");
   } else {
-    Examination::pass("toolkit", version_of(*nvcc, "release"));
+    Checklist::pass("toolkit", version_of(*nvcc, "release"));
     try {
       const Plugin sample =
           catalog.find({os::installation() / "share/culab/starter/starter.cu"}, "/");
-      Examination::pass("compiler", "built a plugin with " + sample.info.build.compiler);
+      Checklist::pass("compiler", "built a plugin with " + sample.info.build.compiler);
     } catch (const UsageError& error) {
-      exam.fail("compiler",
-                fmt::format("A plugin needs CUDA 12.1 or later, and a g++ that it supports, which "
-                            "NVCC_CCBIN can name. {}",
-                            error.what()));
+      checks.fail(
+          "compiler",
+          fmt::format("A plugin needs CUDA 12.1 or later, and a g++ that it supports, which "
+                      "NVCC_CCBIN can name. {}",
+                      error.what()));
     }
   }
 }
 
-void examine_sanitizer(Examination& exam, const std::vector<Strings>& lanes) {
+void examine_sanitizer(Checklist& checks, const std::vector<Strings>& lanes) {
   const auto tool = find_sanitizer();
   if (!tool) {
-    return Examination::note("sanitizer",
-                             "compute-sanitizer was not found, so faults get no file and line. It "
-                             "comes with the CUDA Toolkit; put it on PATH.");
+    return Checklist::note("sanitizer",
+                           "compute-sanitizer was not found, so faults get no file and line. It "
+                           "comes with the CUDA Toolkit; put it on PATH.");
   }
   const std::string name = "compute-sanitizer " + version_of(*tool, "Version");
   if (lanes.empty())
-    return Examination::note("sanitizer", name + " was not tried, for want of a GPU");
+    return Checklist::note("sanitizer", name + " was not tried, for want of a GPU");
   for (const Strings& lane : lanes) {
     const std::string problem = try_sanitizer(*tool, lane);
     if (!problem.empty())
-      return exam.fail("sanitizer", fmt::format("{} does not work here. {}", name, problem));
+      return checks.fail("sanitizer", fmt::format("{} does not work here. {}", name, problem));
   }
-  Examination::pass("sanitizer", name + " watched a kernel");
+  Checklist::pass("sanitizer", name + " watched a kernel");
 }
 
-void examine_plugins(Examination& exam, Catalog& catalog, const std::vector<Strings>& lanes) {
+void examine_plugins(Checklist& checks, Catalog& catalog, const std::vector<Strings>& lanes) {
   Strings sound;
   for (const Plugin& plugin : catalog.listing().plugins) {
-    const std::size_t failures = exam.failures;
+    const std::size_t failures = checks.failures;
     for (const Strings& lane : lanes) {
-      const Probe test = test_gpu_apart(lane, {plugin.path});
+      const Probe test = test_gpu_in_worker(lane, {plugin.path});
       if (test.cards.empty())
-        exam.fail("plugins", fmt::format("{} does not run. {}", plugin.path, test.problem));
+        checks.fail("plugins", fmt::format("{} does not run. {}", plugin.path, test.problem));
     }
-    if (exam.failures == failures) sound.push_back(plugin.info.name);
+    if (checks.failures == failures) sound.push_back(plugin.info.name);
   }
-  for (const auto& broken : catalog.listing().broken) exam.fail("plugins", broken.message);
+  for (const auto& broken : catalog.listing().broken) checks.fail("plugins", broken.message);
   if (!sound.empty())
-    Examination::pass("plugins",
-                      listed(sound) + (lanes.empty() ? " load; their GPU code was not tried"
-                                                     : " load on the GPU"));
+    Checklist::pass("plugins",
+                    listed(sound) + (lanes.empty() ? " load; their GPU code was not tried"
+                                                   : " load on the GPU"));
 }
 
 }  // namespace
 
 ExitCode doctor(const Options& options) {
   Catalog catalog(options.plugins);
-  Examination exam;
-  const std::vector<Strings> lanes = examine_gpus(exam);
+  Checklist checks;
+  const std::vector<Strings> lanes = examine_gpus(checks);
   for (const Trouble& trouble : find_wsl_troubles("/", std::filesystem::current_path())) {
     // A container may get its GPU in another way.
-    if (trouble.fatal && lanes.empty()) exam.fail("WSL", trouble.text);
-    if (!trouble.fatal) Examination::note("WSL", trouble.text);
+    if (trouble.fatal && lanes.empty()) checks.fail("WSL", trouble.text);
+    if (!trouble.fatal) Checklist::note("WSL", trouble.text);
   }
-  examine_tools(exam, catalog);
-  examine_sanitizer(exam, lanes);
-  examine_plugins(exam, catalog, lanes);
-  say(exam.failures == 0 ? "\nAll is well."
-                         : fmt::format("\n{} to mend.", count_of(exam.failures, "thing")));
-  return exam.failures == 0 ? success : failure;
+  examine_tools(checks, catalog);
+  examine_sanitizer(checks, lanes);
+  examine_plugins(checks, catalog, lanes);
+  say(checks.failures == 0 ? "\nAll is well."
+                           : fmt::format("\n{} to mend.", count_of(checks.failures, "thing")));
+  return checks.failures == 0 ? success : failure;
 }
 
 }  // namespace culab::cli

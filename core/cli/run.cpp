@@ -38,14 +38,14 @@ RunSettings settings_from(const Options& options) {
                        .profile = options.profile};
   // Under Slurm the cards are the nodes', and each task chooses among its own.
   if (!options.devices.empty() && !options.slurm) {
-    settings.lanes = choose_lanes(options.devices, probe_gpus_apart().cards.size(),
+    settings.lanes = choose_lanes(options.devices, probe_gpus_in_worker().cards.size(),
                                   os::environment("CUDA_VISIBLE_DEVICES"));
   }
   return settings;
 }
 
-Array array_for(const Options& options, const Plan& plan, const os::Path& folder) {
-  Array array{plan.slurm, absolute(folder), plan.options};
+JobArray array_for(const Options& options, const Plan& plan, const os::Path& folder) {
+  JobArray array{plan.slurm, absolute(folder), plan.options};
   array.arguments.push_back(options.target.starts_with('-') ? "./" + options.target
                                                             : options.target);
   for (const std::string& plugins : options.plugins)
@@ -67,7 +67,7 @@ bool run_until_interrupted(const std::function<void(const ShowProgress&)>& work)
 }
 
 /// Tells whether it was left to finish, which does not mean that every shard did.
-bool run_on_slurm(Array array, Run& run) {
+bool run_on_slurm(JobArray array, Run& run) {
   array.arguments.push_back(fmt::format("--deal={}", name_of(run.dealing)));
   const bool undisturbed = run_until_interrupted([&](const ShowProgress& show) {
     std::string last;

@@ -213,7 +213,7 @@ void take_wording_from(const Source& source, Run& run) {
         without_anchor_holders(*load_yaml(source.bytes, mistakes), top_keys, mistakes);
     const Section section(root, "a config", top_keys, mistakes);
     const Node* list = section.find("experiments");
-    if (list == nullptr || essence_of(emit_yaml(root)) != essence_of(run.config))
+    if (list == nullptr || measured_part_of(emit_yaml(root)) != measured_part_of(run.config))
       throw Mistake(
           root.line,
           "this is not the config of these results, in which only the title, description, "
@@ -228,14 +228,14 @@ void take_wording_from(const Source& source, Run& run) {
   mistakes.throw_if_any();
 }
 
-std::optional<std::string> essence_of(const std::string& stored) {
+std::optional<std::string> measured_part_of(const std::string& stored) {
   Mistakes mistakes("");
   Node root;
   if (!mistakes.attempt([&] { root = *load_yaml(stored, mistakes); })) return std::nullopt;
   const Entry* experiments = find_named(root.entries, "experiments");
   if (experiments == nullptr) return std::nullopt;
 
-  std::string essence;
+  std::string measured;
   const Node& list = *experiments->value;
   for (const NodePointer& item :
        list.kind == Node::list ? list.items : std::vector{experiments->value}) {
@@ -244,9 +244,9 @@ std::optional<std::string> essence_of(const std::string& stored) {
       return entry.name == "question" || entry.name == "charts";
     });
     experiment.flow = true;
-    essence += emit_yaml(experiment);
+    measured += emit_yaml(experiment);
   }
-  return essence;
+  return measured;
 }
 
 std::string config_for_plugin(const std::string& name_or_path) {

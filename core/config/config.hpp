@@ -42,7 +42,7 @@ std::vector<PluginRequest> plugins_in(const Source& source);
 void take_wording_from(const Source& source, Run& run);
 
 /// A stored config without what changes no measurement. Nothing if the text is no config.
-std::optional<std::string> essence_of(const std::string& stored);
+std::optional<std::string> measured_part_of(const std::string& stored);
 
 /// The text of a config that runs a plugin with its defaults.
 std::string config_for_plugin(const std::string& name_or_path);

@@ -180,7 +180,7 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
   const Strings keys{"name",     "plugin",   "program",  "build",   "question", "params",
                      "cases",    "variants", "baseline", "measure", "timeout",  "sanitize",
                      "thorough", "explain",  "expect",   "tune",    "charts"};
-  const Section section(node, "an experiment", joined(keys, program_keys()), mistakes);
+  const Section section(node, "an experiment", concat(keys, program_keys()), mistakes);
   const auto chosen = [&](const std::string& name) {
     context.names.push_back(name);
     return context.only.empty() || has(context.only, name);

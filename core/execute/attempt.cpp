@@ -14,19 +14,19 @@ namespace {
 /// Loading a plugin and making a context are not the plugin's time.
 constexpr double least_start_up_limit = 60;
 
-class Conversation {
+class JobFollower {
  public:
-  Conversation(Worker& worker, const Job& job, double timeout, const Listener& listener)
+  JobFollower(WorkerProcess& worker, const Job& job, double timeout, const Listener& listener)
       : worker_(worker), job_(job), timeout_(timeout), listener_(listener) {}
 
   Attempt follow() {
     worker_.output = {};
     worker_.send(to_json_line(job_));
     try {
-      while (hear(
+      while (handle(
           worker_.receive(since_, activity_ ? timeout_ : std::max(timeout_, least_start_up_limit))))
         continue;
-    } catch (const Lost& lost) {
+    } catch (const WorkerLost& lost) {
       blame(lost);
     }
     attach_output();
@@ -35,9 +35,9 @@ class Conversation {
 
  private:
   /// False at the job's end.
-  bool hear(const Message& message) {
+  bool handle(const Message& message) {
     if (message.refusal)
-      throw Lost(Status::error, "The plugin no longer loads: " + *message.refusal);
+      throw WorkerLost(Status::error, "The plugin no longer loads: " + *message.refusal);
     if (message.card) listener_.on_card(*message.card);
     if (message.result) attempt_.results.push_back(*message.result);
     if (message.activity) begin(*message.activity);
@@ -75,7 +75,7 @@ class Conversation {
     return std::ranges::count(attempt_.results, variant, &Result::variant) > 0;
   }
 
-  void blame(const Lost& lost) {
+  void blame(const WorkerLost& lost) {
     const std::string running = activity_ ? activity_->variant : "";
     const bool outside = running.empty() || answered(running);
     const bool in_reference = !outside && !has(job_.variants, running);
@@ -99,7 +99,7 @@ class Conversation {
       result.output = std::exchange(output_[""], "") + output_[result.variant];
   }
 
-  Worker& worker_;
+  WorkerProcess& worker_;
   const Job& job_;
   double timeout_;
   const Listener& listener_;
@@ -111,8 +111,9 @@ class Conversation {
 
 }  // namespace
 
-Attempt converse(Worker& worker, const Job& job, double timeout, const Listener& listener) {
-  return Conversation(worker, job, timeout, listener).follow();
+Attempt attempt_job(WorkerProcess& worker, const Job& job, double timeout,
+                    const Listener& listener) {
+  return JobFollower(worker, job, timeout, listener).follow();
 }
 
 }  // namespace culab

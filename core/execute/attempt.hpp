@@ -28,6 +28,7 @@ struct Listener {
 };
 
 /// Gives the worker the job and follows it to its end, or the worker's.
-Attempt converse(Worker& worker, const Job& job, double timeout, const Listener& listener);
+Attempt attempt_job(WorkerProcess& worker, const Job& job, double timeout,
+                    const Listener& listener);
 
 }  // namespace culab

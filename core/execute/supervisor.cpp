@@ -9,7 +9,7 @@
 namespace culab {
 namespace {
 
-void absorb(Outcome& outcome, Outcome more) {
+void append(Outcome& outcome, Outcome more) {
   std::ranges::move(more.results, std::back_inserter(outcome.results));
   outcome.deferred.merge(more.deferred);
 }
@@ -36,27 +36,28 @@ Attempt refuse_replaced(const Step& step, const Job& job) {
 
 Attempt Supervisor::attempt(const Step& step, const Job& job, bool& was_used) {
   const bool spoilt = traced_ && job.mode != Mode::measure;
-  if (plugin_ != step.plugin.path || step.plugin.info.fresh_process || spoilt) rest();
+  if (plugin_ != step.plugin.path || step.plugin.info.fresh_process || spoilt) stop_worker();
   was_used = worker_ != nullptr;
   if (replaced(step.plugin)) return refuse_replaced(step, job);
   if (!worker_) {
-    worker_ = std::make_unique<Worker>(Strings{"serve", step.plugin.path},
-                                       os::Command{.environment = environment_});
+    worker_ = std::make_unique<WorkerProcess>(Strings{"serve", step.plugin.path},
+                                              os::Command{.environment = environment_});
     plugin_ = step.plugin.path;
   }
   // A profiler takes as long as it takes, and needs the worker to end in good order.
   const bool bare = job.mode == Mode::bare;
-  Attempt attempt = converse(*worker_, job, bare ? INFINITY : step.experiment.timeout, listener_);
-  if (bare) worker_->dismiss(INFINITY);
+  Attempt attempt =
+      attempt_job(*worker_, job, bare ? INFINITY : step.experiment.timeout, listener_);
+  if (bare) worker_->let_finish(INFINITY);
   traced_ = attempt.traced;
-  if (!attempt.survived || bare) rest();
+  if (!attempt.survived || bare) stop_worker();
   return !attempt.survived && replaced(step.plugin) ? refuse_replaced(step, job) : attempt;
 }
 
 Outcome Supervisor::retry(const Step& step, Job job, const std::vector<Result>& crashes) {
   job.variants.clear();
   for (const Result& crash : crashes) job.variants.push_back(crash.variant);
-  rest();
+  stop_worker();
   Outcome outcome = run(step, job);
   for (Result& result : outcome.results) {
     if (result.status == Status::ok)
@@ -68,7 +69,7 @@ Outcome Supervisor::retry(const Step& step, Job job, const std::vector<Result>& 
 }
 
 Outcome Supervisor::retry_after_leak(const Step& step, const Job& job, const Attempt& failed) {
-  rest();
+  stop_worker();
   Outcome outcome = run(step, job);
   for (Result& result : outcome.results) {
     const auto before = std::ranges::find(failed.results, result.variant, &Result::variant);
@@ -91,8 +92,8 @@ Outcome Supervisor::isolate(const Step& step, Job job, const std::string& damage
   for (const std::string& variant : std::exchange(job.variants, {})) {
     Job alone = job;
     alone.variants = {variant};
-    rest();
-    absorb(outcome, run(step, alone));
+    stop_worker();
+    append(outcome, run(step, alone));
   }
   const auto ok = [](const Result& result) { return result.status == Status::ok; };
   if (std::ranges::all_of(outcome.results, ok)) {
@@ -109,8 +110,8 @@ Outcome Supervisor::isolate(const Step& step, Job job, const std::string& damage
     if (ok(result)) job.variants.push_back(result.variant);
   }
   std::erase_if(outcome.results, ok);
-  rest();
-  absorb(outcome, run(step, job));
+  stop_worker();
+  append(outcome, run(step, job));
   return outcome;
 }
 
@@ -120,7 +121,7 @@ Outcome Supervisor::run(const Step& step, Job job) {
     bool was_used = false;
     Attempt last = attempt(step, job, was_used);
     if (was_used && last.leaked > 0) {
-      absorb(outcome, retry_after_leak(step, job, last));
+      append(outcome, retry_after_leak(step, job, last));
       break;
     }
     std::erase_if(job.variants, [&](const std::string& variant) {
@@ -137,13 +138,13 @@ Outcome Supervisor::run(const Step& step, Job job) {
       return true;
     });
     if (last.started.empty() && !suspects.empty()) {
-      absorb(outcome, retry(step, job, suspects));
+      append(outcome, retry(step, job, suspects));
     } else {
-      for (const Result& suspect : suspects) absorb(outcome, retry(step, job, {suspect}));
+      for (const Result& suspect : suspects) append(outcome, retry(step, job, {suspect}));
     }
     if (!last.unblamed.empty())
-      absorb(outcome, isolate(step, std::exchange(job, {}), last.unblamed));
-    absorb(outcome, std::move(last));
+      append(outcome, isolate(step, std::exchange(job, {}), last.unblamed));
+    append(outcome, std::move(last));
   }
   return outcome;
 }

@@ -17,7 +17,7 @@ class Supervisor {
   Outcome run(const Step& step, Job job);
 
   /// Ends the worker, so that the next job gets a fresh one.
-  void rest() { worker_.reset(); }
+  void stop_worker() { worker_.reset(); }
 
   [[nodiscard]] const Strings& environment() const { return environment_; }
 
@@ -29,7 +29,7 @@ class Supervisor {
 
   Strings environment_;
   Listener listener_;
-  std::unique_ptr<Worker> worker_;
+  std::unique_ptr<WorkerProcess> worker_;
   std::string plugin_;
   bool traced_ = false;
 };

@@ -34,45 +34,45 @@ std::string_view usual_cause(int signal) {
 
 }  // namespace
 
-Worker::Worker(const Strings& arguments, os::Command wrapper)
+WorkerProcess::WorkerProcess(const Strings& arguments, os::Command wrapper)
     : process_(worker_command(arguments, std::move(wrapper))) {}
 
-bool Worker::read(int milliseconds) {
+bool WorkerProcess::read(int milliseconds) {
   std::string printed;
   const bool any = process_.read(unread_, printed, milliseconds);
   output.add(printed);
   return any;
 }
 
-void Worker::drain() {
+void WorkerProcess::drain() {
   // Bounded, since a child that the plugin left may print for ever.
   for (int i = 0; i < 32 && read(0);) ++i;
 }
 
-void Worker::mourn(os::Exit exit) {
+void WorkerProcess::throw_for_exit(os::Exit exit) {
   // A scheduler signals every process of a job. Ours may be on its way, and then no one crashed.
   if (exit.signal == SIGTERM || exit.signal == SIGINT || exit.signal == SIGKILL) {
     std::this_thread::sleep_for(std::chrono::milliseconds(300));
     os::throw_if_interrupted();
   }
-  throw Lost(Status::crashed,
-             fmt::format("The process {}{}.", os::describe(exit), usual_cause(exit.signal)));
+  throw WorkerLost(Status::crashed,
+                   fmt::format("The process {}{}.", os::describe(exit), usual_cause(exit.signal)));
 }
 
-Message Worker::receive(double started, double limit) {
+Message WorkerProcess::receive(double started, double limit) {
   while (!contains(unread_, "\n")) {
     os::throw_if_interrupted();
     if (unread_.size() > most_message_bytes)
-      throw Lost(Status::error, "The plugin sent a message of more than 8 MiB.");
+      throw WorkerLost(Status::error, "The plugin sent a message of more than 8 MiB.");
     if (read(tick_milliseconds) && contains(unread_, "\n")) break;
 
     // Its streams can outlive it in its children, so their end is no sign of its own.
     if (const auto exit = process_.exit()) {
       drain();
-      if (!contains(unread_, "\n")) mourn(*exit);
+      if (!contains(unread_, "\n")) throw_for_exit(*exit);
     } else if (os::now() - started > limit) {
-      throw Lost(Status::timeout, fmt::format("It did not finish within {}.",
-                                              format_quantity(limit, Unit::seconds)));
+      throw WorkerLost(Status::timeout, fmt::format("It did not finish within {}.",
+                                                    format_quantity(limit, Unit::seconds)));
     }
   }
   const std::size_t end = unread_.find('\n');
@@ -81,12 +81,12 @@ Message Worker::receive(double started, double limit) {
   try {
     return from_json_text<Message>(line);
   } catch (const UsageError&) {
-    throw Lost(Status::crashed,
-               "The plugin wrote to a file descriptor or to memory that is not its own.");
+    throw WorkerLost(Status::crashed,
+                     "The plugin wrote to a file descriptor or to memory that is not its own.");
   }
 }
 
-bool Worker::dismiss(double limit) {
+bool WorkerProcess::let_finish(double limit) {
   process_.close_input();
   for (const double started = os::now(); !process_.exit(); unread_.clear()) {
     os::throw_if_interrupted();
@@ -97,25 +97,25 @@ bool Worker::dismiss(double limit) {
 }
 
 Message ask_worker(const Strings& arguments, double limit) {
-  return Worker(arguments).receive(os::now(), limit);
+  return WorkerProcess(arguments).receive(os::now(), limit);
 }
 
-Probe test_gpu_apart(const Strings& environment, const Strings& plugins) {
+Probe test_gpu_in_worker(const Strings& environment, const Strings& plugins) {
   try {
-    return Worker(joined({"test"}, plugins), {.environment = environment})
+    return WorkerProcess(concat({"test"}, plugins), {.environment = environment})
         .receive(os::now(), 60)
         .probe.value_or(Probe{.problem = "It did not load."});
-  } catch (const Lost& lost) {
+  } catch (const WorkerLost& lost) {
     return {.problem = lost.what()};
   }
 }
 
-Probe probe_gpus_apart(const Strings& environment) {
+Probe probe_gpus_in_worker(const Strings& environment) {
   try {
-    return Worker({"probe"}, {.environment = environment})
+    return WorkerProcess({"probe"}, {.environment = environment})
         .receive(os::now(), 60)
         .probe.value_or(Probe{});
-  } catch (const Lost& lost) {
+  } catch (const WorkerLost& lost) {
     return {.problem = fmt::format("Asking the driver for its GPUs failed. {}", lost.what())};
   }
 }

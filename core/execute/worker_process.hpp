@@ -10,32 +10,34 @@
 namespace culab {
 
 /// The worker has died, gone silent for too long, or talks nonsense.
-struct Lost : std::runtime_error {
-  Lost(Status status, const std::string& message) : std::runtime_error(message), status(status) {}
+struct WorkerLost : std::runtime_error {
+  WorkerLost(Status status, const std::string& message)
+      : std::runtime_error(message), status(status) {}
   Status status;
 };
 
-class Worker {
+class WorkerProcess {
  public:
   /// `wrapper` is the tool to run it under, if any, and the environment to give it.
-  explicit Worker(const Strings& arguments, os::Command wrapper = {});
+  explicit WorkerProcess(const Strings& arguments, os::Command wrapper = {});
 
   void send(const std::string& line) { process_.write(line); }
 
-  /// The next message, or else a Lost or an Interrupted. `started` is when `limit` began to run.
+  /// The next message, or else a WorkerLost or an Interrupted. `started` is when `limit` began to
+  /// run.
   Message receive(double started, double limit);
 
   /// Catches up with what it has printed.
   void drain();
 
   /// Lets it end by itself, so that a tool that watches it can finish. False if it took too long.
-  bool dismiss(double limit);
+  bool let_finish(double limit);
 
   Capture output;
 
  private:
   bool read(int milliseconds);
-  [[noreturn]] void mourn(os::Exit exit);
+  [[noreturn]] void throw_for_exit(os::Exit exit);
 
   os::Process process_;
   std::string unread_;
@@ -45,9 +47,9 @@ class Worker {
 Message ask_worker(const Strings& arguments, double limit);
 
 /// The GPU that the environment chooses, if a kernel runs there, and the plugin's code loads.
-Probe test_gpu_apart(const Strings& environment, const Strings& plugins = {});
+Probe test_gpu_in_worker(const Strings& environment, const Strings& plugins = {});
 
 /// The GPUs that are visible.
-Probe probe_gpus_apart(const Strings& environment = {});
+Probe probe_gpus_in_worker(const Strings& environment = {});
 
 }  // namespace culab

@@ -42,7 +42,7 @@ struct ChangedRow {
   std::string message;
 };
 
-struct ComparisonFile {
+struct ComparisonJson {
   int format = 1;
   Conclusion conclusion = Conclusion::nothing_compared;
   double threshold = 0;

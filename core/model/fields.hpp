@@ -179,7 +179,7 @@ CULAB_FIELDS(ChangedRow) {
   ALWAYS(experiment); ALWAYS(variant); MAYBE(label); ALWAYS(params); ALWAYS(change);
   MAYBE(old_seconds); MAYBE(new_seconds); MAYBE(ratio); MAYBE(message);
 }
-CULAB_FIELDS(ComparisonFile) {
+CULAB_FIELDS(ComparisonJson) {
   ALWAYS(format); ALWAYS(conclusion); ALWAYS(threshold); ALWAYS(counts); ALWAYS(warnings);
   ALWAYS(rows);
 }

@@ -229,7 +229,7 @@ void write_journal(const Run& run, const TakeText& take) {
   take(text);
 }
 
-std::string format_comparison(const ComparisonFile& comparison) {
+std::string format_comparison(const ComparisonJson& comparison) {
   return dump(write(comparison), 1) + '\n';
 }
 

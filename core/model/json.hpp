@@ -16,7 +16,7 @@ std::string to_json_line(const T& value);
 template <class T>
 T from_json_text(std::string_view text);
 
-struct ComparisonFile;
+struct ComparisonJson;
 struct Result;
 struct Run;
 
@@ -31,7 +31,7 @@ void write_results(const Run& run, const TakeText& take);
 /// The run without its results on one line, and then a JournalEntry for each of those.
 void write_journal(const Run& run, const TakeText& take);
 
-std::string format_comparison(const ComparisonFile& comparison);
+std::string format_comparison(const ComparisonJson& comparison);
 
 /// The timelines of its programs in the Trace Event Format, with a process for each row. Empty if
 /// it has none.

@@ -250,7 +250,7 @@ inline const Diagnosis* find_incomplete(const std::vector<Diagnosis>& diagnoses)
 }
 
 /// Fails a result, which takes away its time and whatever vouched for it.
-inline void condemn(Result& result, Status status, const std::string& message) {
+inline void mark_failed(Result& result, Status status, const std::string& message) {
   result.status = status;
   result.message = message;
   result.verified = false;

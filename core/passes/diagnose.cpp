@@ -32,12 +32,12 @@ std::vector<Pass> passes_for(const Experiment& experiment, const Result& result)
 
 std::string try_sanitizer(const os::Path& tool, const Strings& environment) {
   const Sanitizer sanitizer(tool, Pass::memcheck, false);
-  Worker worker({"test"}, {sanitizer.command(), environment});
+  WorkerProcess worker({"test"}, {sanitizer.command(), environment});
   std::string problem;
   try {
     problem = worker.receive(os::now(), least_limit).probe.value_or(Probe{}).problem;
-    worker.dismiss(least_limit);
-  } catch (const Lost& lost) {
+    worker.let_finish(least_limit);
+  } catch (const WorkerLost& lost) {
     problem = lost.what();
   }
   return trimmed(sanitizer.diagnosis().problem + " " + problem);
@@ -49,11 +49,11 @@ Diagnosis diagnose(const Step& step, const Job& job, Pass pass, const Strings& e
 
   const Sanitizer sanitizer(*tool, pass, step.experiment.thorough);
   const double limit = std::max(step.experiment.timeout, least_limit);
-  Worker worker({"serve", step.plugin.path}, {sanitizer.command(), environment});
-  const Attempt attempt = converse(worker, job, limit, {});
+  WorkerProcess worker({"serve", step.plugin.path}, {sanitizer.command(), environment});
+  const Attempt attempt = attempt_job(worker, job, limit, {});
   const bool finished =
       std::ranges::count(attempt.results, Status::timeout, &Result::status) == 0 &&
-      worker.dismiss(limit);
+      worker.let_finish(limit);
 
   Diagnosis diagnosis = sanitizer.diagnosis();
   if (!finished) {

@@ -33,8 +33,9 @@ void explain_results(const Step& step, Job job, const Strings& environment,
   }
   if (job.variants.empty()) return;
 
-  Worker worker({"serve", step.plugin.path}, {.environment = environment});
-  const Attempt attempt = converse(worker, job, std::max(step.experiment.timeout, least_limit), {});
+  WorkerProcess worker({"serve", step.plugin.path}, {.environment = environment});
+  const Attempt attempt =
+      attempt_job(worker, job, std::max(step.experiment.timeout, least_limit), {});
   for (Result& result : results) {
     if (!has(job.variants, result.variant)) continue;
     const auto read = std::ranges::find(attempt.results, result.variant, &Result::variant);

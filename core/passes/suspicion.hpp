@@ -7,6 +7,6 @@ namespace culab {
 /// A variant whose later runs ignore the inputs may just work on a copy that the set-up made. So a
 /// fresh process makes its first run on made-up inputs, and the suspicion stands if that reads
 /// them.
-void settle_suspicion(Supervisor& supervisor, const Step& step, const Job& job, Result& result);
+void confirm_suspicion(Supervisor& supervisor, const Step& step, const Job& job, Result& result);
 
 }  // namespace culab

@@ -6,7 +6,7 @@ namespace culab {
 
 void verify_alone(Supervisor& supervisor, const Step& step, const Job& job, Result& result) {
   if (result.status != Status::ok) return;
-  supervisor.rest();
+  supervisor.stop_worker();
   const Result alone =
       supervisor.run(step, job_for_one(job, result.variant, Mode::verify)).results.at(0);
   if (alone.status == Status::ok) return;
@@ -18,7 +18,7 @@ void verify_alone(Supervisor& supervisor, const Step& step, const Job& job, Resu
     return;
   }
   constexpr std::string_view lead = "Right beside the others, but not alone in a fresh process: ";
-  condemn(result, alone.status, fmt::format("{}{}", lead, alone.message));
+  mark_failed(result, alone.status, fmt::format("{}{}", lead, alone.message));
   result.memory_fault = alone.memory_fault;
   result.postponed = alone.postponed;
   result.findings = alone.findings;
@@ -32,13 +32,13 @@ void verify_alone(Supervisor& supervisor, const Step& step, const Job& job, Resu
   }
 }
 
-void hold_to_diagnoses(Result& result) {
+void fail_for_sanitizer_faults(Result& result) {
   for (const Diagnosis& diagnosis : result.diagnoses) {
     for (const Complaint& complaint : diagnosis.complaints) {
       if (result.status != Status::ok || !is_fault(complaint)) continue;
-      condemn(result, Status::wrong,
-              fmt::format("{}{}. Its output was right, but only by luck.", complaint.what,
-                          complaint.location.empty() ? "" : ", at " + complaint.location));
+      mark_failed(result, Status::wrong,
+                  fmt::format("{}{}. Its output was right, but only by luck.", complaint.what,
+                              complaint.location.empty() ? "" : ", at " + complaint.location));
     }
   }
 }

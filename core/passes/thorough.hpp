@@ -9,6 +9,6 @@ namespace culab {
 void verify_alone(Supervisor& supervisor, const Step& step, const Job& job, Result& result);
 
 /// Fails a result that was ok, if its diagnoses hold a fault.
-void hold_to_diagnoses(Result& result);
+void fail_for_sanitizer_faults(Result& result);
 
 }  // namespace culab

@@ -22,7 +22,7 @@ constexpr std::size_t spans_for_experiment = 20'000, least_spans = 200;
 constexpr double least_limit = 10, tracing_slowdown = 5;
 constexpr double least_jitter = 2e-3;  // Of starting any process.
 
-os::Command command_for(const Examination& task, const Executable& executable,
+os::Command command_for(const ProgramTask& task, const Executable& executable,
                         const os::Path& scratch) {
   const Program& program = *task.step.program;
   os::Command command{executable.command, task.environment, program.folder, "/dev/null"};
@@ -55,14 +55,14 @@ PlainRun run_plainly(const os::Command& command, const Step& step) {
   FigureReader out(step.program->metrics), err(step.program->metrics);
   Texts texts;
   event::TextId last_stack = 0;
-  const auto hear = [&](const Ring::Entry& entry) {
+  const auto handle = [&](const Ring::Entry& entry) {
     if (const auto* text = std::get_if<event::Text>(&entry.event)) texts.add(*text);
     if (const auto* signal = std::get_if<event::Signal>(&entry.event)) last_stack = signal->stack;
     run.wanted_input |= std::holds_alternative<event::InputEnded>(entry.event);
   };
   run.watched = watch(command, step.experiment.timeout,
                       {[&](std::string_view text) { out.add(text); },
-                       [&](std::string_view text) { err.add(text); }, hear});
+                       [&](std::string_view text) { err.add(text); }, handle});
   run.figures = out.finish();
   run.figures.merge(err.finish());
   if (!run.ended_well()) run.stopped_at = texts.stack(last_stack).place;
@@ -77,7 +77,7 @@ std::vector<PlainRun> repeat_plainly(const os::Command& command, const Step& ste
   return runs;
 }
 
-void take_ending(const PlainRun& run, const Examination& task, Result& result) {
+void take_ending(const PlainRun& run, const ProgramTask& task, Result& result) {
   const Watched& watched = run.watched;
   result.output = watched.out;
   Observed& observed = result.program.emplace(Observed{.killed = watched.exit.signal != 0,
@@ -126,7 +126,7 @@ void take_figures(const std::vector<PlainRun>& runs, const Program& program, Res
   }
 }
 
-void look_closer(const os::Command& command, const Watched& plain, const Examination& task,
+void look_closer(const os::Command& command, const Watched& plain, const ProgramTask& task,
                  bool is_cuda, Result& result) {
   const Experiment& experiment = task.step.experiment;
   Observed& observed = *result.program;
@@ -155,7 +155,7 @@ void look_closer(const os::Command& command, const Watched& plain, const Examina
     explain_program(command, 2 * limit, result);
 }
 
-void examine(const Examination& task, const Executable& executable, Result& result) {
+void examine(const ProgramTask& task, const Executable& executable, Result& result) {
   const Program& program = *task.step.program;
   const os::TemporaryFolder scratch;
   const os::Command command = command_for(task, executable, scratch.path());
@@ -177,27 +177,28 @@ void examine(const Examination& task, const Executable& executable, Result& resu
 
 }  // namespace
 
-Result examine_program(const Examination& task) {
+Result examine_program(const ProgramTask& task) {
   const Program& program = *task.step.program;
   const Executable& executable =
       program.executables.at({task.variant, definitions_for(program, task.params)});
   Result result{.variant = task.variant,
                 .findings = read_compiler_warnings(executable.warnings, program.folder)};
   if (!executable.failure.empty()) {
-    condemn(result, Status::error, "It does not compile with these values.");
+    mark_failed(result, Status::error, "It does not compile with these values.");
     result.output = executable.failure;
   } else if (executable.needs_gpu && task.gpu.cards.empty()) {
-    condemn(result, Status::skipped, task.gpu.problem);
+    mark_failed(result, Status::skipped, task.gpu.problem);
   } else if (os::file_stamp(executable.command.back()) != executable.stamp) {
-    condemn(result, Status::error,
-            "Its file was replaced or removed during the run. Put it back and add --resume, or run "
-            "again.");
+    mark_failed(
+        result, Status::error,
+        "Its file was replaced or removed during the run. Put it back and add --resume, or run "
+        "again.");
     result.postponed = true;
   } else {
     try {
       examine(task, executable, result);
     } catch (const std::system_error& error) {
-      condemn(result, Status::error, fmt::format("It could not be run: {}.", error.what()));
+      mark_failed(result, Status::error, fmt::format("It could not be run: {}.", error.what()));
     }
   }
   return result;

@@ -6,7 +6,7 @@
 
 namespace culab {
 
-struct Examination {
+struct ProgramTask {
   const Step& step;
   const Params& params;
   const std::string& variant;
@@ -16,6 +16,6 @@ struct Examination {
 };
 
 /// May throw Interrupted.
-Result examine_program(const Examination& task);
+Result examine_program(const ProgramTask& task);
 
 }  // namespace culab

@@ -31,7 +31,7 @@ void run_for(std::string_view what, const std::string& targets, os::Command comm
   set_variable(command, explain_variable, fmt::format("{}{}", what, targets));
   Texts texts;
   std::vector<std::vector<LineSamples>> samples(result.profiles.size());
-  const auto hear = [&](const Ring::Entry& entry) {
+  const auto handle = [&](const Ring::Entry& entry) {
     if (const auto* text = std::get_if<event::Text>(&entry.event)) texts.add(*text);
     if (const auto* refusal = std::get_if<event::StartUp>(&entry.event))
       result.unexplained = texts[refusal->problem];
@@ -46,7 +46,7 @@ void run_for(std::string_view what, const std::string& targets, os::Command comm
         result.profiles.at(counted->kernel).counters.*counter.field = read.*counter.field;
     }
   };
-  watch(command, limit, {.event = hear});
+  watch(command, limit, {.event = handle});
   for (std::size_t i = 0; i < samples.size(); ++i) add_hot_lines(result.profiles[i], samples[i]);
 }
 

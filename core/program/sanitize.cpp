@@ -50,7 +50,7 @@ Diagnosis run_pass(const os::Path& tool, Pass pass, os::Command command, const S
                    double limit, bool thorough) {
   const Sanitizer sanitizer(tool, pass, thorough);
   command.arguments =
-      joined(joined(sanitizer.command(pass == Pass::initcheck ? "yes" : "device"), options),
+      concat(concat(sanitizer.command(pass == Pass::initcheck ? "yes" : "device"), options),
              command.arguments);
   const bool timed_out = watch(command, limit).timed_out;
   Diagnosis diagnosis = sanitizer.diagnosis(command.folder);

@@ -83,7 +83,7 @@ bool poison_matters(os::Command command, double limit, const Watched& plain,
   set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
   set_variable(command, poison_variable, "1");
   const auto lines_of = [](const Watched& run) {
-    return joined({run.timed_out ? "" : describe(run.exit)}, split(run.out + run.err, '\n'));
+    return concat({run.timed_out ? "" : describe(run.exit)}, split(run.out + run.err, '\n'));
   };
   const auto run_poisoned = [&] {
     return lines_of(watch(command, limit, {.event = [](const Ring::Entry& /*ignored*/) {}}));

@@ -31,8 +31,8 @@ std::vector<Pair> in_order(std::vector<Pair> pairs) {
   return pairs;
 }
 
-ComparisonFile file_of(const Comparison& comparison, std::span<const Pair> pairs) {
-  ComparisonFile file{.conclusion = comparison.conclusion(),
+ComparisonJson file_of(const Comparison& comparison, std::span<const Pair> pairs) {
+  ComparisonJson file{.conclusion = comparison.conclusion(),
                       .threshold = comparison.threshold,
                       .warnings = comparison.warnings};
   for (std::size_t i = 0; i < names_of(Change{}).size(); ++i)

@@ -74,7 +74,7 @@ std::optional<Task> Lane::run(const Task& task) {
 /// 0 if there is no card, or no need to know it.
 int Lane::architecture_for(const Plugin& plugin) {
   if (!architecture_ && !plugin.info.kernels.empty()) {
-    const Probe probe = probe_gpus_apart(supervisor_.environment());
+    const Probe probe = probe_gpus_in_worker(supervisor_.environment());
     architecture_ = probe.cards.empty() ? 0 : std::stoi(probe.cards[0].architecture.substr(3));
   }
   return architecture_.value_or(0);
@@ -87,11 +87,11 @@ Outcome Lane::measure(Task task) {
   task_ = task;
 
   const bool repeated = task.job.measure.repeats > 1 && task.job.mode != Mode::bare;
-  if (repeated) supervisor_.rest();
+  if (repeated) supervisor_.stop_worker();
   Outcome outcome = supervisor_.run(step, task.job);
   if (repeated) repeat(task, outcome.results);
   if (step.experiment.explain && task.job.mode != Mode::bare) {
-    supervisor_.rest();
+    supervisor_.stop_worker();
     explain_results(step, task.job, supervisor_.environment(), outcome.results);
   }
   for (Result& result : outcome.results) complete(task, result);
@@ -124,7 +124,8 @@ std::optional<Task> Lane::tune(const Task& task, const Tune& asked) {
         alone.job.census[result.variant] = *result.timing->census;
     }
     journal_.add(std::move(outcome.results));
-    journal_row(tuner.crown([&](const Params& values) { return measure_with(alone, values); }));
+    journal_row(
+        tuner.confirm_winner([&](const Params& values) { return measure_with(alone, values); }));
     return rest_of(others, outcome);
   } catch (const os::Interrupted&) {
     if (const auto row = tuner.best_so_far()) journal_row(*row);
@@ -144,9 +145,9 @@ Result Lane::measure_with(Task task, const Params& values) {
 }
 
 void Lane::run_programs(const Task& task) {
-  supervisor_.rest();
+  supervisor_.stop_worker();
   if (!gpu_) {
-    gpu_ = test_gpu_apart(supervisor_.environment());
+    gpu_ = test_gpu_in_worker(supervisor_.environment());
     for (const Card& card : gpu_->cards) journal_.add(card_ = card);
   }
   for (const std::string& variant : task.job.variants) {
@@ -174,7 +175,7 @@ void Lane::repeat(const Task& task, std::vector<Result>& results) {
   job.mode = job.measure.timer == Timer::kernel ? Mode::measure : Mode::untraced;
 
   for (int process = 1; process < job.measure.repeats; ++process) {
-    supervisor_.rest();
+    supervisor_.stop_worker();
     for (Result& result : supervisor_.run(*task.step, job).results)
       processes[result.variant].push_back(std::move(result));
   }
@@ -199,14 +200,14 @@ void Lane::complete(const Task& task, Result& result) {
   const Experiment& experiment = task.step->experiment;
   label(task, result);
   if (task.job.mode != Mode::bare) {
-    settle_suspicion(supervisor_, *task.step, task.job, result);
+    confirm_suspicion(supervisor_, *task.step, task.job, result);
     if (experiment.thorough) verify_alone(supervisor_, *task.step, task.job, result);
     for (const Pass pass : passes_for(experiment, result)) {
-      supervisor_.rest();
+      supervisor_.stop_worker();
       const Job bare = job_for_one(task.job, result.variant, Mode::bare);
       result.diagnoses.push_back(diagnose(*task.step, bare, pass, supervisor_.environment()));
     }
-    if (experiment.thorough) hold_to_diagnoses(result);
+    if (experiment.thorough) fail_for_sanitizer_faults(result);
   }
   remove_home(result);
 }

@@ -15,12 +15,12 @@ namespace {
 
 constexpr double longest_pause = 15, longest_silence = 600, cancel_patience = 1;
 
-os::Path shard_folder(const Array& array, std::size_t index) {
+os::Path shard_folder(const JobArray& array, std::size_t index) {
   return array.folder / "shards" / std::to_string(index);
 }
 
 /// A finished run has written its results and dropped its journal.
-std::vector<std::size_t> unfinished_shards(const Array& array) {
+std::vector<std::size_t> unfinished_shards(const JobArray& array) {
   std::vector<std::size_t> unfinished;
   for (std::size_t index = 1; index <= array.settings.shards; ++index) {
     const os::Path folder = shard_folder(array, index);
@@ -31,7 +31,7 @@ std::vector<std::size_t> unfinished_shards(const Array& array) {
 }
 
 /// Of Slurm's settings, only this one may not change when a run is resumed.
-void require_same_count(const Array& array) {
+void require_same_count(const JobArray& array) {
   std::error_code no_shards;
   for (const auto& entry :
        std::filesystem::directory_iterator(array.folder / "shards", no_shards)) {
@@ -44,7 +44,7 @@ void require_same_count(const Array& array) {
 }
 
 /// Always with --resume, so that a task which Slurm requeues goes on where it was.
-std::string task_script(const Array& array) {
+std::string task_script(const JobArray& array) {
   Strings words{shell_word((os::installation() / "bin/culab").string()), "run"};
   for (const std::string& argument : array.arguments) words.push_back(shell_word(argument));
   return fmt::format(
@@ -54,7 +54,7 @@ std::string task_script(const Array& array) {
 }
 
 /// Gives "ID", or "ID;CLUSTER" if the job went to another cluster.
-std::string submit(const Array& array, const std::vector<std::size_t>& shards) {
+std::string submit(const JobArray& array, const std::vector<std::size_t>& shards) {
   if (!os::find_program("sbatch"))
     throw UsageError(
         "--slurm needs sbatch, which is not on PATH; run it on the cluster's login node");
@@ -106,7 +106,7 @@ void pause(double seconds) {
   }
 }
 
-void wait_for(const Array& array, const std::string& job, const ShowProgress& show) {
+void wait_for(const JobArray& array, const std::string& job, const ShowProgress& show) {
   const double started = os::now();
   for (double answered = started;;
        pause(std::min(longest_pause, 0.3 + (os::now() - started) / 20))) {
@@ -135,7 +135,7 @@ void cancel(const std::string& job) {
 
 }  // namespace
 
-void run_array(const Array& array, const ShowProgress& show) {
+void run_array(const JobArray& array, const ShowProgress& show) {
   require_same_count(array);
   const os::Path job_file = array.folder / "shards/job";
   std::string job = exists(job_file) ? os::read_file(job_file) : "";
@@ -159,7 +159,7 @@ void run_array(const Array& array, const ShowProgress& show) {
   std::filesystem::remove(job_file);
 }
 
-Run gather_shards(const Array& array, Run empty) {
+Run gather_shards(const JobArray& array, Run empty) {
   std::vector<Part> parts;
   empty.results.clear();
   empty.open_trials.clear();

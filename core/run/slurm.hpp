@@ -6,7 +6,7 @@
 
 namespace culab {
 
-struct Array {
+struct JobArray {
   SlurmSettings settings;
   os::Path folder;    // The run's. Shard I writes to shards/I in it.
   Strings arguments;  // What each task passes to `culab run`, besides its shard and folder.
@@ -14,9 +14,9 @@ struct Array {
 
 /// Submits the shards that have not finished, and waits until Slurm is done with them. If it is
 /// interrupted, it cancels them and then throws.
-void run_array(const Array& array, const ShowProgress& show);
+void run_array(const JobArray& array, const ShowProgress& show);
 
 /// What the shards have so far. `empty` is the run without results.
-Run gather_shards(const Array& array, Run empty);
+Run gather_shards(const JobArray& array, Run empty);
 
 }  // namespace culab

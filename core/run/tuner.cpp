@@ -195,7 +195,7 @@ std::optional<Census> Tuner::race() {
   return runners.empty() ? std::nullopt : runners[0].last.timing.value_or(Timing{}).census;
 }
 
-Result Tuner::crown(const std::function<Result(const Params&)>& measure) {
+Result Tuner::confirm_winner(const std::function<Result(const Params&)>& measure) {
   while (!ranked(tuning_.trials).empty()) {
     if (tuning_.finalists.empty()) {
       race();

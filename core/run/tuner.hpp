@@ -6,7 +6,8 @@
 
 namespace culab {
 
-/// Call `search`, `race` and `crown` in that order. Each may throw Interrupted or Postponed.
+/// Call `search`, `race` and `confirm_winner` in that order. Each may throw Interrupted or
+/// Postponed.
 class Tuner {
  public:
   using Show = std::function<void(const std::string&)>;
@@ -20,7 +21,7 @@ class Tuner {
   std::optional<Census> race();
 
   /// The variant's row: that of the first finalist that passes `measure`, or a failure.
-  Result crown(const std::function<Result(const Params& values)>& measure);
+  Result confirm_winner(const std::function<Result(const Params& values)>& measure);
 
   /// A row without a time that stands in until the run is resumed. Nothing before the first trial.
   [[nodiscard]] std::optional<Result> best_so_far() const;

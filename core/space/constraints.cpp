@@ -164,7 +164,7 @@ Constraints::Constraints(const Strings& texts, const PluginInfo& plugin) {
   for (const ParamInfo& param : plugin.params) {
     values_.push_back(0);
     set(values_.size() - 1, param.value);
-    choices = joined(choices, param.choices);
+    choices = concat(choices, param.choices);
   }
   for (std::string text : texts) {
     text = with_plain_numbers(text, [&](const std::string& word) {
@@ -182,7 +182,7 @@ Constraints::Constraints(const Strings& texts, const PluginInfo& plugin) {
         } else if (has(choices, name)) {
           parser.DefineConst(name, number_for(name));
         } else if (!parser.knows(name)) {
-          refuse_name(name, joined(names_in(plugin.params), choices));
+          refuse_name(name, concat(names_in(plugin.params), choices));
         }
       }
       if (chains_comparisons(text))

@@ -17,7 +17,7 @@ bool same_cases(const Experiment& left, const Experiment& right) {
          names_in(left.plugin.params) == names_in(right.plugin.params);
 }
 
-void require_kin(const Part& first, const Part& part) {
+void require_same_run(const Part& first, const Part& part) {
   const auto refuse = [&](std::string_view why) {
     throw UsageError(
         fmt::format("{} cannot be merged with {}: {}", part.source, first.source, why));
@@ -104,7 +104,7 @@ Run merge(std::vector<Part> parts) {
       throw UsageError(
           fmt::format("{} is itself a merge, of only some shards; give those shards in its place",
                       part.source));
-    require_kin(parts[0], part);
+    require_same_run(parts[0], part);
   }
   require_same_sources(parts);
   const bool sharded = parts[0].run.shard.count > 1;

@@ -27,14 +27,14 @@ Finding cached_answer(const std::string& store) {
 }
 
 /// The finding that it deserves if its first run reads the inputs and the later ones do not.
-std::optional<Finding> judge_first_run(const Contender& contender) {
-  const Census census = contender.census.value_or(Census{});
+std::optional<Finding> judge_first_run(const VariantState& variant) {
+  const Census census = variant.census.value_or(Census{});
   if (census.first_run_launched_more && census.launches == 0) return cached_answer("");
-  if (!contender.result.seconds) return std::nullopt;
+  if (!variant.result.seconds) return std::nullopt;
 
-  const bool device = contender.side == Side::device;
-  const double first = device ? census.first_run_seconds : contender.first_run_seconds;
-  const double later = contender.result.seconds->estimate;
+  const bool device = variant.side == Side::device;
+  const double first = device ? census.first_run_seconds : variant.first_run_seconds;
+  const double later = variant.result.seconds->estimate;
   const Excess least = device ? on_gpu : on_host;
   const bool took_longer = first > least.factor * later && first > later + least.seconds;
   if (!took_longer && !census.first_run_launched_more) return std::nullopt;
@@ -50,12 +50,12 @@ std::optional<Finding> judge_first_run(const Contender& contender) {
 
 }  // namespace
 
-void look_for_cached_work(Session& session, Contender& contender) {
-  if (const Strings kept = contender.verifier->kept_scratch(); !kept.empty()) {
-    if (ignores_inputs(session, contender))
+void look_for_cached_work(Session& session, VariantState& variant) {
+  if (const Strings kept = variant.verifier->kept_scratch(); !kept.empty()) {
+    if (ignores_inputs(session, variant))
       throw Failure(FindingKind::not_repeatable, cached_answer(" in " + listed(kept)).message,
                     remedy);
-    contender.result.findings.push_back(
+    variant.result.findings.push_back(
         {FindingKind::cached_work, Severity::warning,
          fmt::format(
              "Its timed runs use what its first run left in {}, so making that is not timed.",
@@ -63,10 +63,10 @@ void look_for_cached_work(Session& session, Contender& contender) {
          "If that is meant, fill the buffer in the set-up, and leave it out of 'writes'."});
     return;
   }
-  const auto finding = judge_first_run(contender);
-  if (gives_expected_values(session, contender)) return;  // A decoy would have nothing to match.
-  if (finding && session.workspace.has_inputs() && ignores_inputs(session, contender))
-    contender.result.suspicion = *finding;
+  const auto finding = judge_first_run(variant);
+  if (gives_expected_values(session, variant)) return;  // A decoy would have nothing to match.
+  if (finding && session.workspace.has_inputs() && ignores_inputs(session, variant))
+    variant.result.suspicion = *finding;
 }
 
 }  // namespace culab

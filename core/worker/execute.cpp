@@ -13,8 +13,8 @@
 namespace culab {
 namespace {
 
-bool is_timed_on_device(const Contender* contender) {
-  return contender->side == Side::device && contender->body.timed != 0;
+bool is_timed_on_device(const VariantState* variant) {
+  return variant->side == Side::device && variant->body.timed != 0;
 }
 
 void seal_inputs(Session& session) {
@@ -30,54 +30,54 @@ void seal_inputs(Session& session) {
 
 /// A variant that fails may have damaged buffers too, or have left a thread that yet will. Then the
 /// others start afresh.
-bool try_out(Session& session, Contender& contender, const std::function<void()>& work) {
+bool attempt_or_retire_worker(Session& session, VariantState& variant,
+                              const std::function<void()>& work) {
   const std::size_t threads = os::thread_count();
-  if (session.attempt(contender, work)) return true;
-  const bool left_thread = contender.result.status == Status::wrong && os::thread_count() > threads;
-  session.bench.ruined = session.bench.ruined || left_thread || session.workspace.find_damage();
+  if (session.attempt(variant, work)) return true;
+  const bool left_thread = variant.result.status == Status::wrong && os::thread_count() > threads;
+  session.worker.ruined = session.worker.ruined || left_thread || session.workspace.find_damage();
   return false;
 }
 
 /// An integer that it left unwritten shows only on another poison, and must not be held against
 /// the others.
-void run_reference(Session& session, Contender& reference, bool tracing) {
-  const std::vector<Contender*> others = session.contenders();
-  const bool passed = try_out(session, reference, [&] {
+void run_reference(Session& session, VariantState& reference, bool tracing) {
+  const std::vector<VariantState*> others = session.active_variants();
+  const bool passed = attempt_or_retire_worker(session, reference, [&] {
     run_first(session, reference, tracing);
     if (reference.verifier->checked_runs() < 2) run_again(session, reference);
   });
-  const bool tried_again = session.bench.ruined && !reference.helper;
+  const bool tried_again = session.worker.ruined && !reference.helper;
   if (passed || tried_again || !is_failure(reference.result.status)) return;
-  for (Contender* other : others) {
-    session.turn_away(*other, fmt::format("Its reference '{}' failed. {}", reference.result.variant,
-                                          reference.result.message));
+  for (VariantState* other : others) {
+    session.fail_blamelessly(*other, fmt::format("Its reference '{}' failed. {}", reference.name(),
+                                                 reference.result.message));
   }
 }
 
 void run_references(Session& session, bool tracing) {
-  for (Contender* contender : session.contenders()) {
-    if (contender->helper) contender->body.timed = 0;
-    if (gives_expected_values(session, *contender)) run_reference(session, *contender, tracing);
-    contender->out = contender->out || contender->helper;
+  for (VariantState* variant : session.active_variants()) {
+    if (variant->helper) variant->body.timed = 0;
+    if (gives_expected_values(session, *variant)) run_reference(session, *variant, tracing);
+    variant->dropped = variant->dropped || variant->helper;
   }
 }
 
 void verify(Session& session, Side side, bool tracing) {
-  for (Contender* contender : session.contenders()) {
-    if (contender->side == side && !contender->verifier)
-      try_out(session, *contender, [&] { run_first(session, *contender, tracing); });
+  for (VariantState* variant : session.active_variants()) {
+    if (variant->side == side && !variant->verifier)
+      attempt_or_retire_worker(session, *variant, [&] { run_first(session, *variant, tracing); });
   }
 }
 
 /// The first variant whose census rules out kernel records, if any does.
 std::string find_need_for_events(Session& session) {
   std::map<std::string, Census> all = session.job.census;
-  for (const Contender* contender : session.contenders()) {
-    if (contender->census) all[contender->result.variant] = *contender->census;
+  for (const VariantState* variant : session.active_variants()) {
+    if (variant->census) all[variant->name()] = *variant->census;
   }
-  for (const auto& [variant, census] : all) {
-    if (on_device(session.bench.library.info, variant) && !suits_kernel_timer(census))
-      return variant;
+  for (const auto& [name, census] : all) {
+    if (on_device(session.worker.library.info, name) && !suits_kernel_timer(census)) return name;
   }
   return "";
 }
@@ -86,34 +86,34 @@ TimerChoice choose_timer(Session& session, bool tracing, const std::string& why_
   const Timer asked = session.job.measure.timer;
   if (asked == Timer::events || asked == Timer::wall) return {asked};
   if (asked == Timer::kernel && tracing) return {Timer::kernel};
-  const std::string needy = find_need_for_events(session);
-  if (tracing && needy.empty()) return {Timer::kernel};
-  return {Timer::events, why_not, needy};
+  const std::string needs_events = find_need_for_events(session);
+  if (tracing && needs_events.empty()) return {Timer::kernel};
+  return {Timer::events, why_not, needs_events};
 }
 
 /// Tracing slows many launches for good, so the case moves to another worker. A slow variant of few
 /// launches stays: tracing does not disturb it, and verifying it again would cost one of its runs.
-void hand_over(Session& session) {
-  for (Contender* contender : session.contenders()) {
-    const auto& census = contender->census;
+void defer_to_untraced_worker(Session& session) {
+  for (VariantState* variant : session.active_variants()) {
+    const auto& census = variant->census;
     const bool stays = census ? suits_kernel_timer(*census) && is_slow(session, census->gpu_seconds)
-                              : contender->verifier.has_value();
-    if (!stays) session.defer(*contender);
+                              : variant->verifier.has_value();
+    if (!stays) session.defer(*variant);
   }
 }
 
 void run_bare(Session& session) {
-  for (Contender* contender : session.contenders())
-    session.attempt(*contender, [&] { run_first(session, *contender, false); });
+  for (VariantState* variant : session.active_variants())
+    session.attempt(*variant, [&] { run_first(session, *variant, false); });
 }
 
 void verify_and_time(Session& session) {
   const Job& job = session.job;
-  const bool wants_census =
-      job.mode == Mode::measure && std::ranges::any_of(session.contenders(), is_timed_on_device);
+  const bool wants_census = job.mode == Mode::measure &&
+                            std::ranges::any_of(session.active_variants(), is_timed_on_device);
   const std::string why_not = wants_census ? start_tracing() : "";
   const bool tracing = wants_census && why_not.empty();
-  session.bench.traced |= tracing;
+  session.worker.traced |= tracing;
 
   seal_inputs(session);
   if (tracing) trace_calls(true);
@@ -123,20 +123,20 @@ void verify_and_time(Session& session) {
 
   const TimerChoice choice = choose_timer(session, tracing, why_not);
   const bool moves = tracing && choice.timer != Timer::kernel &&
-                     std::ranges::any_of(session.contenders(), is_timed_on_device);
-  if (moves) hand_over(session);
+                     std::ranges::any_of(session.active_variants(), is_timed_on_device);
+  if (moves) defer_to_untraced_worker(session);
   verify(session, Side::host, false);
   if (job.mode == Mode::decoy) return;
 
   session.later_run = true;
-  for (Contender* contender : session.contenders())
-    contender->conditions = conditions_for(choice.timer, job.measure.cache, contender->census);
+  for (VariantState* variant : session.active_variants())
+    variant->conditions = conditions_for(choice.timer, job.measure.cache, variant->census);
   if (job.trial) return time_trial(session, choice, *job.trial);
-  if (job.mode != Mode::verify) time_contenders(session, choice, job.measure);
+  if (job.mode != Mode::verify) time_variants(session, choice, job.measure);
   for (const auto step : {verify_again, look_for_cached_work}) {
-    for (Contender* contender : session.contenders()) {
-      if (contender->body.timed != 0)
-        try_out(session, *contender, [&] { step(session, *contender); });
+    for (VariantState* variant : session.active_variants()) {
+      if (variant->body.timed != 0)
+        attempt_or_retire_worker(session, *variant, [&] { step(session, *variant); });
     }
   }
 }
@@ -146,9 +146,9 @@ void verify_and_time(Session& session) {
 void execute(Session& session) {
   is_unchecked(session.job.mode) ? run_bare(session) : verify_and_time(session);
   while (session.job.trial && session.move_to_next_trial()) verify_and_time(session);
-  if (session.job.mode == Mode::explain) explain_contenders(session);
+  if (session.job.mode == Mode::explain) explain_variants(session);
   session.later_run = false;
-  session.bench.channel.announce({});
+  session.worker.channel.announce({});
 }
 
 }  // namespace culab

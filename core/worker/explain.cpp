@@ -15,7 +15,7 @@ constexpr int most_runs = 20;
 using Step = std::function<void()>;
 
 /// One run as it was timed, with the steps around the first launch of that kernel.
-void run_around(Session& session, Contender& contender, const Kernel& kernel, const Step& before,
+void run_around(Session& session, VariantState& variant, const Kernel& kernel, const Step& before,
                 const Step& after) {
   bool begun = false, done = false;
   std::exception_ptr failure;
@@ -38,26 +38,26 @@ void run_around(Session& session, Contender& contender, const Kernel& kernel, co
                             if (begun && !std::exchange(done, true)) take(after);
                           }};
 
-  session.bench.channel.announce({contender.result.variant});
-  session.bench.stopwatch().rehearse(
+  session.worker.channel.announce({variant.name()});
+  session.worker.stopwatch().rehearse(
       {.conditions = {.cache = session.job.measure.cache},
        .before_each = [&] { session.workspace.restore_in_place(Side::device); }},
       [&](cudaStream_t stream) {
         const HookedLaunches hooked(hooks);
-        session.run_body(contender, stream);
+        session.run_body(variant, stream);
       });
   if (failure) std::rethrow_exception(failure);
   if (!done) throw Refused(kernel.name + " was not launched again as it had been");
 }
 
 /// A refusal leaves the variant in, with what has been read so far.
-void for_each_profile(Session& session, const std::function<void(Contender&, Profile&)>& read) {
-  for (Contender* contender : session.contenders()) {
-    session.attempt(*contender, [&] {
+void for_each_profile(Session& session, const std::function<void(VariantState&, Profile&)>& read) {
+  for (VariantState* variant : session.active_variants()) {
+    session.attempt(*variant, [&] {
       try {
-        for (Profile& profile : contender->result.profiles) read(*contender, profile);
+        for (Profile& profile : variant->result.profiles) read(*variant, profile);
       } catch (const Refused& refusal) {
-        contender->result.unexplained = refusal.what();
+        variant->result.unexplained = refusal.what();
       }
     });
   }
@@ -65,7 +65,7 @@ void for_each_profile(Session& session, const std::function<void(Contender&, Pro
 
 void read_counters(Session& session, CounterNames names, bool (*wanted)(const Counters&)) {
   std::optional<CounterReader> reader;
-  for_each_profile(session, [&](Contender& contender, Profile& profile) {
+  for_each_profile(session, [&](VariantState& variant, Profile& profile) {
     if (!wanted(profile.counters)) return;
     if (!reader) reader.emplace(names, CounterReader::by_caller);
     reader->prepare();
@@ -73,7 +73,7 @@ void read_counters(Session& session, CounterNames names, bool (*wanted)(const Co
     for (int runs = 0; !complete; ++runs) {
       if (runs == most_runs) throw Refused("CUPTI did not finish counting");
       run_around(
-          session, contender, profile.kernel, [&] { reader->start(); },
+          session, variant, profile.kernel, [&] { reader->start(); },
           [&] { complete = reader->stop(profile.counters); });
     }
   });
@@ -82,10 +82,10 @@ void read_counters(Session& session, CounterNames names, bool (*wanted)(const Co
 void sample_lines(Session& session, const std::vector<double>& seconds) {
   const auto range = std::ranges::minmax(seconds);
   std::optional<LineSampler> sampler;
-  for_each_profile(session, [&](Contender& contender, Profile& profile) {
+  for_each_profile(session, [&](VariantState& variant, Profile& profile) {
     if (!sampler) sampler.emplace(range.min, range.max);
     run_around(
-        session, contender, profile.kernel, [&] { sampler->start(); },
+        session, variant, profile.kernel, [&] { sampler->start(); },
         [&] { add_hot_lines(profile, sampler->stop()); });
   });
 }
@@ -100,12 +100,12 @@ void prepare_to_explain() {
   }
 }
 
-void explain_contenders(Session& session) {
+void explain_variants(Session& session) {
   std::vector<double> seconds;
-  for (Contender* contender : session.contenders()) {
+  for (VariantState* variant : session.active_variants()) {
     for (const Kernel& kernel :
-         worth_explaining(contender->census.value_or(Census{}).kernels, &Kernel::seconds)) {
-      contender->result.profiles.push_back({kernel});
+         worth_explaining(variant->census.value_or(Census{}).kernels, &Kernel::seconds)) {
+      variant->result.profiles.push_back({kernel});
       seconds.push_back(kernel.seconds);
     }
   }

@@ -9,6 +9,6 @@ namespace culab {
 void prepare_to_explain();
 
 /// Each variant must have run once. If the machine refuses, the results say why.
-void explain_contenders(Session& session);
+void explain_variants(Session& session);
 
 }  // namespace culab

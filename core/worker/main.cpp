@@ -32,8 +32,8 @@ Probe test_gpu(const Strings& plugins) {
 }
 
 void serve(Channel& channel, const std::string& path) {
-  Bench bench(channel, load_library(path));
-  while (const auto job = channel.next_job()) run_job(bench, *job);
+  WorkerState worker(channel, load_library(path));
+  while (const auto job = channel.next_job()) run_job(worker, *job);
 }
 
 int work(const Strings& arguments) {

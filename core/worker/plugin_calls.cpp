@@ -22,7 +22,7 @@ int exported(void* context, Argument... arguments) noexcept {
   auto& session = *static_cast<Session*>(context);
   try {
     function(session, arguments...);
-    return session.contenders().empty() || session.must_set_up_again ? 1 : 0;
+    return session.active_variants().empty() || session.must_set_up_again ? 1 : 0;
   } catch (const Failure& failure) {
     session.fail(failure);
   } catch (const std::exception& error) {
@@ -52,7 +52,7 @@ void get_param(Session& session, const char* name, T* value) {
       [&](const auto& held) {
         if constexpr (requires { held.size(); }) {
           const Strings& choices =
-              find_named(session.bench.library.info.params, param.name)->choices;
+              find_named(session.worker.library.info.params, param.name)->choices;
           *value = static_cast<T>(std::ranges::find(choices, held) - choices.begin());
         } else {
           *value = static_cast<T>(held);
@@ -76,10 +76,10 @@ void load(Session& session, const char* name, culab_array* given) {
   given->dimensions = array.shape.size();
 }
 
-int wants(void* context, const char* variant) noexcept {
-  const std::string name = printable(text_of(variant));
-  const auto named = [&](const Contender* contender) { return contender->result.variant == name; };
-  return std::ranges::any_of(static_cast<Session*>(context)->contenders(), named) ? 1 : 0;
+int wants(void* context, const char* given) noexcept {
+  const std::string name = printable(text_of(given));
+  const auto named = [&](const VariantState* variant) { return variant->name() == name; };
+  return std::ranges::any_of(static_cast<Session*>(context)->active_variants(), named) ? 1 : 0;
 }
 
 void require_set_up(const Session& session) {
@@ -104,7 +104,7 @@ void allocate(Session& session, culab_buffer* given) {
   const bool in_device_memory = spec.memory == CULAB_DEVICE_MEMORY && !reference;
 
   const bool computed = spec.role == CULAB_DEVICE_REFERENCE, bare = is_unchecked(session.job.mode);
-  if (computed && !bare) session.call_on_helper("");
+  if (computed && !bare) session.add_helper("");
   if (session.must_set_up_again) return;
 
   // What the GPU writes in its own memory costs the host nothing, unless a host variant needs it.
@@ -113,7 +113,7 @@ void allocate(Session& session, culab_buffer* given) {
   } else {
     session.reserve_host_memory(spec.role == CULAB_IN_PLACE ? 2 * bytes : bytes);
   }
-  if (session.contenders().empty()) return;
+  if (session.active_variants().empty()) return;
 
   const bool pinned = spec.memory == CULAB_PINNED_MEMORY && session.runs_on(Side::device);
   Buffer& buffer = session.workspace.buffers.emplace_back(
@@ -144,9 +144,9 @@ void expect(Session& session, const culab_expectation* from_plugin) {
 
   Expected& expected = session.workspace.expect(given);
   if (given.from == CULAB_FROM_VARIANT) {
-    if (find_named(session.bench.library.info.variants, expected.variant) == nullptr)
+    if (find_named(session.worker.library.info.variants, expected.variant) == nullptr)
       undeclared("variant", given.variant);
-    return session.call_on_helper(expected.variant);
+    return session.add_helper(expected.variant);
   }
   session.for_side(Side::device, [&] {
     if (given.from == CULAB_FROM_BUFFER) synchronize();
@@ -174,7 +174,7 @@ void download(Session& session, std::uint64_t id) {
 
 void printed_lines(Session& session, std::uint64_t* count) {
   if (device_variant_under_way(session)) synchronize();
-  *count = session.bench.channel.announce({session.current->result.variant, !session.later_run});
+  *count = session.worker.channel.announce({session.current->name(), !session.later_run});
 }
 
 void execute_bodies(Session& session, const culab_body* const* bodies, std::uint64_t count) {
@@ -183,11 +183,11 @@ void execute_bodies(Session& session, const culab_body* const* bodies, std::uint
   session.loaded = {};
   for (const culab_body* body : std::span(bodies, count)) {
     const std::string name = printable(text_of(body->variant));
-    if (find_named(session.bench.library.info.variants, name) == nullptr)
+    if (find_named(session.worker.library.info.variants, name) == nullptr)
       undeclared("variant", body->variant);
     require_known(widen(body).arithmetic <= CULAB_TENSOR_TF32);
-    for (Contender* contender : session.contenders()) {
-      if (contender->result.variant == name) contender->body = widen(body);
+    for (VariantState* variant : session.active_variants()) {
+      if (variant->name() == name) variant->body = widen(body);
     }
   }
   execute(session);
@@ -198,15 +198,15 @@ void launch(Session& session, const culab_launch* from_plugin) {
   const auto words_of = [](const culab_kernel* kernel) {
     return std::tuple(text_of(kernel->file), text_of(kernel->expression), text_of(kernel->macros));
   };
-  const culab_plugin& plugin = session.bench.library.entry;
+  const culab_plugin& plugin = session.worker.library.entry;
   const std::span declared(plugin.kernels, plugin.kernel_count);
   const auto found = std::ranges::find(declared, words_of(given.kernel), words_of);
   if (found == declared.end()) undeclared("kernel", given.kernel->expression);
 
   const BuiltKernel& kernel = session.job.kernels.at(found - declared.begin());
   for (const std::string& name : kernel.params) session.note_read(name);
-  session.bench.gpu();
-  session.bench.modules.launch(kernel, given);
+  session.worker.gpu();
+  session.worker.modules.launch(kernel, given);
 }
 
 std::size_t size_of(const Strings& texts) {
@@ -216,21 +216,21 @@ std::size_t size_of(const Strings& texts) {
 /// Applies `add` to the results that a finding made now belongs to.
 void record(Session& session, std::size_t bytes, const std::function<void(Result&)>& add) {
   if (session.later_run) return;
-  for (Contender* contender :
-       session.current != nullptr ? std::vector{session.current} : session.contenders()) {
-    contender->reported_bytes += bytes;
-    if (contender->reported_bytes > most_reported_bytes) {
+  for (VariantState* variant :
+       session.current != nullptr ? std::vector{session.current} : session.active_variants()) {
+    variant->reported_bytes += bytes;
+    if (variant->reported_bytes > most_reported_bytes) {
       throw Failure(
           Status::error,
           "The plugin reported more than the limit of 1 MiB of notes, tables and series.");
     }
-    add(contender->result);
+    add(variant->result);
   }
 }
 
 void add_metric(Session& session, const char* given, double value) {
   const std::string name = printable(text_of(given));
-  if (find_named(session.bench.library.info.metrics, name) == nullptr) undeclared("metric", given);
+  if (find_named(session.worker.library.info.metrics, name) == nullptr) undeclared("metric", given);
   record(session, 0, [&](Result& result) { result.metrics[name] = value; });
 }
 
@@ -271,9 +271,9 @@ void fail(void* context, std::uint32_t how, std::int32_t cuda_error, const char*
 
 }  // namespace
 
-void run_job(Bench& bench, const Job& job) {
+void run_job(WorkerState& worker, const Job& job) {
   if (job.mode == Mode::explain) prepare_to_explain();
-  Session session(bench, job);
+  Session session(worker, job);
   const culab_host host{.size = sizeof host,
                         .context = &session,
                         .integer = exported<get_param<std::int64_t>>,
@@ -293,9 +293,9 @@ void run_job(Bench& bench, const Job& job) {
                         .launch = exported<launch>,
                         .text = exported<get_text>,
                         .load = exported<load>};
-  while (!session.contenders().empty()) {
-    bench.channel.announce({});
-    bench.library.entry.run(&host);
+  while (!session.active_variants().empty()) {
+    worker.channel.announce({});
+    worker.library.entry.run(&host);
     if (!session.must_set_up_again) break;
     session.begin_again();
   }

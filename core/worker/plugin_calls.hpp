@@ -1,4 +1,4 @@
-// The host's side of the C interface.
+// What a plugin can call: the functions behind culab_host in the C interface.
 #pragma once
 
 #include "worker/state.hpp"
@@ -6,6 +6,6 @@
 namespace culab {
 
 /// Runs one case through the plugin, and sends its results.
-void run_job(Bench& bench, const Job& job);
+void run_job(WorkerState& worker, const Job& job);
 
 }  // namespace culab

@@ -12,36 +12,36 @@ constexpr double least_leaked_share = 0.05;  // Less may be loaded code and the 
 
 }  // namespace
 
-Session::Session(Bench& bench, const Job& job) : bench(bench), job(job) {
+Session::Session(WorkerState& worker, const Job& job) : worker(worker), job(job) {
   add_variants();
-  for_side(Side::device, [&] { settings_.emplace(bench.gpu().stream()); });
+  for_side(Side::device, [&] { settings_.emplace(worker.gpu().stream()); });
 }
 
 void Session::add_variants() {
-  bench.modules.trim();
-  for (const std::string& variant : job.variants) {
-    Contender& contender =
-        add(variant, on_device(bench.library.info, variant) ? Side::device : Side::host);
-    if (job.census.contains(variant) && contender.side == Side::device)
-      contender.census = job.census.at(variant);
+  worker.modules.trim();
+  for (const std::string& name : job.variants) {
+    VariantState& variant =
+        add(name, on_device(worker.library.info, name) ? Side::device : Side::host);
+    if (job.census.contains(name) && variant.side == Side::device)
+      variant.census = job.census.at(name);
   }
 }
 
-Contender& Session::add(const std::string& variant, Side side) {
-  Contender& contender = all_.emplace_back();
-  contender.result.variant = variant;
-  contender.side = side;
-  return contender;
+VariantState& Session::add(const std::string& name, Side side) {
+  VariantState& variant = all_.emplace_back();
+  variant.result.variant = name;
+  variant.side = side;
+  return variant;
 }
 
-void Session::send(const Contender& contender) const {
-  if (!contender.helper && !ended_) bench.channel.send({.result = contender.result});
+void Session::send(const VariantState& variant) const {
+  if (!variant.helper && !ended_) worker.channel.send({.result = variant.result});
 }
 
 void Session::send_results() {
-  for (Contender* contender : contenders()) {
-    if (contender->verifier) contender->verifier->vouch(contender->result);
-    send(*contender);
+  for (VariantState* variant : active_variants()) {
+    if (variant->verifier) variant->verifier->record_checks(variant->result);
+    send(*variant);
   }
 }
 
@@ -49,16 +49,16 @@ void Session::finish() {
   if (ended_) return;
   if (!executed) fail({Status::error, "The plugin returned without calling measure or observe."});
   send_results();
-  if (may_lack_memory_ && settings_ && !bench.ruined) {
+  if (may_lack_memory_ && settings_ && !worker.ruined) {
     workspace = {};
-    const double taken = bench.gpu().memory_taken();
-    if (taken > least_leaked_share * bench.gpu().card().memory) end_.leaked = taken;
+    const double taken = worker.gpu().memory_taken();
+    if (taken > least_leaked_share * worker.gpu().card().memory) end_.leaked = taken;
   }
   settings_.reset();
-  bench.watch_for_sharing();
-  end_.traced = bench.traced;
-  end_.ruined = bench.ruined;
-  bench.channel.send({.end = end_});
+  worker.watch_for_sharing();
+  end_.traced = worker.traced;
+  end_.ruined = worker.ruined;
+  worker.channel.send({.end = end_});
 }
 
 void Session::note_read(const std::string& param) {
@@ -80,21 +80,20 @@ bool Session::can_serve(const Job& next) const {
 }
 
 bool Session::move_to_next_trial() {
-  const Contender& tried = all_.front();
-  const bool gave_expected_values = std::ranges::any_of(workspace.expected, [&](const auto& entry) {
-    return entry.second.variant == tried.result.variant;
-  });
+  const VariantState& tried = all_.front();
+  const bool gave_expected_values = std::ranges::any_of(
+      workspace.expected, [&](const auto& entry) { return entry.second.variant == tried.name(); });
   const bool lacked_memory = tried.result.status == Status::skipped && may_lack_memory_;
-  if (bench.ruined || !tried.verifier || gave_expected_values || lacked_memory ||
+  if (worker.ruined || !tried.verifier || gave_expected_values || lacked_memory ||
       !end_.census.empty())
     return false;
 
   send_results();
-  bench.watch_for_sharing();
-  bench.channel.send({.end = Message::End{.traced = bench.traced}});
-  std::optional<Job> next = bench.channel.next_job();
+  worker.watch_for_sharing();
+  worker.channel.send({.end = Message::End{.traced = worker.traced}});
+  std::optional<Job> next = worker.channel.next_job();
   if (!next || !can_serve(*next)) {
-    bench.channel.put_back(std::move(next));
+    worker.channel.put_back(std::move(next));
     ended_ = true;
     return false;
   }
@@ -108,86 +107,84 @@ bool Session::move_to_next_trial() {
   return true;
 }
 
-void Session::call_on_helper(const std::string& variant) {
-  const auto is_it = [&](const Contender& contender) {
-    return contender.result.variant == variant;
-  };
-  if (std::ranges::any_of(all_, is_it) || (variant.empty() && runs_on(Side::device))) return;
-  const bool device = variant.empty() || on_device(bench.library.info, variant);
-  Contender& helper = add(variant, device ? Side::device : Side::host);
+void Session::add_helper(const std::string& name) {
+  const auto is_it = [&](const VariantState& variant) { return variant.name() == name; };
+  if (std::ranges::any_of(all_, is_it) || (name.empty() && runs_on(Side::device))) return;
+  const bool device = name.empty() || on_device(worker.library.info, name);
+  VariantState& helper = add(name, device ? Side::device : Side::host);
   helper.helper = true;
-  if (!settings_) for_side(Side::device, [&] { settings_.emplace(bench.gpu().stream()); });
-  must_set_up_again = !helper.out;
+  if (!settings_) for_side(Side::device, [&] { settings_.emplace(worker.gpu().stream()); });
+  must_set_up_again = !helper.dropped;
 }
 
 void Session::begin_again() {
   workspace = {};
-  for (Contender* contender : contenders()) {
-    contender->result = {.variant = contender->result.variant};
-    contender->reported_bytes = 0;
+  for (VariantState* variant : active_variants()) {
+    variant->result = {.variant = variant->name()};
+    variant->reported_bytes = 0;
   }
   reserved_ = 0;
   must_set_up_again = false;
 }
 
-std::vector<Contender*> Session::contenders() {
-  std::vector<Contender*> in;
-  for (Contender& contender : all_) {
-    if (!contender.out && !bench.ruined) in.push_back(&contender);
+std::vector<VariantState*> Session::active_variants() {
+  std::vector<VariantState*> active;
+  for (VariantState& variant : all_) {
+    if (!variant.dropped && !worker.ruined) active.push_back(&variant);
   }
-  return in;
+  return active;
 }
 
 bool Session::runs_on(Side side) {
-  return std::ranges::count(contenders(), side, &Contender::side) > 0;
+  return std::ranges::count(active_variants(), side, &VariantState::side) > 0;
 }
 
-void Session::knock_out(Contender& contender, const Failure& failure) {
-  contender.out = true;
+void Session::fail_variant(VariantState& variant, const Failure& failure) {
+  variant.dropped = true;
   may_lack_memory_ |= failure.short_of_memory || is_failure(failure.status);
-  bench.blame(failure, contender.result);
-  send(contender);
+  worker.record_failure(failure, variant.result);
+  send(variant);
 }
 
-void Session::turn_away(Contender& contender, const std::string& reason) {
-  if (std::exchange(contender.out, true) || contender.helper) return;
-  condemn(contender.result, Status::error, reason);
-  send(contender);
+void Session::fail_blamelessly(VariantState& variant, const std::string& reason) {
+  if (std::exchange(variant.dropped, true) || variant.helper) return;
+  mark_failed(variant.result, Status::error, reason);
+  send(variant);
 }
 
-bool Session::attempt(Contender& contender, const std::function<void()>& work) {
-  if (contender.out || bench.ruined) return false;
-  current = &contender;
+bool Session::attempt(VariantState& variant, const std::function<void()>& work) {
+  if (variant.dropped || worker.ruined) return false;
+  current = &variant;
   try {
-    if (contender.side == Side::device && settings_)
-      settings_->switch_to(fmt::format("{} {}", contender.result.variant, earlier_trials_));
+    if (variant.side == Side::device && settings_)
+      settings_->switch_to(fmt::format("{} {}", variant.name(), earlier_trials_));
     work();
   } catch (const Failure& failure) {
-    knock_out(contender, failure);
+    fail_variant(variant, failure);
   } catch (const std::exception& error) {
-    knock_out(contender, {Status::error, error.what()});
+    fail_variant(variant, {Status::error, error.what()});
   }
   current = nullptr;
-  return !contender.out;
+  return !variant.dropped;
 }
 
 void Session::throw_reported() {
   if (const auto failure = std::exchange(reported_, {})) throw *failure;
 }
 
-void Session::run_body(const Contender& contender, cudaStream_t stream) {
-  contender.body.run(contender.body.data, stream);
+void Session::run_body(const VariantState& variant, cudaStream_t stream) {
+  variant.body.run(variant.body.data, stream);
   throw_reported();
 }
 
-void Session::run_check(const Contender& contender) {
-  contender.body.check(contender.body.data);
+void Session::run_check(const VariantState& variant) {
+  variant.body.check(variant.body.data);
   throw_reported();
 }
 
 void Session::fail(const Failure& failure) {
   if (current == nullptr) {
-    for (Contender* contender : contenders()) knock_out(*contender, failure);
+    for (VariantState* variant : active_variants()) fail_variant(*variant, failure);
   } else if (!reported_) {
     reported_ = failure;
   }
@@ -198,20 +195,20 @@ void Session::for_side(Side side, const std::function<void()>& work) {
   try {
     work();
   } catch (const Failure& failure) {
-    for (Contender* contender : contenders()) {
-      if (contender->side == side) knock_out(*contender, failure);
+    for (VariantState* variant : active_variants()) {
+      if (variant->side == side) fail_variant(*variant, failure);
     }
   }
 }
 
-void Session::defer(Contender& contender) {
-  contender.out = true;
-  end_.census[contender.result.variant] = contender.census.value_or(Census{});
+void Session::defer(VariantState& variant) {
+  variant.dropped = true;
+  end_.census[variant.name()] = variant.census.value_or(Census{});
 }
 
 void Session::leave_unblamed(const Failure& damage) {
   end_.unblamed = damage.what();
-  bench.ruined = true;
+  worker.ruined = true;
 }
 
 void Session::reserve_host_memory(std::size_t bytes) {

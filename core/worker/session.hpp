@@ -12,8 +12,8 @@
 
 namespace culab {
 
-/// A variant in this case. It is out once it has failed or been left to another worker.
-struct Contender {
+/// A variant in this case. It is dropped once it has failed or been left to another worker.
+struct VariantState {
   Result result;
   Side side = Side::device;
   bool helper = false;  // It is here only to give expected values, and gets no result.
@@ -24,14 +24,16 @@ struct Contender {
   double first_run_seconds = 0;
   bool every_sample_checked = false;
   std::size_t reported_bytes = 0;
-  bool out = false;
+  bool dropped = false;
+
+  [[nodiscard]] const std::string& name() const { return result.variant; }
 };
 
 class Session {
  public:
-  Session(Bench& bench, const Job& job);
+  Session(WorkerState& worker, const Job& job);
 
-  /// Sends the results of the variants that are still in, and ends the job.
+  /// Sends the results of the variants that are still active, and ends the job.
   void finish();
 
   /// Ends this trial and waits for the next job. If that is a trial which this set-up can serve, it
@@ -41,36 +43,36 @@ class Session {
   /// The plugin has asked for this parameter's value.
   void note_read(const std::string& param);
 
-  /// The variants that are still in.
-  std::vector<Contender*> contenders();
+  /// The variants that are still active.
+  std::vector<VariantState*> active_variants();
   bool runs_on(Side side);
 
   /// Makes sure that a reference can run. An empty name asks only for the GPU. If the set-up so far
   /// has left out what it needs, `must_set_up_again` is set.
-  void call_on_helper(const std::string& variant);
+  void add_helper(const std::string& name);
 
   /// Forgets what the set-up has done.
   void begin_again();
 
-  /// Runs `work` for one variant. If it or the plugin fails, the variant is out and gets its
-  /// result. Tells whether it is still in.
-  bool attempt(Contender& contender, const std::function<void()>& work);
+  /// Runs `work` for one variant. If it or the plugin fails, the variant is dropped and gets its
+  /// result. Tells whether it is still active.
+  bool attempt(VariantState& variant, const std::function<void()>& work);
 
   /// Calls the plugin's code, and throws what it reported.
-  void run_body(const Contender& contender, cudaStream_t stream);
-  void run_check(const Contender& contender);
+  void run_body(const VariantState& variant, cudaStream_t stream);
+  void run_check(const VariantState& variant);
 
   /// Fails the variant under way or, if none is, the case.
   void fail(const Failure& failure);
 
   /// Fails a variant for what is no fault of its own.
-  void turn_away(Contender& contender, const std::string& reason);
+  void fail_blamelessly(VariantState& variant, const std::string& reason);
 
-  /// Runs `work`, which only one side needs. If it fails, the variants of that side are out.
+  /// Runs `work`, which only one side needs. If it fails, the variants of that side are dropped.
   void for_side(Side side, const std::function<void()>& work);
 
   /// Leaves the variant to a worker that never traced.
-  void defer(Contender& contender);
+  void defer(VariantState& variant);
 
   /// Ends the job without more results, so that the runner tries each variant alone.
   void leave_unblamed(const Failure& damage);
@@ -79,26 +81,26 @@ class Session {
   /// little.
   void reserve_host_memory(std::size_t bytes);
 
-  Bench& bench;
+  WorkerState& worker;
   Job job;
   Workspace workspace;
   ArrayData loaded;  // The last file that the plugin asked for.
-  Contender* current = nullptr;
+  VariantState* current = nullptr;
   bool later_run = false;  // What the plugin reports and prints now only repeats the first run.
   bool executed = false;
   bool must_set_up_again = false;
 
  private:
-  Contender& add(const std::string& variant, Side side);
+  VariantState& add(const std::string& name, Side side);
   void add_variants();
-  void send(const Contender& contender) const;
+  void send(const VariantState& variant) const;
   void send_results();
   [[nodiscard]] bool can_serve(const Job& next) const;
-  void knock_out(Contender& contender, const Failure& failure);
+  void fail_variant(VariantState& variant, const Failure& failure);
   void throw_reported();
 
-  std::deque<Contender> all_;
-  std::optional<Settings> settings_;
+  std::deque<VariantState> all_;
+  std::optional<GpuSettings> settings_;
   std::optional<Failure> reported_;
   Message::End end_;
   bool ended_ = false;

@@ -4,7 +4,7 @@
 
 namespace culab {
 
-const Gpu& Bench::gpu() {
+const Gpu& WorkerState::gpu() {
   if (!gpu_ && !no_gpu_) {
     try {
       channel.send({.card = gpu_.emplace().card()});
@@ -17,11 +17,11 @@ const Gpu& Bench::gpu() {
   return *gpu_;
 }
 
-Stopwatch& Bench::stopwatch() {
+Stopwatch& WorkerState::stopwatch() {
   return stopwatch_ ? *stopwatch_ : stopwatch_.emplace(gpu());
 }
 
-void Bench::watch_for_sharing() {
+void WorkerState::watch_for_sharing() {
   if (!gpu_ || os::now() - watched_at_ < 1) return;
   watched_at_ = os::now();
   Card card = gpu_->card();
@@ -30,9 +30,9 @@ void Bench::watch_for_sharing() {
   if (card.shared || card.draws != gpu_->card().draws) channel.send({.card = card});
 }
 
-void Bench::blame(const Failure& failure, Result& result) {
+void WorkerState::record_failure(const Failure& failure, Result& result) {
   ruined |= failure.ruins_worker;
-  condemn(result, failure.status, failure.what());
+  mark_failed(result, failure.status, failure.what());
   const bool overran =
       failure.status == Status::wrong && failure.kind == FindingKind::out_of_bounds;
   result.memory_fault = overran && on_device(library.info, result.variant);

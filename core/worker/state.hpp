@@ -11,9 +11,9 @@
 
 namespace culab {
 
-class Bench {
+class WorkerState {
  public:
-  Bench(Channel& channel, Library library) : channel(channel), library(std::move(library)) {}
+  WorkerState(Channel& channel, Library library) : channel(channel), library(std::move(library)) {}
 
   /// Opens it on first use, and tells the runner. Throws the same Failure each time if it cannot.
   const Gpu& gpu();
@@ -23,7 +23,7 @@ class Bench {
   void watch_for_sharing();
 
   /// Records the failure in the result. A GPU fault is a crash, whatever call first noticed it.
-  void blame(const Failure& failure, Result& result);
+  void record_failure(const Failure& failure, Result& result);
 
   Channel& channel;
   const Library library;

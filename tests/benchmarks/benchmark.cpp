@@ -235,8 +235,8 @@ void explain() {
   for (const Strings& wanted : {Strings{"--set", "full"}, Strings{"--metrics", join(names, ",")}}) {
     const double seconds =
         must(
-            box.execute(joined(
-                joined({find_cuda_tool("ncu").value_or("ncu")}, wanted),
+            box.execute(concat(
+                concat({find_cuda_tool("ncu").value_or("ncu")}, wanted),
                 {"--clock-control", "none", "--csv", "--page", "raw", "--log-file", "ncu.csv",
                  "--kernel-name", "regex:^(stride|gather|down_a|diverge|spill|add_to|copy|compute)",
                  box.program, "run", "config.yaml", "--profile", "--out", "bare", "--force"})))

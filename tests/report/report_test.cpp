@@ -179,7 +179,7 @@ TEST_CASE("a warning takes away the tick and findings come worst first with thei
   CHECK_CONTAINS(report, "| events, as `a` needs |");
   CHECK(in_order(report, "⚠ A race at k.cu:7", "7: cell[i] = 1;"));
 
-  condemn(run.results[0], Status::wrong, "Too large.");
+  mark_failed(run.results[0], Status::wrong, "Too large.");
   run.results[0].findings.push_back(
       {FindingKind::wrong_output, Severity::error, "Too large.", "Halve it."});
   analyse(run);

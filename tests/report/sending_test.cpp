@@ -71,7 +71,7 @@ TEST_CASE("in a browser, a table sorts by value and not by spelling") {
 
 TEST_CASE("a table that is cut starts with its failures, and notes are bounded") {
   Run run = long_run();
-  condemn(run.results.back(), Status::wrong, "Too large.");
+  mark_failed(run.results.back(), Status::wrong, "Too large.");
   run.results[0].notes.assign(5000, std::string(100, 'n'));
   const std::string report = files_of(run).at("report.md");
   CHECK(report.find("| 3,000 |") < report.find("|     1 |"));

@@ -99,7 +99,7 @@ bool group_is_alive(const std::string& id) {
 }
 
 bool has_gpu() {
-  static const bool found = !probe_gpus_apart().cards.empty();
+  static const bool found = !probe_gpus_in_worker().cards.empty();
   return found;
 }
 

@@ -55,7 +55,7 @@ struct Case {
       return std::string(name_of(failure.kind)) + ": " + failure.what();
     }
     result = {};
-    verifier->vouch(result);
+    verifier->record_checks(result);
     return "ok";
   }
 

@@ -47,9 +47,9 @@ void judge_program(Result& result, const Card* card) {
 
   const Status status = status_of(result, observed);
   if (status == Status::ok) return;
-  condemn(result, status,
-          has_finding(result, Severity::error) ? result.findings[0].message
-                                               : "It " + observed.ending + ".");
+  mark_failed(result, status,
+              has_finding(result, Severity::error) ? result.findings[0].message
+                                                   : "It " + observed.ending + ".");
   result.metrics.clear();
 }
 

@@ -83,7 +83,7 @@ Strings free_dimensions(const View& view, const Marks& marks, const Strings& fix
   Strings free, settled = fixed;
   std::size_t groups = count_groups(marks, fixed);
   const auto consider = [&](const std::string& dimension) {
-    const bool varies = count_groups(marks, joined(settled, {dimension})) > groups;
+    const bool varies = count_groups(marks, concat(settled, {dimension})) > groups;
     if (varies) free.push_back(dimension);
     return varies;
   };

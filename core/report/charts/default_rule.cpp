@@ -102,7 +102,7 @@ ChartSpec along(const View& view, const std::string& x, const std::string& metri
   const Marks marks = marks_of(view, metric, false);
   ChartSpec chart{.x = x, .metric = metric};
   for (const std::string& dimension : free_dimensions(view, marks, {x})) {
-    const bool fits = count_groups(marks, joined(chart.lines, {dimension})) <= most_lines;
+    const bool fits = count_groups(marks, concat(chart.lines, {dimension})) <= most_lines;
     const bool is_param = has(view.varying, dimension) || dimension == label_dimension;
     (fits || !is_param ? chart.lines : chart.panels).push_back(dimension);
   }

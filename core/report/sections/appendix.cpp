@@ -157,7 +157,7 @@ void add_appendix(Document& document, const Run& run) {
 
   Strings command{"culab run"};
   for (const std::string& word :
-       run.source.empty() ? joined({"config.yaml"}, run.options) : run.source)
+       run.source.empty() ? concat({"config.yaml"}, run.options) : run.source)
     command.push_back(shell_word(word));
   document.add("## Run it again");
   if (run.source.empty()) {

@@ -70,7 +70,7 @@ class Drawing {
   Drawing(Document& document, const Run& run, const View& view, ChartSpec spec)
       : document_(document), run_(run), view_(view), spec_(std::move(spec)) {
     if (spec_.metric.empty()) spec_.metric = leading_metric(view);
-    const Strings named = joined(joined({spec_.x, spec_.y}, spec_.lines), spec_.panels);
+    const Strings named = concat(concat({spec_.x, spec_.y}, spec_.lines), spec_.panels);
     const Strings tuned = view.experiment.tune.value_or(Tune{}).over;
     of_trials_ =
         std::ranges::any_of(named, [&](const std::string& name) { return has(tuned, name); });

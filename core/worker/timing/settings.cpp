@@ -22,13 +22,14 @@ void release_persisting_lines() {
   cudaGetLastError();
 }
 
-Settings::Settings(cudaStream_t stream) : streams_{stream, cudaStreamLegacy}, original_(read()) {}
+GpuSettings::GpuSettings(cudaStream_t stream)
+    : streams_{stream, cudaStreamLegacy}, original_(read()) {}
 
-Settings::~Settings() {
+GpuSettings::~GpuSettings() {
   change(read(), original_);
 }
 
-void Settings::switch_to(const std::string& variant) {
+void GpuSettings::switch_to(const std::string& variant) {
   if (after_set_up_ && variant == current_) return;
   const State now = read();
   if (after_set_up_) {
@@ -40,7 +41,7 @@ void Settings::switch_to(const std::string& variant) {
   current_ = variant;
 }
 
-Settings::State Settings::read() const {
+GpuSettings::State GpuSettings::read() const {
   State state;
   for (const cudaLimit limit : limits) cudaDeviceGetLimit(&state.limits.emplace_back(), limit);
   cudaDeviceGetCacheConfig(&state.cache);
@@ -52,7 +53,7 @@ Settings::State Settings::read() const {
   return state;
 }
 
-void Settings::change(const State& from, const State& to) const {
+void GpuSettings::change(const State& from, const State& to) const {
   release_persisting_lines();
   for (std::size_t i = 0; i < limits.size(); ++i) {
     if (from.limits[i] != to.limits[i]) cudaDeviceSetLimit(limits[i], to.limits[i]);

@@ -14,12 +14,12 @@ namespace culab {
 /// Lines that were asked to persist in L2 outlive any flush.
 void release_persisting_lines();
 
-class Settings {
+class GpuSettings {
  public:
-  explicit Settings(cudaStream_t stream);
-  Settings(const Settings&) = delete;
-  Settings& operator=(const Settings&) = delete;
-  ~Settings();
+  explicit GpuSettings(cudaStream_t stream);
+  GpuSettings(const GpuSettings&) = delete;
+  GpuSettings& operator=(const GpuSettings&) = delete;
+  ~GpuSettings();
 
   /// A variant starts with what the case's set-up left.
   void switch_to(const std::string& variant);

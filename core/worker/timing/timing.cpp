@@ -23,32 +23,32 @@ constexpr double trial_time = 0.01;
 struct Round {
   Session& session;
   std::size_t variants = 0;
-  const Contender* last_on_device = nullptr;
+  const VariantState* last_on_device = nullptr;
 
   /// Buffers are not looked at between timed runs, so damage is a variant's own only if it is
   /// alone.
-  void blame(const Failure& damage, Contender& contender) const {
+  void blame(const Failure& damage, VariantState& variant) const {
     if (variants > 1) return session.leave_unblamed(damage);
     session.attempt(
-        contender, [&] { throw damage.reworded(std::string("In a timed run: ") + damage.what()); });
+        variant, [&] { throw damage.reworded(std::string("In a timed run: ") + damage.what()); });
   }
 };
 
 /// Takes the samples of one variant, and keeps what is learnt on the way.
 class Sampling {
  public:
-  Sampling(Round& round, Contender& contender, const TimerChoice& choice)
-      : round_(round), session_(round.session), contender_(contender) {
+  Sampling(Round& round, VariantState& variant, const TimerChoice& choice)
+      : round_(round), session_(round.session), variant_(variant) {
     if (!device()) return;
-    session_.attempt(contender, [&] { tick_ = session_.bench.stopwatch().tick(choice.timer); });
-    const bool for_itself = !contender.census || !suits_kernel_timer(*contender.census);
+    session_.attempt(variant, [&] { tick_ = session_.worker.stopwatch().tick(choice.timer); });
+    const bool for_itself = !variant.census || !suits_kernel_timer(*variant.census);
     timing_ = {.timer = choice.timer,
                .cache = session_.job.measure.cache,
-               .escaped = contender.census && contender.census->unjoined,
+               .escaped = variant.census && variant.census->unjoined,
                .resolution = choice.timer == Timer::kernel ? tick_ : std::max(tick_, event_drift),
                .fallback = choice.fallback,
-               .neighbour = for_itself ? "" : choice.needy,
-               .census = contender.census};
+               .neighbour = for_itself ? "" : choice.needs_events,
+               .census = variant.census};
   }
 
   Subject subject() {
@@ -56,29 +56,29 @@ class Sampling {
   }
 
   void conclude(const Sampled& sampled) {
-    session_.attempt(contender_, [&] {
+    session_.attempt(variant_, [&] {
       if (device()) {
         read_sensors();
-        timing_.launch_floor = session_.bench.stopwatch().launch_floor(
-            contender_.conditions, contender_.census.value_or(Census{}));
+        timing_.launch_floor = session_.worker.stopwatch().launch_floor(
+            variant_.conditions, variant_.census.value_or(Census{}));
       }
       timing_.samples = sampled.samples;
       timing_.outliers = sampled.estimate.outliers;
       timing_.converged = sampled.converged;
       timing_.throttled = std::min(timing_.throttled, sampled.samples);
-      contender_.every_sample_checked = checked_ == runs_;
-      contender_.result.timing = timing_;
-      contender_.result.seconds = sampled.estimate.interval;
+      variant_.every_sample_checked = checked_ == runs_;
+      variant_.result.timing = timing_;
+      variant_.result.seconds = sampled.estimate.interval;
     });
   }
 
  private:
-  [[nodiscard]] bool device() const { return contender_.side == Side::device; }
+  [[nodiscard]] bool device() const { return variant_.side == Side::device; }
 
   std::optional<double> sample() {
     double seconds = 0;
     std::optional<Failure> damage;
-    const bool passed = session_.attempt(contender_, [&] {
+    const bool passed = session_.attempt(variant_, [&] {
       try {
         seconds = take_sample();
       } catch (const Failure&) {
@@ -86,10 +86,10 @@ class Sampling {
         if (!damage) throw;
       }
     });
-    if (damage) round_.blame(*damage, contender_);
+    if (damage) round_.blame(*damage, variant_);
     if (!passed || damage) return std::nullopt;
     shortest_ = std::min(shortest_, seconds);
-    if (shortest_ >= longest_gated) contender_.conditions.gated = false;
+    if (shortest_ >= longest_gated) variant_.conditions.gated = false;
     ++runs_;
     return seconds;
   }
@@ -98,12 +98,12 @@ class Sampling {
   double take_sample() {
     double seconds = 0;
     const auto run = [&](std::optional<Poison> poison) {
-      session_.bench.channel.announce_sample(contender_.result.variant);
+      session_.worker.channel.announce_sample(variant_.name());
       seconds = device() ? sample_device(poison) : sample_host(poison.has_value());
     };
-    const bool slow = is_slow(session_, std::min(contender_.first_run_seconds, shortest_));
+    const bool slow = is_slow(session_, std::min(variant_.first_run_seconds, shortest_));
     if (slow && checked_ + 1 < poison_count) {
-      contender_.verifier->check_later_run(run);
+      variant_.verifier->check_later_run(run);
       ++checked_;
     } else {
       run(std::nullopt);
@@ -111,7 +111,7 @@ class Sampling {
     return seconds;
   }
 
-  void restore() const { session_.workspace.restore_in_place(contender_.side); }
+  void restore() const { session_.workspace.restore_in_place(variant_.side); }
 
   double sample_host(bool checked) {
     restore();
@@ -121,7 +121,7 @@ class Sampling {
     const int batch =
         batched ? static_cast<int>(std::clamp(host_batch / shortest_, 1.0, 1000.0)) : 1;
     const double start = os::now();
-    for (int i = 0; i < batch; ++i) session_.run_body(contender_, nullptr);
+    for (int i = 0; i < batch; ++i) session_.run_body(variant_, nullptr);
     return (os::now() - start) / batch;
   }
 
@@ -139,13 +139,13 @@ class Sampling {
   }
 
   void run_on_device(std::optional<Poison> poison) {
-    Conditions& conditions = contender_.conditions;
-    Stopwatch& stopwatch = session_.bench.stopwatch();
+    Conditions& conditions = variant_.conditions;
+    Stopwatch& stopwatch = session_.worker.stopwatch();
     Stopwatch::Request request{.conditions = conditions, .before_each = [this] { restore(); }};
-    const auto body = [this](cudaStream_t stream) { session_.run_body(contender_, stream); };
+    const auto body = [this](cudaStream_t stream) { session_.run_body(variant_, stream); };
 
     // A warm cache should hold what this variant left there, and not its neighbour.
-    const bool follows_another = std::exchange(round_.last_on_device, &contender_) != &contender_;
+    const bool follows_another = std::exchange(round_.last_on_device, &variant_) != &variant_;
     if (conditions.cache == Cache::warm && follows_another && shortest_ < longest_gated && !poison)
       stopwatch.rehearse(request, body);
 
@@ -165,7 +165,7 @@ class Sampling {
   /// A reading speaks for the samples since the one before.
   void read_sensors() {
     if (unwatched_ == 0) return;
-    const Sensors& sensors = session_.bench.gpu().sensors();
+    const Sensors& sensors = session_.worker.gpu().sensors();
     if (sensors.throttled()) timing_.throttled += unwatched_;
     const double clock = sensors.sm_clock();
     timing_.sm_clock = timing_.sm_clock > 0 ? std::min(timing_.sm_clock, clock) : clock;
@@ -175,7 +175,7 @@ class Sampling {
 
   Round& round_;
   Session& session_;
-  Contender& contender_;
+  VariantState& variant_;
   Timing timing_;
   std::deque<double> unread_;
   double tick_ = 0;
@@ -196,19 +196,19 @@ Conditions conditions_for(Timer timer, Cache cache, const std::optional<Census>&
   return {timer, cache, gated, drained};
 }
 
-void time_contenders(Session& session, const TimerChoice& choice, const Measure& measure) {
-  std::vector<Contender*> timed = session.contenders();
-  std::erase_if(timed, [](const Contender* contender) { return contender->body.timed == 0; });
+void time_variants(Session& session, const TimerChoice& choice, const Measure& measure) {
+  std::vector<VariantState*> timed = session.active_variants();
+  std::erase_if(timed, [](const VariantState* variant) { return variant->body.timed == 0; });
   if (timed.empty()) return;
   Round round{session, timed.size()};
   std::deque<Sampling> samplings;
   std::vector<Subject> subjects;
   subjects.reserve(timed.size());
-  for (Contender* contender : timed)
-    subjects.push_back(samplings.emplace_back(round, *contender, choice).subject());
+  for (VariantState* variant : timed)
+    subjects.push_back(samplings.emplace_back(round, *variant, choice).subject());
 
   const auto outcomes = sample_in_turn(subjects, measure, os::now);
-  if (session.bench.ruined) return;
+  if (session.worker.ruined) return;
   if (const auto damage = session.workspace.find_damage()) return round.blame(*damage, *timed[0]);
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (const auto& outcome = outcomes[i]) samplings[i].conclude(*outcome);
@@ -216,16 +216,16 @@ void time_contenders(Session& session, const TimerChoice& choice, const Measure&
 }
 
 void time_trial(Session& session, const TimerChoice& choice, double limit) {
-  const auto is_behind = [&](const Contender* contender) {
-    return contender->result.seconds.value_or(Interval{}).estimate > limit;
+  const auto is_behind = [&](const VariantState* variant) {
+    return variant->result.seconds.value_or(Interval{}).estimate > limit;
   };
   if (limit > 0) {
-    time_contenders(session, choice, {.max_time = 0});
-    if (std::ranges::all_of(session.contenders(), is_behind)) return;
+    time_variants(session, choice, {.max_time = 0});
+    if (std::ranges::all_of(session.active_variants(), is_behind)) return;
   }
   const Measure& asked = session.job.measure;
-  time_contenders(session, choice,
-                  {.precision = asked.precision, .max_time = std::min(asked.max_time, trial_time)});
+  time_variants(session, choice,
+                {.precision = asked.precision, .max_time = std::min(asked.max_time, trial_time)});
 }
 
 }  // namespace culab

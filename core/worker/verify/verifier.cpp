@@ -236,7 +236,7 @@ Strings Verifier::kept_scratch() const {
   return names;
 }
 
-void Verifier::vouch(Result& result) const {
+void Verifier::record_checks(Result& result) const {
   result.reference = reference_;
   result.verified = !reference_ && (duty_.own_check || (!outputs_.empty() && doubts_.empty()));
   result.checked_runs = checked_runs_;

@@ -51,7 +51,7 @@ class Verifier {
   [[nodiscard]] Strings kept_scratch() const;
 
   /// Adds what the checks have shown to the result of a variant that passed them.
-  void vouch(Result& result) const;
+  void record_checks(Result& result) const;
 
  private:
   [[nodiscard]] std::vector<const Buffer*> unexpected_buffers() const;
