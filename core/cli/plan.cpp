@@ -8,6 +8,7 @@
 #include "build/programs.hpp"
 #include "cli/terminal.hpp"
 #include "config/config.hpp"
+#include "config/implied.hpp"
 #include "config/node.hpp"
 
 namespace culab::cli {

@@ -2,8 +2,8 @@
 #include "base/error.hpp"
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
-#include "config/config.hpp"
 #include "config/node.hpp"
+#include "config/wording.hpp"
 #include "store/journal.hpp"
 #include "store/privacy.hpp"
 

@@ -61,7 +61,7 @@ void add_experiment(Document& document, const Run& run, const View& view) {
   if (view.experiment.plugin.program) return add_programs(document, run, view, expectations);
   add_charts(document, run, view);
   add_tables(document, run, view);
-  add_explanations(document, view);
+  add_remarks(document, view);
   document.add(expectations);
   add_tuning(document, view);
   add_causes(document, run, view);

@@ -5,38 +5,18 @@
 #include "base/signals.hpp"
 #include "passes/diagnose.hpp"
 #include "passes/explain.hpp"
+#include "passes/repeats.hpp"
 #include "passes/suspicion.hpp"
 #include "passes/thorough.hpp"
 #include "program/examine.hpp"
 #include "run/tuner.hpp"
-#include "stats/estimate.hpp"
 #include "store/privacy.hpp"
 
 namespace culab {
 namespace {
 
-/// The first failure, or else one result whose interval covers the spread between the processes.
-Result combine_processes(const std::vector<Result>& all, double precision) {
-  Result result = all.front();
-  Timing total = result.timing.value_or(Timing{});
-  total.samples = total.outliers = total.throttled = 0;
-  std::vector<Interval> times;
-  for (const Result& one : all) {
-    if (!one.seconds || !one.timing) return one;
-    times.push_back(*one.seconds);
-    total.samples += one.timing->samples;
-    total.outliers += one.timing->outliers;
-    total.throttled += one.timing->throttled;
-  }
-  result.seconds = combine(times);
-  total.processes = static_cast<int>(times.size());
-  total.converged = relative_error(*result.seconds) <= precision;
-  result.timing = total;
-  return result;
-}
-
 /// The variants that need a worker that never traced, if there are any.
-std::optional<Task> rest_of(Task task, const Outcome& outcome) {
+std::optional<Task> deferred_part(Task task, const Outcome& outcome) {
   if (outcome.deferred.empty()) return std::nullopt;
   std::erase_if(task.job.variants,
                 [&](const std::string& variant) { return !outcome.deferred.contains(variant); });
@@ -68,7 +48,7 @@ std::optional<Task> Lane::run(const Task& task) {
 
   Outcome outcome = measure(task);
   journal_.add(std::move(outcome.results));
-  return rest_of(task, outcome);
+  return deferred_part(task, outcome);
 }
 
 /// 0 if there is no card, or no need to know it.
@@ -89,7 +69,7 @@ Outcome Lane::measure(Task task) {
   const bool repeated = task.job.measure.repeats > 1 && task.job.mode != Mode::bare;
   if (repeated) supervisor_.stop_worker();
   Outcome outcome = supervisor_.run(step, task.job);
-  if (repeated) repeat(task, outcome.results);
+  if (repeated) repeat_in_fresh_workers(supervisor_, step, task.job, outcome.results);
   if (step.experiment.explain && task.job.mode != Mode::bare) {
     supervisor_.stop_worker();
     explain_results(step, task.job, supervisor_.environment(), outcome.results);
@@ -126,7 +106,7 @@ std::optional<Task> Lane::tune(const Task& task, const Tune& asked) {
     journal_.add(std::move(outcome.results));
     journal_row(
         tuner.confirm_winner([&](const Params& values) { return measure_with(alone, values); }));
-    return rest_of(others, outcome);
+    return deferred_part(others, outcome);
   } catch (const os::Interrupted&) {
     if (const auto row = tuner.best_so_far()) journal_row(*row);
     throw;
@@ -140,7 +120,7 @@ std::optional<Task> Lane::tune(const Task& task, const Tune& asked) {
 Result Lane::measure_with(Task task, const Params& values) {
   task.job.params = with_values(task.job.params, values);
   Outcome outcome = measure(task);
-  if (const auto rest = rest_of(task, outcome)) outcome = measure(*rest);
+  if (const auto rest = deferred_part(task, outcome)) outcome = measure(*rest);
   return outcome.results.at(0);
 }
 
@@ -158,29 +138,6 @@ void Lane::run_programs(const Task& task) {
     label(task, result);
     remove_home(result);
     journal_.add(std::vector{std::move(result)});
-  }
-}
-
-void Lane::repeat(const Task& task, std::vector<Result>& results) {
-  Job job = task.job;
-  job.variants.clear();
-  std::map<std::string, std::vector<Result>> processes;
-  for (const Result& result : results) {
-    if (!result.timing) continue;
-    job.variants.push_back(result.variant);
-    processes[result.variant] = {result};
-    if (on_device(task.step->plugin.info, result.variant)) job.measure.timer = result.timing->timer;
-    if (result.timing->census) job.census[result.variant] = *result.timing->census;
-  }
-  job.mode = job.measure.timer == Timer::kernel ? Mode::measure : Mode::untraced;
-
-  for (int process = 1; process < job.measure.repeats; ++process) {
-    supervisor_.stop_worker();
-    for (Result& result : supervisor_.run(*task.step, job).results)
-      processes[result.variant].push_back(std::move(result));
-  }
-  for (Result& result : results) {
-    if (result.timing) result = combine_processes(processes[result.variant], job.measure.precision);
   }
 }
 

@@ -26,7 +26,6 @@ class Lane {
   std::optional<Task> tune(const Task& task, const Tune& asked);
   Result measure_with(Task task, const Params& values);
   void run_programs(const Task& task);
-  void repeat(const Task& task, std::vector<Result>& results);
   void complete(const Task& task, Result& result);
   void label(const Task& task, Result& result) const;
 

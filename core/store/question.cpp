@@ -1,6 +1,6 @@
 #include "store/question.hpp"
 
-#include "config/config.hpp"
+#include "config/wording.hpp"
 
 namespace culab {
 

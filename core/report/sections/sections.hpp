@@ -15,7 +15,7 @@ constexpr std::size_t most_table_rows = 1000;
 void add_charts(Document& document, const Run& run, const View& view);
 void add_tables(Document& document, const Run& run, const View& view);
 void add_tuning(Document& document, const View& view);
-void add_explanations(Document& document, const View& view);
+void add_remarks(Document& document, const View& view);
 void add_causes(Document& document, const Run& run, const View& view);
 void add_roofline(Document& document, const Run& run, const View& view);
 void add_failures(Document& document, const View& view);
@@ -26,6 +26,12 @@ void add_appendix(Document& document, const Run& run);
 
 /// "`graph`, elements = 1,000".
 std::string row_label(const View& view, const Result& result);
+
+/// Its message, remedy and kind.
+std::string describe_finding(const Finding& finding);
+
+/// Whether it goes under its row's own heading. The others are said once for all their rows.
+bool is_detail(const Finding& finding);
 
 /// "1.40 ms ± 0.2%".
 std::string format_time(const Interval& seconds, std::size_t samples);

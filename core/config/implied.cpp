@@ -1,0 +1,42 @@
+#include "config/implied.hpp"
+
+#include "config/node.hpp"
+
+namespace culab::config {
+namespace {
+
+Node scalar(const std::string& text) {
+  return {.kind = Node::scalar, .text = text};
+}
+
+void add_key(Node& mapping, const char* key, const Node& value) {
+  mapping.kind = Node::map;
+  mapping.entries.push_back({key, 0, std::make_shared<Node>(value)});
+}
+
+std::string config_of(const Node& experiment) {
+  Node root;
+  add_key(root, "experiments", {.kind = Node::list, .items = {std::make_shared<Node>(experiment)}});
+  return emit_yaml(root);
+}
+
+}  // namespace
+
+std::string config_for_plugin(const std::string& name_or_path) {
+  Node experiment;
+  add_key(experiment, "plugin", scalar(name_or_path));
+  return config_of(experiment);
+}
+
+std::string config_for_program(const Program& program) {
+  Node experiment, arguments{.kind = Node::list, .flow = true};
+  add_key(experiment, "program", scalar(program.files.at(0)));
+  for (const std::string& argument : program.arguments)
+    arguments.items.push_back(std::make_shared<Node>(scalar(argument)));
+  if (!program.arguments.empty()) add_key(experiment, "args", arguments);
+  if (!program.input.empty()) add_key(experiment, "stdin", scalar(program.input));
+  if (!program.input_file.empty()) add_key(experiment, "stdin_file", scalar(program.input_file));
+  return config_of(experiment);
+}
+
+}  // namespace culab::config
