@@ -21,9 +21,17 @@ namespace {
 void derive_from_trace(Result& result) {
   if (result.status != Status::ok || !result.program || !result.program->trace) return;
   const ProgramTrace& trace = *result.program->trace;
-  result.metrics["culab.kernel_time"] = trace.kernel_seconds;
-  result.metrics["culab.copy_time"] = trace.copy_seconds;
-  result.metrics["culab.launches"] = static_cast<double>(trace.launches);
+  result.metrics[metric::kernel_time] = trace.kernel_seconds;
+  result.metrics[metric::copy_time] = trace.copy_seconds;
+  result.metrics[metric::launches] = static_cast<double>(trace.launches);
+}
+
+void derive_from_counters(Result& result) {
+  if (result.status != Status::ok || result.profiles.empty()) return;
+  for (const BuiltInMetric& metric : built_in_metrics()) {
+    if (metric.needs == Needs::counters)
+      result.metrics[metric.name] = metric.from_counters(result.profiles[0].counters);
+  }
 }
 
 const Card* card_under(const Run& run, const Experiment& experiment, const Result& result) {
@@ -31,21 +39,21 @@ const Card* card_under(const Run& run, const Experiment& experiment, const Resul
 }
 
 void derive(const Run& run, const Experiment& experiment, const Result* baseline, Result& result) {
-  static const std::vector<MetricInfo> derived = all_metrics({});
-  for (const MetricInfo& metric : derived) result.metrics.erase(metric.name);
+  std::erase_if(result.metrics, [](const auto& entry) { return find_built_in(entry.first); });
   if (const auto speedup = speedup_over(baseline, result))
-    result.metrics["speedup"] = speedup->estimate;
+    result.metrics[metric::speedup] = speedup->estimate;
   if (result.seconds) {
-    const double seconds = result.metrics["time"] = result.seconds->estimate;
+    const double seconds = result.metrics[metric::time] = result.seconds->estimate;
     if (result.work.bytes > 0 && seconds > 0)
-      result.metrics["bandwidth"] = result.work.bytes / seconds;
-    if (result.work.flops > 0 && seconds > 0) result.metrics["flops"] = result.work.flops / seconds;
+      result.metrics[metric::bandwidth] = result.work.bytes / seconds;
+    if (result.work.flops > 0 && seconds > 0)
+      result.metrics[metric::flops] = result.work.flops / seconds;
   }
 
   if (const auto gain = result.tuning ? gain_of(*result.tuning) : std::nullopt)
-    result.metrics["culab.gain"] = gain->estimate;
+    result.metrics[metric::gain] = gain->estimate;
   if (!result.checks.empty()) {
-    result.metrics["culab.largest_error"] =
+    result.metrics[metric::largest_error] =
         std::ranges::max(result.checks, {}, &Check::largest_error).largest_error;
   }
 
@@ -56,12 +64,10 @@ void derive(const Run& run, const Experiment& experiment, const Result* baseline
   }
   const bool all_ran = !result.diagnoses.empty() && find_incomplete(result.diagnoses) == nullptr;
   if (complaints > 0 || (all_ran && !experiment.sanitize.empty()))
-    result.metrics["sanitizer_findings"] = complaints;
+    result.metrics[metric::sanitizer_findings] = complaints;
 
   result.expected = false;
-  if (result.status == Status::ok && !result.profiles.empty())
-    result.metrics.merge(metrics_of(result.profiles[0].counters));
-
+  derive_from_counters(result);
   const Card* card = card_under(run, experiment, result);
   if (experiment.plugin.program) {
     derive_from_trace(result);

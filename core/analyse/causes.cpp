@@ -104,10 +104,6 @@ Explanation explain_latency(const Profile& profile, const Card& card, const std:
       std::string(stall != nullptr ? stall->remedy : larger_share)};
 }
 
-double share_of(double part, double whole) {
-  return whole > 0 ? part / whole : 0;
-}
-
 }  // namespace
 
 Explanation explain_profile(const Profile& profile, const Card& card) {
@@ -148,24 +144,6 @@ std::optional<FindingKind> finding_for(Cause cause) {
 std::string_view waited_for(std::string_view stall) {
   const Stall* known = find_named(stalls, stall);
   return known != nullptr ? known->waited_for : "";
-}
-
-std::map<std::string, double> metrics_of(const Counters& counters) {
-  return {{"culab.memory_use", counters.memory},
-          {"culab.l2_use", counters.l2},
-          {"culab.l1_use", counters.l1},
-          {"culab.issue_use", counters.issue},
-          {"culab.fp32_use", counters.fp32},
-          {"culab.fp64_use", counters.fp64},
-          {"culab.tensor_use", counters.tensor},
-          {"culab.atomic_use", counters.busiest_atomics},
-          {"culab.occupancy", counters.occupancy},
-          {"culab.active_threads", counters.threads_per_instruction},
-          {"culab.sectors_per_load", share_of(counters.load_sectors, counters.loads)},
-          {"culab.sectors_per_store", share_of(counters.store_sectors, counters.stores)},
-          {"culab.bank_conflicts",
-           std::min(1.0, share_of(counters.bank_conflicts, counters.shared_wavefronts))},
-          {"culab.local_accesses", share_of(counters.local_accesses, counters.instructions)}};
 }
 
 std::string percent_text(double share) {

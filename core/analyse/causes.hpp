@@ -28,9 +28,6 @@ std::optional<FindingKind> finding_for(Cause cause);
 /// "global memory", from CUPTI's "long_scoreboard". Empty if warps were not waiting.
 std::string_view waited_for(std::string_view stall);
 
-/// The values of `counter_metrics`.
-std::map<std::string, double> metrics_of(const Counters& counters);
-
 /// "77%".
 std::string percent_text(double share);
 

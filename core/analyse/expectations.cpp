@@ -61,7 +61,7 @@ bool within(const Expectation& expectation, double value) {
 /// settles the expectation.
 std::string why_count_is_short(const Expectation& expectation, const Result& result) {
   const Diagnosis* incomplete = find_incomplete(result.diagnoses);
-  if (expectation.metric != "sanitizer_findings" || incomplete == nullptr) return "";
+  if (expectation.metric != metric::sanitizer_findings || incomplete == nullptr) return "";
   const double found = metric_of(result, expectation.metric).value_or(0);
   const double most =
       std::min(expectation.at_most.value_or(INFINITY), expectation.equals.value_or(INFINITY));
@@ -76,7 +76,7 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation,
                 std::span<Result> rows) {
   const PluginInfo& plugin = experiment.plugin;
   const auto show = [&](double value) {
-    if (expectation.metric == "speedup" && value < 0.5) return format_speedup(value);
+    if (expectation.metric == metric::speedup && value < 0.5) return format_speedup(value);
     return format_quantity(value, unit_of_metric(plugin, expectation.metric));
   };
   Judgement judgement{experiment.name, Verdict::held, claim_of(expectation, plugin)};

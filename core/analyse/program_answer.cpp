@@ -36,8 +36,9 @@ std::string tell_finding(const Finding& finding, const Style& style) {
 }
 
 std::string tell_times(const View& view, const Result& result, const Style& style) {
-  Strings parts{"takes " + format_quantity(metric_of(result, "time").value_or(0), Unit::seconds)};
-  if (const auto kernels = metric_of(result, "culab.kernel_time"); kernels > 0)
+  Strings parts{"takes " +
+                format_quantity(metric_of(result, metric::time).value_or(0), Unit::seconds)};
+  if (const auto kernels = metric_of(result, metric::kernel_time); kernels > 0)
     parts[0] += fmt::format(", with {} in kernels", format_quantity(*kernels, Unit::seconds));
   Strings figures;
   for (const MetricInfo& metric : view.experiment.plugin.metrics) {

@@ -67,7 +67,7 @@ std::optional<Interval> speedup_over(const Result* baseline, const Result& resul
 }
 
 const char* leading_rate(const Work& work) {
-  return is_mostly_arithmetic(work) ? "flops" : "bandwidth";
+  return is_mostly_arithmetic(work) ? metric::flops : metric::bandwidth;
 }
 
 std::optional<double> metric_of(const Result& result, const std::string& name) {

@@ -29,7 +29,7 @@ bool could_matter(double doubt, const Result& result, Rows one_case, const Exper
   }
   const auto is_at_stake = [&](const Expectation& expectation, const Result& row) {
     const auto value = metric_of(row, expectation.metric);
-    const bool rests_on_it = &row == &result || (expectation.metric == "speedup" &&
+    const bool rests_on_it = &row == &result || (expectation.metric == metric::speedup &&
                                                  result.variant == experiment.baseline);
     return value && rests_on_it && covers(expectation, row) &&
            (is_near(*value, expectation.at_least.value_or(-1)) ||

@@ -5,6 +5,7 @@
 #include "build/catalog.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
+#include "model/metrics.hpp"
 
 namespace culab::cli {
 namespace {

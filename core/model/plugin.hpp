@@ -97,14 +97,6 @@ struct PluginRequest {
   Strings libraries;
 };
 
-/// Those of a row's longest kernel, with --explain. Each one's help is a heading.
-const std::vector<MetricInfo>& counter_metrics();
-
-/// The metrics that culab computes, then the plugin's own. Plugins may have taken any other name,
-/// so a new one of culab's must start with "culab.".
-std::vector<MetricInfo> all_metrics(const PluginInfo& plugin);
-
-Unit unit_of_metric(const PluginInfo& plugin, std::string_view name);
 Unit unit_of_param(const PluginInfo& plugin, std::string_view name);
 bool on_device(const PluginInfo& plugin, std::string_view variant);
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/chart_spec.hpp"
+#include "model/metrics.hpp"
 #include "model/plugin.hpp"
 #include "model/result.hpp"
 

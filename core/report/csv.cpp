@@ -78,9 +78,11 @@ std::string render_csv(const Run& run) {
   Strings metrics;
   for (const Experiment& experiment : run.experiments) {
     for (const MetricInfo& metric : all_metrics(experiment.plugin)) {
-      if (!experiment.explain && find_named(counter_metrics(), metric.name) != nullptr) continue;
-      if (!experiment.tune && metric.name == "culab.gain") continue;
-      if (!has(metrics, metric.name) && metric.name != "time") metrics.push_back(metric.name);
+      const BuiltInMetric* built_in = find_built_in(metric.name);
+      const Needs needs = built_in != nullptr ? built_in->needs : Needs::nothing;
+      if (needs == Needs::counters && !experiment.explain) continue;
+      if (needs == Needs::tuning && !experiment.tune) continue;
+      if (!has(metrics, metric.name) && metric.name != metric::time) metrics.push_back(metric.name);
     }
   }
   for (const std::string& name : metrics)

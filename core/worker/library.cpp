@@ -9,6 +9,7 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "model/metrics.hpp"
 
 namespace culab {
 namespace {

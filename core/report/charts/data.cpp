@@ -38,8 +38,9 @@ Value Mark::at(const std::string& dimension) const {
 
 std::optional<double> Mark::metric(const std::string& name) const {
   if (trial == nullptr) return metric_of(*row, name);
-  if (name == "time") return trial->seconds;
-  const bool is_rate = name == "bandwidth" || name == "flops" || name == "speedup";
+  if (name == metric::time) return trial->seconds;
+  const bool is_rate =
+      name == metric::bandwidth || name == metric::flops || name == metric::speedup;
   const auto winners = metric_of(*row, name);
   if (!is_rate || !winners || !row->seconds || trial->seconds <= 0) return std::nullopt;
   return *winners * row->seconds->estimate / trial->seconds;

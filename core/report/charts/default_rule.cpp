@@ -27,15 +27,15 @@ bool is_about_arithmetic(const View& view) {
 Strings choose_metrics(const View& view) {
   if (view.experiment.plugin.program) {
     Strings metrics = names_in(view.experiment.plugin.metrics);
-    metrics.emplace_back(any_has(view, kernel_time_metric) ? kernel_time_metric : "time");
+    metrics.emplace_back(any_has(view, metric::kernel_time) ? metric::kernel_time : metric::time);
     return metrics;
   }
-  if (any_has(view, "time")) {
-    if (is_about_arithmetic(view)) return {"flops", "time"};
-    for (const char* rate : {"bandwidth", "flops"}) {
-      if (any_has(view, rate)) return {rate, "time"};
+  if (any_has(view, metric::time)) {
+    if (is_about_arithmetic(view)) return {metric::flops, metric::time};
+    for (const char* rate : {metric::bandwidth, metric::flops}) {
+      if (any_has(view, rate)) return {rate, metric::time};
     }
-    return {"time"};
+    return {metric::time};
   }
   Strings metrics = names_in(view.experiment.plugin.metrics);
   std::erase_if(metrics, [&](const std::string& metric) {
@@ -49,12 +49,12 @@ Strings choose_metrics(const View& view) {
 /// Rates, if the bars would stand for different amounts of work.
 Strings choose_bar_metrics(const View& view) {
   if (view.experiment.plugin.program) return choose_metrics(view);
-  if (is_about_arithmetic(view)) return {"flops"};
-  const Marks rated = marks_of(view, "bandwidth", false);
+  if (is_about_arithmetic(view)) return {metric::flops};
+  const Marks rated = marks_of(view, metric::bandwidth, false);
   const auto other_work = [&](const Mark& mark) {
     return mark.row->work.bytes != rated[0].row->work.bytes;
   };
-  return {std::ranges::any_of(rated, other_work) ? "bandwidth" : "time"};
+  return {std::ranges::any_of(rated, other_work) ? metric::bandwidth : metric::time};
 }
 
 /// Whether the parameters that go with x, as in `cases`, rise or fall steadily with it. If not, the
@@ -118,7 +118,7 @@ ChartSpec along(const View& view, const std::string& x, const std::string& metri
 
 std::string leading_metric(const View& view) {
   const Strings metrics = choose_metrics(view);
-  return metrics.empty() ? "time" : metrics[0];
+  return metrics.empty() ? metric::time : metrics[0];
 }
 
 std::vector<ChartSpec> choose_charts(const View& view) {

@@ -7,7 +7,6 @@ namespace culab {
 
 constexpr std::size_t most_panels = 6;
 constexpr std::size_t most_cells = 40;  // Along one side of a heat map.
-constexpr const char* kernel_time_metric = "culab.kernel_time";
 
 /// Lines along a numeric sweep, a heat map where lines would be too many, or else bars.
 std::vector<ChartSpec> choose_charts(const View& view);

@@ -28,21 +28,14 @@ std::vector<Item> at_most(std::size_t count, std::vector<Item> items) {
   return chosen;
 }
 
-bool is_time(const std::string& metric) {
-  return metric == "time" || metric == kernel_time_metric;
-}
-
 bool is_rate(const std::string& metric) {
-  return metric == "bandwidth" || metric == "flops";
+  return metric == metric::bandwidth || metric == metric::flops;
 }
 
-std::string title_of(const std::string& metric) {
-  static const std::map<std::string, std::string> titles{{"time", "Time"},
-                                                         {"bandwidth", "Bandwidth"},
-                                                         {"flops", "Arithmetic"},
-                                                         {"speedup", "Speed-up"},
-                                                         {kernel_time_metric, "Kernel time"}};
-  return titles.contains(metric) ? titles.at(metric) : metric;
+/// The heading of a counter, such as "L2", is too short to stand alone.
+std::string title_of(const std::string& name) {
+  const BuiltInMetric* metric = find_built_in(name);
+  return metric != nullptr && metric->needs != Needs::counters ? metric->heading : name;
 }
 
 /// The memory's, if that limits some row; for arithmetic, the highest that a row could reach.
@@ -51,12 +44,12 @@ std::optional<Reference> find_peak(const Run& run, const View& view, const std::
   for (const Result& result : view.gpus.size() == 1 ? view.rows : Rows{}) {
     const Card* card = card_of(run, result);
     if (card == nullptr) continue;
-    if (metric == "bandwidth" && result.cause == Cause::memory && card->peak_bandwidth > 0)
+    if (metric == metric::bandwidth && result.cause == Cause::memory && card->peak_bandwidth > 0)
       return Reference{
           "memory's peak, " + format_quantity(card->peak_bandwidth, Unit::bytes_per_second),
           card->peak_bandwidth};
     const auto peak = peak_of(*card, result.work.arithmetic);
-    if (metric == "flops" && peak && (!highest || *peak > highest->value))
+    if (metric == metric::flops && peak && (!highest || *peak > highest->value))
       highest = {fmt::format("{} peak, {}", label_of(result.work.arithmetic),
                              format_quantity(*peak, Unit::flops)),
                  *peak};
@@ -134,8 +127,10 @@ class Drawing {
 
   [[nodiscard]] std::string subtitle() const {
     Strings parts{view_.experiment.name};
-    if (is_time(spec_.metric)) parts.emplace_back("lower is better");
-    if (is_rate(spec_.metric)) parts.emplace_back("higher is better");
+    if (const BuiltInMetric* metric = find_built_in(spec_.metric)) {
+      if (metric->better == Better::lower) parts.emplace_back("lower is better");
+      if (metric->better == Better::higher) parts.emplace_back("higher is better");
+    }
     if (!best_of_.empty()) parts.push_back("at the best " + listed(best_of_));
     if (view_.gpus.size() == 1 && !view_.gpus[0].empty()) parts.push_back(view_.gpus[0]);
     return join(parts, " · ");
@@ -184,11 +179,11 @@ class Drawing {
     Bar bar{series.name, {value, value, value}, format_quantity(value, unit())};
     if (of_trials_ || !row.seconds) return bar;
     const Interval& time = *row.seconds;
-    if (spec_.metric == "time") bar.value = time;
+    if (spec_.metric == metric::time) bar.value = time;
     if (is_rate(spec_.metric))
       bar.value = {value, value * time.estimate / time.high, value * time.estimate / time.low};
-    const auto speedup = metric_of(row, "speedup");
-    if (speedup && spec_.metric == "time" && view_.experiment.variants.size() > 1) {
+    const auto speedup = metric_of(row, metric::speedup);
+    if (speedup && spec_.metric == metric::time && view_.experiment.variants.size() > 1) {
       const bool baseline = row.variant == view_.experiment.baseline;
       bar.caption += fmt::format(" ({})", baseline ? "baseline" : format_speedup(*speedup));
     }

@@ -62,12 +62,12 @@ std::string counters_table(const View& view, const std::vector<const Result*>& r
       table.cell("Row", view.rows.size() > 1 ? row_label(view, *result) : "");
       const bool named = result->profiles.size() > 1 || view.rows.size() == 1;
       table.cell("Kernel", named ? markdown::code(profile.kernel.name) : "");
-      const auto values = metrics_of(profile.counters);
-      for (const MetricInfo& metric : counter_metrics()) {
-        const double value = values.at(metric.name);
+      for (const BuiltInMetric& metric : built_in_metrics()) {
+        if (metric.needs != Needs::counters) continue;
+        const double value = metric.from_counters(profile.counters);
         const std::string text =
             metric.unit == Unit::percent ? percent_text(value) : fmt::format("{:.1f}", value);
-        table.cell(metric.help, value < 0.01 ? "" : text, Grid::right);
+        table.cell(metric.heading, value < 0.01 ? "" : text, Grid::right);
       }
     }
   }

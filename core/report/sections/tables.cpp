@@ -61,13 +61,14 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
              : baseline == &result ? "baseline"
                                    : format_speedup(speedup->estimate) + plus_or_minus(*speedup),
              Grid::right);
-  table.cell(
-      "Bandwidth",
-      is_mostly_arithmetic(result.work) ? "" : figure({"bandwidth", "", Unit::bytes_per_second}),
-      Grid::right);
-  table.cell("Arithmetic", figure({"flops", "", Unit::flops}), Grid::right);
+  table.cell("Bandwidth",
+             is_mostly_arithmetic(result.work)
+                 ? ""
+                 : figure({metric::bandwidth, "", Unit::bytes_per_second}),
+             Grid::right);
+  table.cell("Arithmetic", figure({metric::flops, "", Unit::flops}), Grid::right);
   for (const auto& [heading, name] :
-       {std::pair{"Kernels", "culab.kernel_time"}, {"Copies", "culab.copy_time"}})
+       {std::pair{"Kernels", metric::kernel_time}, {"Copies", metric::copy_time}})
     table.cell(heading, metric_of(result, name) > 0 ? figure({name, "", Unit::seconds}) : "",
                Grid::right);
   for (const MetricInfo& metric : view.experiment.plugin.metrics)

@@ -33,7 +33,7 @@ std::string winners_table(const View& view, const std::vector<const Result*>& ro
     table.cell("Case", markdown::text(case_label(view, *result)));
     add_value_cells(table, view, result->tuned);
     table.cell("Time", format_time(*result), Grid::right);
-    const auto gain = metric_of(*result, "culab.gain");
+    const auto gain = metric_of(*result, metric::gain);
     table.cell("Gain over untuned", gain ? format_quantity(*gain, Unit::times) : "", Grid::right);
   }
   return table.render();

@@ -1,0 +1,103 @@
+#include "model/metrics.hpp"
+
+#include <algorithm>
+
+namespace culab {
+namespace {
+
+double per(double amount, double whole) {
+  return whole > 0 ? amount / whole : 0;
+}
+
+constexpr BuiltInMetric counted(const char* name, const char* heading, const char* help, Unit unit,
+                                double (*from_counters)(const Counters&)) {
+  return {name, heading, help, unit, Better::neither, Needs::counters, from_counters};
+}
+
+constexpr BuiltInMetric table[]{
+    {metric::time, "Time", "The time of one run", Unit::seconds, Better::lower, Needs::nothing},
+    {metric::speedup, "Speed-up", "The baseline's time divided by this variant's", Unit::times,
+     Better::higher, Needs::nothing},
+    {metric::bandwidth, "Bandwidth", "Bytes moved each second", Unit::bytes_per_second,
+     Better::higher, Needs::nothing},
+    {metric::flops, "Arithmetic", "Floating-point operations each second", Unit::flops,
+     Better::higher, Needs::nothing},
+    {metric::sanitizer_findings, "Sanitizer findings",
+     "What the passes asked for with 'sanitize' found", Unit::none, Better::lower, Needs::nothing},
+    {metric::largest_error, "Largest error",
+     "The furthest that an element was from its expected value", Unit::none, Better::lower,
+     Needs::nothing},
+    {metric::gain, "Gain over untuned",
+     "A tuned variant's time with the case's own values, over the winner's", Unit::times,
+     Better::higher, Needs::tuning},
+    {metric::kernel_time, "Kernel time", "The time of all kernels together", Unit::seconds,
+     Better::lower, Needs::program},
+    {metric::copy_time, "Copy time", "The time of all copies together", Unit::seconds,
+     Better::lower, Needs::program},
+    {metric::launches, "Launches", "How many kernels and graphs were launched", Unit::none,
+     Better::neither, Needs::program},
+
+    // Of a row's longest kernel.
+    counted("culab.memory_use", "Memory", "The share of its peak that memory reached",
+            Unit::percent, [](const Counters& c) { return c.memory; }),
+    counted("culab.l2_use", "L2", "The same for L2", Unit::percent,
+            [](const Counters& c) { return c.l2; }),
+    counted("culab.l1_use", "L1 and shared", "The same for L1 and shared memory", Unit::percent,
+            [](const Counters& c) { return c.l1; }),
+    counted("culab.issue_use", "Issue", "The same for issuing instructions", Unit::percent,
+            [](const Counters& c) { return c.issue; }),
+    counted("culab.fp32_use", "FP32", "The same for FP32 arithmetic", Unit::percent,
+            [](const Counters& c) { return c.fp32; }),
+    counted("culab.fp64_use", "FP64", "The same for FP64 arithmetic", Unit::percent,
+            [](const Counters& c) { return c.fp64; }),
+    counted("culab.tensor_use", "Tensor", "The same for tensor cores", Unit::percent,
+            [](const Counters& c) { return c.tensor; }),
+    counted("culab.atomic_use", "Atomics", "The same for the busiest atomic unit", Unit::percent,
+            [](const Counters& c) { return c.busiest_atomics; }),
+    counted("culab.occupancy", "Occupancy", "The share of the places for warps that were taken",
+            Unit::percent, [](const Counters& c) { return c.occupancy; }),
+    counted("culab.active_threads", "Active threads", "Threads of a warp that run each instruction",
+            Unit::none, [](const Counters& c) { return c.threads_per_instruction; }),
+    counted("culab.sectors_per_load", "Sectors a load",
+            "Sectors of 32 bytes that a warp's load touches", Unit::none,
+            [](const Counters& c) { return per(c.load_sectors, c.loads); }),
+    counted("culab.sectors_per_store", "Sectors a store", "The same for a store", Unit::none,
+            [](const Counters& c) { return per(c.store_sectors, c.stores); }),
+    counted("culab.bank_conflicts", "Bank conflicts",
+            "The share of shared memory's turns that repeat an access", Unit::percent,
+            [](const Counters& c) {
+              return std::min(1.0, per(c.bank_conflicts, c.shared_wavefronts));
+            }),
+    counted("culab.local_accesses", "Local accesses",
+            "The share of instructions that use local memory", Unit::percent,
+            [](const Counters& c) { return per(c.local_accesses, c.instructions); }),
+};
+
+}  // namespace
+
+std::span<const BuiltInMetric> built_in_metrics() {
+  return table;
+}
+
+const BuiltInMetric* find_built_in(std::string_view name) {
+  const auto metrics = built_in_metrics();
+  return find_named(metrics, name);
+}
+
+std::vector<MetricInfo> all_metrics(const PluginInfo& plugin) {
+  std::vector<MetricInfo> metrics;
+  for (const BuiltInMetric& metric : table) {
+    if (metric.needs != Needs::program || plugin.program)
+      metrics.push_back({metric.name, metric.help, metric.unit});
+  }
+  metrics.insert(metrics.end(), plugin.metrics.begin(), plugin.metrics.end());
+  return metrics;
+}
+
+Unit unit_of_metric(const PluginInfo& plugin, std::string_view name) {
+  if (const BuiltInMetric* built_in = find_built_in(name)) return built_in->unit;
+  const MetricInfo* own = find_named(plugin.metrics, name);
+  return own != nullptr ? own->unit : Unit::none;
+}
+
+}  // namespace culab
