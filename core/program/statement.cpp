@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/kernel_file.hpp"
+
 namespace culab {
 namespace {
 
@@ -35,12 +37,41 @@ std::string bare_code(const Strings& source, int lines) {
   return text;
 }
 
+std::string without_last(const std::string& code, std::size_t letters) {
+  return trimmed(code.substr(0, code.size() - letters));
+}
+
+/// Empty if the code ends in something else.
+std::string last_word(const std::string& code) {
+  const auto all = identifiers_in(code);
+  return !all.empty() && code.ends_with(all.back().second) ? all.back().second : "";
+}
+
+/// Whether the bracket that ends the code closes the head of an if or a loop, and not a cast.
+bool ends_condition(const std::string& code) {
+  int depth = 0;
+  for (std::size_t at = code.size(); at-- > 0;) {
+    if (code[at] == ')') ++depth;
+    if (code[at] == '(' && --depth == 0)
+      return has({"if", "constexpr", "for", "while"}, last_word(trimmed(code.substr(0, at))));
+  }
+  return false;
+}
+
+/// Whether a brace after this code opens a block, and not an initializer.
+bool precedes_block(const std::string& code) {
+  if (code.ends_with('{')) return precedes_block(without_last(code, 1));
+  return code.empty() || contains(";}):", code.substr(code.size() - 1)) || code.ends_with("[&]") ||
+         has({"else", "do", "try", "const", "noexcept", "override", "mutable"}, last_word(code));
+}
+
 bool starts_statement(const std::string& code_before) {
   std::string before = trimmed(code_before);
-  if (before.ends_with("::")) before = trimmed(before.substr(0, before.size() - 2));
-  if (before.ends_with("void)")) return false;  // Its author has thought about it.
-  return before.empty() || contains(";{})", before.substr(before.size() - 1)) ||
-         before.ends_with("else");
+  if (before.ends_with("::")) before = without_last(before, 2);
+  if (before.ends_with(')')) return ends_condition(before);
+  if (before.ends_with('{')) return precedes_block(without_last(before, 1));
+  return before.empty() || before.ends_with(';') || before.ends_with('}') ||
+         last_word(before) == "else";
 }
 
 }  // namespace

@@ -39,11 +39,14 @@ TEST_CASE("a result is dropped if its call stands alone") {
   };
   for (const char* code :
        {"cudaFree(p);", "a = 1; // x =\r\n  ::cudaFree(p);\r", "if (p) cudaFree(p);",
-        "#if A == \\\n B\ncudaFree(p);", "else cudaFree(\np);", "f(); /* = */ cudaFree(p);",
-        "puts(\"\\\" //\"); cudaFree(p);"})
+        "for (f(); g(i);) cudaFree(p);", "void f() const {\ncudaFree(p);", "do { { cudaFree(p);",
+        "~Owner() { cudaFree(p); }", "#if A == \\\n B\ncudaFree(p);", "else cudaFree(\np);",
+        "f(); /* = */ cudaFree(p);", "puts(\"\\\" //\"); cudaFree(p);"})
     CHECK(drops(code) == true);
-  for (const char* code : {"CHECK(cudaFree(p));", "e =\n cudaFree(p);", "return cudaFree(p);",
-                           "(void)cudaFree(p);", "if (cudaFree(p)) cudaFree(q);"})
+  for (const char* code :
+       {"CHECK(cudaFree(p));", "e =\n cudaFree(p);", "return cudaFree(p);", "(void)cudaFree(p);",
+        "e = (int)cudaFree(p);", "cudaError_t e{cudaFree(p)};", "int e[] = {{cudaFree(p)}};",
+        "int e[1]{cudaFree(p)};", "return {cudaFree(p)};", "if (cudaFree(p)) cudaFree(q);"})
     CHECK(drops(code) == false);
   for (const char* code : {"RELEASE(p);", "cudaFree(q);\nv.clear();", "v.clear(); // cudaFree(p);"})
     CHECK_FALSE(drops(code).has_value());
