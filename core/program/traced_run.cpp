@@ -81,23 +81,29 @@ Watched trace_program(os::Command command, double limit, std::size_t most_spans,
 bool poison_matters(os::Command command, double limit, const Watched& plain,
                     const Watched& traced) {
   set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
-  set_variable(command, poison_variable, "1");
+  os::Command poisoned_command = command;
+  set_variable(poisoned_command, poison_variable, "1");
   const auto lines_of = [](const Watched& run) {
     return concat({run.timed_out ? "" : describe(run.exit)}, split(run.out + run.err, '\n'));
   };
-  const auto run_poisoned = [&] {
-    return lines_of(watch(command, limit, {.event = [](const Ring::Entry& /*ignored*/) {}}));
+  const auto run = [&](const os::Command& which) {
+    return lines_of(watch(which, limit, {.event = [](const Ring::Entry& /*ignored*/) {}}));
   };
 
-  const Strings again = lines_of(traced);
-  Strings steady = lines_of(plain);
-  std::erase_if(steady, [&](const std::string& line) { return !has(again, line); });
+  // The lines that are in every run without poison, and in none with it.
+  Strings lines = lines_of(plain);
+  const auto keep_those_in = [&](const Strings& others) {
+    std::erase_if(lines, [&](const std::string& line) { return !has(others, line); });
+  };
+  keep_those_in(lines_of(traced));
   // A line must go missing twice, or it may be one that varies seldom.
-  for (int run = 0; run < 2 && !steady.empty(); ++run) {
-    const Strings poisoned = run_poisoned();
-    std::erase_if(steady, [&](const std::string& line) { return has(poisoned, line); });
+  for (int count = 0; count < 2 && !lines.empty(); ++count) {
+    const Strings poisoned = run(poisoned_command);
+    std::erase_if(lines, [&](const std::string& line) { return has(poisoned, line); });
   }
-  return !steady.empty();
+  // It must then come back, or it may be one that changes slowly, such as the time of day.
+  if (!lines.empty()) keep_those_in(run(command));
+  return !lines.empty();
 }
 
 }  // namespace culab

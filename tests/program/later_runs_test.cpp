@@ -1,0 +1,30 @@
+// The runs that follow a program's first, on scripts that stand in for programs.
+
+#include "program/sanitize.hpp"
+#include "program/traced_run.hpp"
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+constexpr double limit = 20;
+
+os::Command script(const Sandbox& box, const std::string& text) {
+  return box.command({"sh", "-c", text});
+}
+
+}  // namespace
+
+TEST_CASE("poison is blamed for a line only if that comes back without it") {
+  const auto blamed_for = [](const std::string& text) {
+    const Sandbox box;
+    const os::Command command = script(box, text);
+    const Watched plain = watch(command, limit), traced = watch(command, limit);
+    return poison_matters(command, limit, plain, traced);
+  };
+  CHECK(blamed_for(std::string("echo sum $") + poison_variable));
+  CHECK_FALSE(blamed_for("echo steady"));
+  CHECK_FALSE(blamed_for("echo >>runs; echo clock $(( $(wc -l <runs) / 3 ))"));
+}
