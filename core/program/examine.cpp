@@ -134,12 +134,18 @@ void look_closer(const os::Command& command, const Watched& plain, const Program
   const double limit = plain.timed_out ? std::min(least_limit, experiment.timeout)
                                        : least_limit + tracing_slowdown * seconds;
   const std::size_t rows = experiment.cases * experiment.variants.size();
-  const Watched traced = trace_program(
+  const auto [traced, outcome] = trace_program(
       command, limit, std::max(least_spans, spans_for_experiment / rows), plain, observed);
 
-  const bool tracer_failed = !observed.trace && !observed.not_looked_for.empty();
-  if (!observed.trace && !tracer_failed) return;
-  if (plain.timed_out || (tracer_failed && !is_cuda)) {
+  if (outcome == Tracing::saw_no_cuda) {
+    // It may have stopped early for something that its first run left.
+    if (is_cuda || !end_alike(traced, plain))
+      observed.not_looked_for.emplace_back(
+          "Anything that it does with CUDA: its traced run, which was not its first, made no call "
+          "to CUDA.");
+    return;
+  }
+  if (plain.timed_out || (outcome == Tracing::failed && !is_cuda)) {
     observed.not_looked_for.push_back(
         fmt::format("{}: {}.", what_the_sanitizer_finds,
                     plain.timed_out ? "it did not finish" : "its kernels may be a library's"));

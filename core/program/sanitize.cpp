@@ -75,18 +75,22 @@ void sanitize_program(const os::Command& command, double seconds, const Experime
   if (passes.empty() && !observed.trace->kernels.empty())
     return leave_out(what_the_sanitizer_finds, "all its kernels are a library's.");
   const auto tool = find_sanitizer();
-  if (!tool && !passes.empty()) return leave_out(what_the_sanitizer_finds, sanitizer_not_found);
+  if (!tool && !passes.empty()) {
+    for (const Pass pass : passes) result.diagnoses.push_back({pass, {}, sanitizer_not_found});
+    return leave_out(what_the_sanitizer_finds, sanitizer_not_found);
+  }
 
   const bool faulted = observed.trace && observed.trace->fault;
   const bool cut = !experiment.thorough && !faulted && observed.trace &&
                    observed.trace->kernel_runs > most_launches;
   if (cut) seconds = std::min(seconds, time_of_last_watched(observed.trace->timeline));
-  const double limit = experiment.thorough ? std::max(least_limit, experiment.timeout)
-                                           : least_limit + usual_slowdown * seconds;
+  const double limit = std::max(least_limit + usual_slowdown * seconds,
+                                experiment.thorough ? experiment.timeout : 0);
   if (cut) {
     leave_out("Uninitialised reads, and bad accesses or races after the first 1,000 launches",
               "the sanitizer would take long. --thorough looks for them.");
     std::erase(passes, Pass::initcheck);  // It would miss the writes of later launches.
+    result.diagnoses.push_back({Pass::initcheck, {}, "It has too many launches. Add --thorough."});
   }
   for (const Pass pass : passes) {
     Strings options{"--target-processes=all", "--require-cuda-init=no"};

@@ -42,8 +42,8 @@ SourceLine find_failed_assert(const std::string& errors, const os::Path& folder)
 
 }  // namespace
 
-Watched trace_program(os::Command command, double limit, std::size_t most_spans,
-                      const Watched& plain, Observed& observed) {
+TracedProgram trace_program(os::Command command, double limit, std::size_t most_spans,
+                            const Watched& plain, Observed& observed) {
   set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
   set_variable(command, clocks_variable, "1");
   TraceReader reader(nanoseconds(os::now()), most_spans);
@@ -56,18 +56,16 @@ Watched trace_program(os::Command command, double limit, std::size_t most_spans,
 
   if (!reader.problem().empty()) {
     observed.not_looked_for.push_back(fmt::format("{}: {}.", what_tracing_finds, reader.problem()));
-    return traced;
+    return {traced, Tracing::failed};
   }
-  if (!reader.used_cuda()) return traced;
+  if (!reader.used_cuda()) return {traced, Tracing::saw_no_cuda};
   ProgramTrace& trace = observed.trace.emplace(reader.finish(nanoseconds(traced.end), printed));
   explain_errors(trace);
   if (trace.fault) trace.fault->assertion = find_failed_assert(traced.err, command.folder);
   if (!trace.unfinished.empty() && !trace.fault && !plain.timed_out && traced.lines > plain.lines)
     trace.lost_output = extra_lines(traced.out, plain.out);
 
-  const bool same_ending = traced.timed_out == plain.timed_out &&
-                           (plain.timed_out || describe(traced.exit) == describe(plain.exit));
-  if (!same_ending) {
+  if (!end_alike(traced, plain)) {
     trace.memory.clear();
     observed.not_looked_for.push_back(
         fmt::format("Leaks, and whatever comes after the trace's end: the traced run {}, unlike "
@@ -75,7 +73,7 @@ Watched trace_program(os::Command command, double limit, std::size_t most_spans,
                     traced.timed_out ? "was stopped after " + format_quantity(limit, Unit::seconds)
                                      : describe(traced.exit)));
   }
-  return traced;
+  return {traced, Tracing::done};
 }
 
 bool poison_matters(os::Command command, double limit, const Watched& plain,

@@ -46,6 +46,11 @@ class Events {
 
 }  // namespace
 
+bool end_alike(const Watched& left, const Watched& right) {
+  if (left.timed_out || right.timed_out) return left.timed_out == right.timed_out;
+  return left.exit.code == right.exit.code && left.exit.signal == right.exit.signal;
+}
+
 os::Path injected_library() {
   return os::installation() / "lib/culab/libculab-injected.so";
 }

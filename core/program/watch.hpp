@@ -22,6 +22,8 @@ struct Watched {
   std::uint64_t lines = 0;     // Of all its standard output, with a last one that is open.
 };
 
+bool end_alike(const Watched& left, const Watched& right);
+
 os::Path injected_library();
 
 /// May throw Interrupted, or std::system_error if the program cannot be started.

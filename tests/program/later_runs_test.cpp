@@ -28,3 +28,21 @@ TEST_CASE("poison is blamed for a line only if that comes back without it") {
   CHECK_FALSE(blamed_for("echo steady"));
   CHECK_FALSE(blamed_for("echo >>runs; echo clock $(( $(wc -l <runs) / 3 ))"));
 }
+
+TEST_CASE("a pass that is left out is recorded, so that nothing vouches for it") {
+  const Sandbox box;
+  box.write_program("sanitizer", "echo '========= ERROR SUMMARY: 0 errors' >\"$2\"");
+  const auto first_incomplete = [&](const char* tool, std::size_t launches) {
+    ::setenv("CULAB_SANITIZER", (box / tool).c_str(), 1);
+    Result result;
+    result.program =
+        Observed{.trace = ProgramTrace{.kernel_runs = launches, .kernels = {{.own = true}}}};
+    sanitize_program(script(box, ":"), 0, {}, result);
+    ::unsetenv("CULAB_SANITIZER");
+    const Diagnosis* incomplete = find_incomplete(result.diagnoses);
+    return incomplete != nullptr ? std::string(name_of(incomplete->pass)) : "none";
+  };
+  CHECK(first_incomplete("sanitizer", 1000) == "none");
+  CHECK(first_incomplete("sanitizer", 1001) == "initcheck");
+  CHECK(first_incomplete("absent", 1) == "memcheck");
+}
