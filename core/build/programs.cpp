@@ -172,8 +172,8 @@ bool is_program(const os::Path& path) {
   if (path.extension() == ".py") return true;
   const std::string text = os::read_file(path, is_source(path) ? std::string::npos : 1);
   if (path.extension() == ".cu")
-    return (has_main(text) || text.starts_with("\xFF\xFE")) && !contains(text, "culab/") &&
-           !contains(text, "CULAB_EXPERIMENT");
+    return (has_main(text) || text.starts_with("\xFF\xFE")) && !contains(text, "<culab/") &&
+           !contains(text, "\"culab/") && !contains(text, "CULAB_EXPERIMENT");
   // A config may start with a line that has culab run it.
   const bool script = text.starts_with("#!") && !contains(text.substr(0, text.find('\n')), "culab");
   return is_source(path) || script || text.starts_with("\177ELF");

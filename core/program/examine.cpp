@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "build/nvcc.hpp"
@@ -50,7 +51,8 @@ struct PlainRun {
 };
 
 /// The injected library only waits for a bad ending here.
-PlainRun run_plainly(const os::Command& command, const Step& step) {
+PlainRun run_plainly(const os::Command& command, const ProgramTask& task) {
+  const Step& step = task.step;
   PlainRun run;
   FigureReader out(step.program->metrics), err(step.program->metrics);
   Texts texts;
@@ -60,7 +62,7 @@ PlainRun run_plainly(const os::Command& command, const Step& step) {
     if (const auto* signal = std::get_if<event::Signal>(&entry.event)) last_stack = signal->stack;
     run.wanted_input |= std::holds_alternative<event::InputEnded>(entry.event);
   };
-  run.watched = watch(command, step.experiment.timeout,
+  run.watched = watch(command, task.for_profiler ? INFINITY : step.experiment.timeout,
                       {[&](std::string_view text) { out.add(text); },
                        [&](std::string_view text) { err.add(text); }, handle});
   run.figures = out.finish();
@@ -70,10 +72,11 @@ PlainRun run_plainly(const os::Command& command, const Step& step) {
 }
 
 /// The last stands for them all. They stop at the first that fails.
-std::vector<PlainRun> repeat_plainly(const os::Command& command, const Step& step, int count) {
-  std::vector<PlainRun> runs{run_plainly(command, step)};
+std::vector<PlainRun> repeat_plainly(const os::Command& command, const ProgramTask& task,
+                                     int count) {
+  std::vector<PlainRun> runs{run_plainly(command, task)};
   while (std::cmp_less(runs.size(), count) && runs.back().ended_well())
-    runs.push_back(run_plainly(command, step));
+    runs.push_back(run_plainly(command, task));
   return runs;
 }
 
@@ -165,9 +168,8 @@ void examine(const ProgramTask& task, const Executable& executable, Result& resu
   const Program& program = *task.step.program;
   const os::TemporaryFolder scratch;
   const os::Command command = command_for(task, executable, scratch.path());
-  const bool once = task.once || program.once, has_gpu = !task.gpu.cards.empty();
-  const auto runs =
-      repeat_plainly(command, task.step, once ? 1 : task.step.experiment.measure.repeats);
+  const bool once = task.for_profiler || program.once, has_gpu = !task.gpu.cards.empty();
+  const auto runs = repeat_plainly(command, task, once ? 1 : task.step.experiment.measure.repeats);
   take_ending(runs.back(), task, result);
 
   if (has_gpu && !once) {

@@ -12,7 +12,7 @@ struct ProgramTask {
   const std::string& variant;
   const Strings& environment;  // Chooses the card.
   const Probe& gpu;            // That card, or why there is none.
-  bool once = false;
+  bool for_profiler = false;   // It runs once, for as long as it takes.
 };
 
 /// May throw Interrupted.

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "build/programs.hpp"
 #include "model/json.hpp"
 #include "program/known_programs.hpp"
 #include "store/journal.hpp"
@@ -106,6 +107,18 @@ TEST_CASE("a program runs once if asked") {
   const Sandbox box;
   CHECK(box.run(script("echo ran >>runs", "measure: {repeats: 3}"), {"--once"}).code == 0);
   CHECK(box.read("runs") == "ran\n");
+}
+
+TEST_CASE("under a profiler a program has no time limit") {
+  CHECK(Sandbox().run(script("sleep 0.3", "timeout: 50ms"), {"--profile"}).code == 0);
+}
+
+TEST_CASE("a program may mention culab's folder") {
+  const Sandbox box;
+  box.write("a.cu", "// Kept in ~/culab/demo\nint main() {}\n");
+  box.write("b.cu", "#include <culab/plugin.cuh>\n// It has no main() of its own.\n");
+  CHECK(is_program(box / "a.cu"));
+  CHECK_FALSE(is_program(box / "b.cu"));
 }
 
 TEST_CASE("a source from Visual Studio compiles and one that needs Windows says so") {
