@@ -36,16 +36,30 @@ std::string text_of(const os::Path& file) {
   return text;
 }
 
-/// Whatever condition they stand under, since other values may choose other headers.
+/// Whatever condition they stand under, since other values may choose other headers. A name that
+/// is defined as a macro counts too, for `#include TILES`.
 Strings includes_in(const std::string& text) {
   Strings names;
   for (const std::string& line : split(text, '\n')) {
-    const std::size_t word = line.find("include", line.find('#'));
+    const std::size_t sign = line.find('#');
+    const std::size_t word = std::min(line.find("include", sign), line.find("define", sign));
     const std::size_t start = line.find_first_of("\"<", word);
     if (start == std::string::npos) continue;
     names.push_back(line.substr(start + 1, line.find_first_of("\">", start + 1) - start - 1));
   }
   return names;
+}
+
+/// The headers that flags put before the kernel's file.
+Strings pre_includes_in(const Strings& flags) {
+  Strings lists;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const std::string name = flags[i].substr(0, flags[i].find('='));
+    if (name != "-include" && name != "--pre-include") continue;
+    if (name != flags[i]) lists.push_back(flags[i].substr(name.size() + 1));
+    if (name == flags[i] && i + 1 < flags.size()) lists.push_back(flags[i + 1]);
+  }
+  return split(join(lists, ","), ',');
 }
 
 std::optional<os::Path> find_in(const std::vector<os::Path>& folders, const std::string& name) {
@@ -59,15 +73,20 @@ std::optional<os::Path> find_in(const std::vector<os::Path>& folders, const std:
 }  // namespace
 
 Strings files_of(const KernelSources& sources) {
-  std::vector<os::Path> folders = include_folders(sources);
-  folders.emplace(folders.begin());  // That of the file that includes.
+  const std::vector<os::Path> folders = include_folders(sources);
   Strings files = sources.paths;
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    folders[0] = os::Path(files[i]).parent_path();
-    for (const std::string& name : includes_in(text_of(files[i]))) {
-      const auto header = find_in(folders, name);
+  const auto add = [&](const Strings& names, const os::Path& first_folder) {
+    std::vector<os::Path> all{first_folder};
+    all.insert(all.end(), folders.begin(), folders.end());
+    for (const std::string& name : names) {
+      const auto header = find_in(all, name);
       if (header && !has(files, header->string())) files.push_back(*header);
     }
+  };
+  add(pre_includes_in(sources.flags), sources.folder);
+  for (std::size_t next = 0; next < files.size();) {  // The list grows on the way.
+    const os::Path file = files[next++];
+    add(includes_in(text_of(file)), file.parent_path());
   }
   return files;
 }

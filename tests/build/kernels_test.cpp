@@ -89,3 +89,15 @@ TEST_CASE("a built plugin's kernels are found beside its sources, in Kernel Tune
   CHECK_CONTAINS(box.culab({"run", "./tunable.so"}).text,
                  "kernels.cuh, which is missing; put it in");
 }
+
+TEST_CASE("a header that a macro or a flag brings in is among a kernel's files") {
+  const Sandbox box;
+  box.write("k.cuh", "#define TILES \"tiles.h\"\n#include TILES\n");
+  for (const char* header : {"tiles.h", "first.h", "second.h", "unused.h"}) box.write(header, "");
+  const KernelSources sources =
+      find_kernel_sources({.kernels = {{"k.cuh", "k"}}}, {box / ""},
+                          {"-include", "first.h", "--pre-include=second.h"}, box / "");
+  Strings names;
+  for (const os::Path file : files_of(sources)) names.push_back(file.filename());
+  CHECK(names == Strings{"k.cuh", "first.h", "second.h", "tiles.h"});
+}
