@@ -149,50 +149,57 @@ std::vector<Params> Tuner::choose_finalists() const {
   return chosen;
 }
 
+/// One set of values in the race.
+struct Tuner::Entrant {
+  Params values;
+  bool finalist = true;  // The case's own values run for the gain, even from outside the space.
+  BuiltKernels kernels;
+  std::vector<Interval> times;
+  Result last;
+};
+
+void Tuner::record_untuned(const Entrant& own, const Entrant& leader) {
+  if (is_same_work(own.last.work, leader.last.work)) {
+    tuning_.untuned = combine(own.times);
+  } else {
+    tuning_.no_gain = "does other work";
+  }
+}
+
 std::optional<Census> Tuner::race() {
-  struct Runner {
-    Params values;
-    bool finalist = true;  // The case's own values run for the gain, even from outside the space.
-    BuiltKernels kernels;
-    std::vector<Interval> times;
-    Result last;
-  };
-  std::vector<Runner> runners;
-  for (const Params& values : choose_finalists()) runners.push_back({values});
+  std::vector<Entrant> entrants;
+  for (const Params& values : choose_finalists()) entrants.push_back({values});
   tuning_.finalists.clear();
-  if (runners.empty()) return std::nullopt;
+  if (entrants.empty()) return std::nullopt;
   const auto own = std::ranges::find(tuning_.trials, own_values_, &Trial::values);
   const bool own_failed = own != tuning_.trials.end() && !passed(own->end);
   if (own_failed) tuning_.no_gain = verb_for(own->end, 1);
-  if (!own_failed && std::ranges::count(runners, own_values_, &Runner::values) == 0)
-    runners.push_back({own_values_, own != tuning_.trials.end()});
-  for (Runner& runner : runners) runner.kernels = trials_.build(runner.values);
+  if (!own_failed && std::ranges::count(entrants, own_values_, &Entrant::values) == 0)
+    entrants.push_back({own_values_, own != tuning_.trials.end()});
+  for (Entrant& entrant : entrants) entrant.kernels = trials_.build(entrant.values);
 
   show_(fmt::format("racing the best of {};", tune_.variant));
   const auto quiet = trials_.keep_quiet();
   for (int round = 0; round < rounds; ++round) {
-    std::erase_if(runners, [&](Runner& runner) {
-      const Result result = trials_.run(runner.values, runner.kernels, 0);
-      if (!result.seconds) disqualify(runner.values, result);
-      runner.times.push_back(result.seconds.value_or(Interval{}));
-      runner.last = result;
+    std::erase_if(entrants, [&](Entrant& entrant) {
+      const Result result = trials_.run(entrant.values, entrant.kernels, 0);
+      if (!result.seconds) disqualify(entrant.values, result);
+      entrant.times.push_back(result.seconds.value_or(Interval{}));
+      entrant.last = result;
       return !result.seconds;
     });
   }
 
-  std::ranges::sort(runners, {}, [&](const Runner& runner) {
-    return combine(runner.times).estimate * (runner.values == own_values_ ? own_advantage : 1);
+  std::ranges::sort(entrants, {}, [&](const Entrant& entrant) {
+    return combine(entrant.times).estimate * (entrant.values == own_values_ ? own_advantage : 1);
   });
-  for (const Runner& runner : runners) {
-    if (runner.finalist) tuning_.finalists.push_back({runner.values, combine(runner.times)});
-    if (runner.values != own_values_) continue;
-    if (is_same_work(runner.last.work, runners[0].last.work)) {
-      tuning_.untuned = combine(runner.times);
-    } else {
-      tuning_.no_gain = "does other work";
-    }
+  const auto leader = std::ranges::find_if(entrants, &Entrant::finalist);
+  if (leader == entrants.end()) return std::nullopt;
+  for (const Entrant& entrant : entrants) {
+    if (entrant.finalist) tuning_.finalists.push_back({entrant.values, combine(entrant.times)});
+    if (entrant.values == own_values_) record_untuned(entrant, *leader);
   }
-  return runners.empty() ? std::nullopt : runners[0].last.timing.value_or(Timing{}).census;
+  return leader->last.timing.value_or(Timing{}).census;
 }
 
 Result Tuner::confirm_winner(const std::function<Result(const Params&)>& measure) {

@@ -27,6 +27,9 @@ class Tuner {
   [[nodiscard]] std::optional<Result> best_so_far() const;
 
  private:
+  struct Entrant;
+
+  void record_untuned(const Entrant& own, const Entrant& leader);
   void try_candidate(const Params& values, const BuiltKernels& kernels);
   void show_progress(std::size_t planned, std::size_t earlier) const;
   void disqualify(const Params& values, const Result& result);

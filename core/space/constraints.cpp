@@ -105,12 +105,16 @@ std::string with_plain_numbers(const std::string& text,
   return plain;
 }
 
+bool any_is_nan(const double* values, int count) {
+  return std::any_of(values, values + count, [](double value) { return std::isnan(value); });
+}
+
 double least(const double* values, int count) {
-  return *std::min_element(values, values + count);
+  return any_is_nan(values, count) ? NAN : *std::min_element(values, values + count);
 }
 
 double most(const double* values, int count) {
-  return *std::max_element(values, values + count);
+  return any_is_nan(values, count) ? NAN : *std::max_element(values, values + count);
 }
 
 }  // namespace

@@ -70,7 +70,8 @@ TEST_CASE("conditions are integer expressions, in the spelling of C or of Python
     INFO(text);
     CHECK(holds(text));
   }
-  for (const char* text : {"n / 0 < 1", "n % 0 != 0", "!(n / 0)", "n < y || y > n && 1", "0"}) {
+  for (const char* text : {"n / 0 < 1", "n % 0 != 0", "!(n / 0)", "max(1, n / 0) >= 1",
+                           "min(1, n / 0) <= 1", "n < y || y > n && 1", "0"}) {
     INFO(text);
     CHECK_FALSE(holds(text));
   }
