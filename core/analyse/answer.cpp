@@ -64,8 +64,7 @@ std::string doubt_on(const Result& result, bool wins) {
 
 std::string in_words(const Interval& speedup) {
   const double factor = std::max(speedup.estimate, 1 / speedup.estimate);
-  const bool level = (speedup.low <= 1 && speedup.high >= 1) || factor < 1.005;
-  if (level) return factor < 1.05 ? "as fast" : "not clearly faster or slower";
+  if (is_level(speedup)) return factor < 1.05 ? "as fast" : "not clearly faster or slower";
   return format_quantity(factor, Unit::times) + (speedup.estimate > 1 ? " faster" : " slower");
 }
 

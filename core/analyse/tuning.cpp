@@ -10,12 +10,6 @@ namespace culab {
 namespace {
 
 constexpr std::size_t most_named = 3;
-constexpr double least_difference = 1.005;
-
-bool is_level(const Interval& ratio) {
-  return (ratio.low <= 1 && ratio.high >= 1) ||
-         std::max(ratio.estimate, 1 / ratio.estimate) < least_difference;
-}
 
 std::string describe_gain(const Result& result, const Tuning& tuning, const Style& style) {
   if (includes(result.params, result.tuned)) return ", as it was before";

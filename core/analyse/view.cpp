@@ -66,6 +66,12 @@ std::optional<Interval> speedup_over(const Result* baseline, const Result& resul
   return baseline == &result ? Interval{1, 1, 1} : ratio(*baseline->seconds, *result.seconds);
 }
 
+bool is_level(const Interval& ratio) {
+  constexpr double least_difference = 1.005;
+  return (ratio.low <= 1 && ratio.high >= 1) ||
+         std::max(ratio.estimate, 1 / ratio.estimate) < least_difference;
+}
+
 const char* leading_rate(const Work& work) {
   return is_mostly_arithmetic(work) ? metric::flops : metric::bandwidth;
 }

@@ -97,7 +97,7 @@ Compiled compile_as_written(const CompileRequest& request) {
   }
 }
 
-struct Job {
+struct ProgramBuild {
   std::string variant;
   os::Path file;
   Strings definitions;
@@ -105,7 +105,7 @@ struct Job {
   Compiled compiled;
 };
 
-void prepare(Job& job, const Program& program, const std::vector<int>& cards) {
+void prepare(ProgramBuild& job, const Program& program, const std::vector<int>& cards) {
   if (!is_source(job.file)) {
     job.executable = {.command = command_for(job.file), .stamp = os::file_stamp(job.file)};
     job.compiled.digest = digest(os::read_file(job.file));
@@ -131,10 +131,10 @@ void prepare(Job& job, const Program& program, const std::vector<int>& cards) {
                     .warnings = job.compiled.warnings};
 }
 
-BuildInfo describe_build(const std::vector<Job>& jobs) {
+BuildInfo describe_build(const std::vector<ProgramBuild>& jobs) {
   BuildInfo build;
   std::string digests, source_digests;
-  for (const Job& job : jobs) {
+  for (const ProgramBuild& job : jobs) {
     digests += job.compiled.digest;
     source_digests += job.compiled.source_digest;
     if (!build.flags.empty()) continue;
@@ -148,12 +148,12 @@ BuildInfo describe_build(const std::vector<Job>& jobs) {
   return build;
 }
 
-Strings find_sources(const Step& step, const std::vector<Job>& jobs) {
+Strings find_sources(const Step& step, const std::vector<ProgramBuild>& jobs) {
   Strings files;
   const auto add = [&](const std::string& file) {
     if (!has(files, file)) files.push_back(file);
   };
-  for (const Job& job : jobs) std::ranges::for_each(job.compiled.sources, add);
+  for (const ProgramBuild& job : jobs) std::ranges::for_each(job.compiled.sources, add);
   const Program& program = *step.program;
   for (std::size_t i = 0; i < step.experiment.cases && !program.input_file.empty(); ++i) {
     const os::Path input =
@@ -185,7 +185,7 @@ void build_programs(Step& step, const os::Path& folder, Catalog& catalog) {
   const std::set<Strings> definitions = find_definitions(step);
   const bool has_build = !(program.flags.empty() && program.libraries.empty() &&
                            program.sources.empty() && program.defines.empty());
-  std::vector<Job> jobs;
+  std::vector<ProgramBuild> jobs;
   std::vector<int> cards;
   for (std::size_t i = 0; i < program.files.size(); ++i) {
     const std::string& variant = step.plugin.info.variants[i].name;
@@ -199,8 +199,8 @@ void build_programs(Step& step, const os::Path& folder, Catalog& catalog) {
   }
   os::on_all_cores(jobs.size(), [&](std::size_t i) { prepare(jobs[i], program, cards); });
 
-  for (const Job& job : jobs) {
-    const auto is_built_twin = [&](const Job& other) {
+  for (const ProgramBuild& job : jobs) {
+    const auto is_built_twin = [&](const ProgramBuild& other) {
       return other.variant == job.variant && other.executable.failure.empty();
     };
     if (std::ranges::none_of(jobs, is_built_twin)) throw UsageError(job.executable.failure);

@@ -16,6 +16,7 @@ struct Outcome {
 /// One exchange with a worker.
 struct Attempt : Outcome {
   std::set<std::string> started;  // The variants that began to run.
+  bool reused_worker = false;     // The worker had run other jobs before.
   bool traced = false;
   bool survived = false;
   double leaked = 0;

@@ -32,12 +32,24 @@ Attempt refuse_replaced(const Step& step, const Job& job) {
   return attempt;
 }
 
+/// A crash may be the work of whatever ran before it in that process.
+std::vector<Result> take_doubtful_crashes(Attempt& attempt) {
+  std::vector<Result> doubtful;
+  std::erase_if(attempt.results, [&](const Result& result) {
+    const bool ran_alone = attempt.started.empty() || attempt.started == std::set{result.variant};
+    if (result.status != Status::crashed || (ran_alone && !attempt.reused_worker)) return false;
+    doubtful.push_back(result);
+    return true;
+  });
+  return doubtful;
+}
+
 }  // namespace
 
-Attempt Supervisor::attempt(const Step& step, const Job& job, bool& was_used) {
+Attempt Supervisor::attempt(const Step& step, const Job& job) {
   const bool spoilt = traced_ && job.mode != Mode::measure;
   if (plugin_ != step.plugin.path || step.plugin.info.fresh_process || spoilt) stop_worker();
-  was_used = worker_ != nullptr;
+  const bool reused = worker_ != nullptr;
   if (replaced(step.plugin)) return refuse_replaced(step, job);
   if (!worker_) {
     worker_ = std::make_unique<WorkerProcess>(Strings{"serve", step.plugin.path},
@@ -49,6 +61,7 @@ Attempt Supervisor::attempt(const Step& step, const Job& job, bool& was_used) {
   Attempt attempt =
       attempt_job(*worker_, job, bare ? INFINITY : step.experiment.timeout, listener_);
   if (bare) worker_->let_finish(INFINITY);
+  attempt.reused_worker = reused;
   traced_ = attempt.traced;
   if (!attempt.survived || bare) stop_worker();
   return !attempt.survived && replaced(step.plugin) ? refuse_replaced(step, job) : attempt;
@@ -115,12 +128,13 @@ Outcome Supervisor::isolate(const Step& step, Job job, const std::string& damage
   return outcome;
 }
 
+/// Retries call this again. That ends, since each has a fresh worker or fewer variants, and what
+/// one variant does in a fresh worker is final.
 Outcome Supervisor::run(const Step& step, Job job) {
   Outcome outcome;
   while (!job.variants.empty()) {
-    bool was_used = false;
-    Attempt last = attempt(step, job, was_used);
-    if (was_used && last.leaked > 0) {
+    Attempt last = attempt(step, job);
+    if (last.reused_worker && last.leaked > 0) {
       append(outcome, retry_after_leak(step, job, last));
       break;
     }
@@ -129,14 +143,7 @@ Outcome Supervisor::run(const Step& step, Job job) {
              std::ranges::count(last.results, variant, &Result::variant) > 0;
     });
 
-    // A crash may be the work of whatever ran before it in that process.
-    std::vector<Result> suspects;
-    std::erase_if(last.results, [&](const Result& result) {
-      const bool ran_alone = last.started.size() == last.started.count(result.variant);
-      if (result.status != Status::crashed || (!was_used && ran_alone)) return false;
-      suspects.push_back(result);
-      return true;
-    });
+    const std::vector<Result> suspects = take_doubtful_crashes(last);
     if (last.started.empty() && !suspects.empty()) {
       append(outcome, retry(step, job, suspects));
     } else {

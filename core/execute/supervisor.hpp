@@ -22,7 +22,7 @@ class Supervisor {
   [[nodiscard]] const Strings& environment() const { return environment_; }
 
  private:
-  Attempt attempt(const Step& step, const Job& job, bool& was_used);
+  Attempt attempt(const Step& step, const Job& job);
   Outcome retry(const Step& step, Job job, const std::vector<Result>& crashes);
   Outcome retry_after_leak(const Step& step, const Job& job, const Attempt& failed);
   Outcome isolate(const Step& step, Job job, const std::string& damage);

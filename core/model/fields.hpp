@@ -136,7 +136,8 @@ CULAB_FIELDS(Result) {
   MAYBE(card); MAYBE(timing); MAYBE(work); MAYBE(memory_fault); MAYBE(postponed); MAYBE(notes);
   MAYBE(tables); MAYBE(series); MAYBE(output); MAYBE(diagnoses); MAYBE(expected); MAYBE(limit);
   MAYBE(warnings); MAYBE(findings); MAYBE(reference); MAYBE(checked_runs); MAYBE(checks);
-  MAYBE(suspicion); MAYBE(program); MAYBE(profiles); MAYBE(unexplained); MAYBE(cause);
+  MAYBE(suspicion);
+  MAYBE(ignores_inputs); MAYBE(program); MAYBE(profiles); MAYBE(unexplained); MAYBE(cause);
   MAYBE(tuned); MAYBE(tuning);
 }
 CULAB_FIELDS(Measure) {

@@ -13,7 +13,7 @@ enum class Mode : std::uint8_t {
   measure,   // Verify, take a census under the tracer, and time what tracing does not disturb.
   untraced,  // Verify and time, in a process that never traced.
   verify,    // Only verify, starting with another poison.
-  decoy,     // Run each first on made-up inputs, and call it verified if it is right even so.
+  decoy,     // Run each first on made-up inputs, and tell whether it is right even so.
   bare,      // Run each once with no guards, poison or timing, for another tool to watch.
   explain,   // The same, and then run each again for its counters.
 };

@@ -209,7 +209,8 @@ struct Result {
   std::string variant;
   Status status = Status::ok;
   bool verified = false;
-  bool reference = false;  // Its output is what the other variants were compared with.
+  bool reference = false;       // Its output is what the other variants were compared with.
+  bool ignores_inputs = false;  // Only from a decoy job: it was right on made-up inputs.
   std::size_t checked_runs = 0;
   std::vector<Check> checks;
   std::string message;

@@ -11,7 +11,7 @@ void confirm_suspicion(Supervisor& supervisor, const Step& step, const Job& job,
   const Result decoy =
       supervisor.run(step, job_for_one(job, result.variant, Mode::decoy)).results.at(0);
   supervisor.stop_worker();
-  if (decoy.verified || decoy.status == Status::skipped) return;
+  if (decoy.ignores_inputs || decoy.status == Status::skipped) return;
 
   result.findings.push_back(*finding);
   if (finding->severity == Severity::error) mark_failed(result, Status::wrong, finding->message);

@@ -25,6 +25,14 @@ std::optional<Task> deferred_part(Task task, const Outcome& outcome) {
   return task;
 }
 
+std::map<std::string, Census> censuses_of(const Outcome& outcome) {
+  std::map<std::string, Census> all = outcome.deferred;
+  for (const Result& result : outcome.results) {
+    if (result.timing && result.timing->census) all[result.variant] = *result.timing->census;
+  }
+  return all;
+}
+
 }  // namespace
 
 Lane::Lane(const Strings& environment, Journal& journal, KernelBuilder& builder,
@@ -85,11 +93,6 @@ std::optional<Task> Lane::tune(const Task& task, const Tune& asked) {
   Tuner tuner(task,
               {task, asked.variant, supervisor_, builder_, architecture_for(task.step->plugin)},
               journal_, [&](const std::string& progress) { show_(task, progress); });
-  const auto journal_row = [&](Result row) {
-    label(task, row);
-    remove_home(row);
-    journal_.add(std::vector{std::move(row)});
-  };
   try {
     tuner.search();
     Task others = task, alone = task;
@@ -98,20 +101,16 @@ std::optional<Task> Lane::tune(const Task& task, const Tune& asked) {
     Outcome outcome = others.job.variants.empty() ? Outcome{} : measure(others);
 
     alone.job.variants = {asked.variant};
-    alone.job.census = outcome.deferred;
-    for (const Result& result : outcome.results) {
-      if (result.timing && result.timing->census)
-        alone.job.census[result.variant] = *result.timing->census;
-    }
+    alone.job.census = censuses_of(outcome);
     journal_.add(std::move(outcome.results));
-    journal_row(
-        tuner.confirm_winner([&](const Params& values) { return measure_with(alone, values); }));
+    journal_row(task, tuner.confirm_winner(
+                          [&](const Params& values) { return measure_with(alone, values); }));
     return deferred_part(others, outcome);
   } catch (const os::Interrupted&) {
-    if (const auto row = tuner.best_so_far()) journal_row(*row);
+    if (const auto row = tuner.best_so_far()) journal_row(task, *row);
     throw;
   } catch (const Postponed& postponed) {
-    journal_row(postponed.result);
+    journal_row(task, postponed.result);
     return std::nullopt;
   }
 }
@@ -132,13 +131,16 @@ void Lane::run_programs(const Task& task) {
   }
   for (const std::string& variant : task.job.variants) {
     show_(task, variant);
-    Result result =
-        examine_program({*task.step, task.job.params, variant, supervisor_.environment(), *gpu_,
-                         task.job.mode == Mode::bare});
-    label(task, result);
-    remove_home(result);
-    journal_.add(std::vector{std::move(result)});
+    journal_row(task,
+                examine_program({*task.step, task.job.params, variant, supervisor_.environment(),
+                                 *gpu_, task.job.mode == Mode::bare}));
   }
+}
+
+void Lane::journal_row(const Task& task, Result row) {
+  label(task, row);
+  remove_home(row);
+  journal_.add(std::vector{std::move(row)});
 }
 
 void Lane::label(const Task& task, Result& result) const {

@@ -27,6 +27,7 @@ class Lane {
   Result measure_with(Task task, const Params& values);
   void run_programs(const Task& task);
   void complete(const Task& task, Result& result);
+  void journal_row(const Task& task, Result row);
   void label(const Task& task, Result& result) const;
 
   Journal& journal_;

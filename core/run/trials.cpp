@@ -5,6 +5,7 @@
 #include <deque>
 #include <future>
 
+#include "analyse/findings.hpp"
 #include "base/signals.hpp"
 #include "base/system.hpp"
 
@@ -92,11 +93,11 @@ void Trials::for_each_built(const std::vector<Params>& candidates, const Use& us
   compiling.get();
 }
 
-Result Trials::run(const Params& values, const BuiltKernels& kernels, double limit) {
+Result Trials::run(const Params& values, const BuiltKernels& kernels, double drop_above) {
   Job job = job_;
   job.params = with_values(job.params, values);
   job.kernels = kernels;
-  job.trial = limit;
+  job.trial = drop_above;
   // The case's own values may be very slow, and still give the gain.
   const bool patient = longest_ == 0 || includes(job_.params, values);
   const double patience = std::max(least_patience, patience_factor * longest_);
@@ -107,7 +108,7 @@ Result Trials::run(const Params& values, const BuiltKernels& kernels, double lim
     // Tracing would disturb it, and so most likely its like too.
     job_.mode = Mode::untraced;
     job_.census = outcome.deferred;
-    return run(values, kernels, limit);
+    return run(values, kernels, drop_above);
   }
 
   Result& result = outcome.results.at(0);
@@ -120,9 +121,6 @@ Result Trials::run(const Params& values, const BuiltKernels& kernels, double lim
 }
 
 TrialEnd end_of(const Result& result) {
-  const auto found = [&](FindingKind kind) {
-    return std::ranges::count(result.findings, kind, &Finding::kind) > 0;
-  };
   switch (result.status) {
     case Status::ok: return result.seconds ? TrialEnd::timed : TrialEnd::error;
     case Status::wrong: return TrialEnd::wrong;
@@ -131,8 +129,9 @@ TrialEnd end_of(const Result& result) {
     case Status::skipped: return TrialEnd::skipped;
     case Status::error: break;
   }
-  if (found(FindingKind::not_compiled)) return TrialEnd::not_compiled;
-  return found(FindingKind::launch_refused) ? TrialEnd::not_launched : TrialEnd::error;
+  if (has_finding(result, FindingKind::not_compiled)) return TrialEnd::not_compiled;
+  return has_finding(result, FindingKind::launch_refused) ? TrialEnd::not_launched
+                                                          : TrialEnd::error;
 }
 
 }  // namespace culab

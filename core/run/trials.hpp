@@ -32,8 +32,9 @@ class Trials {
   /// No lane compiles while this is held.
   [[nodiscard]] auto keep_quiet() { return builder_.keep_quiet(); }
 
-  /// It gets only two timed runs if they take more than `limit` seconds, unless that is 0.
-  Result run(const Params& values, const BuiltKernels& kernels, double limit);
+  /// It gets only two timed runs if they take more than `drop_above` seconds, unless that is 0.
+  /// Once a candidate needs a worker that never traced, all later ones get that and its timer.
+  Result run(const Params& values, const BuiltKernels& kernels, double drop_above);
 
  private:
   Step step_;  // With the time limit of a trial.

@@ -62,14 +62,14 @@ double Tuner::elapsed() const {
 }
 
 void Tuner::try_candidate(const Params& values, const BuiltKernels& kernels) {
-  const double limit = drop_margin * best_;
-  const Result result = trials_.run(values, kernels, limit);
+  const double drop_above = drop_margin * best_;
+  const Result result = trials_.run(values, kernels, drop_above);
   Trial trial{values, end_of(result), result.seconds.value_or(Interval{}).estimate};
   if (!passed(trial.end)) {
     trial.message = message_of(result);
   } else if (best_ == 0 || trial.seconds < best_) {
     best_ = trial.seconds;
-  } else if (trial.seconds > limit) {
+  } else if (trial.seconds > drop_above) {
     trial.end = TrialEnd::dropped;
   }
   trial.at = std::round(elapsed() * 1000) / 1000;

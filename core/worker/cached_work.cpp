@@ -64,7 +64,7 @@ void look_for_cached_work(Session& session, VariantState& variant) {
     return;
   }
   const auto finding = judge_first_run(variant);
-  if (gives_expected_values(session, variant)) return;  // A decoy would have nothing to match.
+  if (session.is_reference(variant)) return;  // A decoy would have nothing to match.
   if (finding && session.workspace.has_inputs() && ignores_inputs(session, variant))
     variant.result.suspicion = *finding;
 }

@@ -47,8 +47,8 @@ void run_reference(Session& session, VariantState& reference, bool tracing) {
     run_first(session, reference, tracing);
     if (reference.verifier->checked_runs() < 2) run_again(session, reference);
   });
-  const bool tried_again = session.worker.ruined && !reference.helper;
-  if (passed || tried_again || !is_failure(reference.result.status)) return;
+  const bool will_be_retried = session.worker.ruined && !reference.helper;
+  if (passed || will_be_retried || !is_failure(reference.result.status)) return;
   for (VariantState* other : others) {
     session.fail_blamelessly(*other, fmt::format("Its reference '{}' failed. {}", reference.name(),
                                                  reference.result.message));
@@ -58,7 +58,7 @@ void run_reference(Session& session, VariantState& reference, bool tracing) {
 void run_references(Session& session, bool tracing) {
   for (VariantState* variant : session.active_variants()) {
     if (variant->helper) variant->body.timed = 0;
-    if (gives_expected_values(session, *variant)) run_reference(session, *variant, tracing);
+    if (session.is_reference(*variant)) run_reference(session, *variant, tracing);
     variant->dropped = variant->dropped || variant->helper;
   }
 }
@@ -104,7 +104,7 @@ void defer_to_untraced_worker(Session& session) {
 
 void run_bare(Session& session) {
   for (VariantState* variant : session.active_variants())
-    session.attempt(*variant, [&] { run_first(session, *variant, false); });
+    session.attempt(*variant, [&] { run_unchecked(session, *variant); });
 }
 
 void verify_and_time(Session& session) {

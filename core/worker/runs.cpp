@@ -122,39 +122,39 @@ Census take_variant_census(Session& session, VariantState& variant) {
   return census;
 }
 
+void begin_first_run(Session& session, VariantState& variant) {
+  if (variant.body.run == nullptr)
+    throw Failure(Status::skipped, "The plugin does not offer this variant in this case.");
+  variant.result.work = work_of(session, variant.body);
+  session.later_run = false;
+  session.worker.channel.announce({variant.name(), true});  // What fails from here on is its own.
+}
+
 }  // namespace
 
 bool is_slow(const Session& session, double seconds) {
   return seconds > std::max(least_slow, session.job.measure.max_time);
 }
 
-bool gives_expected_values(const Session& session, const VariantState& variant) {
-  const auto its_own = [&](const auto& entry) { return entry.second.variant == variant.name(); };
-  return !variant.name().empty() && std::ranges::any_of(session.workspace.expected, its_own);
+void run_unchecked(Session& session, VariantState& variant) {
+  begin_first_run(session, variant);
+  const bool device = variant.side == Side::device;
+  session.workspace.restore_in_place(variant.side);
+  if (device) synchronize();
+  const ProfilerRange range(variant.name());
+  session.run_body(variant, device ? session.worker.gpu().stream() : nullptr);
+  if (device) synchronize();
 }
 
 void run_first(Session& session, VariantState& variant, bool tracing) {
-  if (variant.body.run == nullptr)
-    throw Failure(Status::skipped, "The plugin does not offer this variant in this case.");
-  variant.result.work = work_of(session, variant.body);
-  session.later_run = false;
-  session.worker.channel.announce({variant.name(), true});
-  const bool device = variant.side == Side::device;
-  if (is_unchecked(session.job.mode)) {
-    session.workspace.restore_in_place(variant.side);
-    if (device) synchronize();
-    const ProfilerRange range(variant.name());
-    session.run_body(variant, device ? session.worker.gpu().stream() : nullptr);
-    if (device) synchronize();
-    return;
-  }
-
+  begin_first_run(session, variant);
   Verifier& verifier = variant.verifier.emplace(session.workspace, duty_of(session, variant));
-  if (session.job.mode == Mode::decoy && !gives_expected_values(session, variant)) {
-    variant.result.verified = verifier.first_run_ignores_inputs(checked_run(session, variant, {}));
+  if (session.job.mode == Mode::decoy && !session.is_reference(variant)) {
+    variant.result.ignores_inputs =
+        verifier.first_run_ignores_inputs(checked_run(session, variant, {}));
     return variant.verifier.reset();
   }
-  const bool traced = tracing && device && variant.body.timed != 0;
+  const bool traced = tracing && variant.side == Side::device && variant.body.timed != 0;
   const Conditions conditions{traced ? Timer::kernel : Timer::wall};
   verifier.check_first_run(checked_run(session, variant, {conditions}, &variant.first_run_seconds),
                            session.job.mode == Mode::verify ? Poison::high : Poison::nan);

@@ -1,11 +1,12 @@
-// Runs of a variant that are checked, not timed.
+// Runs of a variant that are not timed.
 #pragma once
 
 #include "worker/session.hpp"
 
 namespace culab {
 
-bool gives_expected_values(const Session& session, const VariantState& variant);
+/// Once, with no guards or poison, for another tool to watch.
+void run_unchecked(Session& session, VariantState& variant);
 
 /// Also takes the census of a timed variant on the GPU, if `tracing`, which can take more runs.
 void run_first(Session& session, VariantState& variant, bool tracing);

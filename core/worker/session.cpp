@@ -81,10 +81,8 @@ bool Session::can_serve(const Job& next) const {
 
 bool Session::move_to_next_trial() {
   const VariantState& tried = all_.front();
-  const bool gave_expected_values = std::ranges::any_of(
-      workspace.expected, [&](const auto& entry) { return entry.second.variant == tried.name(); });
   const bool lacked_memory = tried.result.status == Status::skipped && may_lack_memory_;
-  if (worker.ruined || !tried.verifier || gave_expected_values || lacked_memory ||
+  if (worker.ruined || !tried.verifier || is_reference(tried) || lacked_memory ||
       !end_.census.empty())
     return false;
 
@@ -133,6 +131,11 @@ std::vector<VariantState*> Session::active_variants() {
     if (!variant.dropped && !worker.ruined) active.push_back(&variant);
   }
   return active;
+}
+
+bool Session::is_reference(const VariantState& variant) const {
+  const auto its_own = [&](const auto& entry) { return entry.second.variant == variant.name(); };
+  return !variant.name().empty() && std::ranges::any_of(workspace.expected, its_own);
 }
 
 bool Session::runs_on(Side side) {

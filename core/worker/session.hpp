@@ -47,6 +47,9 @@ class Session {
   std::vector<VariantState*> active_variants();
   bool runs_on(Side side);
 
+  /// Whether its output is what some buffer is expected to hold.
+  [[nodiscard]] bool is_reference(const VariantState& variant) const;
+
   /// Makes sure that a reference can run. An empty name asks only for the GPU. If the set-up so far
   /// has left out what it needs, `must_set_up_again` is set.
   void add_helper(const std::string& name);

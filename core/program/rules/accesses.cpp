@@ -70,7 +70,7 @@ Finding tell_fault(const Observed& observed, const ProgramTrace& trace, const Co
       FindingKind::gpu_fault, Severity::error,
       fmt::format("{} went wrong.{}", suspects.empty() ? "A kernel" : join(suspects, " or "),
                   tell_consequence(fault)),
-      trimmed(fault.explanation.substr(name_of_error(fault.explanation).size() + 1)));
+      advice_in(fault.explanation));
 }
 
 /// Copying what was never written is common, and harmless unless it is then used.

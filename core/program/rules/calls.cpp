@@ -20,7 +20,7 @@ std::string drivers_words(const FailedCall& call) {
 
 Finding tell_refusal(const FailedCall& call) {
   std::string cause = name_of_error(call.explanation) + "." + drivers_words(call);
-  std::string remedy = trimmed(call.explanation.substr(name_of_error(call.explanation).size() + 1));
+  std::string remedy = advice_in(call.explanation);
   if (!call.bad_shape.empty()) {
     cause = call.bad_shape + ".";
     remedy = "Use blocks of about 256 threads, and (n + 255) / 256 of them along x.";
@@ -76,9 +76,9 @@ Finding tell_failure(const FailedCall& call, const Observed& observed) {
 bool is_handled(const FailedCall& call, const Observed& observed) {
   if (call.last && !observed.ending.empty() && !observed.timed_out) return false;
   if (!call.own) return true;
-  const bool is_read = call.seen || call.dropped == false;
+  const bool is_read = call.seen || (call.dropped.has_value() && !*call.dropped);
   if (!call.kernel.empty()) return is_read && call.recovered;
-  return is_read || !call.dropped;
+  return is_read || !call.dropped.has_value();  // Where the source does not tell, it is trusted.
 }
 
 }  // namespace

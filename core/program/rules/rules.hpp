@@ -31,4 +31,9 @@ inline std::string name_of_error(const std::string& explanation) {
   return explanation.substr(0, explanation.find(").") + 1);
 }
 
+/// That advice. Empty if there is none.
+inline std::string advice_in(const std::string& explanation) {
+  return trimmed(explanation.substr(name_of_error(explanation).size() + 1));
+}
+
 }  // namespace culab
