@@ -72,11 +72,14 @@ void sanitize_program(const os::Command& command, double seconds, const Experime
   const auto leave_out = [&](std::string_view what, std::string_view why) {
     observed.not_looked_for.push_back(fmt::format("{}: {}", what, why));
   };
+  const auto record_not_run = [&](Pass pass, const std::string& why) {
+    result.diagnoses.push_back({.pass = pass, .problem = why});
+  };
   if (passes.empty() && !observed.trace->kernels.empty())
     return leave_out(what_the_sanitizer_finds, "all its kernels are a library's.");
   const auto tool = find_sanitizer();
   if (!tool && !passes.empty()) {
-    for (const Pass pass : passes) result.diagnoses.push_back({pass, {}, sanitizer_not_found});
+    for (const Pass pass : passes) record_not_run(pass, sanitizer_not_found);
     return leave_out(what_the_sanitizer_finds, sanitizer_not_found);
   }
 
@@ -90,7 +93,7 @@ void sanitize_program(const os::Command& command, double seconds, const Experime
     leave_out("Uninitialised reads, and bad accesses or races after the first 1,000 launches",
               "the sanitizer would take long. --thorough looks for them.");
     std::erase(passes, Pass::initcheck);  // It would miss the writes of later launches.
-    result.diagnoses.push_back({Pass::initcheck, {}, "It has too many launches. Add --thorough."});
+    record_not_run(Pass::initcheck, "It has too many launches. Add --thorough.");
   }
   for (const Pass pass : passes) {
     Strings options{"--target-processes=all", "--require-cuda-init=no"};
