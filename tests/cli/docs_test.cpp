@@ -50,7 +50,7 @@ TEST_CASE("the tutorial works as typed") {
   Sandbox box;
   box.environment.push_back("PATH=" + (build_folder / "bin").string() + ":" +
                             os::environment("PATH"));
-  int commands = 0;
+  std::string said;
   for (const Block& block : blocks_in("docs/tutorial.md")) {
     if (contains(block.argument, "/")) box.write(block.argument, block.text);
     if (block.language != "sh" || block.argument == "in-checkout") continue;
@@ -58,12 +58,18 @@ TEST_CASE("the tutorial works as typed") {
     INFO(block.text << ran.text);
     if (block.argument == "may-fail") {
       REQUIRE((ran.code == 0 || ran.code == 1));
+    } else if (block.argument == "finds-a-fault") {
+      REQUIRE(ran.code == (has_gpu() ? 1 : 3));
     } else {
-      REQUIRE(ran.code == (block.argument == "fails-on-gpu" && has_gpu() ? 1 : 0));
+      REQUIRE(ran.code == 0);
     }
-    ++commands;
+    said += ran.text;
   }
-  CHECK(commands >= 4);
+  CHECK_CONTAINS(said, "19 candidates");
+  if (!has_gpu()) return;
+  for (const char* promised : {"program.cu:6: error", "stops before transpose has finished",
+                               "uncoalesced stores (32 sectors each)", "Tuned, gpu does best with"})
+    CHECK_CONTAINS(said, promised);
 }
 
 TEST_CASE("the examples in the docs compile and check") {
