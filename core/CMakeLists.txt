@@ -16,7 +16,7 @@ add_library(culab::sdk ALIAS culab_sdk)
 target_include_directories(culab_sdk INTERFACE sdk)
 
 # culab_part(FOLDER USES part... NEEDS library...) makes a library of a folder. A part sees only the
-# headers of the parts that it uses, so an include against the flow of data does not compile.
+# headers of the parts that it uses, so an include of any other does not compile.
 function(culab_part folder)
   cmake_parse_arguments(PARSE_ARGV 1 part "" "" "USES;NEEDS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
