@@ -1,12 +1,6 @@
 // What was written against version 1 keeps working. The files in fixtures/v1 never change.
 
-#include <culab/abi.h>
-
-#include <cstddef>
-#include <nlohmann/json.hpp>
-
-#include "model/json.hpp"
-#include "support/test.hpp"
+#include "sdk/frozen.hpp"
 
 using namespace culab;
 using namespace culab::test;
@@ -31,8 +25,6 @@ void require_works(const Sandbox& box, const Ran& ran) {
 
 }  // namespace
 
-// Each field keeps its place for good. A new one goes at the end of its struct.
-#define AT(type, field, offset) static_assert(offsetof(culab_##type, field) == (offset))
 // clang-format off
 AT(param, size, 0); AT(param, type, 4); AT(param, name, 8); AT(param, help, 16);
 AT(param, choices, 24); AT(param, integer, 32); AT(param, integer_min, 40);
@@ -78,13 +70,7 @@ TEST_CASE("the frozen plugin's source compiles with today's headers") {
 }
 
 TEST_CASE("the frozen results open whole and draw a report") {
-  const std::string stored = os::read_file(frozen / "results.json");
-  const auto now = nlohmann::json::parse(format_results(parse_results(stored))).flatten();
-  const auto then = nlohmann::json::parse(stored).flatten();
-  for (const auto& field : then.items()) {
-    INFO(field.key());
-    REQUIRE((now.at(field.key()) == field.value()));
-  }
+  require_opens_whole(frozen / "results.json");
 
   const Sandbox box;
   REQUIRE(box.culab({"report", frozen / "results.json", "--out", "out"}).code == 0);
