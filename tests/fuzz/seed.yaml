@@ -18,4 +18,17 @@ experiments:
     expect:
       - {variant: a, where: {y: 2}, metric: bandwidth, at_least: 40GB/s, at_most: 1TB/s}
       - {status: crashed}
+  - plugin: demo
+    cases: [{label: small, n: 4}]
+    explain: true
+    tune: {variant: a, over: {y: [1, 2], on: [true, false]}, where: ["y * n % 3 <= max(1, 2 ** y) && !on"], budget: 5s}
+    charts: [{kind: heatmap, x: y, y: on, value: time}, {x: label, panels: variant, y_scale: log}]
+  - program: [a.cu, b.cu]
+    params: {n: [2, 1KiB], word: [x, 007]}
+    args: [--size, "{n}"]
+    stdin: "{word} 3"
+    env: {A: "1"}
+    build: {defines: [n], sources: [c.cu]}
+    metrics: {ms: "Took {} ms"}
+    expect: [{finding: leak}]
 slurm: {shards: 4, partition: p, gpus: 1, time: 10min, account: a, options: [--mem=8G]}

@@ -1,0 +1,24 @@
+// Any bytes can be a program's output or source, or what its compiler or the sanitizer printed.
+#include "passes/sanitizer_log.hpp"
+#include "program/compare_output.hpp"
+#include "program/figures.hpp"
+#include "program/statement.hpp"
+#include "program/warnings.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace culab;
+  const std::string text(data, size);
+  const std::vector<OutputMetric> metrics{{"ms", "Took", "ms"}, {"any", "", ""}};
+  FigureReader figures(metrics);
+  figures.add(text);
+  figures.finish();
+  shows_time(text, 1e-3);
+  extra_lines(text, text.substr(size / 2));
+
+  const Strings source = split(text, '\n');
+  drops_result(source, static_cast<int>(source.size()), "cudaFree");
+  read_compiler_warnings(text, "/nowhere");
+  read_sanitizer_log(text);
+  sanitizer_problem(text);
+  return 0;
+}
