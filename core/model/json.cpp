@@ -179,6 +179,15 @@ Json without_results(const Run& run) {
   return std::move(writer.object);
 }
 
+/// As `write_results` lays them out; 0 for any other layout. It leaves the stream at its start.
+std::size_t count_result_lines(std::istream& stream) {
+  std::size_t count = 0;
+  for (std::string line; std::getline(stream, line);) count += line.starts_with("  {\"") ? 1 : 0;
+  stream.clear();
+  stream.seekg(0);
+  return count;
+}
+
 void check_format(int format) {
   if (format < 1) throw UsageError("its format number is not valid");
   if (format > format_version) {
@@ -270,7 +279,8 @@ std::string format_trace_events(const Run& run) {
 
 Run read_results(std::istream& stream, const std::function<void(Result&)>& on_result) {
   std::vector<Result> results;
-  std::string key;  // The last at the top level.
+  results.reserve(count_result_lines(stream));  // Growing would hold the list twice.
+  std::string key;                              // The last at the top level.
   const auto on_event = [&](int depth, Json::parse_event_t event, Json& json) {
     if (depth > deepest) throw UsageError("it is nested too deeply");
     if (depth == 1 && event == Json::parse_event_t::key) key = json.get<std::string>();

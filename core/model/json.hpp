@@ -40,7 +40,7 @@ std::string format_trace_events(const Run& run);
 /// Also throws UsageError if the run is of a newer format or does not hold together.
 Run parse_results(std::string_view text);
 
-/// The same, a result at a time. `on_result` may drop parts of each.
+/// The same, a result at a time, from a stream that can seek. `on_result` may drop parts of each.
 Run read_results(std::istream& stream, const std::function<void(Result&)>& on_result = {});
 
 }  // namespace culab

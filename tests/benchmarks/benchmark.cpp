@@ -29,7 +29,7 @@ namespace {
 double peak_megabytes() {
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
-  return static_cast<double>(usage.ru_maxrss) / 1000;
+  return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
 }
 
 void limits() {
