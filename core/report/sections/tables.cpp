@@ -49,9 +49,9 @@ void add_case_cells(Grid& table, const View& view, const Result& result) {
 }
 
 void add_figure_cells(Grid& table, const View& view, const Result& result, const Result* baseline) {
-  const auto figure = [&](const MetricInfo& metric) {
-    const auto value = metric_of(result, metric.name);
-    return value ? format_quantity(*value, metric.unit) : "";
+  const auto figure = [&](const std::string& name) {
+    const auto value = metric_of(result, name);
+    return value ? format_quantity(*value, unit_of_metric(view.experiment.plugin, name)) : "";
   };
   table.cell("Time", format_time(result), Grid::right);
   const auto speedup =
@@ -61,18 +61,15 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
              : baseline == &result ? "baseline"
                                    : format_speedup(speedup->estimate) + plus_or_minus(*speedup),
              Grid::right);
-  table.cell("Bandwidth",
-             is_mostly_arithmetic(result.work)
-                 ? ""
-                 : figure({metric::bandwidth, "", Unit::bytes_per_second}),
+  table.cell("Bandwidth", is_mostly_arithmetic(result.work) ? "" : figure(metric::bandwidth),
              Grid::right);
-  table.cell("Arithmetic", figure({metric::flops, "", Unit::flops}), Grid::right);
+  table.cell("Arithmetic", figure(metric::flops), Grid::right);
   for (const auto& [heading, name] :
        {std::pair{"Kernels", metric::kernel_time}, {"Copies", metric::copy_time}})
-    table.cell(heading, metric_of(result, name) > 0 ? figure({name, "", Unit::seconds}) : "",
-               Grid::right);
+    table.cell(heading, metric_of(result, name) > 0 ? figure(name) : "", Grid::right);
   for (const MetricInfo& metric : view.experiment.plugin.metrics)
-    table.cell("metric " + metric.name, markdown::text(metric.name), figure(metric), Grid::right);
+    table.cell("metric " + metric.name, markdown::text(metric.name), figure(metric.name),
+               Grid::right);
 }
 
 /// Of the buffer that came nearest to its tolerance.
