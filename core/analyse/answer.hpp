@@ -11,7 +11,20 @@ struct Style {
   std::string (*name)(std::string_view);
 };
 
+using Picked = std::vector<const Result*>;
+
+Picked pick(Rows rows, const auto& wanted) {
+  Picked picked;
+  for (const Result& result : rows) {
+    if (wanted(result)) picked.push_back(&result);
+  }
+  return picked;
+}
+
 std::string answer(const Run& run, const View& view, const Style& style);
+
+/// "With n = 10, ", or nothing if there is only one case.
+std::string with_case(const View& view, const Result& result, const Style& style);
 
 std::string first_sentence(const std::string& text);
 

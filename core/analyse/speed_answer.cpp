@@ -1,0 +1,196 @@
+#include "analyse/speed_answer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analyse/best_values.hpp"
+#include "analyse/overview.hpp"
+#include "analyse/peaks.hpp"
+
+namespace culab {
+namespace {
+
+constexpr double most_caches = 5;
+constexpr std::size_t most_rates = 3;  // The highest, and the lowest.
+
+double time_of(const Result* result) {
+  return result->seconds.value_or(Interval{}).estimate;
+}
+
+std::optional<double> rate_of(const Result& result) {
+  return metric_of(result, leading_rate(result.work));
+}
+
+std::string format_rate(const Result& result) {
+  return format_quantity(rate_of(result).value_or(0),
+                         unit_of_metric({}, leading_rate(result.work)));
+}
+
+std::string in_words(const Interval& speedup) {
+  const double factor = std::max(speedup.estimate, 1 / speedup.estimate);
+  if (is_level(speedup)) return factor < 1.05 ? "as fast" : "not clearly faster or slower";
+  return format_quantity(factor, Unit::times) + (speedup.estimate > 1 ? " faster" : " slower");
+}
+
+/// How many times its data would fill L2, up to where L2 no longer flatters a rate.
+double caches_spanned(const Run& run, const Result& result) {
+  const Card* card = card_of(run, result);
+  if (card == nullptr || card->l2_cache <= 0 || result.work.bytes <= 0) return 0;
+  if (is_mostly_arithmetic(result.work)) return most_caches;
+  return std::min(std::ceil(result.work.footprint / card->l2_cache), most_caches);
+}
+
+/// The row with the highest rate, from a case larger than L2 if there is one; or, without rates,
+/// the fastest of the last case. Null if none.
+const Result* best_on(const Run& run, const View& view, const std::string& gpu) {
+  const Picked timed =
+      pick(view.rows, [&](const Result& result) { return result.seconds && result.gpu == gpu; });
+  if (timed.empty()) return nullptr;
+  return std::ranges::max(timed, {}, [&](const Result* result) {
+    return std::tuple(result->verified || result->reference, caches_spanned(run, *result),
+                      rate_of(*result), result->case_index, -time_of(result));
+  });
+}
+
+class SpeedWriter {
+ public:
+  SpeedWriter(const Run& run, const View& view, const Style& style)
+      : run_(run), view_(view), style_(style) {}
+
+  [[nodiscard]] std::string speed_on(const std::string& gpu) const {
+    const Result* best = best_on(run_, view_, gpu);
+    if (best == nullptr) return "";
+    Picked rivals = pick(view_.rows, [&](const Result& result) {
+      return result.seconds && result.gpu == gpu && result.case_index == best->case_index;
+    });
+    std::ranges::stable_sort(rivals, {}, time_of);
+
+    const bool same_work = std::ranges::all_of(
+        rivals, [&](const Result* result) { return is_same_work(result->work, best->work); });
+    const bool rate_first =
+        rate_of(*best) && (!view_.varying.empty() || is_mostly_arithmetic(best->work));
+    if (!same_work)
+      return with_case(view_, *best, style_) + rates(rivals) + "." + unverified(rivals);
+    const std::string overview = describe_overview(view_, gpu, style_);
+    const std::string lead =
+        rate_first ? fmt::format("{} reaches {}", style_.name(best->variant), rate(*best))
+                   : fmt::format("{} {} {}", style_.name(rivals[0]->variant),
+                                 rivals.size() > 1 && overview.empty() ? "is fastest, at" : "takes",
+                                 format_quantity(time_of(rivals[0]), Unit::seconds));
+    return describe_best_values(view_, *best, style_) + overview + with_case(view_, *best, style_) +
+           lead + "." + ranking(rivals) + launch_bound(rivals) + causes(rivals) +
+           unverified(rivals);
+  }
+
+ private:
+  /// Of these rows, and of any that wins another case.
+  [[nodiscard]] std::string unverified(const Picked& rivals) const {
+    const std::set<const Result*> winning = winning_rows(run_, view_);
+    Strings names, references;
+    for (const Result& result : view_.rows) {
+      const bool named = winning.contains(&result) || std::ranges::count(rivals, &result) > 0;
+      Strings& list = result.reference ? references : names;
+      if (named && !result.verified && !has(list, style_.name(result.variant)))
+        list.push_back(style_.name(result.variant));
+    }
+    return (references.empty() ? "" : fmt::format(" The reference is {}.", listed(references))) +
+           (names.empty() ? "" : fmt::format(" The output of {} was not verified.", listed(names)));
+  }
+
+  [[nodiscard]] std::string rate(const Result& result) const {
+    const Card* card = card_of(run_, result);
+    const auto with_share = [&](double peak, std::string_view whose) {
+      return fmt::format("{} ({} of the {} peak)", format_rate(result),
+                         format_quantity(rate_of(result).value_or(0) / peak, Unit::percent), whose);
+    };
+    if (card == nullptr || result.cause == Cause::none) return format_rate(result);
+    if (is_mostly_arithmetic(result.work)) {
+      const auto peak = peak_of(*card, result.work.arithmetic);
+      return peak ? with_share(*peak, label_of(result.work.arithmetic)) : format_rate(result);
+    }
+    if (result.cause == Cause::l2) return format_rate(result) + " (with the help of L2)";
+    const bool memory_bound = result.cause == Cause::memory && card->peak_bandwidth > 0;
+    return memory_bound ? with_share(card->peak_bandwidth, "memory's") : format_rate(result);
+  }
+
+  [[nodiscard]] std::string rates(Picked rivals) const {
+    std::ranges::stable_sort(rivals, std::greater{},
+                             [](const Result* result) { return rate_of(*result); });
+    if (rivals.size() > most_rates) rivals.erase(rivals.begin() + most_rates - 1, rivals.end() - 1);
+    Strings parts;
+    for (const Result* result : rivals)
+      parts.push_back(fmt::format("{} {}{}", style_.name(result->variant),
+                                  parts.empty() ? "reaches " : "",
+                                  parts.empty() ? rate(*result) : format_rate(*result)));
+    return listed(parts);
+  }
+
+  /// The fastest but the baseline, and those that an expectation asks about. The table has the
+  /// rest.
+  [[nodiscard]] bool is_asked_about(const Result* result, const Picked& others) const {
+    return result == others[0] || others.size() <= 2 ||
+           std::ranges::count(view_.experiment.expect, result->variant, &Expectation::variant) > 0;
+  }
+
+  /// Against the baseline or, if that has no time, against the slowest.
+  [[nodiscard]] std::string ranking(const Picked& rivals) const {
+    const auto named = std::ranges::find(rivals, view_.experiment.baseline, &Result::variant);
+    const Result* baseline = named != rivals.end() ? *named : rivals.back();
+    Picked others = rivals;
+    std::erase(others, baseline);
+    Strings parts;
+    for (const Result* result : others) {
+      const auto speedup = speedup_over(baseline, *result);
+      if (!speedup || !is_asked_about(result, others)) continue;
+      parts.push_back(style_.name(result->variant) + (parts.empty() ? " is " : " ") +
+                      in_words(*speedup));
+    }
+    if (parts.empty()) return "";
+    return fmt::format(" Against {}, {}.", style_.name(baseline->variant), listed(parts));
+  }
+
+  [[nodiscard]] std::string launch_bound(const Picked& rivals) const {
+    Strings names;
+    for (const Result* result : rivals) {
+      if (result->cause == Cause::launch) names.push_back(style_.name(result->variant));
+    }
+    return names.empty()
+               ? ""
+               : fmt::format(" The time of {} is mostly the cost of launching.", listed(names));
+  }
+
+  /// Of the slowest, which has the most to gain.
+  [[nodiscard]] std::string causes(const Picked& rivals) const {
+    const auto slowest = std::find_if(rivals.rbegin(), rivals.rend(), [](const Result* result) {
+      return !result->profiles.empty() && result->cause != Cause::launch;
+    });
+    if (slowest == rivals.rend()) return "";
+    return fmt::format(" {} is limited by {}.", style_.name((*slowest)->variant),
+                       style_.text((*slowest)->limit));
+  }
+
+  const Run& run_;
+  const View& view_;
+  const Style& style_;
+};
+
+}  // namespace
+
+std::string describe_speed(const Run& run, const View& view, const std::string& gpu,
+                           const Style& style) {
+  return SpeedWriter(run, view, style).speed_on(gpu);
+}
+
+std::set<const Result*> winning_rows(const Run& run, const View& view) {
+  std::set<const Result*> rows;
+  for (const Rows one_case : cases_of(view.rows)) {
+    const Picked timed = pick(one_case, [](const Result& result) { return result.seconds; });
+    if (timed.size() > 1) rows.insert(std::ranges::min(timed, {}, time_of));
+  }
+  for (const std::string& gpu : view.gpus) rows.insert(best_on(run, view, gpu));
+  return rows;
+}
+
+}  // namespace culab
