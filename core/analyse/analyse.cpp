@@ -66,7 +66,6 @@ void derive(const Run& run, const Experiment& experiment, const Result* baseline
   if (complaints > 0 || (all_ran && !experiment.sanitize.empty()))
     result.metrics[metric::sanitizer_findings] = complaints;
 
-  result.expected = false;
   derive_from_counters(result);
   const Card* card = card_under(run, experiment, result);
   if (experiment.plugin.program) {
@@ -79,6 +78,7 @@ void derive(const Run& run, const Experiment& experiment, const Result* baseline
   result.cause = limit.cause;
   result.limit = limit.words;
   if (card != nullptr) derive_kernel_notes(result, *card);
+  result.expected = is_expected_failure(experiment, result);
 }
 
 }  // namespace
@@ -126,8 +126,7 @@ void analyse(Run& run) {
       }
     }
     for (const Expectation& expectation : experiment.expect) {
-      Judgement& judgement =
-          run.expectations.emplace_back(judge(experiment, expectation, writable(rows)));
+      Judgement& judgement = run.expectations.emplace_back(judge(experiment, expectation, rows));
       if (has(run.options, "--profile"))
         judgement = {experiment.name, Verdict::not_checked, judgement.claim,
                      "this run was for a profiler"};

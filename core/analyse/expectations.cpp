@@ -7,7 +7,6 @@
 #include <set>
 
 #include "analyse/findings.hpp"
-#include "analyse/view.hpp"
 
 namespace culab {
 namespace {
@@ -72,8 +71,15 @@ std::string why_count_is_short(const Expectation& expectation, const Result& res
 
 }  // namespace
 
-Judgement judge(const Experiment& experiment, const Expectation& expectation,
-                std::span<Result> rows) {
+bool is_expected_failure(const Experiment& experiment, const Result& result) {
+  return is_failure(result.status) &&
+         std::ranges::any_of(experiment.expect, [&](const Expectation& expectation) {
+           return covers(expectation, result) && has_wanted_status(expectation, result) &&
+                  (!expectation.finding || has_finding(result, *expectation.finding));
+         });
+}
+
+Judgement judge(const Experiment& experiment, const Expectation& expectation, Rows rows) {
   const PluginInfo& plugin = experiment.plugin;
   const auto show = [&](double value) {
     if (expectation.metric == metric::speedup && value < 0.5) return format_speedup(value);
@@ -84,7 +90,7 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation,
   std::string gap;
   std::set<std::pair<std::size_t, std::string_view>> covered;  // Merged runs can hold a row twice.
 
-  for (Result& result : rows) {
+  for (const Result& result : rows) {
     if (!covers(expectation, result)) continue;
     covered.emplace(result.case_index, result.variant);
     const auto value = metric_of(result, expectation.metric);
@@ -96,7 +102,7 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation,
     } else if (!has_wanted_status(expectation, result)) {
       contrary = fmt::format("has the status {}", name_of(result.status));
     } else if (expectation.status || expectation.finding) {
-      result.expected = is_failure(result.status);
+      continue;  // It held, and has no figure to show.
     } else if (const std::string why = why_count_is_short(expectation, result); !why.empty()) {
       gap = why;
     } else if (!value) {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <span>
-
-#include "model/run.hpp"
+#include "analyse/view.hpp"
 
 namespace culab {
 
-/// Judges the expectation on the experiment's rows, and marks the failures that it asked for.
-Judgement judge(const Experiment& experiment, const Expectation& expectation,
-                std::span<Result> rows);
+/// Whether it failed in a way that an expectation asks for.
+bool is_expected_failure(const Experiment& experiment, const Result& result);
+
+/// On all the experiment's rows.
+Judgement judge(const Experiment& experiment, const Expectation& expectation, Rows rows);
 
 }  // namespace culab
