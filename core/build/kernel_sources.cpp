@@ -13,19 +13,32 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<os::Path> include_folders(const KernelSources& sources) {
-  Strings lists = split(os::environment("CPATH"), ':');
-  bool follows = false;
-  for (const std::string& flag : sources.flags) {
-    if (follows) lists.push_back(flag);
-    follows = has({"-I", "--include-path", "-isystem", "--system-include"}, flag);
-    for (const std::string_view start : {"-I", "--include-path=", "-isystem="}) {
-      if (flag.starts_with(start)) lists.push_back(flag.substr(start.size()));
+/// nvcc takes "--option a,b", "--option=a,b" and, for an option of one letter, "-Ia,b".
+Strings values_of(const Strings& options, const Strings& flags) {
+  Strings lists;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    for (const std::string& option : options) {
+      if (!flags[i].starts_with(option)) continue;
+      const std::string rest = flags[i].substr(option.size());
+      if (rest.empty()) {
+        if (i + 1 < flags.size()) lists.push_back(flags[i + 1]);
+      } else if (rest.starts_with('=')) {
+        lists.push_back(rest.substr(1));
+      } else if (option.size() == 2) {
+        lists.push_back(rest);
+      }
     }
   }
+  return split(join(lists, ","), ',');
+}
+
+std::vector<os::Path> include_folders(const KernelSources& sources) {
+  const Strings names =
+      concat(split(os::environment("CPATH"), ':'),
+             values_of({"-I", "--include-path", "-isystem", "--system-include"}, sources.flags));
   std::vector<os::Path> folders;
-  for (const std::string& name : split(join(lists, ","), ','))
-    folders.push_back(os::Path(sources.folder) / name);
+  folders.reserve(names.size());
+  for (const std::string& name : names) folders.push_back(os::Path(sources.folder) / name);
   return folders;
 }
 
@@ -51,17 +64,6 @@ Strings includes_in(const std::string& text) {
 }
 
 /// The headers that flags put before the kernel's file.
-Strings pre_includes_in(const Strings& flags) {
-  Strings lists;
-  for (std::size_t i = 0; i < flags.size(); ++i) {
-    const std::string name = flags[i].substr(0, flags[i].find('='));
-    if (name != "-include" && name != "--pre-include") continue;
-    if (name != flags[i]) lists.push_back(flags[i].substr(name.size() + 1));
-    if (name == flags[i] && i + 1 < flags.size()) lists.push_back(flags[i + 1]);
-  }
-  return split(join(lists, ","), ',');
-}
-
 std::optional<os::Path> find_in(const std::vector<os::Path>& folders, const std::string& name) {
   for (const os::Path& folder : folders) {
     std::error_code absent;
@@ -83,7 +85,7 @@ Strings files_of(const KernelSources& sources) {
       if (header && !has(files, header->string())) files.push_back(*header);
     }
   };
-  add(pre_includes_in(sources.flags), sources.folder);
+  add(values_of({"-include", "--pre-include"}, sources.flags), sources.folder);
   for (std::size_t next = 0; next < files.size();) {  // The list grows on the way.
     const os::Path file = files[next++];
     add(includes_in(text_of(file)), file.parent_path());

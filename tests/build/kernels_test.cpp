@@ -101,3 +101,17 @@ TEST_CASE("a header that a macro or a flag brings in is among a kernel's files")
   for (const os::Path file : files_of(sources)) names.push_back(file.filename());
   CHECK(names == Strings{"k.cuh", "first.h", "second.h", "tiles.h"});
 }
+
+TEST_CASE("a kernel's header is found however nvcc is told of its folder") {
+  const Sandbox box;
+  box.write("k.cuh", "#include <tiles.h>\n");
+  box.write("more/tiles.h", "");
+  const auto files_with = [&](const Strings& flags) {
+    return files_of(
+        find_kernel_sources({.kernels = {{"k.cuh", "k"}}}, {box / ""}, flags, box / ""));
+  };
+  CHECK(files_with({"-I"}).size() == 1);
+  for (const char* flags : {"-Imore", "-I more", "-I=more", "-Iother,more", "--include-path=more",
+                            "-isystem more", "--system-include=more"})
+    CHECK(files_with(split(flags, ' ')).size() == 2);
+}
