@@ -47,22 +47,52 @@ std::string last_word(const std::string& code) {
   return !all.empty() && code.ends_with(all.back().second) ? all.back().second : "";
 }
 
-/// Whether the bracket that ends the code closes the head of an if or a loop, and not a cast.
-bool ends_condition(const std::string& code) {
+/// What precedes the pair of brackets that ends the code.
+std::string before_brackets(const std::string& code, char opening) {
   int depth = 0;
   for (std::size_t at = code.size(); at-- > 0;) {
-    if (code[at] == ')') ++depth;
-    if (code[at] == '(' && --depth == 0)
-      return has({"if", "constexpr", "for", "while"}, last_word(trimmed(code.substr(0, at))));
+    if (code[at] == code.back()) ++depth;
+    if (code[at] == opening && --depth == 0) return trimmed(code.substr(0, at));
   }
-  return false;
+  return "";
+}
+
+/// Whether the bracket that ends the code closes the head of an if or a loop, and not a cast.
+bool ends_condition(const std::string& code) {
+  return has({"if", "constexpr", "for", "while"}, last_word(before_brackets(code, '(')));
+}
+
+/// Whether the square bracket that ends the code closes a lambda's captures, and not a size.
+bool ends_captures(const std::string& code) {
+  const std::string before = before_brackets(code, '[');
+  return before.find_last_of("=(,;{") + 1 == before.size() || last_word(before) == "return";
+}
+
+bool ends_function_head(const std::string& code) {
+  return code.ends_with(')') || has({"const", "noexcept", "override", "mutable"}, last_word(code));
+}
+
+/// As "auto f() -> std::vector<int>" does.
+bool ends_return_type(const std::string& code) {
+  const std::size_t arrow = code.rfind("->");
+  return arrow != std::string::npos && code.find_first_of(";,=?(){}", arrow) == std::string::npos &&
+         ends_function_head(trimmed(code.substr(0, arrow)));
 }
 
 /// Whether a brace after this code opens a block, and not an initializer.
 bool precedes_block(const std::string& code) {
   if (code.ends_with('{')) return precedes_block(without_last(code, 1));
-  return code.empty() || contains(";}):", code.substr(code.size() - 1)) || code.ends_with("[&]") ||
-         has({"else", "do", "try", "const", "noexcept", "override", "mutable"}, last_word(code));
+  if (code.ends_with(']')) return ends_captures(code);
+  return code.empty() || contains(";}:", code.substr(code.size() - 1)) ||
+         has({"else", "do", "try"}, last_word(code)) || ends_function_head(code) ||
+         ends_return_type(code);
+}
+
+/// Whether the colon that ends the code follows a case's label, and is not part of a "?:".
+bool ends_label(const std::string& code) {
+  const std::string statement = code.substr(code.find_last_of(";{}") + 1);
+  const auto names = identifiers_in(statement);
+  return !names.empty() && has({"case", "default"}, names[0].second) && !contains(statement, "?");
 }
 
 bool starts_statement(const std::string& code_before) {
@@ -70,6 +100,7 @@ bool starts_statement(const std::string& code_before) {
   if (before.ends_with("::")) before = without_last(before, 2);
   if (before.ends_with(')')) return ends_condition(before);
   if (before.ends_with('{')) return precedes_block(without_last(before, 1));
+  if (before.ends_with(':')) return ends_label(before);
   return before.empty() || before.ends_with(';') || before.ends_with('}') ||
          last_word(before) == "else";
 }

@@ -43,6 +43,13 @@ TEST_CASE("a result is dropped if its call stands alone") {
         "~Owner() { cudaFree(p); }", "#if A == \\\n B\ncudaFree(p);", "else cudaFree(\np);",
         "f(); /* = */ cudaFree(p);", "puts(\"\\\" //\"); cudaFree(p);"})
     CHECK(drops(code) == true);
+  for (const char* opening :
+       {"auto f = [=] {", "run(1, [&, p] {", "return [] {", "auto f() const -> std::vector<int> {",
+        "[](int) -> void {", "switch (a) { case Kind::b:", "break;\ndefault:"})
+    CHECK(drops(opening + std::string("cudaFree(p);")) == true);
+  for (const char* opening : {"e = new int[1]{", "int e[1][1]{{", "f(g()->x, Checked{",
+                              "g()->x = Checked{", "e = a ? 0 :", "case 1: e = a ? 0 :"})
+    CHECK(drops(opening + std::string("cudaFree(p)")) == false);
   for (const char* code :
        {"CHECK(cudaFree(p));", "e =\n cudaFree(p);", "return cudaFree(p);", "(void)cudaFree(p);",
         "e = (int)cudaFree(p);", "cudaError_t e{cudaFree(p)};", "int e[] = {{cudaFree(p)}};",
