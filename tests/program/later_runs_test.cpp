@@ -1,5 +1,6 @@
 // The runs that follow a program's first, on scripts that stand in for programs.
 
+#include "program/examine.hpp"
 #include "program/sanitize.hpp"
 #include "program/traced_run.hpp"
 #include "support/test.hpp"
@@ -45,4 +46,25 @@ TEST_CASE("a pass that is left out is recorded, so that nothing vouches for it")
   CHECK(first_incomplete("sanitizer", 1000) == "none");
   CHECK(first_incomplete("sanitizer", 1001) == "initcheck");
   CHECK(first_incomplete("absent", 1) == "memcheck");
+}
+
+TEST_CASE("a traced run that never reached CUDA vouches for nothing") {
+  const auto not_looked_for = [](const std::string& text, bool is_cuda) {
+    const Sandbox box;
+    box.write_program("program", text);
+    const std::string file = box / "program", variant = "program";
+    Step step;
+    step.experiment.cases = 1;
+    step.experiment.variants = {variant};
+    Program& program = step.program.emplace();
+    program.folder = box / "";
+    program.executables[{variant, {}}] = {{file}, is_cuda, os::file_stamp(file)};
+    const Result result =
+        examine_program({step, {}, variant, box.command({}).environment, {.cards = {Card{}}}});
+    REQUIRE(result.status == Status::ok);
+    return join(result.program->not_looked_for, " ");
+  };
+  CHECK(not_looked_for("echo done", false).empty());
+  CHECK_CONTAINS(not_looked_for("echo done", true), "made no call to CUDA");
+  CHECK_CONTAINS(not_looked_for("mkdir output", false), "made no call to CUDA");
 }
