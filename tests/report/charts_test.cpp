@@ -51,6 +51,30 @@ TEST_CASE("a grid gets a heat map, and a report says which slices it left out") 
   CHECK_CONTAINS(sliced.at("report.md"), "This shows 6 of 9 slices.");
 }
 
+TEST_CASE("a chart that is thinned keeps a case's variants together") {
+  const Files files = files_of(
+      "variants: [a, b], params: {n: [1, 2], y: {from: 1, to: 20, step: 1}}, "
+      "charts: [{x: n, lines: [y, variant]}]");
+  CHECK_CONTAINS(files.at("report.md"), "This shows 16 of 40 lines.");
+  const std::string charts =
+      files.at("charts/01-time-against-n.svg") + files.at("charts/02-time-against-n.svg");
+  CHECK_CONTAINS(charts, ">y = 20, a<");
+  for (int y = 1; y <= 20; ++y) {
+    const std::string name = ">y = " + std::to_string(y);
+    CHECK(contains(charts, name + ", a<") == contains(charts, name + ", b<"));
+  }
+}
+
+TEST_CASE("a log scale that cannot be had is not dropped in silence") {
+  const auto is_noted = [](const std::string& values) {
+    const Files files =
+        files_of("params: {x: " + values + "}, charts: [{x: x, x_scale: log, y_scale: log}]");
+    return contains(files.at("report.md"), "An axis is linear");
+  };
+  CHECK(is_noted("[0, 1, 10]"));
+  CHECK_FALSE(is_noted("[1, 10]"));
+}
+
 TEST_CASE("a config chooses axes, panels, scales and heat maps") {
   CHECK(charts_in(files_of(shapes + ", charts: [{x: label, y: time, panels: mode}]")) ==
         Strings{"time-by-label-mode-no", "time-by-label-mode-on", "time-by-label-mode"});

@@ -79,17 +79,19 @@ class Drawing {
     if (marks_.empty() && asked())
       return document_.add(fmt::format("A chart of {} is left out, since no row has that.",
                                        markdown::code(spec_.metric)));
-    const std::vector<Group> panels = group_by(view_, marks_, spec_.panels);
     if (!marks_.empty()) {
       const auto value = [&](const Mark& mark) { return mark.metric(spec_.metric).value_or(0); };
       const auto [least, most] = std::ranges::minmax(marks_, {}, value);
       if (!of_trials_) range_ = {value(least), value(most)};
     }
-    for (const Group& panel : cut(panels, asked() ? most_asked_panels : most_panels, "slices")) {
+    for (const Group& panel :
+         choose_groups(marks_, spec_.panels, asked() ? most_asked_panels : most_panels, "slices")) {
       if (spec_.kind == ChartKind::lines) draw_lines(panel);
       if (spec_.kind == ChartKind::bars) draw_bars(panel);
       if (spec_.kind == ChartKind::heatmap) draw_heatmap(panel);
     }
+    if (reaches_zero_on_log_axis())
+      document_.add("An axis is linear, since a log scale cannot show its values of 0 or less.");
     if (!left_out_.empty())
       document_.add(
           fmt::format("This shows {}. `results.csv` has all, and `charts:` can choose others.",
@@ -99,6 +101,15 @@ class Drawing {
  private:
   [[nodiscard]] bool asked() const { return !view_.experiment.charts.empty(); }
 
+  [[nodiscard]] bool reaches_zero_on_log_axis() const {
+    const bool log_x = spec_.kind == ChartKind::lines && spec_.x_scale == Scaling::log;
+    const bool log_y = spec_.kind != ChartKind::heatmap && spec_.y_scale == Scaling::log;
+    return std::ranges::any_of(marks_, [&](const Mark& mark) {
+      return (log_x && numeric_value(mark.at(spec_.x)).value_or(0) <= 0) ||
+             (log_y && mark.metric(spec_.metric).value_or(0) <= 0);
+    });
+  }
+
   /// For a dimension that the specification does not name.
   Strings& place_of(const std::string& dimension, const Strings& tuned) {
     if (of_trials_ && has(tuned, dimension)) return best_of_;
@@ -107,12 +118,34 @@ class Drawing {
     return spec_.kind == ChartKind::bars && spec_.x.empty() && of_case ? cases_ : spec_.lines;
   }
 
+  void note_left_out(std::size_t shown, std::size_t all, std::string_view what) {
+    if (shown < all && left_out_.size() < 3)
+      left_out_.insert(
+          fmt::format("{} of {} {}", shown, format_whole(static_cast<std::int64_t>(all)), what));
+  }
+
   template <class Item>
   std::vector<Item> cut(const std::vector<Item>& items, std::size_t most, std::string_view what) {
-    if (items.size() > most && left_out_.size() < 3)
-      left_out_.insert(fmt::format("{} of {} {}", most,
-                                   format_whole(static_cast<std::int64_t>(items.size())), what));
+    note_left_out(most, items.size(), what);
     return at_most(most, items);
+  }
+
+  /// Groups by the dimensions. If some must go, those that differ only in their variant go
+  /// together, so that what is left can be compared.
+  std::vector<Group> choose_groups(const Marks& marks, const Strings& dimensions, std::size_t most,
+                                   std::string_view what) {
+    const std::size_t all = count_groups(marks, dimensions);
+    if (all <= most) return group_by(view_, marks, dimensions);
+    Strings others = dimensions;
+    const bool by_variant = std::erase(others, variant_dimension) > 0;
+    const std::size_t variants = by_variant ? count_groups(marks, {variant_dimension}) : 1;
+    Marks kept;
+    for (const Group& group :
+         at_most(std::max<std::size_t>(2, most / variants), group_by(view_, marks, others)))
+      kept.insert(kept.end(), group.marks.begin(), group.marks.end());
+    std::vector<Group> chosen = at_most(most, group_by(view_, kept, dimensions));
+    note_left_out(chosen.size(), all, what);
+    return chosen;
   }
 
   /// Of marks that share a place, which only trials do. The fastest comes first.
@@ -147,8 +180,7 @@ class Drawing {
   }
 
   void draw_lines(const Group& panel) {
-    const std::vector<Group> all =
-        cut(group_by(view_, panel.marks, spec_.lines), 2 * most_lines, "lines");
+    const std::vector<Group> all = choose_groups(panel.marks, spec_.lines, 2 * most_lines, "lines");
     // Colours must not repeat within a chart, so further lines go to another.
     for (std::size_t first = 0; first < all.size(); first += most_lines) {
       LineChart chart{title(" against " + spec_.x, panel),
@@ -201,7 +233,7 @@ class Drawing {
     const Strings across = spec_.x.empty() ? cases_ : Strings{spec_.x};
     for (const Group& group : cut(group_by(view_, panel.marks, across), most_groups, "cases")) {
       for (const Group& one :
-           cut(group_by(view_, group.marks, spec_.lines), most_bars, "bars of a group")) {
+           choose_groups(group.marks, spec_.lines, most_bars, "bars of a group")) {
         Bar bar = bar_of(one);
         bar.colour = colour_of(one, find_named(series, one.name) - series.data());
         (series.size() > 1 ? bar.group : bar.name) = group.name;
