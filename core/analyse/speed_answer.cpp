@@ -28,10 +28,23 @@ std::string format_rate(const Result& result) {
                          unit_of_metric({}, leading_rate(result.work)));
 }
 
+double factor_of(const Interval& speedup) {
+  return std::max(speedup.estimate, 1 / speedup.estimate);
+}
+
+bool is_as_fast(const Interval& speedup) {
+  return is_level(speedup) && factor_of(speedup) < 1.05;
+}
+
 std::string in_words(const Interval& speedup) {
-  const double factor = std::max(speedup.estimate, 1 / speedup.estimate);
-  if (is_level(speedup)) return factor < 1.05 ? "as fast" : "not clearly faster or slower";
-  return format_quantity(factor, Unit::times) + (speedup.estimate > 1 ? " faster" : " slower");
+  if (is_as_fast(speedup)) return "as fast";
+  if (is_level(speedup)) return "not clearly faster or slower";
+  return format_quantity(factor_of(speedup), Unit::times) +
+         (speedup.estimate > 1 ? " faster" : " slower");
+}
+
+bool is_explained(const Result* result) {
+  return !result->profiles.empty() && result->cause != Cause::launch;
 }
 
 /// How many times its data would fill L2, up to where L2 no longer flatters a rate.
@@ -74,14 +87,18 @@ class SpeedWriter {
     if (!same_work)
       return with_case(view_, *best, style_) + rates(rivals) + "." + unverified(rivals);
     const std::string overview = describe_overview(view_, gpu, style_);
+    const Result* leader = rate_first ? best : rivals[0];
+    const std::string figure =
+        rate_first ? "reaches " + rate(*leader)
+                   : (rivals.size() > 1 && overview.empty() ? "is fastest, at " : "takes ") +
+                         format_quantity(time_of(leader), Unit::seconds);
     const std::string lead =
-        rate_first ? fmt::format("{} reaches {}", style_.name(best->variant), rate(*best))
-                   : fmt::format("{} {} {}", style_.name(rivals[0]->variant),
-                                 rivals.size() > 1 && overview.empty() ? "is fastest, at" : "takes",
-                                 format_quantity(time_of(rivals[0]), Unit::seconds));
-    return describe_best_values(view_, *best, style_) + overview + with_case(view_, *best, style_) +
-           lead + "." + ranking(rivals) + launch_bound(rivals) + causes(rivals) +
-           unverified(rivals);
+        with_case(view_, *best, style_) + style_.name(leader->variant) + " " + figure;
+    const std::string rest =
+        rivals.size() == 1 && is_explained(leader)
+            ? ", limited by " + style_.text(leader->limit) + "."
+            : ranking(rivals, leader) + "." + launch_bound(rivals) + causes(rivals);
+    return describe_best_values(view_, *best, style_) + overview + lead + rest + unverified(rivals);
   }
 
  private:
@@ -134,21 +151,29 @@ class SpeedWriter {
            std::ranges::count(view_.experiment.expect, result->variant, &Expectation::variant) > 0;
   }
 
-  /// Against the baseline or, if that has no time, against the slowest.
-  [[nodiscard]] std::string ranking(const Picked& rivals) const {
+  /// Ends the sentence that gives the leader's figure. It compares with the baseline or, if that
+  /// has no time, with the slowest.
+  [[nodiscard]] std::string ranking(const Picked& rivals, const Result* leader) const {
     const auto named = std::ranges::find(rivals, view_.experiment.baseline, &Result::variant);
     const Result* baseline = named != rivals.end() ? *named : rivals.back();
     Picked others = rivals;
     std::erase(others, baseline);
     Strings parts;
+    std::string of_leader;
     for (const Result* result : others) {
       const auto speedup = speedup_over(baseline, *result);
       if (!speedup || !is_asked_about(result, others)) continue;
-      parts.push_back(style_.name(result->variant) + (parts.empty() ? " is " : " ") +
-                      in_words(*speedup));
+      const std::string who =
+          result == leader && parts.empty() ? "it" : style_.name(result->variant);
+      parts.push_back(who + (parts.empty() ? " is " : " ") + in_words(*speedup));
+      if (result == leader)
+        of_leader = in_words(*speedup) + (is_as_fast(*speedup) ? " as" : " than");
     }
     if (parts.empty()) return "";
-    return fmt::format(" Against {}, {}.", style_.name(baseline->variant), listed(parts));
+    if (leader == baseline) return "; " + listed(parts);
+    if (parts.size() == 1 && !of_leader.empty())
+      return fmt::format(", {} {}", of_leader, style_.name(baseline->variant));
+    return fmt::format(": against {}, {}", style_.name(baseline->variant), listed(parts));
   }
 
   [[nodiscard]] std::string launch_bound(const Picked& rivals) const {
@@ -163,9 +188,7 @@ class SpeedWriter {
 
   /// Of the slowest, which has the most to gain.
   [[nodiscard]] std::string causes(const Picked& rivals) const {
-    const auto slowest = std::find_if(rivals.rbegin(), rivals.rend(), [](const Result* result) {
-      return !result->profiles.empty() && result->cause != Cause::launch;
-    });
+    const auto slowest = std::find_if(rivals.rbegin(), rivals.rend(), is_explained);
     if (slowest == rivals.rend()) return "";
     return fmt::format(" {} is limited by {}.", style_.name((*slowest)->variant),
                        style_.text((*slowest)->limit));

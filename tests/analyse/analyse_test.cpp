@@ -67,12 +67,27 @@ TEST_CASE("the answer is computed from the data") {
   const auto plain = [](std::string_view text) { return std::string(text); };
   const auto said = [&] { return answer(run, view_of(run, run.experiments[0]), {plain, plain}); };
   CHECK(said() ==
-        "b is fastest in every case. With n = 100, b takes 50.0 µs. Against a, b is 2.00× faster.");
+        "b is fastest in every case. With n = 100, b takes 50.0 µs, 2.00× faster than a.");
   set_time(run.results[0], 1e-9);
   CHECK(said().starts_with("a is fastest in 1 of 2 cases and b in 1. With n = 100, b takes"));
   for (Result& result : run.results) result.label = result.case_index == 0 ? "small" : "large";
   CHECK(said().starts_with("a is fastest for small; b for large. For large, b takes"));
   for (Result& result : run.results) result.label.clear();
+}
+
+TEST_CASE("one sentence gives the fastest variant and how the others stand to the baseline") {
+  const auto said = [](const std::vector<double>& microseconds, const std::string& variants) {
+    Run run = run_of(experiment("demo", "baseline: a, variants: " + variants));
+    for (std::size_t i = 0; i < run.results.size(); ++i)
+      set_time(run.results[i], microseconds.at(i) * 1e-6);
+    analyse(run);
+    const auto plain = [](std::string_view text) { return std::string(text); };
+    return answer(run, view_of(run, run.experiments[0]), {plain, plain});
+  };
+  CHECK(said({100, 54'000}, "[a, b]") == "a is fastest, at 100 µs; b is 540× slower.");
+  CHECK(said({100.1, 100}, "[a, b]") == "b is fastest, at 100 µs, as fast as a.");
+  CHECK(said({400, 100, 800}, "[a, b, cpu]") ==
+        "b is fastest, at 100 µs: against a, it is 4.00× faster and cpu 2.00× slower.");
 }
 
 TEST_CASE("the answer claims no win in a case that had no contest") {

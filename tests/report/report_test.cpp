@@ -159,7 +159,7 @@ TEST_CASE("too many lines are split over charts") {
 
 TEST_CASE("the report opens with the answer and ends with the config") {
   const std::string report = files_of("params: {n: 8}, variants: [a, b]").at("report.md");
-  CHECK(in_order(report, "Against `a`, `b` is 2.00× faster", "## demo"));
+  CHECK(in_order(report, "2.00× faster than `a`", "## demo"));
   CHECK_CONTAINS(report, "| `b`     | 4.00 µs ± 0.1% | 2.00× ± 0.1% |");
   CHECK(in_order(report, "## Machine", "{plugin: demo, params: {n: 8}"));
 }
