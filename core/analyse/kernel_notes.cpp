@@ -12,11 +12,22 @@ namespace {
 
 constexpr int least_local_bytes = 128;  // printf and sinf keep less, and seldom touch it.
 
-/// A warp waits for its stores as it ends, so a kernel's closing brace can be its hottest line.
-SourceLine line_to_blame(const Profile& profile) {
+/// Samples say where warps wait, which need not be where the waste is.
+bool could_hold(FindingKind kind, const std::string& code) {
+  switch (kind) {
+    case FindingKind::atomics: return contains(code, "atomic") || contains(code, "fetch_");
+    case FindingKind::uncoalesced:
+    case FindingKind::bank_conflicts:
+    case FindingKind::spills: return contains(code, "[");
+    case FindingKind::divergence: return !code.starts_with('}');
+    default: return false;  // The launch chose the grid and the block.
+  }
+}
+
+/// The hottest that could be the cause. Otherwise the launch, which only programs record.
+SourceLine line_to_blame(FindingKind kind, const Profile& profile) {
   for (const HotLine& line : profile.lines) {
-    if (line.place.source.empty() || !trimmed(line.place.source).starts_with('}'))
-      return line.place;
+    if (could_hold(kind, line.place.source)) return line.place;
   }
   return profile.launched_at;
 }
@@ -24,11 +35,11 @@ SourceLine line_to_blame(const Profile& profile) {
 void add_from_counters(Result& result, const Profile& profile, const Card& card) {
   std::vector<Explanation> all = find_waste(profile);
   if (all.empty()) all = {explain_profile(profile, card)};
-  const SourceLine place = line_to_blame(profile);
   for (const Explanation& one : all) {
     const auto kind = finding_for(one.cause);
     // A program's trace tells of a small grid, at the line that chose it.
     if (!kind || (kind == FindingKind::small_grid && has_finding(result, *kind))) continue;
+    const SourceLine place = line_to_blame(*kind, profile);
     result.findings.push_back({*kind, Severity::note, one.sentence, one.remedy, Origin::counters,
                                place.file, place.line, place.source});
   }

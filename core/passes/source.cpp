@@ -1,5 +1,7 @@
 #include "passes/source.hpp"
 
+#include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "build/toolkit.hpp"
@@ -8,6 +10,34 @@ namespace culab {
 namespace {
 
 constexpr std::size_t most_file_bytes = std::size_t{4} << 20, most_quoted_bytes = 200;
+
+/// The line itself or, if it is only a brace, the last with code before it.
+int last_statement(const Strings& source, int line) {
+  if (std::cmp_greater(line, source.size())) return line;
+  for (int number = line; number >= 1; --number) {
+    const std::string& text = source[number - 1];
+    const std::string code = trimmed(text.substr(0, text.find("//")));
+    if (!code.empty() && code != "}" && !code.starts_with('#')) return number;
+  }
+  return line;
+}
+
+/// A warp waits for its stores as it ends, and the samples fall on the kernel's closing brace.
+void move_waits_off_braces(std::vector<HotLine>& lines, const os::Path& folder) {
+  std::vector<HotLine> moved;
+  for (HotLine hot : lines) {
+    if (hot.stall == "drain")
+      hot.place.line = last_statement(read_source(folder / hot.place.file), hot.place.line);
+    const auto known = std::ranges::find(moved, hot.place, &HotLine::place);
+    if (known == moved.end()) {
+      moved.push_back(hot);
+    } else {
+      known->share += hot.share;
+    }
+  }
+  std::ranges::stable_sort(moved, std::greater{}, &HotLine::share);
+  lines = moved;
+}
 
 }  // namespace
 
@@ -42,6 +72,7 @@ std::string quote_line(const os::Path& path, int line) {
 void finish_profiles(std::vector<Profile>& profiles, const os::Path& folder) {
   std::erase_if(profiles, [](const Profile& profile) { return profile.counters.cycles <= 0; });
   for (Profile& profile : profiles) {
+    move_waits_off_braces(profile.lines, folder);
     for (HotLine& hot : profile.lines) {
       const os::Path path = folder / hot.place.file;
       hot.place = {path.filename(), hot.place.line, quote_line(path, hot.place.line)};

@@ -45,14 +45,22 @@ TEST_CASE("each rung of the ladders gets its cause") {
   CHECK(row(example("heap_speed"), "builtin").cause == Cause::latency);
 }
 
-TEST_CASE("waste is put at a statement, and not at the brace where warps wait for their stores") {
+TEST_CASE("waste is put only at a line that could hold it") {
   Run run = captured();
-  Result& gather = *std::ranges::find(run.results, "uncoalesced_gather", &Result::variant);
-  std::vector<HotLine>& lines = gather.profiles.at(0).lines;
-  std::swap(lines.at(0), lines.at(1));
-  REQUIRE(lines[0].place.source == "}");
+  const auto lines_of = [&](const char* variant) -> std::vector<HotLine>& {
+    return std::ranges::find(run.results, variant, &Result::variant)->profiles.at(0).lines;
+  };
+  std::ranges::reverse(lines_of("uncoalesced_gather"));
+  REQUIRE(lines_of("uncoalesced_gather").at(0).place.source == "}");
+  lines_of("bank_conflicts") = {lines_of("bank_conflicts").at(1)};
+  REQUIRE_FALSE(contains(lines_of("bank_conflicts")[0].place.source, "tile"));
   analyse(run);
-  CHECK(row(run, "uncoalesced_gather").findings.at(0).source.starts_with("out["));
+
+  const auto blamed = [&](const char* variant) { return row(run, variant).findings.at(0).source; };
+  CHECK(blamed("uncoalesced_gather").starts_with("out["));
+  CHECK(blamed("atomics_global").starts_with("atomicAdd("));
+  CHECK(blamed("bank_conflicts").empty());
+  CHECK(blamed("small_grid").empty());
 }
 
 TEST_CASE("where counters are refused the shape still speaks") {
