@@ -136,7 +136,7 @@ std::vector<LineSamples> LineSampler::stop() {
         const auto number = std::ranges::find(stall_numbers_, stall.pcSamplingStallReasonIndex);
         const std::string& name = stall_names_.at(number - stall_numbers_.begin());
         if (name.empty()) continue;
-        // A warp that has ended waits for the store before, and not for the closing brace.
+        // A warp that has ended waits for what it did before this instruction.
         const bool ended = name == "drain" && place.pcOffset >= instruction_bytes;
         const LineSamples line =
             ended ? find_users_line(place, place.pcOffset - instruction_bytes) : here;
