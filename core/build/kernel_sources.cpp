@@ -63,7 +63,6 @@ Strings includes_in(const std::string& text) {
   return names;
 }
 
-/// The headers that flags put before the kernel's file.
 std::optional<os::Path> find_in(const std::vector<os::Path>& folders, const std::string& name) {
   for (const os::Path& folder : folders) {
     std::error_code absent;
