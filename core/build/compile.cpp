@@ -18,7 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The files named in a Makefile rule. nvcc escapes spaces; the linker gives a line to each.
+/// The files in a Makefile rule, but for its first line, where nvcc names the source itself. nvcc
+/// escapes spaces; the linker gives a line to each.
 Strings read_dependencies(const os::Path& rule) {
   Strings files;
   const Strings lines = split(os::read_file(rule), '\n');
@@ -129,7 +130,7 @@ Build build(const Invocation& invocation, const CompileRequest& request) {
   const os::Path product = scratch.path() / "product", includes = scratch.path() / "includes",
                  links = scratch.path() / "links";
   const Strings flags = concat(invocation.flags, flags_for(request.product, scratch.path()));
-  Build built{.headers = {request.sources[0]}};
+  Build built{.headers = {request.sources.begin(), request.sources.end()}};
   const auto run_nvcc = [&](std::size_t source, const Strings& more) {
     const Strings command = concat(
         concat({invocation.nvcc, invocation.sources[source], "-MD", "-MF", includes}, flags), more);
