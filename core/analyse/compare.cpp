@@ -12,6 +12,8 @@
 namespace culab {
 namespace {
 
+constexpr std::size_t most_named_files = 5;
+
 /// A change must be past the threshold over its whole interval, and more than the timer can drift.
 Change judge_times(const Interval& ratio, double difference, double resolution, double threshold) {
   const double upper = 1 + threshold, lower = 1 / upper;
@@ -71,8 +73,12 @@ Strings find_changed_questions(const Comparison& comparison) {
   }
   for (const Experiment& experiment : after.experiments) {
     const Experiment* old = find_named(before.experiments, experiment.name);
-    const std::string file = old != nullptr ? find_changed_file(*old, experiment) : "";
-    if (!file.empty()) warnings.push_back(fmt::format("The data in {} differ.", file));
+    Strings files = old != nullptr ? find_changed_files(*old, experiment) : Strings{};
+    if (const std::size_t count = files.size(); count > most_named_files) {
+      files.resize(most_named_files);
+      files.push_back(count_of(count - most_named_files, "other file"));
+    }
+    if (!files.empty()) warnings.push_back(fmt::format("The data in {} differ.", listed(files)));
   }
   std::set<std::string_view> named, retuned_in;
   for (const Pair& pair : pairs) {

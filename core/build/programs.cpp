@@ -148,19 +148,25 @@ BuildInfo describe_build(const std::vector<ProgramBuild>& jobs) {
   return build;
 }
 
-Strings find_sources(const Step& step, const std::vector<ProgramBuild>& jobs) {
+Strings find_sources(const std::vector<ProgramBuild>& jobs) {
   Strings files;
-  const auto add = [&](const std::string& file) {
-    if (!has(files, file)) files.push_back(file);
-  };
-  for (const ProgramBuild& job : jobs) std::ranges::for_each(job.compiled.sources, add);
-  const Program& program = *step.program;
-  for (std::size_t i = 0; i < step.experiment.cases && !program.input_file.empty(); ++i) {
-    const os::Path input =
-        os::Path(program.folder) / with_home(fill_in(program.input_file, step.sweep.at(i)));
-    if (is_regular_file(input)) add(input.lexically_normal());
+  for (const ProgramBuild& job : jobs) {
+    for (const std::string& file : job.compiled.sources) {
+      if (!has(files, file)) files.push_back(file);
+    }
   }
   return files;
+}
+
+/// They are copied with the sources, and have digests as a plugin's data do.
+void add_input_files(const Program& program, Step& step) {
+  for (std::size_t i = 0; i < step.experiment.cases && !program.input_file.empty(); ++i) {
+    const std::string name = fill_in(program.input_file, step.sweep.at(i));
+    const os::Path input = os::Path(program.folder) / with_home(name);
+    if (step.experiment.files.contains(name) || !is_regular_file(input)) continue;
+    step.experiment.files[name] = os::digest_file(input);
+    step.plugin.sources.push_back(input.lexically_normal());
+  }
 }
 
 }  // namespace
@@ -207,7 +213,8 @@ void build_programs(Step& step, const os::Path& folder, Catalog& catalog) {
     program.executables[{job.variant, job.definitions}] = job.executable;
   }
   step.plugin.info.build = describe_build(jobs);
-  step.plugin.sources = find_sources(step, jobs);
+  step.plugin.sources = find_sources(jobs);
+  add_input_files(program, step);
   note_revision(step.plugin);
   step.experiment.plugin.build = step.plugin.info.build;
 }

@@ -40,11 +40,12 @@ bool covers(const Expectation& expectation, const Result& result) {
          includes(result.params, expectation.where);
 }
 
-std::string find_changed_file(const Experiment& left, const Experiment& right) {
+Strings find_changed_files(const Experiment& left, const Experiment& right) {
+  Strings names;
   for (const auto& [name, digest] : left.files) {
-    if (right.files.contains(name) && right.files.at(name) != digest) return name;
+    if (right.files.contains(name) && right.files.at(name) != digest) names.push_back(name);
   }
-  return "";
+  return names;
 }
 
 void check_consistency(const Run& run) {

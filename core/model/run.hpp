@@ -51,7 +51,7 @@ struct Experiment {
   std::optional<Tune> tune;
   std::vector<Expectation> expect;
   std::vector<ChartSpec> charts;             // Empty for those of the default rule.
-  std::map<std::string, std::string> files;  // The digest of each that a parameter names.
+  std::map<std::string, std::string> files;  // The digest of each file of data or input.
   std::size_t cases = 0;
 };
 
@@ -147,8 +147,8 @@ struct Run {
 
 bool covers(const Expectation& expectation, const Result& result);
 
-/// The first data file that both name and that held other bytes for each, or nothing.
-std::string find_changed_file(const Experiment& left, const Experiment& right);
+/// The data files that both name and that held other bytes for each.
+Strings find_changed_files(const Experiment& left, const Experiment& right);
 
 /// Throws UsageError unless every result is of a case that the run lists, once, with a sound time.
 void check_consistency(const Run& run);

@@ -36,10 +36,9 @@ void require_same_question(const Run& earlier, const Run& now, const os::Path& f
   for (std::size_t i = 0; i < now.experiments.size(); ++i) {
     const PluginInfo& plugin = now.experiments[i].plugin;
     if (earlier.experiments[i].plugin.build.digest != plugin.build.digest)
-      refuse(fmt::format("the plugin '{}'", plugin.name));
-    if (const std::string file = find_changed_file(earlier.experiments[i], now.experiments[i]);
-        !file.empty())
-      refuse(file);
+      refuse(fmt::format("the {} '{}'", plugin.program ? "program" : "plugin", plugin.name));
+    const Strings files = find_changed_files(earlier.experiments[i], now.experiments[i]);
+    if (!files.empty()) refuse(files[0]);
   }
 }
 

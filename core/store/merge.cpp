@@ -27,8 +27,8 @@ void require_same_run(const Part& first, const Part& part) {
   if (!std::ranges::equal(part.run.experiments, first.run.experiments, same_cases))
     refuse("its plugins have other variants or parameters");
   for (std::size_t i = 0; i < part.run.experiments.size(); ++i) {
-    const std::string file = find_changed_file(part.run.experiments[i], first.run.experiments[i]);
-    if (!file.empty()) refuse(fmt::format("{} held other data; run one of them again", file));
+    const Strings files = find_changed_files(part.run.experiments[i], first.run.experiments[i]);
+    if (!files.empty()) refuse(fmt::format("{} held other data; run one of them again", files[0]));
   }
   if (part.run.shard.count != first.run.shard.count)
     refuse(fmt::format("one is of {} and the other of {}; merge each set by itself first",
