@@ -1,8 +1,26 @@
 #include "config/expectation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace culab::config {
+namespace {
+
+/// The tuned variant's row has the winner's values, whatever the case began with.
+void refuse_tuned_values(const Node& node, const Expectation& expectation,
+                         const Experiment& experiment) {
+  const auto& tune = experiment.tune;
+  if (!tune || (!expectation.variant.empty() && expectation.variant != tune->variant)) return;
+  for (const Param& param : expectation.where) {
+    if (has(tune->over, param.name))
+      throw Mistake(node.line, fmt::format("'{}' is tuned, so only its winning value has a row; "
+                                           "remove it from 'where'",
+                                           param.name));
+  }
+}
+
+}  // namespace
 
 Expectation read_expectation(const Node& node, const Experiment& experiment, Mistakes& mistakes) {
   const PluginInfo& plugin = experiment.plugin;
@@ -52,6 +70,7 @@ Expectation read_expectation(const Node& node, const Experiment& experiment, Mis
   if (expectation.at_least && expectation.at_most && *expectation.at_least > *expectation.at_most) {
     throw Mistake(node.line, "'at_least' is above 'at_most', so this can never hold; swap them");
   }
+  refuse_tuned_values(node, expectation, experiment);
   if (expectation.status == Status::skipped) {
     throw Mistake(
         node.line,
