@@ -55,6 +55,15 @@ bool may_start_number(std::string_view text, std::size_t at) {
                       (at > 1 && is_digit(text, at - 2) && is_group(text, at - 1)));
 }
 
+/// Whether the sign joins two parts of one number, or may: 0x10, 12_000, or 1,5 for one and a half.
+bool is_joint(std::string_view text, std::size_t at) {
+  if (at == 0 || at + 1 >= text.size() || !is_digit(text, at - 1)) return false;
+  if (text[at] == ',' || text[at] == '_') return is_digit(text, at + 1);
+  const bool after_lone_zero = text[at - 1] == '0' && (at == 1 || !is_digit(text, at - 2));
+  return text[at] == 'x' && after_lone_zero &&
+         std::isxdigit(static_cast<unsigned char>(text[at + 1])) != 0;
+}
+
 std::string_view without_indent(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
 }
@@ -63,11 +72,16 @@ std::optional<double> find_last(std::string_view line, const OutputMetric& metri
   std::optional<double> last;
   if (line.find(metric.after) == line.npos) return last;
   for (std::size_t at = 0; (at = line.find(metric.before, at)) != line.npos; ++at) {
-    if (metric.before.empty() && !may_start_number(line, at)) continue;
+    if (metric.before.empty() &&
+        (!may_start_number(line, at) || (at > 0 && is_joint(line, at - 1))))
+      continue;
     const std::string_view rest = without_indent(line.substr(at + metric.before.size()));
     const auto number = read_number(rest);
     if (!number) continue;
-    if (without_indent(rest.substr(number->length)).starts_with(metric.after)) last = number->value;
+    const bool fits = metric.after.empty()
+                          ? !is_joint(rest, number->length)
+                          : without_indent(rest.substr(number->length)).starts_with(metric.after);
+    if (fits) last = number->value;
     at = rest.data() - line.data() + number->length - 1;
   }
   return last;
