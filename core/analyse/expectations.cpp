@@ -109,6 +109,11 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation, Ro
       gap = fmt::format("{} has no {}", result.variant, expectation.metric);
     } else if (within(expectation, *value)) {
       values.push_back(*value);
+      const FigureRange* range = range_of(result, expectation.metric);
+      if (range != nullptr &&
+          !(within(expectation, range->least) && within(expectation, range->most)))
+        gap = fmt::format("that holds for the mean of {}, but its runs gave {} to {}",
+                          result.variant, show(range->least), show(range->most));
     } else {
       contrary = std::isfinite(*value) ? "has " + show(*value) : "has no finite value";
     }

@@ -23,6 +23,13 @@ const Result* fastest_in(Rows one_case) {
   });
 }
 
+bool has_tie(Rows one_case, const Result& fastest) {
+  return std::ranges::any_of(one_case, [&](const Result& other) {
+    const auto speedup = speedup_over(&fastest, other);
+    return &other != &fastest && speedup && is_level(*speedup);
+  });
+}
+
 std::string by_label(const View& view, const std::vector<Winner>& winners, const Style& style) {
   Strings parts;
   for (const auto& [name, rows] : winners) {
@@ -38,7 +45,7 @@ std::string by_label(const View& view, const std::vector<Winner>& winners, const
 
 std::string describe_overview(const View& view, const std::string& gpu, const Style& style) {
   std::vector<Winner> winners;  // In the sweep's order.
-  std::size_t contests = 0;
+  std::size_t contests = 0, ties = 0;
   std::string_view which;
   bool labelled = view.gpus.size() == 1;
   for (const Rows one_case : cases_of(view.rows)) {
@@ -53,13 +60,17 @@ std::string describe_overview(const View& view, const std::string& gpu, const St
         .rows.push_back(fastest);
     labelled &= !fastest->label.empty();
     ++contests;
+    if (has_tie(one_case, *fastest)) ++ties;
   }
   if (contests < 2) return "";
   const std::string where = view.gpus.size() > 1 ? "On " + style.text(gpu) + ", " : "";
+  const std::string end =
+      ties == 0 ? ". "
+                : fmt::format(" ({} {} too close to call). ", ties, ties == 1 ? "is" : "are");
   if (winners.size() == 1)
-    return fmt::format("{}{} is fastest in every case{}. ", where, style.name(winners[0].name),
-                       which);
-  if (labelled && contests <= most_named) return by_label(view, winners, style) + ". ";
+    return fmt::format("{}{} is fastest in every case{}{}", where, style.name(winners[0].name),
+                       which, end);
+  if (labelled && contests <= most_named) return by_label(view, winners, style) + end;
 
   Strings parts;
   for (const auto& [name, rows] : winners) {
@@ -68,7 +79,7 @@ std::string describe_overview(const View& view, const std::string& gpu, const St
                                                           rows.size(), contests, which)
                                             : fmt::format(" in {}", rows.size())));
   }
-  return where + listed(parts) + ". ";
+  return where + listed(parts) + end;
 }
 
 }  // namespace culab

@@ -42,8 +42,13 @@ std::string tell_times(const View& view, const Result& result, const Style& styl
     parts[0] += fmt::format(", with {} in kernels", format_quantity(*kernels, Unit::seconds));
   Strings figures;
   for (const MetricInfo& metric : view.experiment.plugin.metrics) {
-    if (const auto value = metric_of(result, metric.name))
-      figures.push_back(style.text(metric.name) + " = " + format_quantity(*value, Unit::none));
+    const auto value = metric_of(result, metric.name);
+    if (!value) continue;
+    figures.push_back(style.text(metric.name) + " = " + format_quantity(*value, Unit::none));
+    if (const FigureRange* range = range_of(result, metric.name))
+      figures.back() += fmt::format(" (the mean of runs from {} to {})",
+                                    format_quantity(range->least, Unit::none),
+                                    format_quantity(range->most, Unit::none));
   }
   if (!figures.empty()) parts.push_back("gives " + listed(figures));
   return join(parts, ", and ");

@@ -105,9 +105,10 @@ CULAB_FIELDS(ProgramTrace) {
   MAYBE(copies); MAYBE(memory); MAYBE(failures); MAYBE(timers); MAYBE(fault); MAYBE(unfinished);
   MAYBE(kernel_runs); MAYBE(waiting); MAYBE(lost_output); MAYBE(device_memory_touched); MAYBE(timeline);
 }
+CULAB_FIELDS(FigureRange) { ALWAYS(name); ALWAYS(least); ALWAYS(most); }
 CULAB_FIELDS(Observed) {
   MAYBE(ending); MAYBE(killed); MAYBE(timed_out); MAYBE(stopped_at); MAYBE(errors); MAYBE(trace);
-  MAYBE(poison_matters); MAYBE(not_looked_for);
+  MAYBE(poison_matters); MAYBE(ranges); MAYBE(not_looked_for);
 }
 CULAB_FIELDS(Counters) {
   MAYBE(seconds); MAYBE(cycles); MAYBE(memory_bytes); MAYBE(memory); MAYBE(l2); MAYBE(l1);

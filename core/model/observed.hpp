@@ -171,14 +171,21 @@ constexpr const char* what_tracing_finds =
 constexpr const char* what_the_sanitizer_finds =
     "Accesses out of bounds, uninitialised reads and races";
 
+/// Of a figure in the output, over repeated runs.
+struct FigureRange {
+  std::string name;
+  double least = 0, most = 0;
+};
+
 struct Observed {
   std::string ending;  // "exited with code 3". Empty if it ended well.
   bool killed = false, timed_out = false;
   SourceLine stopped_at;  // Where a signal found it.
   std::string errors;     // Its standard error.
   std::optional<ProgramTrace> trace;
-  bool poison_matters = false;  // Memory that nothing wrote changes the output.
-  Strings not_looked_for;       // Each a sentence, with the reason.
+  bool poison_matters = false;      // Memory that nothing wrote changes the output.
+  std::vector<FigureRange> ranges;  // Of those that differed from run to run.
+  Strings not_looked_for;           // Each a sentence, with the reason.
 };
 
 }  // namespace culab

@@ -123,9 +123,12 @@ void take_figures(const std::vector<PlainRun>& runs, const Program& program, Res
           fmt::format("No line of its output fits the pattern of '{}'.", metric.name));
       continue;
     }
-    double sum = 0;
-    for (const PlainRun& run : runs) sum += run.figures.at(metric.name);
-    result.metrics[metric.name] = sum / static_cast<double>(runs.size());
+    std::vector<double> values;
+    values.reserve(runs.size());
+    for (const PlainRun& run : runs) values.push_back(run.figures.at(metric.name));
+    const auto [least, most] = std::ranges::minmax(values);
+    result.metrics[metric.name] = least == most ? least : mean(values);
+    if (least != most) result.program->ranges.push_back({metric.name, least, most});
   }
 }
 

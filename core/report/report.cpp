@@ -6,6 +6,7 @@
 
 #include "analyse/analyse.hpp"
 #include "analyse/findings.hpp"
+#include "analyse/tuning.hpp"
 #include "model/json.hpp"
 #include "report/sections/sections.hpp"
 
@@ -18,10 +19,10 @@ std::string_view sign_of(Verdict verdict) {
 
 std::string answer_line(const Run& run, const View& view) {
   const Totals totals = totals_of(run, view.experiment.name);
-  const Verdict verdict = totals.failed() ? Verdict::failed
-                          : totals.any_ran() && totals.of(Verdict::not_checked) == 0
-                              ? Verdict::held
-                              : Verdict::not_checked;
+  const bool answered =
+      totals.any_ran() && totals.of(Verdict::not_checked) == 0 && !skipped_tuning(view);
+  Verdict verdict = answered ? Verdict::held : Verdict::not_checked;
+  if (totals.failed()) verdict = Verdict::failed;
   Strings remarks{describe_verdicts(totals),
                   totals.any_ran() && totals.of(Status::skipped) > 0
                       ? count_of(totals.of(Status::skipped), "row") + " skipped"

@@ -11,10 +11,6 @@ namespace {
 
 constexpr std::size_t block_count = 10;
 
-double mean(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
 /// Student's 95% half-width for the mean of independent values.
 double half_width(std::span<const double> values) {
   if (values.size() < 2) return 0;
@@ -45,6 +41,10 @@ std::vector<double> without_outliers(std::span<const double> samples, double tic
 }
 
 }  // namespace
+
+double mean(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
 
 Estimate estimate(std::span<const double> samples, double tick) {
   const std::vector<double> kept = without_outliers(samples, tick);

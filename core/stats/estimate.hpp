@@ -12,6 +12,8 @@ struct Estimate {
   std::size_t outliers = 0;
 };
 
+double mean(std::span<const double> values);
+
 /// The mean without far outliers. `samples` are in the order taken, and `tick` is the timer's step.
 Estimate estimate(std::span<const double> samples, double tick);
 

@@ -85,6 +85,49 @@ int main(int, char** argv) {
   CHECK_CONTAINS(box.results().results.at(1).output, "too large");
 }
 
+TEST_CASE("each of a program's sources is watched for edits and is copied") {
+  const Sandbox box;
+  box.write("main.cpp", "#include <cstdio>\nint n();\nint main() { std::printf(\"%d\", n()); }");
+  const std::string config = "experiments: [{program: main.cpp, build: {sources: [n.cpp]}}]";
+  for (const std::string number : {"1", "2"}) {
+    box.write("n.cpp", "int n() { return " + number + "; }");
+    REQUIRE(box.run(config, {"--with-source"}).code == 0);
+    CHECK(box.results().results.at(0).output == number);
+  }
+  CHECK(box.read("out/sources/n.cpp") == box.read("n.cpp"));
+}
+
+TEST_CASE("other input in a file is noticed by compare and resume") {
+  const Sandbox box;
+  box.write("c.yaml", script("cat", "params: {k: [a, b]}, stdin_file: '{k}.txt'"));
+  for (const char* step : {"1", "2"}) {
+    for (const char* file : {"a.txt", "b.txt"}) box.write(file, step);
+    REQUIRE(box.culab({"run", "c.yaml", "--out", step}).code == 0);
+  }
+  CHECK_CONTAINS(box.culab({"compare", "1", "2"}).text, "The data in a.txt and b.txt differ.");
+  CHECK_CONTAINS(box.culab({"run", "c.yaml", "--out", "1", "--resume"}).text, "a.txt has changed");
+}
+
+TEST_CASE("a mean does not hide a run that was out of bounds") {
+  const Sandbox box;
+  box.run(script("echo >>runs; echo x=$(( $(wc -l <runs) == 2 ? 90 : 0 ))",
+                 "metrics: {x: 'x={}'}, measure: {repeats: 3}, expect: [{metric: x, at_most: 50}, "
+                 "{metric: x, at_most: 90}, {metric: x, at_most: 20}]"));
+  const Run run = box.results();
+  CHECK(run.expectations.at(0).verdict == Verdict::not_checked);
+  CHECK(run.expectations.at(1).verdict == Verdict::held);
+  CHECK(run.expectations.at(2).verdict == Verdict::failed);
+  CHECK_CONTAINS(box.read("out/report.md"), "gives x = 30 (the mean of runs from 0 to 90)");
+}
+
+TEST_CASE("an unexpected failure's output is shown however many rows there are") {
+  const Sandbox box;
+  box.run(
+      script("echo row-$(({n} * 11)); exit $(({n} == 1 || {n} == 7 ? {n} : 0))",
+             "params: {n: {from: 1, to: 12, step: 1}}, expect: [{where: {n: 1}, status: error}]"));
+  CHECK_CONTAINS(box.read("out/report.md"), "row-77");
+}
+
 TEST_CASE("piped input and arguments reach a program untouched by any shell") {
   const Sandbox box;
   box.write_program("echo.sh", R"(read line; printf '%s|%s|%s' "$line" "$1" "$2")");

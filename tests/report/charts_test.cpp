@@ -56,8 +56,8 @@ TEST_CASE("a chart that is thinned keeps a case's variants together") {
       "variants: [a, b], params: {n: [1, 2], y: {from: 1, to: 20, step: 1}}, "
       "charts: [{x: n, lines: [y, variant]}]");
   CHECK_CONTAINS(files.at("report.md"), "This shows 16 of 40 lines.");
-  const std::string charts =
-      files.at("charts/01-time-against-n.svg") + files.at("charts/02-time-against-n.svg");
+  const std::string charts = files.at("charts/01-time-against-n-1-of-2.svg") +
+                             files.at("charts/02-time-against-n-2-of-2.svg");
   CHECK_CONTAINS(charts, ">y = 20, a<");
   for (int y = 1; y <= 20; ++y) {
     const std::string name = ">y = " + std::to_string(y);

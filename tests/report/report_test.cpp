@@ -164,6 +164,29 @@ TEST_CASE("the report opens with the answer and ends with the config") {
   CHECK(in_order(report, "## Machine", "{plugin: demo, params: {n: 8}"));
 }
 
+TEST_CASE("an experiment whose tuning did not run gets no tick") {
+  Run run = run_of(experiment("demo", "tune: {variant: a, over: {n: [1, 2]}}"));
+  analyse(run);
+  CHECK_CONTAINS(render_report(run).at("report.md"), "➖ **demo**: Nothing was tuned. ");
+}
+
+TEST_CASE("a winner that loses to the untuned values is not offered") {
+  const auto report_with = [](double untuned) {
+    Run run = run_of(experiment("demo", "variants: a, tune: {over: {y: [2]}}"));
+    Result& result = run.results.at(0);
+    result.tuned = {{"y", std::int64_t{2}}};
+    Tuning& tuning = result.tuning.emplace({});
+    tuning.trials.push_back({.values = result.tuned, .seconds = 1});
+    tuning.finalists.push_back({result.tuned, {1, 1, 1}});
+    tuning.untuned = Interval{untuned, untuned, untuned};
+    analyse(run);
+    return render_report(run).at("report.md");
+  };
+  CHECK_CONTAINS(report_with(2), "params: {y: 2}");
+  CHECK_CONTAINS(report_with(0.5), "so keep them");
+  CHECK_FALSE(contains(report_with(0.5), "params: {y: 2}"));
+}
+
 TEST_CASE("a warning takes away the tick and findings come worst first with their lines") {
   Run run = run_of(experiment("demo", "variants: [a, b]"));
   run.results[0].diagnoses = {

@@ -126,6 +126,15 @@ TEST_CASE("a plain sweep names its best values, among cases of the same work") {
   const Ran ran = box.run(experiment("tunable",
                                      "variants: host, measure: {max_time: 200ms}, params: {late: "
                                      "[3, 9], early: 2, kept: 1, n: [1, 2]}"));
-  CHECK_CONTAINS(ran.text, "host does best with late = 3, ");
-  CHECK_CONTAINS(ran.text, "faster than with late = 9.");
+  CHECK((contains(ran.text, "Where n = 1, host does best with late = 3, ") ||
+         contains(ran.text, "Where n = 2, host does best with late = 3, ")));
+  CHECK_CONTAINS(ran.text, "faster than with late = 9");
+}
+
+TEST_CASE("an expectation cannot ask about a candidate") {
+  const Ran ran = Sandbox().run(
+      tune("over: {late: [1, 3]}",
+           "variants: host, params: {late: 1}, expect: [{where: {late: 1}, status: ok}]"));
+  CHECK(ran.code == 2);
+  CHECK_CONTAINS(ran.text, "'late' is tuned");
 }

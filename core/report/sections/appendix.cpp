@@ -31,9 +31,9 @@ std::string describe(const Card& card) {
 std::string describe(const PluginInfo& plugin) {
   const BuildInfo& build = plugin.build;
   if (plugin.program) {
-    return fmt::format("**Programs**: {}", build.flags.empty() ? "run as they were given"
-                                                               : "compiled by nvcc with " +
-                                                                     markdown::text(build.flags));
+    return "**Programs**: " + markdown::text(build.flags.empty()
+                                                 ? "run as they were given"
+                                                 : "compiled by nvcc with " + build.flags);
   }
   Strings parts{build.compiler,
                 build.architectures.empty() ? "" : "for " + listed(build.architectures),
@@ -166,9 +166,10 @@ void add_appendix(Document& document, const Run& run) {
         "with culab are not included: ask for a run `--with-source`.",
         markdown::text(run.version)));
   } else {
-    document.add(fmt::format(
-        "The run's folder holds this config with its sources and data. Run it there with culab {}.",
-        markdown::text(run.version)));
+    document.add(
+        fmt::format("The run's folder holds the config that was measured, with its sources and "
+                    "data. Run it there with culab {}.",
+                    markdown::text(run.version)));
   }
   document.add(markdown::code_block(run.config, "yaml"));
   document.add(markdown::code_block(join(command, " "), "sh"));

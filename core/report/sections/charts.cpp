@@ -189,6 +189,7 @@ class Drawing {
                       spec_.metric,
                       unit_of_param(view_.experiment.plugin, spec_.x),
                       unit()};
+      if (all.size() > most_lines) chart.title += first == 0 ? " (1 of 2)" : " (2 of 2)";
       chart.range = range_;
       chart.reference = find_peak(run_, view_, spec_.metric);
       std::tie(chart.x_scale, chart.y_scale) = std::pair(spec_.x_scale, spec_.y_scale);
@@ -224,14 +225,15 @@ class Drawing {
   }
 
   void draw_bars(const Group& panel) {
-    BarChart chart{title(spec_.x.empty() ? " of each variant" : " by " + spec_.x, panel),
-                   subtitle(), unit()};
+    const char* each = view_.experiment.variants.size() > 1 ? " of each variant" : " of each case";
+    BarChart chart{title(spec_.x.empty() ? each : " by " + spec_.x, panel), subtitle(), unit()};
     chart.scale = spec_.y_scale;
     chart.range = range_;
     const std::vector<Group> series = group_by(view_, panel.marks, spec_.lines);
     const std::size_t most_groups = std::max<std::size_t>(2, most_bars / series.size());
     const Strings across = spec_.x.empty() ? cases_ : Strings{spec_.x};
-    for (const Group& group : cut(group_by(view_, panel.marks, across), most_groups, "cases")) {
+    const std::string what = spec_.x.empty() ? "cases" : "values of " + markdown::code(spec_.x);
+    for (const Group& group : cut(group_by(view_, panel.marks, across), most_groups, what)) {
       for (const Group& one :
            choose_groups(group.marks, spec_.lines, most_bars, "bars of a group")) {
         Bar bar = bar_of(one);

@@ -146,7 +146,13 @@ void add_row(Document& document, const View& view, const Result& result) {
   if (observed.trace) add_trace(document, view, result, *observed.trace);
 }
 
-/// All of a few; of many, each program's first failure and last row.
+std::string name_failure(const Result& result) {
+  const int line = result.findings.empty() ? 0 : result.findings[0].line;
+  return fmt::format("{}:{}: {}", result.variant, line, result.message);
+}
+
+/// All of a few. Of many, each program's first failure and last row, and the first few unexpected
+/// failures that differ.
 std::vector<const Result*> rows_to_detail(const View& view) {
   std::vector<const Result*> rows;
   for (const Result& result : view.rows) {
@@ -154,12 +160,17 @@ std::vector<const Result*> rows_to_detail(const View& view) {
   }
   if (rows.size() <= most_detailed_rows) return rows;
   std::map<std::string, const Result*> failed, last;
+  std::map<std::string, const Result*> surprises;  // By what went wrong.
   for (const Result* result : rows) {
-    if (is_failure(result->status)) failed.try_emplace(result->variant, result);
     last[result->variant] = result;
+    if (!is_failure(result->status)) continue;
+    failed.try_emplace(result->variant, result);
+    if (!result->expected && surprises.size() < most_detailed_rows)
+      surprises.try_emplace(name_failure(*result), result);
   }
   std::erase_if(rows, [&](const Result* result) {
-    return result != failed[result->variant] && result != last[result->variant];
+    return result != failed[result->variant] && result != last[result->variant] &&
+           result != surprises[name_failure(*result)];
   });
   return rows;
 }

@@ -48,19 +48,22 @@ void add_case_cells(Grid& table, const View& view, const Result& result) {
   table.cell("Variant", markdown::code(result.variant) + (result.tuned.empty() ? "" : ", tuned"));
 }
 
+std::string speedup_text(const View& view, const Result* baseline, const Result& result) {
+  const auto speedup = speedup_over(baseline, result);
+  if (!speedup || view.experiment.variants.size() == 1) return "";
+  if (baseline == &result) return "baseline";
+  const auto has_spread = [](const Result& row) { return row.timing && row.timing->samples > 1; };
+  return format_speedup(speedup->estimate) +
+         (has_spread(*baseline) && has_spread(result) ? plus_or_minus(*speedup) : "");
+}
+
 void add_figure_cells(Grid& table, const View& view, const Result& result, const Result* baseline) {
   const auto figure = [&](const std::string& name) {
     const auto value = metric_of(result, name);
     return value ? format_quantity(*value, unit_of_metric(view.experiment.plugin, name)) : "";
   };
   table.cell("Time", format_time(result), Grid::right);
-  const auto speedup =
-      view.experiment.variants.size() > 1 ? speedup_over(baseline, result) : std::nullopt;
-  table.cell("Speed-up",
-             !speedup              ? ""
-             : baseline == &result ? "baseline"
-                                   : format_speedup(speedup->estimate) + plus_or_minus(*speedup),
-             Grid::right);
+  table.cell("Speed-up", speedup_text(view, baseline, result), Grid::right);
   table.cell("Bandwidth", is_mostly_arithmetic(result.work) ? "" : figure(metric::bandwidth),
              Grid::right);
   table.cell("Arithmetic", figure(metric::flops), Grid::right);

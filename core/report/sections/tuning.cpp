@@ -13,6 +13,7 @@ namespace {
 using Grid = markdown::Table;
 
 constexpr std::size_t most_shown = 5, most_told = 12;
+constexpr double least_influence = 1.005;  // Below it, which value is worst is chance.
 
 std::string value_text(const View& view, const std::string& name, const Value& value) {
   return markdown::text(format_value(value, unit_of_param(view.experiment.plugin, name)));
@@ -69,7 +70,8 @@ std::string influence_table(const View& view, const Tuning& tuning) {
   for (const auto& [name, worst, cost] : influences_of(tuning)) {
     table.row();
     table.cell("Parameter", markdown::code(name));
-    table.cell("Worst value", value_text(view, name, worst), Grid::right);
+    table.cell("Worst value", cost < least_influence ? "" : value_text(view, name, worst),
+               Grid::right);
     table.cell("Slower by", format_quantity(cost, Unit::times), Grid::right);
   }
   return table.render();
@@ -129,7 +131,11 @@ void add_tuning(Document& document, const View& view) {
     document.add("### Tuning " + row_label(view, result));
     document.add(describe_search(tuning) + " All are in `trials.csv`.");
     document.add(best_table(view, tuning));
-    if (!result.tuned.empty()) document.add(lines_to_use(view.experiment.plugin, result));
+    if (const auto gain = gain_of(tuning); gain && gain->high < 1) {
+      document.add("The untuned values are faster than any that were tried, so keep them.");
+    } else if (!result.tuned.empty()) {
+      document.add(lines_to_use(view.experiment.plugin, result));
+    }
     document.add(
         "What mattered: how much slower a leading candidate became when only this value changed.",
         influence_table(view, tuning));
