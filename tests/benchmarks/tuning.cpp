@@ -2,15 +2,37 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "benchmarks/parts.hpp"
 
 namespace culab::test {
 namespace {
 
 /// From an empty cache, since each sandbox has its own.
-Ran tune_matmul(const Sandbox& box) {
-  return must(box.culab(
-      {"run", source_folder / "configs/tune.yaml", "--set", "size=2048", "--out", "out"}));
+Ran tune_matmul(const Sandbox& box, const os::Path& config = source_folder / "configs/tune.yaml") {
+  return must(box.culab({"run", config, "--set", "size=2048", "--out", "out"}));
+}
+
+/// The same kernel and space, but each candidate needs a call of nvcc to itself. The time includes
+/// compiling the plugin.
+Ran tune_matmul_by_macros(const Sandbox& box) {
+  const Strings names{"BM", "BN", "BK", "TM", "TN", "WN", "BLOCKS"};
+  std::string header;
+  for (const std::string& name : names)
+    header += fmt::format("constexpr int the_{0} = {0};\n#undef {0}\n", name);
+  std::filesystem::copy(source_folder / "plugins/matmul", box / "matmul");
+  box.write("matmul/macros.cuh", header + "#include \"registers.cuh\"\n");
+
+  const std::string kernel =
+      fmt::format(R"(tiled{{"macros.cuh", "multiply_in_registers<the_{}>", "{}"}})",
+                  join(names, ", the_"), join(names, ", "));
+  box.write("matmul/matmul.cu", std::regex_replace(box.read("matmul/matmul.cu"),
+                                                   std::regex(R"(tiled\{[^}]*\})"), kernel));
+  box.write("tune.yaml",
+            std::regex_replace(os::read_file(source_folder / "configs/tune.yaml"),
+                               std::regex("plugin: matmul"), "plugin: matmul/matmul.cu"));
+  return tune_matmul(box, "tune.yaml");
 }
 
 std::string as_case(const Params& values) {
@@ -22,11 +44,14 @@ std::string as_case(const Params& values) {
 }  // namespace
 
 void tune() {
-  const Sandbox box;
-  const double seconds = tune_matmul(box).seconds;
-  const Tuning tuning = row(box.results(), "registers").tuning.value_or(Tuning{});
-  fmt::print("tuning {} candidates from an empty cache: {:.2f} s, the last trial at {:.2f} s\n",
-             tuning.trials.size(), seconds, tuning.trials.back().at);
+  for (const bool macros : {false, true}) {
+    const Sandbox box;
+    const double seconds = (macros ? tune_matmul_by_macros(box) : tune_matmul(box)).seconds;
+    const Tuning tuning = row(box.results(), "registers").tuning.value_or(Tuning{});
+    fmt::print("tuning {} candidates by {}: {:.2f} s, the last trial at {:.2f} s\n",
+               tuning.trials.size(), macros ? "macros" : "template arguments", seconds,
+               tuning.trials.back().at);
+  }
 }
 
 void winner() {
