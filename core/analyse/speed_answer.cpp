@@ -163,9 +163,8 @@ class SpeedWriter {
     for (const Result* result : others) {
       const auto speedup = speedup_over(baseline, *result);
       if (!speedup || !is_asked_about(result, others)) continue;
-      const std::string who =
-          result == leader && parts.empty() ? "it" : style_.name(result->variant);
-      parts.push_back(who + (parts.empty() ? " is " : " ") + in_words(*speedup));
+      parts.push_back(style_.name(result->variant) + (parts.empty() ? " is " : " ") +
+                      in_words(*speedup));
       if (result == leader)
         of_leader = in_words(*speedup) + (is_as_fast(*speedup) ? " as" : " than");
     }

@@ -89,7 +89,7 @@ TEST_CASE("one sentence gives the fastest variant and how the others stand to th
   CHECK(said({100, 54'000}, "[a, b]") == "a is fastest, at 100 µs; b is 540× slower.");
   CHECK(said({100.1, 100}, "[a, b]") == "b is fastest, at 100 µs, as fast as a.");
   CHECK(said({400, 100, 800}, "[a, b, cpu]") ==
-        "b is fastest, at 100 µs: against a, it is 4.00× faster and cpu 2.00× slower.");
+        "b is fastest, at 100 µs: against a, b is 4.00× faster and cpu 2.00× slower.");
 }
 
 TEST_CASE("the answer claims no win in a case that had no contest") {
