@@ -29,8 +29,8 @@ ExitCode check(const Options& options) {
   for (const Step& step : plan.steps) {
     const Experiment& experiment = step.experiment;
     const PluginInfo& plugin = step.plugin.info;
-    say(fmt::format("{}: {} of {}, with {}", experiment.name, count_of(experiment.cases, "case"),
-                    plugin.name, listed(experiment.variants)));
+    say(fmt::format("{}: {} of {}{}", experiment.name, count_of(experiment.cases, "case"),
+                    plugin.program ? "" : plugin.name + ", with ", listed(experiment.variants)));
     if (experiment.tune)
       say(fmt::format("  in each, {} is tuned over {}", experiment.tune->variant,
                       listed(experiment.tune->over)));

@@ -102,7 +102,8 @@ std::string describe_params(const PluginInfo& plugin, const Params& params, cons
   Strings parts;
   for (const auto& [name, value] : params) {
     if (!has(names, name)) continue;
-    parts.push_back(name + " = " + format_value(value, unit_of_param(plugin, name)));
+    const std::string text = format_value(value, unit_of_param(plugin, name));
+    parts.push_back(name + " = " + (text.empty() ? "\"\"" : text));
   }
   return join(parts, ", ");
 }

@@ -96,6 +96,15 @@ TEST_CASE("check lists the cases and runs nothing") {
   CHECK_CONTAINS(box.culab({"check", "c.yaml", "--only", "onee"}).text, "did you mean 'one'");
 }
 
+TEST_CASE("check names programs as they are listed and shows an empty value") {
+  const Sandbox box;
+  for (const char* name : {"old", "new"}) box.write_program(name, "true");
+  box.write("c.yaml", "experiments: [{name: both, program: [./old, ./new]}, {plugin: softmax}]");
+  const std::string said = box.culab({"check", "c.yaml"}).text;
+  CHECK_CONTAINS(said, "both: 1 case of old and new\n");
+  CHECK_CONTAINS(said, "logits = \"\"");
+}
+
 TEST_CASE("report draws the same again from the results alone") {
   Sandbox box;
   box.run(quick("variants: [good, nan, also_good], params: {n: [1, 10, 100]}"));
