@@ -42,19 +42,21 @@ LineSamples find_line(const CUpti_PCSamplingPCData& place, std::uint64_t offset)
   return line;
 }
 
-bool is_in_toolkit(const LineSamples& line) {
+/// In the toolkit's headers, or the SDK's.
+bool is_in_library(const LineSamples& line) {
   const auto has = [&](const char* part) { return line.path.find(part) != std::string::npos; };
-  return has("-linux/include/") || (has("/cuda") && has("/include/"));
+  return has("-linux/include/") || (has("/cuda") && has("/include/")) || has("/include/culab/") ||
+         has("/sdk/culab/");
 }
 
-/// atomicAdd and its like have lines in the toolkit's headers, and CUPTI does not say who called
+/// atomicAdd and its like have lines in a library's headers, and CUPTI does not say who called
 /// them. The instructions just before are the caller's as a rule.
 LineSamples find_users_line(const CUpti_PCSamplingPCData& place, std::uint64_t offset) {
   const LineSamples exact = find_line(place, offset);
   LineSamples line = exact;
-  for (int steps = 0; is_in_toolkit(line) && steps < most_steps_back && offset > 0; ++steps)
+  for (int steps = 0; is_in_library(line) && steps < most_steps_back && offset > 0; ++steps)
     line = find_line(place, offset -= instruction_bytes);
-  return line.line == 0 || is_in_toolkit(line) ? exact : line;
+  return line.line == 0 || is_in_library(line) ? exact : line;
 }
 
 }  // namespace
