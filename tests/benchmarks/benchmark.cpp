@@ -318,7 +318,6 @@ int main(int argc, char** argv) try {
                                    {"programs", programs},
                                    {"explain", explain},
                                    {"tune", tune},
-                                   {"winner", winner},
                                    {"edit_kernel", edit_kernel},
                                    {"spin", spin},
                                    {"cold", cold},

@@ -19,7 +19,6 @@ inline double median(std::vector<double> values) {
 }
 
 void tune();
-void winner();
 void edit_kernel();
 
 }  // namespace culab::test

@@ -41,22 +41,13 @@ std::string as_case(const Params& values) {
   return "{" + join(entries, ", ") + "}";
 }
 
-}  // namespace
-
-void tune() {
-  for (const bool macros : {false, true}) {
-    const Sandbox box;
-    const double seconds = (macros ? tune_matmul_by_macros(box) : tune_matmul(box)).seconds;
-    const Tuning tuning = row(box.results(), "registers").tuning.value_or(Tuning{});
-    fmt::print("tuning {} candidates by {}: {:.2f} s, the last trial at {:.2f} s\n",
-               tuning.trials.size(), macros ? "macros" : "template arguments", seconds,
-               tuning.trials.back().at);
-  }
+void print_tuning(const Sandbox& box, const char* kind, double seconds) {
+  const Tuning tuning = row(box.results(), "registers").tuning.value_or(Tuning{});
+  fmt::print("tuning {} candidates by {}: {:.2f} s, the last trial at {:.2f} s\n",
+             tuning.trials.size(), kind, seconds, tuning.trials.back().at);
 }
 
-void winner() {
-  const Sandbox box;
-  tune_matmul(box);
+void judge_winner(const Sandbox& box) {
   const Result tuned = row(box.results(), "registers");
   Strings cases;
   for (const Trial& trial : tuned.tuning.value_or(Tuning{}).trials) {
@@ -70,6 +61,15 @@ void winner() {
       all, [&](const Result& result) { return includes(result.params, tuned.tuned); });
   fmt::print("with all {} timed in full, the winner takes {:.4f} times as long as the best\n",
              all.size(), seconds_of(*same) / seconds_of(std::ranges::min(all, {}, seconds_of)));
+}
+
+}  // namespace
+
+void tune() {
+  const Sandbox by_templates, by_macros;
+  print_tuning(by_templates, "template arguments", tune_matmul(by_templates).seconds);
+  print_tuning(by_macros, "macros", tune_matmul_by_macros(by_macros).seconds);
+  judge_winner(by_templates);
 }
 
 void edit_kernel() {
