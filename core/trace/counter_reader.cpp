@@ -93,7 +93,10 @@ bool CounterReader::stop(Counters& counters) {
       .numMetrics = values.size(), .pMetricValues = values.data());
   for (std::size_t i = 0; i < values.size(); ++i) {
     const CounterName& counter = plan_->counters[i];
-    if (std::isfinite(values[i])) counters.*counter.field += counter.factor * values[i];
+    if (!std::isfinite(values[i])) continue;
+    // A count and the clocks that it is divided by can come from different runs.
+    const bool share = std::string_view(counter.name).find("pct_of_peak") != std::string_view::npos;
+    counters.*counter.field += counter.factor * (share ? std::min(values[i], 100.0) : values[i]);
   }
   return true;
 }
