@@ -36,10 +36,15 @@ __global__ void transpose_tiled(const float* in, float* out, std::size_t height,
   __shared__ float staged[tile][tile + padding];
   const std::size_t left = blockIdx.x * tile, top = blockIdx.y * tile;
   const unsigned x = threadIdx.x;
+  // Through registers, so that every load has started before the first is waited for.
+  float loaded[tile / tile_rows];
   for (int step = 0; step < tile; step += tile_rows) {
     const unsigned y = threadIdx.y + step;
-    if (top + y < height && left + x < width) staged[y][x] = in[(top + y) * width + left + x];
+    const bool inside = top + y < height && left + x < width;
+    loaded[step / tile_rows] = inside ? in[(top + y) * width + left + x] : 0;
   }
+  for (int step = 0; step < tile; step += tile_rows)
+    staged[threadIdx.y + step][x] = loaded[step / tile_rows];
   __syncthreads();
   for (int step = 0; step < tile; step += tile_rows) {
     const unsigned y = threadIdx.y + step;
