@@ -63,19 +63,28 @@ void for_each_profile(Session& session, const std::function<void(VariantState&, 
   }
 }
 
+void count_kernel(Session& session, VariantState& variant, Profile& profile,
+                  CounterReader& reader) {
+  reader.prepare();
+  bool complete = false;
+  for (int runs = 0; !complete; ++runs) {
+    if (runs == most_runs) throw Refused("CUPTI did not finish counting");
+    run_around(
+        session, variant, profile.kernel, [&] { reader.start(); },
+        [&] { complete = reader.stop(profile.counters); });
+  }
+}
+
 void read_counters(Session& session, CounterNames names, bool (*wanted)(const Counters&)) {
   std::optional<CounterReader> reader;
   for_each_profile(session, [&](VariantState& variant, Profile& profile) {
     if (!wanted(profile.counters)) return;
-    if (!reader) reader.emplace(names, CounterReader::by_caller);
-    reader->prepare();
-    bool complete = false;
-    for (int runs = 0; !complete; ++runs) {
-      if (runs == most_runs) throw Refused("CUPTI did not finish counting");
-      run_around(
-          session, variant, profile.kernel, [&] { reader->start(); },
-          [&] { complete = reader->stop(profile.counters); });
+    if (!reader) {
+      // The first reading of a process is off by up to five points.
+      Profile discarded{profile.kernel};
+      count_kernel(session, variant, discarded, reader.emplace(names, CounterReader::by_caller));
     }
+    count_kernel(session, variant, profile, *reader);
   });
 }
 
