@@ -31,6 +31,18 @@ std::string from_answers(const std::string& report) {
   return report.substr(report.find("## Answers"));
 }
 
+/// Each lane has a log of its own, named "0" and "1".
+Run run_in_two_lanes(const Sandbox& box, const std::string& text) {
+  Catalog catalog({fixture_plugins});
+  const Plan plan = config::read_config(
+      {"c", text}, [&](const PluginRequest& request) { return catalog.find(request, "."); });
+  const RunSettings settings{.lanes = {{"MISBEHAVE_LOG=" + (box / "0").string()},
+                                       {"MISBEHAVE_LOG=" + (box / "1").string()}}};
+  Journal journal(box / "out", begin_run(plan, settings), Reuse::refuse);
+  run_cases(plan, settings, journal, {});
+  return journal.run();
+}
+
 }  // namespace
 
 TEST_CASE("devices count within CUDA_VISIBLE_DEVICES") {
@@ -46,20 +58,27 @@ TEST_CASE("devices count within CUDA_VISIBLE_DEVICES") {
 
 TEST_CASE("lanes share the cases and keep the variants of each together") {
   const Sandbox box;
-  Catalog catalog({fixture_plugins});
-  const Plan plan = config::read_config(
-      {"c", seven_cases}, [&](const PluginRequest& request) { return catalog.find(request, "."); });
-  const RunSettings settings{.lanes = {{"MISBEHAVE_LOG=" + (box / "0").string()},
-                                       {"MISBEHAVE_LOG=" + (box / "1").string()}}};
-  Journal journal(box / "out", begin_run(plan, settings), Reuse::refuse);
-  run_cases(plan, settings, journal, {});
-
+  Run run = run_in_two_lanes(box, seven_cases);
   const std::size_t first = split(box.read("0"), '\n').size(),
                     second = split(box.read("1"), '\n').size();
   CHECK((first > 0 && second > 0 && first + second == 7));
-  analyse(journal.run());
-  CHECK(journal.run().results.size() == 14);
-  CHECK_CONTAINS(render_report(journal.run()).at("report.md"), "shared its CPUs, memory and buses");
+  analyse(run);
+  CHECK(run.results.size() == 14);
+  CHECK_CONTAINS(render_report(run).at("report.md"), "shared its CPUs, memory and buses");
+}
+
+TEST_CASE("lanes tune their cases at once") {
+  const Sandbox box;
+  const Run run = run_in_two_lanes(
+      box, experiment("tunable",
+                      "variants: host, params: {early: [1, 2, 3, 4]}, measure: {max_time: 20ms}, "
+                      "tune: {over: {late: [3, 9]}}"));
+  CHECK_FALSE((box.read("0").empty() || box.read("1").empty()));
+  REQUIRE(run.results.size() == 4);
+  for (const Result& result : run.results) {
+    CHECK(plain_value(result.tuned.at(0).value) == "3");
+    CHECK(result.tuning.value_or(Tuning{}).trials.size() == 2);
+  }
 }
 
 TEST_CASE("merged shards give the report of one run") {

@@ -111,6 +111,21 @@ TEST_CASE("resuming picks up the job of a submitter that was killed") {
   require_whole(box);
 }
 
+TEST_CASE("each shard tunes its own cases") {
+  const Sandbox box;
+  box.write("config.yaml", experiment("tunable",
+                                      "variants: host, params: {early: [1, 2]}, measure: "
+                                      "{max_time: 20ms}, tune: {over: {late: [3, 9]}}") +
+                               "slurm: {shards: 2, time: 5min}\n");
+  const Ran ran = box.execute(submit(box));
+  INFO(ran.text);
+  REQUIRE(ran.code == 0);
+  const Run run = box.results();
+  REQUIRE(run.results.size() == 2);
+  for (const Result& result : run.results) CHECK(plain_value(result.tuned.at(0).value) == "3");
+  CHECK(split(box.read("out/trials.csv"), '\n').size() == 5);
+}
+
 TEST_CASE("a job that sbatch refuses is a usage error") {
   const Sandbox box;
   const Ran ran = box.run(config("0s", "partition: nowhere"), {"--slurm"});
