@@ -66,7 +66,7 @@ endif()
 set(waiting_parts config execute build passes store analyse run report cli)
 target_precompile_headers(culab_base PRIVATE <algorithm> <cmath> <filesystem> <fmt/format.h>
   <functional> <map> <optional> <set> <span> <string> <vector>)
-foreach(part IN LISTS waiting_parts ITEMS model data stats space program)
+foreach(part IN LISTS waiting_parts ITEMS model data stats space program worker)
   target_precompile_headers(culab_${part} REUSE_FROM culab_base)
   if(part IN_LIST waiting_parts AND NOT CULAB_SANITIZE)
     target_compile_options(culab_${part} PRIVATE $<$<CONFIG:Release>:-O1>)
