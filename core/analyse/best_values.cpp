@@ -7,7 +7,7 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t most_named = 2;
+constexpr std::size_t most_params_named = 2;
 constexpr double least_difference = 1.05;
 
 struct Spread {
@@ -54,7 +54,8 @@ std::string describe_best_values(const View& view, const Result& lead, const Sty
   std::ranges::stable_sort(spreads, {}, [](const Spread& spread) {
     return spread.best->seconds.value_or(Interval{}).estimate;
   });
-  if (spreads.size() > most_named) spreads.erase(spreads.begin() + most_named, spreads.end());
+  if (spreads.size() > most_params_named)
+    spreads.erase(spreads.begin() + most_params_named, spreads.end());
 
   std::string text;
   for (const Spread& spread : spreads) {

@@ -5,7 +5,7 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t most_named = 4;
+constexpr std::size_t most_observations = 4;
 
 /// A plugin's first note is its own summary. Failing that, its metrics speak.
 std::string observation(const View& view, const Result& result, const Style& style) {
@@ -35,7 +35,7 @@ std::string describe_observations(const View& view, const Style& style) {
   };
   std::vector<Group> groups;
   for (const Result& result : view.rows) {
-    if (result.status != Status::ok || groups.size() > most_named) continue;
+    if (result.status != Status::ok || groups.size() > most_observations) continue;
     const std::string text = observation(view, result, style);
     Group* group = find_named(groups, text);
     if (group == nullptr) group = &groups.emplace_back(Group{text, result.params});
@@ -47,7 +47,7 @@ std::string describe_observations(const View& view, const Style& style) {
     const std::string label = describe_params(view.experiment.plugin, common, view.varying);
     sentences.push_back(label.empty() ? text : fmt::format("With {}: {}", style.text(label), text));
   }
-  if (sentences.size() > most_named) sentences.back() = "The table has the rest.";
+  if (sentences.size() > most_observations) sentences.back() = "The table has the rest.";
   return join(sentences, " ");
 }
 

@@ -7,7 +7,7 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t most_named = 6;
+constexpr std::size_t most_contests_named = 6;
 
 struct Winner {
   std::string name;
@@ -70,7 +70,7 @@ std::string describe_overview(const View& view, const std::string& gpu, const St
   if (winners.size() == 1)
     return fmt::format("{}{} is fastest in every case{}{}", where, style.name(winners[0].name),
                        which, end);
-  if (labelled && contests <= most_named) return by_label(view, winners, style) + end;
+  if (labelled && contests <= most_contests_named) return by_label(view, winners, style) + end;
 
   Strings parts;
   for (const auto& [name, rows] : winners) {

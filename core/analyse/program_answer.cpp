@@ -9,7 +9,7 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t most_named = 6;
+constexpr std::size_t most_sentences = 6;
 
 /// An unexpected failure, then any, then a warning; among equals, the first that has one of those
 /// or else the last, which in a sweep is the largest as a rule.
@@ -85,8 +85,8 @@ std::string answer_for_programs(const View& view, const Style& style) {
     if (const Result* result = most_telling(view, variant))
       sentences.push_back(tell(view, *result, style));
   }
-  if (sentences.size() > most_named) {
-    sentences.resize(most_named);
+  if (sentences.size() > most_sentences) {
+    sentences.resize(most_sentences);
     sentences.emplace_back("The table has the rest.");
   }
   return sentences.empty() ? "Not run." : join(sentences, " ");

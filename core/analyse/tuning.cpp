@@ -9,7 +9,7 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t most_named = 3;
+constexpr std::size_t most_winners_named = 3;
 
 std::string describe_gain(const Result& result, const Tuning& tuning, const Style& style) {
   if (includes(result.params, result.tuned)) return ", as it was before";
@@ -118,7 +118,7 @@ std::string describe_winners(const View& view, const Style& style) {
     if (!result.tuning || ranked(result.tuning->trials).empty()) continue;
     const bool again = last != nullptr && !result.tuned.empty() && result.tuned == last->tuned;
     last = &result;
-    if (sentences.size() == most_named) {
+    if (sentences.size() == most_winners_named) {
       ++more;
     } else if (again) {
       sentences.push_back(fmt::format("The same values win for {}{}.",

@@ -12,7 +12,7 @@
 namespace culab {
 namespace {
 
-constexpr double least_limit = 30;  // Code runs many times slower under the tool.
+constexpr double least_sanitizer_limit = 30;  // Code runs many times slower under the tool.
 
 }  // namespace
 
@@ -35,8 +35,8 @@ std::string try_sanitizer(const os::Path& tool, const Strings& environment) {
   WorkerProcess worker({"test"}, {sanitizer.command(), environment});
   std::string problem;
   try {
-    problem = worker.receive(os::now(), least_limit).probe.value_or(Probe{}).problem;
-    worker.let_finish(least_limit);
+    problem = worker.receive(os::now(), least_sanitizer_limit).probe.value_or(Probe{}).problem;
+    worker.let_finish(least_sanitizer_limit);
   } catch (const WorkerLost& lost) {
     problem = lost.what();
   }
@@ -48,7 +48,7 @@ Diagnosis diagnose(const Step& step, const Job& job, Pass pass, const Strings& e
   if (!tool) return {pass, {}, sanitizer_not_found};
 
   const Sanitizer sanitizer(*tool, pass, step.experiment.thorough);
-  const double limit = std::max(step.experiment.timeout, least_limit);
+  const double limit = std::max(step.experiment.timeout, least_sanitizer_limit);
   WorkerProcess worker({"serve", step.plugin.path}, {sanitizer.command(), environment});
   const Attempt attempt = attempt_job(worker, job, limit, {});
   const bool finished =

@@ -8,7 +8,7 @@
 namespace culab {
 namespace {
 
-constexpr double least_limit = 30, longest_run = 1;
+constexpr double least_explain_limit = 30, longest_run = 1;
 
 /// Empty if they can be read.
 std::string why_not(const Timing& timing, double seconds) {
@@ -35,7 +35,7 @@ void explain_results(const Step& step, Job job, const Strings& environment,
 
   WorkerProcess worker({"serve", step.plugin.path}, {.environment = environment});
   const Attempt attempt =
-      attempt_job(worker, job, std::max(step.experiment.timeout, least_limit), {});
+      attempt_job(worker, job, std::max(step.experiment.timeout, least_explain_limit), {});
   for (Result& result : results) {
     if (!has(job.variants, result.variant)) continue;
     const auto read = std::ranges::find(attempt.results, result.variant, &Result::variant);

@@ -20,7 +20,7 @@ namespace culab {
 namespace {
 
 constexpr std::size_t spans_for_experiment = 20'000, least_spans = 200;
-constexpr double least_limit = 10, tracing_slowdown = 5;
+constexpr double least_trace_limit = 10, tracing_slowdown = 5;
 constexpr double least_jitter = 2e-3;  // Of starting any process.
 
 os::Command command_for(const ProgramTask& task, const Executable& executable,
@@ -137,8 +137,8 @@ void look_closer(const os::Command& command, const Watched& plain, const Program
   const Experiment& experiment = task.step.experiment;
   Observed& observed = *result.program;
   const double seconds = plain.end - plain.start;
-  const double limit = plain.timed_out ? std::min(least_limit, experiment.timeout)
-                                       : least_limit + tracing_slowdown * seconds;
+  const double limit = plain.timed_out ? std::min(least_trace_limit, experiment.timeout)
+                                       : least_trace_limit + tracing_slowdown * seconds;
   const std::size_t rows = experiment.cases * experiment.variants.size();
   const auto [traced, outcome] = trace_program(
       command, limit, std::max(least_spans, spans_for_experiment / rows), plain, observed);

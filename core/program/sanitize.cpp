@@ -13,7 +13,7 @@ namespace culab {
 namespace {
 
 constexpr std::size_t most_launches = 1000;
-constexpr double least_limit = 10, usual_slowdown = 10;
+constexpr double least_sanitizer_limit = 10, usual_slowdown = 10;
 
 std::string_view what_it_finds(Pass pass) {
   return words("Accesses out of bounds", "Leaks on the device heap", "Races in shared memory",
@@ -87,7 +87,7 @@ void sanitize_program(const os::Command& command, double seconds, const Experime
   const bool cut = !experiment.thorough && !faulted && observed.trace &&
                    observed.trace->kernel_runs > most_launches;
   if (cut) seconds = std::min(seconds, time_of_last_watched(observed.trace->timeline));
-  const double limit = std::max(least_limit + usual_slowdown * seconds,
+  const double limit = std::max(least_sanitizer_limit + usual_slowdown * seconds,
                                 experiment.thorough ? experiment.timeout : 0);
   if (cut) {
     leave_out("Uninitialised reads, and bad accesses or races after the first 1,000 launches",

@@ -12,7 +12,8 @@ namespace {
 
 using Grid = markdown::Table;
 
-constexpr std::size_t most_bars = 30, most_same = 50, most_rows = 200, most_rows_in_json = 10'000;
+constexpr std::size_t most_ratio_bars = 30, most_same = 50, most_rows = 200,
+                      most_rows_in_json = 10'000;
 
 std::string outcome(const Outline::Row* row) {
   if (row == nullptr) return "";
@@ -55,7 +56,7 @@ BarChart change_chart(const Comparison& comparison, std::span<const Pair> pairs)
                  .unit = Unit::percent,
                  .around_zero = true};
   for (const Pair& pair : pairs) {
-    if (!pair.ratio || chart.bars.size() == most_bars) continue;
+    if (!pair.ratio || chart.bars.size() == most_ratio_bars) continue;
     const auto [estimate, low, high] = *pair.ratio;
     const std::size_t vermilion = 3, blue = 0, grey = 7;
     chart.bars.push_back({comparison.name_of(pair),

@@ -89,7 +89,7 @@ void require_set_up(const Session& session) {
                 "observe once.");
 }
 
-void allocate(Session& session, culab_buffer* given) {
+void add_buffer(Session& session, culab_buffer* given) {
   require_set_up(session);
   culab_buffer spec = widen(given);
   require_known(spec.role <= CULAB_DEVICE_REFERENCE && spec.memory <= CULAB_PAGEABLE_MEMORY &&
@@ -279,7 +279,7 @@ void run_job(WorkerState& worker, const Job& job) {
                         .integer = exported<get_param<std::int64_t>>,
                         .real = exported<get_param<double>>,
                         .wants = wants,
-                        .allocate = exported<allocate>,
+                        .allocate = exported<add_buffer>,
                         .upload = exported<upload>,
                         .download = exported<download>,
                         .expect = exported<expect>,

@@ -11,7 +11,7 @@
 namespace culab {
 namespace {
 
-constexpr double tallest_row = 34, lowest_row = 16, plot_height = 340;
+constexpr double tallest_row = 34, lowest_row = 16, grid_height = 340;
 constexpr int key_steps = 24;
 constexpr double key_width = 240;
 
@@ -59,7 +59,7 @@ std::string draw(const Heatmap& map) {
   for (const std::string& name : map.rows) names = std::clamp(Svg::text_width(name), names, 200.0);
   const double left = Svg::margin + names + 10, top = Svg::top + 22;
   const double width = (Svg::width - Svg::margin - left) / columns;
-  const double height = std::clamp(plot_height / rows, lowest_row, tallest_row);
+  const double height = std::clamp(grid_height / rows, lowest_row, tallest_row);
   const double bottom = top + rows * height;
   const auto corner = [&](std::size_t column, std::size_t row) {
     return Point{left + static_cast<double>(column) * width,

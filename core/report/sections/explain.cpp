@@ -12,7 +12,7 @@ namespace {
 
 using Grid = markdown::Table;
 
-constexpr std::size_t most_told = 24;
+constexpr std::size_t most_rows_told = 24;
 
 std::string quote_lines(const Profile& profile) {
   Strings lines;
@@ -50,7 +50,7 @@ std::vector<const Result*> rows_to_tell(const View& view) {
     });
     rows.push_back(&result);
   }
-  if (rows.size() > most_told) rows.erase(rows.begin(), rows.end() - most_told);
+  if (rows.size() > most_rows_told) rows.erase(rows.begin(), rows.end() - most_rows_told);
   return rows;
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 using Grid = markdown::Table;
 
-constexpr std::size_t most_remarks = 50, most_labels = 4;
+constexpr std::size_t most_remarks = 50, most_rows_named = 4;
 
 /// Says each text once, with the rows that it is true of.
 class Remarks {
@@ -57,11 +57,11 @@ class Remarks {
     if (rows.size() == view_.rows.size() && rows.size() > 1) return "every row";
     Strings labels;
     for (const Result* result : rows) {
-      std::string label =
-          rows.size() <= most_labels ? row_label(view_, *result) : markdown::code(result->variant);
+      std::string label = rows.size() <= most_rows_named ? row_label(view_, *result)
+                                                         : markdown::code(result->variant);
       if (!has(labels, label)) labels.push_back(std::move(label));
     }
-    return rows.size() <= most_labels
+    return rows.size() <= most_rows_named
                ? join(labels, "; ")
                : fmt::format("{} of {}", count_of(rows.size(), "row"), listed(labels));
   }

@@ -12,7 +12,7 @@ namespace {
 
 using Grid = markdown::Table;
 
-constexpr std::size_t most_shown = 5, most_told = 12;
+constexpr std::size_t most_shown = 5, most_cases_told = 12;
 constexpr double least_influence = 1.005;  // Below it, which value is worst is chance.
 
 std::string value_text(const View& view, const std::string& name, const Value& value) {
@@ -125,7 +125,7 @@ void add_tuning(Document& document, const View& view) {
   if (rows.size() > most_table_rows) rows.resize(most_table_rows);
   if (rows.size() > 1) document.add("### The winners", winners_table(view, rows));
 
-  for (std::size_t i = 0; i < std::min(rows.size(), most_told); ++i) {
+  for (std::size_t i = 0; i < std::min(rows.size(), most_cases_told); ++i) {
     const Result& result = *rows[i];
     const Tuning tuning = result.tuning.value_or(Tuning{});
     document.add("### Tuning " + row_label(view, result));
@@ -141,9 +141,9 @@ void add_tuning(Document& document, const View& view) {
         influence_table(view, tuning));
     document.add(markdown::bullets(failure_lines(view, tuning)));
   }
-  if (rows.size() > most_told)
+  if (rows.size() > most_cases_told)
     document.add(fmt::format("The trials of {} more are in `trials.csv`.",
-                             count_of(rows.size() - most_told, "case")));
+                             count_of(rows.size() - most_cases_told, "case")));
 }
 
 }  // namespace culab
