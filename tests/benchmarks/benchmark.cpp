@@ -188,9 +188,16 @@ int main() {
   const std::chrono::duration<double, std::micro> all = std::chrono::steady_clock::now() - start;
   std::ofstream("times", std::ios::app) << all.count() / 200000 << '\n';
 })");
-  must(box.culab({"run", "launches.cu", "--out", "out", "--force"}));
-  const Strings times = split(box.read("times"), '\n');
-  fmt::print("a launch: {} µs undisturbed, {} µs traced\n", times.at(0), times.at(1));
+  std::vector<double> undisturbed, traced;
+  while (traced.size() < 5) {
+    box.write("times", "");
+    must(box.culab({"run", "launches.cu", "--out", "out", "--force"}));
+    const Strings times = split(box.read("times"), '\n');
+    undisturbed.push_back(std::stod(times.at(0)));
+    traced.push_back(std::stod(times.at(1)));
+  }
+  fmt::print("a launch: median {:.2f} µs undisturbed, {:.2f} µs traced\n", median(undisturbed),
+             median(traced));
 }
 
 /// The most that any unit's share differs from what Nsight Compute wrote, a line for each kernel.
