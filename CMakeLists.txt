@@ -7,6 +7,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
 project(culab VERSION 2.0.0 DESCRIPTION "A CUDA experiment runner" LANGUAGES CXX)
 
 option(CULAB_TESTS "Build the tests" ON)
+option(CULAB_UNITY "Compile each part of core as one file, which is quicker at first and slower after an edit" ON)
 option(CULAB_SANITIZE "Build the programs and tests with ASan and UBSan" OFF)
 option(CULAB_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 

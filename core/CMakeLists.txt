@@ -26,6 +26,9 @@ function(culab_part folder)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" "${headers}/${folder}" SYMBOLIC)
 
   add_library(culab_${folder} STATIC ${sources})
+  set_target_properties(culab_${folder} PROPERTIES UNITY_BUILD ${CULAB_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  list(FILTER sources INCLUDE REGEX "\\.cu$")
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(TRANSFORM part_USES PREPEND culab_)
   target_include_directories(culab_${folder} PUBLIC "${headers}")
   target_link_libraries(culab_${folder} PUBLIC ${part_USES} PRIVATE ${part_NEEDS})
@@ -92,7 +95,8 @@ target_link_libraries(culab-injected PRIVATE culab_trace Threads::Threads ${CMAK
 target_link_options(culab-injected PRIVATE -static-libstdc++ -static-libgcc
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/injected/exports.map")
 set_target_properties(culab-injected PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/culab")
-set_target_properties(culab_trace PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Its files stay apart, so that the injected library takes only those that it needs.
+set_target_properties(culab_trace PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
 install(TARGETS culab-injected DESTINATION lib/culab)
 
 add_executable(culab cli/main.cpp)
