@@ -109,6 +109,26 @@ TEST_CASE("a timer is late by the work that nothing waited for") {
   CHECK(timers(false, "loss 0.7").empty());
 }
 
+TEST_CASE("a wait for something else does not excuse a timer that its only kernel outlasts") {
+  const auto lateness = [](int launches, const std::vector<std::uint64_t>& kernel_lengths) {
+    Script script;
+    std::uint64_t start = 0;
+    for (const std::uint64_t length : kernel_lengths) {
+      start += 5000;
+      script.read_clock(7, start);
+      for (int i = 0; i < launches; ++i) script.call(Action::launch, start + i, start + i + 1);
+      script.call(Action::wait, start + 10, start + 20);
+      script.read_clock(8, start + 25);
+      script.run_kernel(script.order - 1, start + 25, start + 25 + length);
+    }
+    return script.reader.finish(Script::at(20'000), "25 us").timers.at(0).late_seconds;
+  };
+  CHECK(near(lateness(1, {2000, 1000}), 3000));
+  CHECK(lateness(1, {10}) == 0);        // The clocks are out of step.
+  CHECK(lateness(1, {2000, 10}) == 0);  // A pipeline.
+  CHECK(lateness(2, {2000}) == 0);      // It waited for the other kernel.
+}
+
 TEST_CASE("a launch that is only captured does not count") {
   Script script;
   script.call(Action::begin_capture, 0, 1);

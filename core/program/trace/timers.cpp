@@ -13,6 +13,7 @@ namespace {
 using event::Action;
 
 constexpr std::size_t most_awaited = 1 << 16, most_stretches = 1000;
+constexpr double least_outlasting = 2;
 
 /// Where two ways to a clock part, so that a timer class is told by its user's lines.
 std::pair<Frame, Frame> find_parting(const std::vector<Frame>& from, const std::vector<Frame>& to) {
@@ -39,6 +40,7 @@ void TimerWatch::call(int process, const event::Call& call) {
   ThreadState& thread = threads_[{process, call.thread}];
   if (waits_for_gpu(call.action)) ++totals.waits;
   thread.works |= gives_work(call.action) || allocates(call.action);
+  if (gives_work(call.action)) ++thread.pieces_of_work;
   if (call.action == Action::launch || call.action == Action::copy) {
     const bool follows_kernel = thread.launched && thread.launched->waits_before == totals.waits;
     const event::TextId kernel =
@@ -55,11 +57,21 @@ void TimerWatch::call(int process, const event::Call& call) {
 void TimerWatch::finish_work(int process, const Record& record) {
   const auto awaited = awaited_.find({process, record.order});
   if (awaited == awaited_.end()) return;
-  // In a loop that never waits, each launch is late by all those before it too.
-  Stretch& stretch = *awaited->second.stretch;
-  stretch.found.late_seconds +=
-      seconds_between(std::max(awaited->second.read_at, stretch.late_until), record.end);
-  stretch.late_until = std::max(stretch.late_until, record.end);
+  const auto [stretch, started_at, read_at, waited] = awaited->second;
+  if (!waited) {
+    // In a loop that never waits, each launch is late by all those before it too.
+    stretch->found.late_seconds +=
+        seconds_between(std::max(read_at, stretch->late_until), record.end);
+    stretch->late_until = std::max(stretch->late_until, record.end);
+    return;
+  }
+  // It waited for something else if the work is longer than the timer. Lengths are compared, since
+  // the GPU's clock is not exactly in step with the host's.
+  if (seconds_between(record.start, record.end) >
+      least_outlasting * seconds_between(started_at, read_at)) {
+    stretch->late_despite_wait.add(seconds_between(read_at, record.end));
+    awaited_.erase(awaited);
+  }
 }
 
 void TimerWatch::read_clock(int process, const event::ClockRead& read) {
@@ -77,6 +89,7 @@ void TimerWatch::read_clock(int process, const event::ClockRead& read) {
   thread.last = read;
   thread.at_last = processes_[process];
   thread.works = false;
+  thread.pieces_of_work = 0;
   thread.launched.reset();
 }
 
@@ -94,13 +107,15 @@ void TimerWatch::close_stretch(Thread id, const event::ClockRead& read) {
   stretch.found.seconds += seconds;
   stretch.found.start_up_seconds += std::min(seconds, now.start_up - before.start_up);
   stretch.found.works |= thread.works;
-  if (!thread.launched || thread.launched->waits_before != now.waits) return;
+  if (!thread.launched) return;
+  const bool waited = thread.launched->waits_before != now.waits;
+  if (waited && thread.pieces_of_work > 1) return;  // It may mean to time only some of them.
 
   stretch.unfinished = thread.launched->kernel;
   stretch.found.truly_timed |= thread.launched->event_follows;
   thread.cut_short = &stretch;
   thread.cut_short_seconds = told;
-  awaited_[{id.first, thread.launched->order}] = {&stretch, read.time};
+  awaited_[{id.first, thread.launched->order}] = {&stretch, thread.last.time, read.time, waited};
   if (awaited_.size() > most_awaited) awaited_.erase(awaited_.begin());
 }
 
@@ -131,8 +146,12 @@ std::vector<TimedStretch> TimerWatch::stretches(Texts& texts, std::string_view o
 
     TimedStretch& found = all.emplace_back(stretch.found);
     found.count = stretch.times.count;
+    // Only if it was so every time: the first round of a pipeline has nothing to wait for.
+    if (stretch.late_despite_wait.count == found.count)
+      found.late_seconds = stretch.late_despite_wait.sum;
     found.truly_timed |= stretch.until_done.shown_in(output) || stretch.of_wait.shown_in(output);
-    if (stretch.unfinished != 0) found.unfinished = name_launched(texts, stretch.unfinished);
+    if (stretch.unfinished != 0 && found.late_seconds > 0)
+      found.unfinished = name_launched(texts, stretch.unfinished);
     if (!has_lines) continue;
     const auto [start, end] = find_parting(from, to);
     found.start_line = start.path == end.path ? start.line : 0;

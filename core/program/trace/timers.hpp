@@ -43,6 +43,7 @@ class TimerWatch {
     bool always_even = true;
     std::set<Thread> threads;
     std::uint64_t late_until = 0;
+    Times late_despite_wait;
   };
 
   struct Totals {
@@ -62,6 +63,7 @@ class TimerWatch {
     event::ClockRead last;
     Totals at_last;
     bool works = false;
+    std::size_t pieces_of_work = 0;
     std::optional<Launched> launched;  // The latest kernel or copy since that reading.
     Stretch* cut_short = nullptr;  // The one that it ended, if work was left and none came since.
     double cut_short_seconds = 0;
@@ -69,7 +71,8 @@ class TimerWatch {
 
   struct Awaited {
     Stretch* stretch;
-    std::uint64_t read_at;
+    std::uint64_t started_at, read_at;
+    bool waited;
   };
 
   void close_stretch(Thread id, const event::ClockRead& read);
