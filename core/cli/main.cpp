@@ -127,6 +127,11 @@ int dispatch(int argc, char** argv) {
   }
   try {
     app.parse(set_arguments_aside(argc, argv, options), argv);
+  } catch (const CLI::ExtrasError& error) {
+    app.exit(error);
+    if (app.got_subcommand("run"))
+      complain("Give one config or program. A program's own arguments go after --");
+    return bad_usage;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_usage;
   }

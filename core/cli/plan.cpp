@@ -75,6 +75,9 @@ Plan read_plan(const Options& options, Catalog& catalog, os::Path& folder) {
         fmt::format("arguments after -- are for a program, which {} is not; in a "
                     "config, they go in 'args'",
                     options.target));
+  if (has(Strings{".cuh", ".h", ".hpp"}, path.extension().string()))
+    throw UsageError(fmt::format(
+        "{} is a header. Give the program or plugin that uses it, or a config", options.target));
   if (!is_config(path)) {
     const Plugin plugin = catalog.find({options.target}, ".");
     source.bytes = config::config_for_plugin(options.target);

@@ -47,12 +47,19 @@ TEST_CASE("exit codes tell what happened") {
   for (const Strings& usage : {Strings{},
                                {"run"},
                                {"walk"},
+                               {"run", "fill", "1024"},
                                {"run", "none.yaml"},
                                {"run", "fill", "--resume"},
                                {"run", "fill", "--devices", "0"},
                                {"report", "nowhere"}}) {
     CHECK(box.culab(usage).code == 2);
   }
+}
+
+TEST_CASE("a program's stray arguments and a header get their remedies") {
+  const Sandbox box;
+  CHECK_CONTAINS(box.culab({"run", "sum.cu", "1024"}).text, "go after --");
+  CHECK_CONTAINS(box.culab({"check", "sum.cuh"}).text, "sum.cuh is a header");
 }
 
 TEST_CASE("results are never overwritten without force") {
