@@ -65,7 +65,7 @@ class TimerWatch {
     bool works = false;
     std::size_t pieces_of_work = 0;
     std::optional<Launched> launched;  // The latest kernel or copy since that reading.
-    Stretch* cut_short = nullptr;  // The one that it ended, if work was left and none came since.
+    Stretch* cut_short = nullptr;  // The one that it ended, if work may be left and none follows.
     double cut_short_seconds = 0;
   };
 
