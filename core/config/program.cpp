@@ -149,7 +149,8 @@ bool uses(const Program& program, const std::string& param) {
 }  // namespace
 
 const Strings& program_keys() {
-  static const Strings keys{"args", "stdin", "stdin_file", "env", "metrics", "once"};
+  static const Strings keys{"args",    "stdin", "stdin_file",   "env",
+                            "metrics", "once",  "safe_to_rerun"};
   return keys;
 }
 
@@ -167,6 +168,9 @@ void read_program(const Section& experiment, const std::vector<Entry>& overrides
   const std::vector<Declared> params = find_params(experiment, overrides);
   read_inputs(experiment, program);
   experiment.read("once", [&](const Node& value) { program.once = read_flag(value, "once"); });
+  experiment.read("safe_to_rerun", [&](const Node& value) {
+    program.safe_to_rerun = read_flag(value, "safe_to_rerun");
+  });
   experiment.read("build", [&](const Node& node) {
     const Section build = build_section(node, mistakes);
     program.flags = read_words(build, "flags");

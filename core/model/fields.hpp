@@ -56,7 +56,7 @@ CULAB_FIELDS(Check) {
 }
 CULAB_FIELDS(Finding) {
   ALWAYS(kind); ALWAYS(severity); MAYBE(file); MAYBE(line); MAYBE(source); ALWAYS(message);
-  ALWAYS(remedy); ALWAYS(origin);
+  ALWAYS(remedy); ALWAYS(origin); MAYBE(accepted);
 }
 CULAB_FIELDS(Table) { MAYBE(title); ALWAYS(rows); }
 CULAB_FIELDS(Series) {
@@ -103,12 +103,15 @@ CULAB_FIELDS(Shares) {
 CULAB_FIELDS(ProgramTrace) {
   MAYBE(shares); MAYBE(launches); MAYBE(kernel_seconds); MAYBE(copy_seconds); MAYBE(kernels);
   MAYBE(copies); MAYBE(memory); MAYBE(failures); MAYBE(timers); MAYBE(fault); MAYBE(unfinished);
-  MAYBE(kernel_runs); MAYBE(waiting); MAYBE(lost_output); MAYBE(device_memory_touched); MAYBE(timeline);
+  MAYBE(kernel_runs); MAYBE(waiting); MAYBE(lost_output); MAYBE(device_memory_touched);
+  MAYBE(partial); MAYBE(timeline);
 }
 CULAB_FIELDS(FigureRange) { ALWAYS(name); ALWAYS(least); ALWAYS(most); }
+CULAB_FIELDS(PipedInput) { ALWAYS(bytes); ALWAYS(digest); }
 CULAB_FIELDS(Observed) {
   MAYBE(ending); MAYBE(killed); MAYBE(timed_out); MAYBE(stopped_at); MAYBE(errors); MAYBE(trace);
-  MAYBE(poison_matters); MAYBE(ranges); MAYBE(not_looked_for);
+  MAYBE(poison_matters); MAYBE(ranges); MAYBE(not_looked_for); MAYBE(interrupted); MAYBE(traced);
+  MAYBE(input); MAYBE(output_files);
 }
 CULAB_FIELDS(Counters) {
   MAYBE(seconds); MAYBE(cycles); MAYBE(memory_bytes); MAYBE(memory); MAYBE(l2); MAYBE(l1);
@@ -152,10 +155,11 @@ CULAB_FIELDS(ChartSpec) {
   ALWAYS(kind); MAYBE(title); MAYBE(x); MAYBE(y); MAYBE(metric); MAYBE(lines); MAYBE(panels);
   MAYBE(x_scale); MAYBE(y_scale);
 }
+CULAB_FIELDS(Acceptance) { ALWAYS(finding); MAYBE(variant); MAYBE(line); ALWAYS(why); }
 CULAB_FIELDS(Experiment) {
   ALWAYS(name); MAYBE(question); ALWAYS(plugin); ALWAYS(variants); MAYBE(baseline); ALWAYS(measure);
   ALWAYS(timeout); MAYBE(sanitize); MAYBE(thorough); MAYBE(explain); MAYBE(tune); MAYBE(expect);
-  MAYBE(charts); MAYBE(files); ALWAYS(cases);
+  MAYBE(quick); MAYBE(accept); MAYBE(charts); MAYBE(files); ALWAYS(cases);
 }
 CULAB_FIELDS(Judgement) { ALWAYS(experiment); ALWAYS(verdict); MAYBE(claim); MAYBE(evidence); }
 CULAB_FIELDS(Multiprocessor) {

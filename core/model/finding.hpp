@@ -47,6 +47,7 @@ enum class FindingKind : std::uint8_t {
   divergence,
   atomics,
   not_compiled,
+  debug_build,
 };
 
 constexpr auto names_of(FindingKind /*unused*/) {
@@ -57,7 +58,7 @@ constexpr auto names_of(FindingKind /*unused*/) {
                "device_pointer_on_host", "host_fault", "hang", "lost_output", "timed_launch_only",
                "timed_startup", "compiler_warning", "launch_bound", "small_copies",
                "managed_thrashing", "small_grid", "low_occupancy", "spills", "uncoalesced",
-               "bank_conflicts", "divergence", "atomics", "not_compiled");
+               "bank_conflicts", "divergence", "atomics", "not_compiled", "debug_build");
 }
 
 /// An error fails its row, a warning casts doubt on it, and a note says why it is slow.
@@ -84,7 +85,8 @@ struct Finding {
   Origin origin = Origin::verification;
   std::string file;
   int line = 0;
-  std::string source;  // The text of that line.
+  std::string source;    // The text of that line.
+  std::string accepted;  // Why a config accepts it. That makes a note of a warning.
 };
 
 }  // namespace culab

@@ -148,6 +148,7 @@ struct Shares {
 };
 
 struct ProgramTrace {
+  bool partial = false;  // It misses some of what the program did, so its totals are too low.
   Shares shares;
   std::size_t launches = 0;     // With those of sites that were left out for being many.
   std::size_t kernel_runs = 0;  // With each kernel of a graph.
@@ -177,11 +178,21 @@ struct FigureRange {
   double least = 0, most = 0;
 };
 
+/// What a program was given through a pipe. The bytes themselves are never stored.
+struct PipedInput {
+  std::size_t bytes = 0;
+  std::string digest;
+};
+
 struct Observed {
   std::string ending;  // "exited with code 3". Empty if it ended well.
   bool killed = false, timed_out = false;
-  SourceLine stopped_at;  // Where a signal found it.
-  std::string errors;     // Its standard error.
+  bool interrupted = false;  // By the user, before its end.
+  bool traced = false;       // The real run was the traced one.
+  SourceLine stopped_at;     // Where a signal found it.
+  std::string errors;        // Its standard error.
+  std::optional<PipedInput> input;
+  Strings output_files;  // In the run's folder, with all that it printed.
   std::optional<ProgramTrace> trace;
   bool poison_matters = false;      // Memory that nothing wrote changes the output.
   std::vector<FigureRange> ranges;  // Of those that differed from run to run.

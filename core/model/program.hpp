@@ -37,6 +37,8 @@ struct Program {
 
   std::vector<OutputMetric> metrics;
   bool once = false;
+  bool safe_to_rerun = false;  // Its check runs need no fence.
+  bool foreground = false;     // It was named on the command line, and has culab's own streams.
 
   // Known once it is built.
   std::string folder;

@@ -37,6 +37,14 @@ struct Expectation {
   std::size_t rows = 0;  // How many results it covers in a whole run.
 };
 
+/// A warning that the config's author knows of.
+struct Acceptance {
+  FindingKind finding = FindingKind::wrong_output;
+  std::string variant;  // Empty for all.
+  int line = 0;         // 0 for any.
+  std::string why;
+};
+
 struct Experiment {
   std::string name;
   std::string question;
@@ -44,12 +52,14 @@ struct Experiment {
   Strings variants;
   std::string baseline;
   Measure measure;
-  double timeout = 60;
+  double timeout = 60;  // 0 for none, which only a program on the command line can have.
   std::vector<Pass> sanitize;
+  bool quick = false;
   bool thorough = false;
   bool explain = false;
   std::optional<Tune> tune;
   std::vector<Expectation> expect;
+  std::vector<Acceptance> accept;
   std::vector<ChartSpec> charts;             // Empty for those of the default rule.
   std::map<std::string, std::string> files;  // The digest of each file of data or input.
   std::size_t cases = 0;
