@@ -26,6 +26,11 @@ add_library(profiler SHARED fixtures/profiler.cpp)
 target_link_libraries(profiler PRIVATE CUDA::toolkit)
 add_library(full_disk SHARED fixtures/full_disk.cpp)
 target_link_libraries(full_disk PRIVATE ${CMAKE_DL_LIBS})
+add_library(no_locks SHARED fixtures/no_locks.cpp)
+add_library(logged_sync SHARED fixtures/logged_sync.cpp)
+add_executable(without_call fixtures/without_call.cpp)
+target_include_directories(without_call SYSTEM PRIVATE "${SECCOMP_INCLUDE}")
+target_link_libraries(without_call PRIVATE ${SECCOMP})
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins/old_driver")
 add_library(old_driver SHARED fixtures/old_driver.cpp)
@@ -48,7 +53,7 @@ target_link_libraries(missing_library PRIVATE -Wl,--no-as-needed absent)
 # Optimising tests takes longer than running them.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
-add_library(test_support STATIC support/sandbox.cpp support/samples.cpp)
+add_library(test_support STATIC support/sandbox.cpp support/samples.cpp support/home.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC culab_cli culab::sdk Boost::headers nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC
@@ -64,11 +69,11 @@ function(culab_tests name)
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:.it.needs" TIMEOUT 300 ${tests_PROPERTIES})
 endfunction()
 
-set(host_tests base model data space config stats execute build passes store program run analyse report cli sdk trace worker)
+set(host_tests base model data space config stats fence execute build passes store program run analyse report cli sdk trace worker)
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
 target_link_libraries(culab-tests PRIVATE culab_worker)
-add_dependencies(culab-tests culab-product misbehave references awkward loads tunable frozen frozen2 nvml profiler full_disk old_driver ${unloadable})
+add_dependencies(culab-tests culab-product misbehave references awkward loads tunable frozen frozen2 nvml profiler full_disk no_locks logged_sync without_call old_driver ${unloadable})
 # One at a time, since tests that share a card would disturb each other.
 culab_tests(culab-gpu-tests SOURCES gpu/*_test.cpp PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 

@@ -21,6 +21,7 @@ namespace {
 void derive_from_trace(Result& result) {
   if (result.status != Status::ok || !result.program || !result.program->trace) return;
   const ProgramTrace& trace = *result.program->trace;
+  if (trace.partial) return;
   result.metrics[metric::kernel_time] = trace.kernel_seconds;
   result.metrics[metric::copy_time] = trace.copy_seconds;
   result.metrics[metric::launches] = static_cast<double>(trace.launches);
@@ -78,6 +79,8 @@ void derive(const Run& run, const Experiment& experiment, const Result* baseline
   result.cause = limit.cause;
   result.limit = limit.words;
   if (card != nullptr) derive_kernel_notes(result, *card);
+  note_debug_build(experiment, result);
+  apply_acceptances(experiment, result);
   result.expected = is_expected_failure(experiment, result);
 }
 

@@ -65,8 +65,19 @@ std::string why_count_is_short(const Expectation& expectation, const Result& res
   const double most =
       std::min(expectation.at_most.value_or(INFINITY), expectation.equals.value_or(INFINITY));
   if (found > most || (std::isinf(most) && found > 0 && within(expectation, found))) return "";
-  return fmt::format("{} of {} did not complete: {}", name_of(incomplete->pass), result.variant,
+  return fmt::format("has no count, since {} did not complete: {}", name_of(incomplete->pass),
                      incomplete->problem);
+}
+
+/// A speed-up needs two rows, and one that was skipped or not yet run fails nothing.
+bool lacks_only_baseline(const Experiment& experiment, const Expectation& expectation,
+                         const Result& result, Rows rows) {
+  if (expectation.metric != metric::speedup || !result.seconds) return false;
+  const auto same_case = std::ranges::equal_range(rows, result.case_index, {}, &Result::case_index);
+  return std::ranges::none_of(same_case, [&](const Result& row) {
+    return row.variant == experiment.baseline && row.gpu == result.gpu &&
+           row.status != Status::skipped;
+  });
 }
 
 }  // namespace
@@ -97,6 +108,8 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation, Ro
     std::string contrary;
     if (result.status == Status::skipped) {
       gap = result.variant + " was skipped";
+    } else if (result.program && result.program->interrupted) {
+      gap = result.variant + " was interrupted";
     } else if (expectation.finding && !has_finding(result, *expectation.finding)) {
       contrary = fmt::format("has no such finding, and the status {}", name_of(result.status));
     } else if (!has_wanted_status(expectation, result)) {
@@ -104,9 +117,11 @@ Judgement judge(const Experiment& experiment, const Expectation& expectation, Ro
     } else if (expectation.status || expectation.finding) {
       continue;  // It held, and has no figure to show.
     } else if (const std::string why = why_count_is_short(expectation, result); !why.empty()) {
-      gap = why;
+      contrary = why;
+    } else if (!value && lacks_only_baseline(experiment, expectation, result, rows)) {
+      gap = fmt::format("the baseline {} did not run", experiment.baseline);
     } else if (!value) {
-      gap = fmt::format("{} has no {}", result.variant, expectation.metric);
+      contrary = "has no " + expectation.metric;
     } else if (within(expectation, *value)) {
       values.push_back(*value);
       const FigureRange* range = range_of(result, expectation.metric);

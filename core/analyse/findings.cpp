@@ -134,6 +134,36 @@ void derive_findings(Result& result, const Card* card) {
   result.findings = worst_first(result.findings);
 }
 
+void note_debug_build(const Experiment& experiment, Result& result) {
+  if (!experiment.plugin.build.debug || !result.seconds ||
+      has_finding(result, FindingKind::debug_build))
+    return;
+  result.findings.push_back(
+      {FindingKind::debug_build, Severity::warning,
+       "A debug build was timed, which can be many times slower.",
+       "Build with -O3 and without -G. -lineinfo gives lines and costs nothing.",
+       Origin::compiler});
+  result.findings = worst_first(result.findings);
+}
+
+std::string advice_for(const Finding& finding) {
+  return finding.accepted.empty() ? finding.remedy : "The config accepts this: " + finding.accepted;
+}
+
+void apply_acceptances(const Experiment& experiment, Result& result) {
+  for (const Acceptance& acceptance : experiment.accept) {
+    if (!acceptance.variant.empty() && acceptance.variant != result.variant) continue;
+    for (Finding& finding : result.findings) {
+      if (finding.kind != acceptance.finding || finding.severity != Severity::warning ||
+          (acceptance.line != 0 && acceptance.line != finding.line))
+        continue;
+      finding.severity = Severity::note;
+      finding.accepted = acceptance.why;
+    }
+    result.findings = worst_first(result.findings);
+  }
+}
+
 std::vector<Finding> worst_first(const std::vector<Finding>& findings) {
   std::vector<Finding> ordered;
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {

@@ -25,4 +25,13 @@ std::string remedy_for(FindingKind kind);
 bool has_finding(const Result& result, Severity severity);
 bool has_finding(const Result& result, FindingKind kind);
 
+/// Adds `debug_build` to a row that was timed, if its build calls for that.
+void note_debug_build(const Experiment& experiment, Result& result);
+
+/// Its remedy or, if the config accepts it, the reason.
+std::string advice_for(const Finding& finding);
+
+/// Makes notes of the warnings that the experiment accepts.
+void apply_acceptances(const Experiment& experiment, Result& result);
+
 }  // namespace culab

@@ -36,8 +36,9 @@ std::string tell_finding(const Finding& finding, const Style& style) {
 }
 
 std::string tell_times(const View& view, const Result& result, const Style& style) {
-  Strings parts{"takes " +
-                format_quantity(metric_of(result, metric::time).value_or(0), Unit::seconds)};
+  const auto time = metric_of(result, metric::time);
+  Strings parts{time ? "takes " + format_quantity(*time, Unit::seconds)
+                     : "was paused and so has no time"};
   if (const auto kernels = metric_of(result, metric::kernel_time); kernels > 0)
     parts[0] += fmt::format(", with {} in kernels", format_quantity(*kernels, Unit::seconds));
   Strings figures;
@@ -60,6 +61,11 @@ std::string tell(const View& view, const Result& result, const Style& style) {
       (label.empty() ? "" : "With " + style.text(label) + ", ") + style.name(result.variant);
   if (result.status == Status::skipped)
     return fmt::format("{} was skipped. {}", who, style.text(first_sentence(result.message)));
+  if (result.program && result.program->interrupted && !has_finding(result, Severity::error))
+    return fmt::format(
+        "{} was interrupted{}.", who,
+        result.seconds ? ". In the runs that had finished, it " + tell_times(view, result, style)
+                       : "");
   if (is_failure(result.status)) {
     return fmt::format(
         "{} {}{}. {}", who, verb_for(result.status), result.expected ? ", as expected" : "",

@@ -54,7 +54,8 @@ Strings find_warnings(const Result& result, Rows one_case, const Experiment& exp
     if (condition) warnings.push_back(std::move(text));
   };
   for (const Finding& finding : result.findings) {
-    warn(finding.kind == FindingKind::impossible_rate || finding.kind == FindingKind::escaped_work,
+    warn(finding.accepted.empty() && (finding.kind == FindingKind::impossible_rate ||
+                                      finding.kind == FindingKind::escaped_work),
          finding.message + " " + finding.remedy);
   }
   const double error = relative_error(*result.seconds);
@@ -86,8 +87,6 @@ Strings find_warnings(const Result& result, Rows one_case, const Experiment& exp
   warn(experiment.plugin.build.compiler.starts_with("nvcc 12.0,"),
        "The plugin was built by nvcc 12.0, which drops some initializers. Rebuild it with 12.1 or "
        "later.");
-  warn(experiment.plugin.build.debug,
-       "A debug build was timed, which can be many times slower. Build with -O3 and without -G.");
   return warnings;
 }
 

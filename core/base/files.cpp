@@ -12,6 +12,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/signals.hpp"
 #include "base/text.hpp"
 
 namespace culab::os {
@@ -63,6 +64,12 @@ bool Descriptor::write(std::string_view text) const {
   return true;
 }
 
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw failure("make", "a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
 Descriptor open_to_read(const Path& path) {
   return open_file(path, O_RDONLY);
 }
@@ -91,11 +98,13 @@ std::string digest_file(const Path& path) {
   return digest(digests + unread);
 }
 
-void write_file(const Path& path, std::string_view text) {
-  write_file_in_pieces(path, [&](const WritePiece& write) { write(text); });
+void write_file(const Path& path, std::string_view text, Durability durability) {
+  write_file_in_pieces(path, [&](const WritePiece& write) { write(text); }, durability);
 }
 
-void write_file_in_pieces(const Path& path, const std::function<void(const WritePiece&)>& produce) {
+void write_file_in_pieces(const Path& path, const std::function<void(const WritePiece&)>& produce,
+                          Durability durability) {
+  const bool durable = durability == Durability::on_disk;
   std::error_code ignored;  // Opening the file gives the better message.
   std::filesystem::create_directories(path.parent_path(), ignored);
   // Threads, and shards on other machines, may be writing the same file of a cache.
@@ -106,19 +115,34 @@ void write_file_in_pieces(const Path& path, const std::function<void(const Write
     produce([&](std::string_view piece) {
       if (!file.write(piece)) throw failure("write", path);
     });
-    if (!sync(file) || !file.close() || ::rename(draft.c_str(), path.c_str()) != 0)
+    if ((durable && !sync(file)) || !file.close() || ::rename(draft.c_str(), path.c_str()) != 0)
       throw failure("write", path);
   } catch (...) {
     ::unlink(draft.c_str());
     throw;
   }
   const Descriptor folder(::open((path.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC));
-  if (folder && !sync(folder)) throw failure("write", path);
+  if (durable && folder && !sync(folder)) throw failure("write", path);
 }
 
 void append_file(const Path& path, std::string_view text) {
   Descriptor file = open_file(path, O_WRONLY | O_APPEND);
   if (!file.write(text) || !file.close()) throw failure("write", path);
+}
+
+void sync_file(const Path& path) {
+  if (const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC)); file) sync(file);
+}
+
+void remove_tree(const Path& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (fs::is_directory(fs::symlink_status(path, ignored))) {
+    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, ignored);
+    for (fs::directory_iterator entry(path, ignored); entry != end(entry); entry.increment(ignored))
+      remove_tree(entry->path());
+  }
+  fs::remove(path, ignored);
 }
 
 bool is_executable(const Path& path) {
@@ -134,16 +158,16 @@ std::string file_stamp(const Path& path) {
 
 Descriptor lock_file(const Path& path) {
   Descriptor file = open_file(path, O_RDWR | O_CREAT);
-  if (::flock(file.number(), LOCK_EX) != 0) throw failure("lock", path);
+  if (::flock(file.number(), LOCK_EX) != 0 && errno == EINTR) throw Interrupted();
   return file;
 }
 
 std::optional<Descriptor> try_lock_file(const Path& path) {
   Descriptor file = open_file(path, O_RDWR | O_CREAT);
   // Not flock: a child that was just forked would share that lock, and keep it past our death.
-  if (::lockf(file.number(), F_TLOCK, 0) == 0) return file;
-  if (errno == EAGAIN || errno == EACCES) return std::nullopt;
-  throw failure("lock", path);
+  if (::lockf(file.number(), F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES))
+    return std::nullopt;
+  return file;
 }
 
 SharedFile::SharedFile(const Path& path, std::size_t bytes) : bytes_(bytes) {
@@ -160,14 +184,13 @@ SharedFile::~SharedFile() {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "culab-XXXXXX";
+  std::string name = absolute(std::filesystem::temp_directory_path()) / "culab-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) throw failure("make", name);
   path_ = name;
 }
 
 TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+  remove_tree(path_);
 }
 
 }  // namespace culab::os

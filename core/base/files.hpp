@@ -1,6 +1,7 @@
 // Files. A failure throws std::system_error with the path in its message.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -14,7 +15,8 @@ using Path = std::filesystem::path;
 /// Owns a file descriptor.
 class Descriptor {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
   Descriptor(Descriptor&& other) noexcept : number_(other.number_) { other.number_ = -1; }
   Descriptor& operator=(Descriptor&& other) noexcept;
   ~Descriptor();
@@ -32,8 +34,14 @@ class Descriptor {
   [[nodiscard]] bool close();
 
  private:
-  int number_;
+  int number_ = -1;
 };
+
+struct Pipe {
+  Descriptor read, write;
+};
+
+Pipe make_pipe();
 
 Descriptor open_to_read(const Path& path);
 
@@ -43,22 +51,34 @@ std::string read_file(const Path& path, std::size_t limit = std::string::npos);
 /// Changes when its bytes do. It need not fit in memory.
 std::string digest_file(const Path& path);
 
-/// Replaces the file whole, and on the disk, or leaves it as it was. Makes its folder.
-void write_file(const Path& path, std::string_view text);
+/// Whether a file is on the disk when its writing returns, which takes milliseconds.
+enum class Durability : std::uint8_t { on_disk, none };
+
+/// Replaces the file whole, or leaves it as it was. Makes its folder.
+void write_file(const Path& path, std::string_view text,
+                Durability durability = Durability::on_disk);
 
 /// The same for a text that `produce` hands over piece by piece.
 using WritePiece = std::function<void(std::string_view)>;
-void write_file_in_pieces(const Path& path, const std::function<void(const WritePiece&)>& produce);
+void write_file_in_pieces(const Path& path, const std::function<void(const WritePiece&)>& produce,
+                          Durability durability = Durability::on_disk);
 
 /// Adds to the end of a file that exists.
 void append_file(const Path& path, std::string_view text);
+
+/// Puts what has been written to the file on the disk, if it can. It does not throw.
+void sync_file(const Path& path);
+
+/// Removes a folder with all in it, even what is read-only. It does not throw.
+void remove_tree(const Path& path);
 
 bool is_executable(const Path& path);
 
 /// Changes when the file is rewritten or replaced; empty if it is gone.
 std::string file_stamp(const Path& path);
 
-/// Holds the file, which it creates, against other processes until the descriptor is closed.
+/// Holds the file, which it creates, against other processes until the descriptor is closed. Where
+/// the file system has no locks, as on some Lustre mounts, it holds nothing and goes on.
 Descriptor lock_file(const Path& path);
 std::optional<Descriptor> try_lock_file(const Path& path);
 

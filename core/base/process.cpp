@@ -19,26 +19,6 @@
 namespace culab::os {
 namespace {
 
-struct Pipe {
-  Descriptor read, write;
-};
-
-Pipe make_pipe() {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
-  }
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
-std::vector<char*> pointers(const std::vector<std::string>& strings) {
-  std::vector<char*> result;
-  result.reserve(strings.size() + 1);
-  for (const std::string& text : strings) result.push_back(const_cast<char*>(text.c_str()));
-  result.push_back(nullptr);
-  return result;
-}
-
 std::vector<std::string> environment_of(const Command& command) {
   const std::vector<std::string>& changes = command.environment;
   std::vector<std::string> all = changes;
@@ -52,6 +32,14 @@ std::vector<std::string> environment_of(const Command& command) {
 }
 
 }  // namespace
+
+std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
+  std::vector<char*> result;
+  result.reserve(strings.size() + 1);
+  for (const std::string& text : strings) result.push_back(const_cast<char*>(text.c_str()));
+  result.push_back(nullptr);
+  return result;
+}
 
 std::string describe(Exit exit) {
   if (exit.signal == 0) return fmt::format("exited with code {}", exit.code);
@@ -69,7 +57,7 @@ Process::Process(const Command& command) {
   Pipe input = make_pipe(), out = make_pipe(), err = make_pipe(), failure = make_pipe();
   if (!command.input.empty()) input.read = open_to_read(command.input);
   const auto environment = environment_of(command);
-  const auto argv = pointers(command.arguments), envp = pointers(environment);
+  const auto argv = pointers_to(command.arguments), envp = pointers_to(environment);
   const pid_t parent = ::getpid();
 
   id_ = ::fork();
@@ -112,7 +100,7 @@ void Process::write(std::string_view text) {
 bool Process::read(std::string& out, std::string& err, int milliseconds) {
   std::array<pollfd, 2> streams{{{out_.number(), POLLIN, 0}, {err_.number(), POLLIN, 0}}};
   // With both streams closed the child is about to end, and poll would sleep through that.
-  if (silent()) milliseconds = std::min(milliseconds, 1);
+  if (!out_ && !err_) milliseconds = std::min(milliseconds, 1);
   if (::poll(streams.data(), streams.size(), milliseconds) <= 0) return false;
   if (streams[0].revents != 0 && !out_.read_into(out)) out_ = Descriptor();
   if (streams[1].revents != 0 && !err_.read_into(err)) err_ = Descriptor();
@@ -128,10 +116,6 @@ std::optional<Exit> Process::exit() const {
 
 void Process::signal(int number) const {
   ::kill(id_, number);
-}
-
-void Process::signal_group(int number) const {
-  ::kill(-id_, number);
 }
 
 Completed run(const Command& command, Patience patience) {

@@ -28,6 +28,9 @@ struct Exit {
 /// "was killed by SIGSEGV (Segmentation fault)", "exited with code 3".
 std::string describe(Exit exit);
 
+/// As exec takes them, with a null at the end.
+std::vector<char*> pointers_to(const std::vector<std::string>& strings);
+
 /// A child in a process group of its own, with pipes for its three streams. The group is killed
 /// with the object, and the child dies with the thread that started it.
 class Process {
@@ -48,10 +51,6 @@ class Process {
   [[nodiscard]] std::optional<Exit> exit() const;
 
   void signal(int number) const;
-  void signal_group(int number) const;
-
-  /// Whether it, and all that it started, have closed both output streams.
-  [[nodiscard]] bool silent() const { return !out_ && !err_; }
 
   [[nodiscard]] int id() const { return id_; }
 

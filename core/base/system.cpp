@@ -1,7 +1,7 @@
 #include "base/system.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
+#include <pwd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,7 +12,6 @@
 #include <cmath>
 #include <fstream>
 
-#include "base/signals.hpp"
 #include "base/text.hpp"
 
 namespace culab::os {
@@ -65,6 +64,20 @@ std::optional<Path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
+Strings user_names() {
+  const passwd* account = ::getpwuid(::getuid());
+  Strings names{account != nullptr ? account->pw_name : "", environment("USER"),
+                environment("LOGNAME")};
+  std::erase(names, "");
+  return names;
+}
+
+Strings whole_environment() {
+  Strings entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
 std::string cpu_name() {
   const std::string rest = field("/proc/cpuinfo", "model name");
   return trimmed(rest.substr(rest.find(':') + 1));
@@ -104,19 +117,6 @@ int terminal_width() {
   winsize size{};
   if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return 0;
   return size.ws_col > 0 ? size.ws_col : 80;
-}
-
-std::optional<std::string> read_piped_input(double patience, std::size_t limit) {
-  std::string text;
-  if (::isatty(STDIN_FILENO) != 0) return text;
-  pollfd input{STDIN_FILENO, POLLIN, 0};
-  if (::poll(&input, 1, static_cast<int>(patience * 1000)) == 0) return std::nullopt;
-  const Descriptor file(::dup(STDIN_FILENO));
-  while (file && text.size() <= limit) {
-    throw_if_interrupted();
-    if (::poll(&input, 1, 100) > 0 && !file.read_into(text)) break;
-  }
-  return text;
 }
 
 Streams become_worker() {

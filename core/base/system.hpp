@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace culab::os {
 
@@ -23,6 +24,12 @@ Path installation();
 /// Looks on PATH.
 std::optional<Path> find_program(const std::string& name);
 
+/// By which the system and the environment know the user.
+Strings user_names();
+
+/// Each variable as NAME=VALUE.
+Strings whole_environment();
+
 std::string cpu_name();
 std::string system_name();
 
@@ -35,10 +42,6 @@ std::size_t thread_count();
 
 /// The width of the terminal on standard error, or 0 if it is not one.
 int terminal_width();
-
-/// Standard input, to its end or until soon after `limit` bytes; empty if it is a terminal. Nothing
-/// if it is silent for the first `patience` seconds.
-std::optional<std::string> read_piped_input(double patience, std::size_t limit);
 
 struct Streams {
   Descriptor in, out;

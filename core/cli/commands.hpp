@@ -23,11 +23,12 @@ struct Options {
   Strings arguments;  // For a program: all that follows --.
   std::string out, config;
   Strings only, set, plugins;
-  std::string devices, shard;
+  std::string devices, shard, timeout;
   std::string deal = "size";
   std::string threshold = "2%";
   bool strict = false, resume = false, force = false, slurm = false, profile = false,
-       thorough = false, once = false, explain = false, with_source = false;
+       thorough = false, once = false, explain = false, with_source = false, quick = false,
+       safe_to_rerun = false;
 };
 
 ExitCode run(const Options& options);

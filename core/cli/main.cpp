@@ -27,8 +27,15 @@ void declare_run_flags(CLI::App* run, Options& options) {
   run->add_flag("--thorough", options.thorough,
                 "Also verify each variant alone, and under the sanitizer")
       ->excludes("--profile");
+  run->add_flag("--quick", options.quick, "Run each program only once, traced, with no check runs")
+      ->excludes("--thorough", "--profile");
+  run->add_flag("--safe-to-rerun", options.safe_to_rerun,
+                "Let a program's check runs change files and reach servers");
+  run->add_option("--timeout", options.timeout,
+                  "End a program or a variant that takes longer, such as 90s")
+      ->type_name("TIME");
   run->add_flag("--once", options.once, "Run each program only once, with no trace or sanitizer")
-      ->excludes("--thorough");
+      ->excludes("--thorough", "--quick");
   run->add_flag("--explain", options.explain,
                 "Read hardware counters, and say why kernels are slow")
       ->excludes("--profile", "--once");
@@ -86,7 +93,8 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
     writer->add_flag("--force", options.force, "Replace the results that the folder holds");
   }
   for (auto* judge : {run, merge})
-    judge->add_flag("--strict", options.strict, "Exit with 3 if anything was skipped");
+    judge->add_flag("--strict", options.strict,
+                    "Exit with 3 if anything was not checked, or has a warning");
   compare->add_flag("--strict", options.strict, "Exit with 3 if any row was not compared");
   declare_run_flags(run, options);
 }

@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "base/system.hpp"
 #include "build/nvcc.hpp"
 #include "build/programs.hpp"
-#include "cli/terminal.hpp"
 #include "config/config.hpp"
 #include "config/implied.hpp"
 #include "config/node.hpp"
@@ -14,28 +12,9 @@
 namespace culab::cli {
 namespace {
 
-constexpr double input_patience = 2;
-constexpr std::size_t most_input_bytes = std::size_t{64} << 20, most_quoted_input_bytes = 4096;
-
 bool is_config(const os::Path& path) {
   if (path.extension() == ".so" || path.extension() == ".cu") return false;
   return path.has_extension() || path.has_parent_path() || is_regular_file(path);
-}
-
-/// The program runs several times, so its input is kept: in the config if it reads well there.
-void take_piped_input(Program& program) {
-  const auto input = os::read_piped_input(input_patience, most_input_bytes);
-  if (!input) return complain("Nothing came on standard input, so the program gets no input.");
-  if (input->size() > most_input_bytes)
-    throw UsageError("the input is over 64 MiB; put it in a file, and give that as 'stdin_file'");
-  if (input->empty()) return;
-  if (input->size() <= most_quoted_input_bytes && input->ends_with('\n') &&
-      *input == printable(*input)) {
-    program.input = *input;
-    return;
-  }
-  program.input_file = cache_folder() / "inputs" / digest(*input);
-  os::write_file(program.input_file, *input);
 }
 
 config::DataFile find_data(const std::string& name, const os::Path& folder) {
@@ -59,15 +38,19 @@ Plan read_plan(const Options& options, Catalog& catalog, os::Path& folder) {
                         .set = options.set,
                         .thorough = options.thorough,
                         .once = options.once,
-                        .explain = options.explain};
+                        .explain = options.explain,
+                        .quick = options.quick,
+                        .safe_to_rerun = options.safe_to_rerun,
+                        .timeout = options.timeout};
 
   source.find_file = [&](const std::string& name) { return find_data(name, folder); };
   if (is_program(path) || (!options.arguments.empty() && !exists(path))) {
-    Program program{.files = {options.target}, .arguments = options.arguments};
-    take_piped_input(program);
-    source.bytes = config::config_for_program(program);
+    source.bytes = config::config_for_program(options.target, options.arguments);
     Plan plan = config::read_config(source, {});
-    plan.steps.at(0).program->line = 0;
+    Step& step = plan.steps.at(0);
+    step.program->line = 0;
+    step.program->foreground = true;
+    if (options.timeout.empty()) step.experiment.timeout = 0;
     return plan;
   }
   if (!options.arguments.empty())

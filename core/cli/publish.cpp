@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analyse/analyse.hpp"
 #include "analyse/answer.hpp"
 #include "analyse/findings.hpp"
+#include "analyse/strictness.hpp"
 #include "base/system.hpp"
 #include "cli/terminal.hpp"
 #include "model/json.hpp"
@@ -24,8 +26,9 @@ bool is_our_chart(const std::string& name, const std::string& last_report) {
 }
 
 /// What a terminal would have shown of one run, and the findings as a compiler would put them.
-void show_program(const View& view) {
-  if (view.rows.size() == 1) {
+void show_program(const View& view, bool passed_through) {
+  if (passed_through) say("");
+  if (view.rows.size() == 1 && !passed_through) {
     const Result& result = view.rows[0];
     const std::string printed = result.output + (result.program ? result.program->errors : "");
     for (const std::string& line : split(printed, '\n')) say(line);
@@ -36,8 +39,28 @@ void show_program(const View& view) {
     say(fmt::format("{}: {}: {}", place.empty() ? rows[0]->variant : place,
                     name_of(finding->severity), finding->message));
     if (!finding->source.empty()) say("    " + finding->source);
-    if (!finding->remedy.empty()) say("  " + finding->remedy);
+    if (const std::string advice = advice_for(*finding); !advice.empty()) say("  " + advice);
     say("");
+  }
+  if (view.rows.size() > 1 || view.rows.empty() || !view.rows[0].program) return;
+  for (const std::string& note : view.rows[0].notes) say(note);
+  if (!view.rows[0].program->incomplete) return;
+  for (const std::string& gap : view.rows[0].program->not_looked_for) say("Not looked for: " + gap);
+}
+
+/// The files of an earlier run go. So do the names of those that stayed in a shard's folder.
+void settle_output_files(Run& run, const os::Path& folder) {
+  std::set<os::Path> named;
+  for (Result& result : run.results) {
+    if (!result.program) continue;
+    std::erase_if(result.program->output_files,
+                  [&](const std::string& file) { return !exists(folder / file); });
+    for (const std::string& file : result.program->output_files) named.insert(folder / file);
+  }
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(folder / output_folder, none)) {
+    const std::string stream = entry.path().stem().extension();
+    if (has({".stdout", ".stderr"}, stream) && !named.contains(entry)) fs::remove(entry);
   }
 }
 
@@ -54,9 +77,13 @@ os::Path choose_folder(const Options& options, const std::string& stem) {
 }
 
 void write_report(const os::Path& folder, const Files& files) {
-  const os::Path report = folder / "report.md";
+  const os::Path report = own_file(folder, "report.md");
   const std::string last_report = exists(report) ? os::read_file(report) : "";
-  for (const auto& [name, text] : files) os::write_file(folder / name, text);
+  for (const auto& [name, text] : files)
+    os::write_file(name.starts_with("charts/") ? folder / name : own_file(folder, name), text);
+  for (const std::string_view name : report_files) {
+    if (!files.contains(std::string(name))) fs::remove(own_file(folder, name));
+  }
   std::error_code no_charts;
   for (const auto& entry : fs::directory_iterator(folder / "charts", no_charts)) {
     const std::string name = entry.path().filename();
@@ -64,16 +91,28 @@ void write_report(const os::Path& folder, const Files& files) {
   }
 }
 
+void say_where_report_is(const os::Path& folder) {
+  for (const std::string& name :
+       concat({results_file}, {report_files.begin(), report_files.end()})) {
+    const os::Path own = own_file(folder, name);
+    if (own != folder / name && exists(own))
+      say(fmt::format("{} is not culab's file and was left alone; culab's is {}.",
+                      (folder / name).string(), own.filename().string()));
+  }
+  say("Report: " + own_file(folder, "report.md").string());
+}
+
 void publish(Run& run, const os::Path& folder) {
   analyse(run);
-  os::write_file_in_pieces(folder / results_file,
+  settle_output_files(run, folder);
+  os::write_file_in_pieces(own_file(folder, results_file),
                            [&](const os::WritePiece& write) { write_results(run, write); });
   write_report(folder, render_report(run));
 }
 
-ExitCode summarise(const Run& run, const os::Path& folder, bool strict) {
+ExitCode summarise(const Run& run, const os::Path& folder, bool strict, bool passed_through) {
   if (run.experiments.size() == 1 && run.experiments[0].plugin.program)
-    show_program(view_of(run, run.experiments[0]));
+    show_program(view_of(run, run.experiments[0]), passed_through);
   const auto as_it_is = [](std::string_view text) { return std::string(text); };
   for (const bool failed : {true, false}) {
     for (const Experiment& experiment : run.experiments) {
@@ -101,15 +140,13 @@ ExitCode summarise(const Run& run, const os::Path& folder, bool strict) {
     say(fmt::format("First skipped: {} in {}. {}", skipped->variant, skipped->experiment,
                     skipped->message));
   say(describe_statuses(totals) + (verdicts.empty() ? "" : "; " + verdicts));
-  say("Report: " + (folder / "report.md").string());
+  const std::string doubt = strict && !totals.failed() ? why_not_strictly_passed(run) : "";
+  if (!doubt.empty()) say("This does not pass --strict: " + doubt);
+  say_where_report_is(folder);
 
   if (totals.failed()) return failure;
-  const bool skips = totals.of(Status::skipped) > 0;
-  const bool unwatched = std::ranges::any_of(run.results, [](const Result& result) {
-    return result.status == Status::ok && find_incomplete(result.diagnoses) != nullptr;
-  });
-  if (strict && (skips || unwatched)) return nothing_ran;
-  return skips && !totals.any_ran() ? nothing_ran : success;
+  const bool all_skipped = totals.of(Status::skipped) > 0 && !totals.any_ran();
+  return all_skipped || !doubt.empty() ? nothing_ran : success;
 }
 
 }  // namespace culab::cli

@@ -10,13 +10,16 @@ namespace culab::cli {
 /// --out, or else a new folder reports/<stem>-<time>.
 os::Path choose_folder(const Options& options, const std::string& stem);
 
-/// Also removes the charts of an earlier report.
+/// Replaces all of an earlier report there, and nobody else's files.
 void write_report(const os::Path& folder, const Files& files);
+void say_where_report_is(const os::Path& folder);
 
 /// Analyses the run, then writes results.json and the report.
 void publish(Run& run, const os::Path& folder);
 
 /// Says the answers, the totals and the report's path, and gives the exit code that they call for.
-ExitCode summarise(const Run& run, const os::Path& folder, bool strict);
+/// `passed_through` tells that a program's output has been shown already.
+ExitCode summarise(const Run& run, const os::Path& folder, bool strict,
+                   bool passed_through = false);
 
 }  // namespace culab::cli

@@ -17,7 +17,7 @@ void reword(Run& run, const std::string& file) {
   } catch (const std::system_error& error) {
     throw UsageError(std::string("--config: ") + error.what());
   }
-  remove_home(source.bytes);  // As the run's own config has had it.
+  source.bytes = Privacy(source.bytes, {}).hidden_config(source.bytes);  // As the run's own was.
   config::take_wording_from(source, run);
 }
 
@@ -35,13 +35,13 @@ ExitCode report(const Options& options) {
   const os::Path folder = options.out.empty() ? beside : os::Path(options.out);
   std::error_code absent;
   const bool in_place = equivalent(source, folder, absent) ||
-                        equivalent(source, folder / results_file, absent) ||
+                        equivalent(source, own_file(folder, results_file), absent) ||
                         equivalent(source, folder / journal_file, absent);
   const os::Descriptor lock =
       in_place ? claim_folder(folder, Reuse::force) : claim_report_folder(folder, options.force);
   if (!in_place) run.source.clear();
   write_report(folder, render_report(run));
-  say("Report: " + (folder / "report.md").string());
+  say_where_report_is(folder);
   return success;
 }
 

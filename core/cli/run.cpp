@@ -54,12 +54,23 @@ JobArray array_for(const Options& options, const Plan& plan, const os::Path& fol
   return array;
 }
 
-/// Tells whether it got to the end.
-bool run_until_interrupted(const std::function<void(const ShowProgress&)>& work) {
-  ProgressLine line;
+bool is_foreground(const Plan& plan) {
+  return plan.steps.size() == 1 && plan.steps[0].program && plan.steps[0].program->foreground;
+}
+
+/// Tells whether it got to the end. In the foreground, a line that rewrites itself would erase what
+/// the program prints.
+bool run_until_interrupted(const std::function<void(const ShowProgress&)>& work,
+                           bool foreground = false) {
+  std::optional<ProgressLine> line;
+  ShowProgress show;
+  if (foreground) {
+    show = [](const std::string& text) { complain("culab: " + text); };
+  } else if (line.emplace().visible()) {
+    show = [&](const std::string& text) { line->show(text); };
+  }
   try {
-    work(line.visible() ? ShowProgress([&](const std::string& text) { line.show(text); })
-                        : nullptr);
+    work(show);
     return true;
   } catch (const os::Interrupted&) {
     return false;
@@ -90,8 +101,8 @@ Journal open_journal(const Options& options, const Plan& plan, const RunSettings
     refuse_foreign_sources(folder);
     fresh.source = arguments_for_copy(plan);
   }
-  if (options.resume) return {folder, fresh, Reuse::resume};
-  return {folder, fresh, options.force ? Reuse::force : Reuse::refuse};
+  const Reuse reuse = options.resume ? Reuse::resume : options.force ? Reuse::force : Reuse::refuse;
+  return {folder, fresh, reuse, Privacy(plan.config, plan.options)};
 }
 
 }  // namespace
@@ -103,6 +114,7 @@ ExitCode run(const Options& options) {
     throw UsageError(fmt::format(
         "--slurm needs the number of shards; add 'slurm: {{shards: 4}}' to {}", options.target));
 
+  if (is_foreground(plan)) leave_output_to_program();
   const os::Path folder = choose_folder(options, os::Path(options.target).stem());
   Journal journal = open_journal(options, plan, settings, folder);
   if (options.with_source) copy_sources(plan, folder);
@@ -110,14 +122,15 @@ ExitCode run(const Options& options) {
   bool undisturbed = false;
   try {
     if (options.slurm) {
-      if (!options.resume) remove_all(folder / "shards");
+      if (!options.resume) remove_shards(folder);
       undisturbed = run_on_slurm(array_for(options, plan, folder), run);
     } else {
       undisturbed = run_until_interrupted(
-          [&](const ShowProgress& show) { run_cases(plan, settings, journal, show); });
+          [&](const ShowProgress& show) { run_cases(plan, settings, journal, show); },
+          is_foreground(plan));
       run.partial = !undisturbed;
     }
-    if (!undisturbed && run.results.empty() && exists(folder / results_file)) {
+    if (!undisturbed && run.results.empty() && exists(own_file(folder, results_file))) {
       complain(
           fmt::format("No case had finished, so {} keeps its earlier results.", folder.string()));
       return interrupted;
@@ -136,7 +149,7 @@ ExitCode run(const Options& options) {
   if (run.partial)
     complain(fmt::format("To finish the run, add: --resume --out {}", shell_word(folder.string())));
   if (!run.partial) journal.discard();
-  const ExitCode code = summarise(run, folder, options.strict);
+  const ExitCode code = summarise(run, folder, options.strict, is_foreground(plan));
   return !undisturbed ? interrupted : run.partial ? failure : code;
 }
 

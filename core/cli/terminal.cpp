@@ -11,10 +11,16 @@ namespace {
 
 constexpr const char* clear_line = "\r\033[K";
 
+std::FILE* our_output = stdout;
+
 }  // namespace
 
+void leave_output_to_program() {
+  our_output = stderr;
+}
+
 void say(std::string_view line) {
-  std::puts(printable(line).c_str());
+  std::fputs((printable(line) + '\n').c_str(), our_output);
 }
 
 void complain(std::string_view line) {

@@ -9,6 +9,9 @@ namespace culab::cli {
 void say(std::string_view line);
 void complain(std::string_view line);
 
+/// From now on `say` writes to standard error, since standard output is a program's.
+void leave_output_to_program();
+
 /// One line that rewrites itself, if standard error is a terminal.
 class ProgressLine {
  public:

@@ -47,6 +47,35 @@ void check_flags(const Plan& plan, const Context& context) {
   }
 }
 
+/// They take the place of what the config says.
+void apply_flags(const Source& source, Plan& plan, Mistakes& mistakes) {
+  for (const std::string& name : source.only) plan.options.push_back("--only=" + name);
+  for (const std::string& assignment : source.set) plan.options.push_back("--set=" + assignment);
+  if (source.thorough) plan.options.emplace_back("--thorough");
+  if (source.explain) plan.options.emplace_back("--explain");
+  if (source.once) plan.options.emplace_back("--once");
+  if (source.quick) plan.options.emplace_back("--quick");
+  if (source.safe_to_rerun) plan.options.emplace_back("--safe-to-rerun");
+  std::optional<double> timeout;
+  if (!source.timeout.empty()) {
+    plan.options.push_back("--timeout=" + source.timeout);
+    // A bare number is seconds, as it is for timeout(1).
+    const bool bare = source.timeout.find_first_not_of("0123456789.") == std::string::npos;
+    const Node value{.kind = Node::scalar, .text = source.timeout + (bare ? "s" : "")};
+    mistakes.attempt([&] { timeout = read_positive(value, "--timeout", Unit::seconds); });
+  }
+  for (Step& step : plan.steps) {
+    Experiment& experiment = step.experiment;
+    experiment.thorough = source.thorough || (experiment.thorough && !source.quick);
+    experiment.quick = source.quick || (experiment.quick && !source.thorough);
+    experiment.explain |= source.explain;
+    experiment.timeout = timeout.value_or(experiment.timeout);
+    if (!step.program) continue;
+    step.program->once |= source.once;
+    step.program->safe_to_rerun |= source.safe_to_rerun;
+  }
+}
+
 Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes& mistakes) {
   const Node root = load_top_level(source.bytes, mistakes);
   const Section section(root, "a config", top_keys, mistakes);
@@ -75,16 +104,7 @@ Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes
   check_flags(plan, context);
 
   if (mistakes.count() == 0) plan.config = emit_yaml(root);
-  for (const std::string& name : source.only) plan.options.push_back("--only=" + name);
-  for (const std::string& assignment : source.set) plan.options.push_back("--set=" + assignment);
-  if (source.thorough) plan.options.emplace_back("--thorough");
-  if (source.explain) plan.options.emplace_back("--explain");
-  if (source.once) plan.options.emplace_back("--once");
-  for (Step& step : plan.steps) {
-    step.experiment.thorough |= source.thorough;
-    step.experiment.explain |= source.explain;
-    if (step.program) step.program->once |= source.once;
-  }
+  apply_flags(source, plan, mistakes);
   return plan;
 }
 

@@ -28,6 +28,9 @@ struct Source {
   bool thorough = false;  // --thorough
   bool once = false;      // --once
   bool explain = false;
+  bool quick = false;
+  bool safe_to_rerun = false;
+  std::string timeout;  // As it was typed; empty for that of the config.
   FindFile find_file = [](const std::string& name) { return DataFile{name}; };
 };
 

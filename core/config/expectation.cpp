@@ -79,6 +79,27 @@ Expectation read_expectation(const Node& node, const Experiment& experiment, Mis
   return expectation;
 }
 
+Acceptance read_acceptance(const Node& node, const Experiment& experiment, Mistakes& mistakes) {
+  const Section section(node, "an item of 'accept'", {"finding", "variant", "line", "why"},
+                        mistakes);
+  Acceptance acceptance;
+  section.read("finding", [&](const Node& value) {
+    acceptance.finding = read_enum<FindingKind>(value, "finding");
+  });
+  section.read("variant", [&](const Node& value) {
+    acceptance.variant = read_choice(value, "variant", experiment.variants);
+  });
+  section.read("line", [&](const Node& value) {
+    acceptance.line = static_cast<int>(read_count(value, "line", 1, INT32_MAX));
+  });
+  section.read("why", [&](const Node& value) { acceptance.why = read_prose(value, "why"); });
+  if (section.find("finding") == nullptr || acceptance.why.empty())
+    throw Mistake(node.line,
+                  "an item of 'accept' needs a 'finding' and a 'why', as in {finding: leak, why: "
+                  "the pool lives until the exit}");
+  return acceptance;
+}
+
 std::size_t count_rows(const Expectation& expectation, const Step& step) {
   // An axis that `where` does not name only multiplies the count, so it need not be walked.
   Sweep named = step.sweep;

@@ -10,4 +10,7 @@ Expectation read_expectation(const Node& node, const Experiment& experiment, Mis
 /// How many results the expectation covers.
 std::size_t count_rows(const Expectation& expectation, const Step& step);
 
+/// An item of `accept`.
+Acceptance read_acceptance(const Node& node, const Experiment& experiment, Mistakes& mistakes);
+
 }  // namespace culab::config

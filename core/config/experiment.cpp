@@ -92,6 +92,11 @@ void read_settings(const Section& section, Experiment& experiment, Mistakes& mis
   });
   section.read("thorough",
                [&](const Node& value) { experiment.thorough = read_flag(value, "thorough"); });
+  section.read("quick", [&](const Node& value) {
+    experiment.quick = read_flag(value, "quick");
+    if (experiment.quick && experiment.thorough)
+      throw Mistake(value.line, "an experiment cannot be both 'quick' and 'thorough'; keep one");
+  });
   section.read("explain",
                [&](const Node& value) { experiment.explain = read_flag(value, "explain"); });
   section.read("sanitize", [&](const Node& list) {
@@ -177,9 +182,10 @@ void read_expectations(const Node& list, Step& step, bool sweep_is_sound, const 
 
 std::optional<Step> read_experiment(const Node& node, Context& context) {
   Mistakes& mistakes = context.mistakes;
-  const Strings keys{"name",     "plugin",   "program",  "build",   "question", "params",
-                     "cases",    "variants", "baseline", "measure", "timeout",  "sanitize",
-                     "thorough", "explain",  "expect",   "tune",    "charts"};
+  const Strings keys{"name",    "plugin",   "program",  "build",    "question",
+                     "params",  "cases",    "variants", "baseline", "measure",
+                     "timeout", "sanitize", "thorough", "explain",  "expect",
+                     "tune",    "charts",   "quick",    "accept"};
   const Section section(node, "an experiment", concat(keys, program_keys()), mistakes);
   const auto chosen = [&](const std::string& name) {
     context.names.push_back(name);
@@ -215,6 +221,11 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
     experiment.charts = read_charts(list, experiment.plugin, mistakes);
   });
   section.read("expect", [&](const Node& list) { read_expectations(list, step, sound, context); });
+  section.read("accept", [&](const Node& list) {
+    for (const Node* item : read_list(list, "accept"))
+      mistakes.attempt(
+          [&] { experiment.accept.push_back(read_acceptance(*item, experiment, mistakes)); });
+  });
   return step;
 }
 

@@ -28,14 +28,12 @@ std::string config_for_plugin(const std::string& name_or_path) {
   return config_of(experiment);
 }
 
-std::string config_for_program(const Program& program) {
+std::string config_for_program(const std::string& file, const Strings& words) {
   Node experiment, arguments{.kind = Node::list, .flow = true};
-  add_key(experiment, "program", scalar(program.files.at(0)));
-  for (const std::string& argument : program.arguments)
+  add_key(experiment, "program", scalar(file));
+  for (const std::string& argument : words)
     arguments.items.push_back(std::make_shared<Node>(scalar(argument)));
-  if (!program.arguments.empty()) add_key(experiment, "args", arguments);
-  if (!program.input.empty()) add_key(experiment, "stdin", scalar(program.input));
-  if (!program.input_file.empty()) add_key(experiment, "stdin_file", scalar(program.input_file));
+  if (!words.empty()) add_key(experiment, "args", arguments);
   return config_of(experiment);
 }
 

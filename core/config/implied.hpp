@@ -1,14 +1,13 @@
-// The configs that stand for a command line without one.
+// The config that a command line implies when it names a plugin or a program.
 #pragma once
 
-#include "model/program.hpp"
+#include "base/text.hpp"
 
 namespace culab::config {
 
-/// The text of a config that runs a plugin with its defaults.
 std::string config_for_plugin(const std::string& name_or_path);
 
-/// The same for one program, with its arguments and input.
-std::string config_for_program(const Program& program);
+/// `words` are its arguments.
+std::string config_for_program(const std::string& file, const Strings& words);
 
 }  // namespace culab::config

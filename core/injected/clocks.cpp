@@ -18,7 +18,7 @@ constexpr std::int64_t billion = 1'000'000'000;
 /// Libraries read clocks for their own ends, and so does CUDA's runtime inside the executable.
 void report(std::int64_t reading, const void* caller) {
   static const bool watching = std::getenv(clocks_variable) != nullptr;
-  if (watching && is_in_executable(caller) && !is_inside_cuda())
+  if (watching && !tracing_stopped() && is_in_executable(caller) && !is_inside_cuda())
     send(event::ClockRead{now(), reading, Overhead::total(), thread_id(), visit(0).stack});
 }
 
@@ -46,7 +46,10 @@ int clock_gettime(clockid_t clock_id, timespec* tp) noexcept {
 int gettimeofday(timeval* tv, void* tz) noexcept {
   static const auto real = CULAB_NEXT(gettimeofday);
   const int result = real(tv, tz);
-  if (result == 0) report(tv->tv_sec * billion + tv->tv_usec * 1000, __builtin_return_address(0));
+  // The header says that it is never null, but the manual allows it.
+  const timeval* volatile time = tv;
+  if (result == 0 && time != nullptr)
+    report(tv->tv_sec * billion + tv->tv_usec * 1000, __builtin_return_address(0));
   return result;
 }
 

@@ -59,6 +59,10 @@ void send(const event::Event& event) {
   if (Ring* to = ring()) to->push({process, event});
 }
 
+bool tracing_stopped() {
+  return ring() == nullptr || ring()->tracing_stopped() || ring()->abandoned();
+}
+
 event::TextId new_text_id() {
   return ring() != nullptr ? ring()->new_text_id() : 0;
 }

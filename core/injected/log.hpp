@@ -40,6 +40,9 @@ void send(const event::Event& event);
 event::TextId new_text_id();
 void append_text(event::TextId id, std::string_view text);
 
+/// Whether the runner wants no more tracing, or has gone.
+bool tracing_stopped();
+
 event::TextId send_text(std::string_view text);
 
 /// Sends each text only once.

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -44,22 +45,23 @@ void send_record(const CUpti_Activity& activity) {
         moved.start, moved.end, moved.address, moved.value,
         moved.counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD});
   }
-  const bool is_work = activity.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL ||
-                       activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY ||
-                       activity.kind == CUPTI_ACTIVITY_KIND_MEMSET;
-  if (!is_work) return;  // The program may use CUPTI too.
+  if (std::ranges::count(kinds_of_gpu_work, activity.kind) == 0)
+    return;  // The program may use CUPTI too.
   event::Work work{convert(activity)};
   if (work.record.kernel != nullptr) work.kernel = send_name(work.record.kernel);
   work.record.kernel = nullptr;
   send(work);
 }
 
-void deliver(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
-             std::size_t /*size*/, std::size_t used) {
+void deliver(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
+             std::size_t used) {
   const auto next = CUPTI(cuptiActivityGetNextRecord);
   for (CUpti_Activity* activity = nullptr; next(buffer, used, &activity) == CUPTI_SUCCESS;)
     send_record(*activity);
   std::free(buffer);
+  std::size_t dropped = 0;
+  CUPTI(cuptiActivityGetNumDroppedRecords)(context, stream, &dropped);
+  if (dropped > 0) send(event::RecordsDropped{});
 }
 
 /// CUPTI takes this only between the driver's start and the first context. Where the card or the
@@ -72,9 +74,10 @@ void record_migrations() {
     counter.scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES;
     counter.enable = 1;
   }
-  if (CUPTI(cuptiActivityConfigureUnifiedMemoryCounter)(counters.data(), counters.size()) ==
-      CUPTI_SUCCESS)
-    CUPTI(cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+  if (CUPTI(cuptiActivityConfigureUnifiedMemoryCounter)(counters.data(), counters.size()) !=
+          CUPTI_SUCCESS ||
+      CUPTI(cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) != CUPTI_SUCCESS)
+    send(event::MigrationsRefused{});
 }
 
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
@@ -100,7 +103,14 @@ void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId i
   on_call(domain, id, *static_cast<const CUpti_CallbackData*>(data));
 }
 
-void flush_periodically() {
+void stop_tracing(CUpti_SubscriberHandle subscriber) {
+  for (const auto domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API})
+    CUPTI(cuptiEnableDomain)(0, subscriber, domain);
+  for (const auto kind : kinds_of_gpu_work) CUPTI(cuptiActivityDisable)(kind);
+  CUPTI(cuptiActivityDisable)(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+}
+
+void flush_periodically(CUpti_SubscriberHandle subscriber) {
   sigset_t all;  // Signals are for the program's own threads.
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
@@ -109,6 +119,7 @@ void flush_periodically() {
     std::this_thread::sleep_for(flush_period);
     const std::lock_guard lock(flush_mutex);
     if (exiting) return;
+    if (tracing_stopped()) return stop_tracing(subscriber);
     CUPTI(cuptiActivityFlushAll)(0);
   }
 }
@@ -152,7 +163,7 @@ std::string start_tracing() {
     CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
   watch_calls(subscriber);
   traced_process = ::getpid();
-  std::thread(flush_periodically).detach();
+  std::thread(flush_periodically, subscriber).detach();
   std::atexit(settle_at_exit);
   return "";
 }
@@ -174,7 +185,7 @@ void settle_before_reset(event::TextId stack) {
 
 /// The driver calls this as it starts.
 extern "C" int InitializeInjection() {
-  if (start_explaining()) return 1;
+  if (tracing_stopped() || start_explaining()) return 1;
   const OwnCalls own;
   const std::uint64_t start = now();
   const std::string problem = start_tracing();

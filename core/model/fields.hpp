@@ -111,7 +111,7 @@ CULAB_FIELDS(PipedInput) { ALWAYS(bytes); ALWAYS(digest); }
 CULAB_FIELDS(Observed) {
   MAYBE(ending); MAYBE(killed); MAYBE(timed_out); MAYBE(stopped_at); MAYBE(errors); MAYBE(trace);
   MAYBE(poison_matters); MAYBE(ranges); MAYBE(not_looked_for); MAYBE(interrupted); MAYBE(traced);
-  MAYBE(input); MAYBE(output_files);
+  MAYBE(input); MAYBE(output_files); MAYBE(incomplete);
 }
 CULAB_FIELDS(Counters) {
   MAYBE(seconds); MAYBE(cycles); MAYBE(memory_bytes); MAYBE(memory); MAYBE(l2); MAYBE(l1);

@@ -197,6 +197,13 @@ struct Observed {
   bool poison_matters = false;      // Memory that nothing wrote changes the output.
   std::vector<FigureRange> ranges;  // Of those that differed from run to run.
   Strings not_looked_for;           // Each a sentence, with the reason.
+  bool incomplete = false;          // One of those was asked for, and could not be checked.
 };
+
+/// Records a check that was asked for and did not run, or not to its end.
+inline void miss(Observed& observed, std::string_view what, std::string_view why) {
+  observed.not_looked_for.push_back(std::string(what).append(": ").append(why));
+  observed.incomplete = true;
+}
 
 }  // namespace culab

@@ -3,30 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <utility>
 
+#include "base/signals.hpp"
 #include "build/nvcc.hpp"
 #include "program/explain.hpp"
-#include "program/figures.hpp"
+#include "program/poison.hpp"
 #include "program/rules/rules.hpp"
 #include "program/sanitize.hpp"
-#include "program/trace/stacks.hpp"
-#include "program/traced_run.hpp"
 #include "program/warnings.hpp"
-#include "stats/estimate.hpp"
 
 namespace culab {
 namespace {
 
-constexpr std::size_t spans_for_experiment = 20'000, least_spans = 200;
-constexpr double least_trace_limit = 10, tracing_slowdown = 5;
-constexpr double least_jitter = 2e-3;  // Of starting any process.
+constexpr double traced_check_limit = 6;  // A longer program is traced in its real run.
+constexpr double most_tracing_cost = 3;   // Of that, in seconds.
+constexpr double least_explain_limit = 20, explain_slowdown = 10;
+constexpr const char* all_of_cuda = "Anything that it does with CUDA";
 
-os::Command command_for(const ProgramTask& task, const Executable& executable,
-                        const os::Path& scratch) {
+os::Command command_for(const ProgramTask& task, const Executable& executable) {
   const Program& program = *task.step.program;
-  os::Command command{executable.command, task.environment, program.folder, "/dev/null"};
+  os::Command command{executable.command, task.environment, program.folder};
   for (const std::string& argument : program.arguments)
     command.arguments.push_back(fill_in(argument, task.params));
   set_variable(command, "PYTHONUNBUFFERED", "1");  // Or a crash would lose its output.
@@ -34,166 +30,221 @@ os::Command command_for(const ProgramTask& task, const Executable& executable,
     const std::size_t sign = entry.find('=');
     set_variable(command, entry.substr(0, sign), fill_in(entry.substr(sign + 1), task.params));
   }
-  if (!program.input_file.empty())
-    command.input = command.folder / with_home(fill_in(program.input_file, task.params));
-  if (!program.input.empty())
-    os::write_file(command.input = scratch / "input", fill_in(program.input, task.params));
   return command;
 }
 
-struct PlainRun {
-  Watched watched;
-  std::map<std::string, double> figures;
-  SourceLine stopped_at;
-  bool wanted_input = false;
+bool is_lack_of_space(const std::error_code& code) {
+  return code == std::errc::no_space_on_device || code == std::errc::file_too_large ||
+         code.value() == EDQUOT;
+}
 
-  [[nodiscard]] bool ended_well() const { return watched.exit.ok() && !watched.timed_out; }
+/// Empty for culab's own standard input.
+os::Path input_file_for(const ProgramTask& task, const os::Path& scratch) {
+  const Program& program = *task.step.program;
+  if (program.foreground) return {};
+  if (!program.input_file.empty())
+    return os::Path(program.folder) / with_home(fill_in(program.input_file, task.params));
+  if (program.input.empty()) return "/dev/null";
+  os::write_file(scratch / "input", fill_in(program.input, task.params));
+  return scratch / "input";
+}
+
+/// The check runs come first, so that they find the files as the real run will. Only for a program
+/// that reads what is typed or piped as it goes must the real run come before them.
+class Examination {
+ public:
+  Examination(const ProgramTask& task, const Executable& executable, Result& result)
+      : task_(task),
+        experiment_(task.step.experiment),
+        program_(*task.step.program),
+        is_cuda_(executable.needs_gpu),
+        command_(command_for(task, executable)),
+        input_(input_file_for(task, scratch_.path())),
+        real_(task, command_, input_),
+        result_(result),
+        observed_(result.program.emplace({})) {}
+
+  WholeOutput run();
+
+ private:
+  void make_runs();
+  void check_then_run();
+  void run_then_check(double spent);
+  void check(CheckRuns& checks);
+  void look_closer(CheckRuns& checks, const CheckRun& first);
+  void stop_checking(const std::string& why);
+  void conclude();
+
+  [[nodiscard]] int repeats() const { return experiment_.measure.repeats; }
+  [[nodiscard]] bool is_bounded() const { return !experiment_.quick && !experiment_.thorough; }
+  [[nodiscard]] double tracing_cost() const { return is_bounded() ? most_tracing_cost : INFINITY; }
+
+  const ProgramTask& task_;
+  const Experiment& experiment_;
+  const Program& program_;
+  bool is_cuda_;
+  os::TemporaryFolder scratch_;
+  os::Command command_;
+  StandardInput input_;
+  RealRuns real_;
+  std::optional<Tracing> checked_;  // The traced check run.
+  Result& result_;
+  Observed& observed_;
 };
 
-/// The injected library only waits for a bad ending here.
-PlainRun run_plainly(const os::Command& command, const ProgramTask& task) {
-  const Step& step = task.step;
-  PlainRun run;
-  FigureReader out(step.program->metrics), err(step.program->metrics);
-  Texts texts;
-  event::TextId last_stack = 0;
-  const auto handle = [&](const Ring::Entry& entry) {
-    if (const auto* text = std::get_if<event::Text>(&entry.event)) texts.add(*text);
-    if (const auto* signal = std::get_if<event::Signal>(&entry.event)) last_stack = signal->stack;
-    run.wanted_input |= std::holds_alternative<event::InputEnded>(entry.event);
-  };
-  run.watched = watch(command, task.for_profiler ? INFINITY : step.experiment.timeout,
-                      {[&](std::string_view text) { out.add(text); },
-                       [&](std::string_view text) { err.add(text); }, handle});
-  run.figures = out.finish();
-  run.figures.merge(err.finish());
-  if (!run.ended_well()) run.stopped_at = texts.stack(last_stack).place;
-  return run;
+void Examination::stop_checking(const std::string& why) {
+  const bool began = !result_.diagnoses.empty();
+  miss(observed_, began ? "What the remaining check runs find" : what_the_sanitizer_finds, why);
+  if (!experiment_.explain) return;
+  result_.profiles.clear();
+  result_.unexplained = "its check runs could not be made";
 }
 
-/// The last stands for them all. They stop at the first that fails.
-std::vector<PlainRun> repeat_plainly(const os::Command& command, const ProgramTask& task,
-                                     int count) {
-  std::vector<PlainRun> runs{run_plainly(command, task)};
-  while (std::cmp_less(runs.size(), count) && runs.back().ended_well())
-    runs.push_back(run_plainly(command, task));
-  return runs;
-}
+void Examination::look_closer(CheckRuns& checks, const CheckRun& first) {
+  const std::optional<ProgramTrace>& trace = checked_->trace;
+  if (!trace && checked_->problem.empty()) return;  // It made no call to CUDA.
+  if (first.timed_out && first.seconds() >= task_.time_limit())
+    return miss(observed_, what_the_sanitizer_finds, "it did not finish.");
+  if (!trace && !is_cuda_)
+    return miss(observed_, what_the_sanitizer_finds, "its kernels may be a library's.");
+  sanitize_program(checks, command_, *checked_, experiment_, result_);
 
-void take_ending(const PlainRun& run, const ProgramTask& task, Result& result) {
-  const Watched& watched = run.watched;
-  result.output = watched.out;
-  Observed& observed = result.program.emplace(Observed{.killed = watched.exit.signal != 0,
-                                                       .timed_out = watched.timed_out,
-                                                       .stopped_at = run.stopped_at,
-                                                       .errors = watched.err});
-  if (!watched.exit.ok()) observed.ending = describe(watched.exit);
-  if (watched.timed_out)
-    observed.ending =
-        "did not finish within " + format_quantity(task.step.experiment.timeout, Unit::seconds);
-
-  const Program& program = *task.step.program;
-  if (run.wanted_input && program.input.empty() && program.input_file.empty())
-    result.notes.emplace_back(
-        "It tried to read input, and was given none. Pipe some to culab, or set 'stdin' in a "
-        "config.");
-  if (watched.left_children)
-    result.notes.emplace_back("Processes that it started outlived it by a second, and were ended.");
-}
-
-void take_figures(const std::vector<PlainRun>& runs, const Program& program, Result& result) {
-  // One run says nothing of the spread, most of which comes from starting CUDA.
-  const auto& trace = result.program->trace;
-  const double jitter = least_jitter + (trace ? trace->shares.start_up / 2 : 0);
-  const double doubt = runs.size() > 1 ? 0 : jitter;
-  std::vector<Interval> times;
-  for (const PlainRun& run : runs) {
-    const double seconds = run.watched.end - run.watched.start;
-    times.push_back({seconds, std::max(0.0, seconds - doubt), seconds + doubt});
-  }
-  result.seconds = runs.size() > 1 ? combine(times) : times[0];
-  result.timing = {.samples = runs.size(),
-                   .processes = static_cast<int>(runs.size()),
-                   .resolution = std::max(doubt, least_jitter)};
-
-  for (const OutputMetric& metric : program.metrics) {
-    const auto lacks_it = [&](const PlainRun& run) { return !run.figures.contains(metric.name); };
-    if (std::ranges::any_of(runs, lacks_it)) {
-      result.notes.push_back(
-          fmt::format("No line of its output fits the pattern of '{}'.", metric.name));
-      continue;
-    }
-    std::vector<double> values;
-    values.reserve(runs.size());
-    for (const PlainRun& run : runs) values.push_back(run.figures.at(metric.name));
-    const auto [least, most] = std::ranges::minmax(values);
-    result.metrics[metric.name] = least == most ? least : mean(values);
-    if (least != most) result.program->ranges.push_back({metric.name, least, most});
-  }
-}
-
-void look_closer(const os::Command& command, const Watched& plain, const ProgramTask& task,
-                 bool is_cuda, Result& result) {
-  const Experiment& experiment = task.step.experiment;
-  Observed& observed = *result.program;
-  const double seconds = plain.end - plain.start;
-  const double limit = plain.timed_out ? std::min(least_trace_limit, experiment.timeout)
-                                       : least_trace_limit + tracing_slowdown * seconds;
-  const std::size_t rows = experiment.cases * experiment.variants.size();
-  const auto [traced, outcome] = trace_program(
-      command, limit, std::max(least_spans, spans_for_experiment / rows), plain, observed);
-
-  if (outcome == Tracing::saw_no_cuda) {
-    // It may have stopped early for something that its first run left.
-    if (is_cuda || !end_alike(traced, plain))
-      observed.not_looked_for.emplace_back(
-          "Anything that it does with CUDA: its traced run, which was not its first, made no call "
-          "to CUDA.");
-    return;
-  }
-  if (plain.timed_out || (outcome == Tracing::failed && !is_cuda)) {
-    observed.not_looked_for.push_back(
-        fmt::format("{}: {}.", what_the_sanitizer_finds,
-                    plain.timed_out ? "it did not finish" : "its kernels may be a library's"));
-    return;
-  }
-  sanitize_program(command, seconds, experiment, result);
   const auto objects = [](const Diagnosis& diagnosis) {
     return diagnosis.pass == Pass::initcheck && !diagnosis.complaints.empty();
   };
-  if (observed.trace && std::ranges::any_of(result.diagnoses, objects))
-    observed.poison_matters = poison_matters(command, limit, plain, traced);
-  if (experiment.explain && observed.trace && !observed.trace->fault)
-    explain_program(command, 2 * limit, result);
+  if (trace && std::ranges::any_of(result_.diagnoses, objects)) {
+    const std::optional<bool> matters = poison_matters(checks, command_, first);
+    observed_.poison_matters = matters.value_or(false);
+    if (!matters)
+      miss(observed_, "Whether memory that was never written changes the output",
+           "no time was left to try. --thorough gives it longer.");
+  }
+  if (experiment_.explain && trace && !trace->fault)
+    explain_program(checks, command_, *trace,
+                    least_explain_limit + explain_slowdown * first.seconds(), result_);
 }
 
-void examine(const ProgramTask& task, const Executable& executable, Result& result) {
-  const Program& program = *task.step.program;
-  const os::TemporaryFolder scratch;
-  const os::Command command = command_for(task, executable, scratch.path());
-  const bool once = task.for_profiler || program.once, has_gpu = !task.gpu.cards.empty();
-  const auto runs = repeat_plainly(command, task, once ? 1 : task.step.experiment.measure.repeats);
-  take_ending(runs.back(), task, result);
-
-  if (has_gpu && !once) {
-    look_closer(command, runs.back().watched, task, executable.needs_gpu, result);
-  } else {
-    result.program->not_looked_for.push_back(
-        fmt::format("Anything that it does with CUDA: {}.",
-                    has_gpu ? "it was to run only once" : "there is no GPU"));
+/// Lets NeedsInput and Interrupted through.
+void Examination::check(CheckRuns& checks) {
+  const bool asked_for_more =
+      experiment_.thorough || experiment_.explain || !experiment_.sanitize.empty();
+  const double limit = std::min(task_.time_limit(), asked_for_more ? INFINITY : traced_check_limit);
+  try {
+    Tracer tracer(task_, INFINITY);
+    os::Command command = command_;
+    Listeners listeners;
+    tracer.attach(command, listeners);
+    const CheckRun first = checks.run("trace", command, limit, listeners);
+    checked_ = tracer.finish(first);
+    look_closer(checks, first);
+  } catch (const ChecksStopped& stopped) {
+    stop_checking(stopped.what());
+  } catch (const std::system_error& error) {
+    // Before the real run, the row can still be put off until there is room.
+    if (!real_.any() && is_lack_of_space(error.code())) throw;
+    stop_checking(fmt::format("a check run could not be made: {}.", error.what()));
   }
-  if (runs.back().ended_well()) take_figures(runs, program, result);
-  judge_program(result, has_gpu ? task.gpu.cards.data() : nullptr);
+}
+
+void Examination::run_then_check(double spent) {
+  const os::TemporaryFolder layer;
+  const os::Path earlier = program_.safe_to_rerun ? os::Path() : layer.path();
+  checked_.reset();
+  result_.diagnoses.clear();
+  result_.profiles.clear();
+  observed_ = {};
+  real_.run(repeats(), {}, earlier);
+  os::throw_if_interrupted();
+
+  const std::string& unrecorded = real_.last().refused;
+  const std::string obstacle = unrecorded.empty() ? input_.why_not_repeatable()
+                                                  : explain_refusal_of("the real run", unrecorded);
+  if (!obstacle.empty())
+    return miss(observed_, all_of_cuda, obstacle + " --quick traces the real run.");
+  CheckRuns checks(task_, input_, earlier, spent);
+  check(checks);
+}
+
+void Examination::check_then_run() {
+  CheckRuns checks(task_, input_);
+  try {
+    check(checks);
+  } catch (const NeedsInput&) {
+    return run_then_check(checks.spent());
+  }
+  task_.show("the real run");
+  const bool traced_whole = checked_ && !checked_->run.timed_out;
+  real_.run(repeats(), traced_whole ? std::nullopt : std::optional(tracing_cost()));
+}
+
+void Examination::make_runs() {
+  const bool once = task_.for_profiler || program_.once;
+  if (once || task_.gpu.cards.empty()) {
+    observed_.not_looked_for.push_back(
+        fmt::format("{}: {}.", all_of_cuda,
+                    task_.gpu.cards.empty() ? "there is no GPU" : "it was to run only once"));
+    return real_.run(once ? 1 : repeats());
+  }
+  if (experiment_.quick) {
+    if (experiment_.sanitize.empty())
+      observed_.not_looked_for.push_back(
+          fmt::format("{}: this was a quick run.", what_the_sanitizer_finds));
+    if (experiment_.sanitize.empty() && !experiment_.explain)
+      return real_.run(repeats(), tracing_cost());
+  }
+  const std::string obstacle = why_no_check_runs(program_);
+  if (obstacle.empty()) return check_then_run();
+  stop_checking(obstacle);
+  real_.run(repeats(), tracing_cost());
+}
+
+void Examination::conclude() {
+  const bool checks_saw_cuda = checked_ && (checked_->trace || !checked_->problem.empty());
+  if (real_.tracing) {
+    take_trace(std::move(*real_.tracing), nullptr, observed_);
+    if (checked_ && !checks_saw_cuda && observed_.trace)
+      miss(observed_, what_the_sanitizer_finds,
+           fmt::format("it made no call to CUDA in the first {}. --thorough waits for it.",
+                       format_quantity(checked_->run.seconds(), Unit::seconds)));
+  } else if (checked_) {
+    take_trace(std::move(*checked_), real_.any() ? &real_.last() : nullptr, observed_);
+    if (is_cuda_ && !checks_saw_cuda)
+      miss(observed_, all_of_cuda, "its traced run made no call to CUDA.");
+  }
+  observed_.interrupted = true;
+  if (real_.any()) real_.describe(result_);
+  if (observed_.interrupted) result_.postponed = os::interrupted();
+  judge_program(result_, task_.gpu.cards.empty() ? nullptr : task_.gpu.cards.data());
+
+  if (observed_.interrupted && result_.status == Status::ok && !result_.seconds)
+    mark_failed(result_, Status::error,
+                real_.any()
+                    ? fmt::format("It was interrupted, and then {}.", describe(real_.last().exit))
+                    : "It was interrupted before its real run.");
+}
+
+WholeOutput Examination::run() {
+  try {
+    make_runs();
+  } catch (const os::Interrupted&) {
+    if (!checked_ && !real_.any()) throw;
+    miss(observed_, "What the remaining check runs find", "culab was interrupted.");
+    result_.profiles.clear();
+  }
+  const os::Uninterrupted until_it_is_reported;
+  conclude();
+  return std::move(real_.output);
 }
 
 }  // namespace
 
-Result examine_program(const ProgramTask& task) {
+Examined examine_program(const ProgramTask& task) {
   const Program& program = *task.step.program;
   const Executable& executable =
       program.executables.at({task.variant, definitions_for(program, task.params)});
-  Result result{.variant = task.variant,
-                .findings = read_compiler_warnings(executable.warnings, program.folder)};
+  Examined examined{{.variant = task.variant,
+                     .findings = read_compiler_warnings(executable.warnings, program.folder)}};
+  Result& result = examined.result;
   if (!executable.failure.empty()) {
     mark_failed(result, Status::error, "It does not compile with these values.");
     result.output = executable.failure;
@@ -207,12 +258,17 @@ Result examine_program(const ProgramTask& task) {
     result.postponed = true;
   } else {
     try {
-      examine(task, executable, result);
+      examined.output = Examination(task, executable, result).run();
     } catch (const std::system_error& error) {
-      mark_failed(result, Status::error, fmt::format("It could not be run: {}.", error.what()));
+      result.program = {};
+      result.postponed = is_lack_of_space(error.code());
+      mark_failed(
+          result, Status::error,
+          fmt::format("It could not be run: {}{}.", error.what(),
+                      result.postponed ? "; make room there or set TMPDIR, and add --resume" : ""));
     }
   }
-  return result;
+  return examined;
 }
 
 }  // namespace culab

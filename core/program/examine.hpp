@@ -1,21 +1,16 @@
-// Takes one program, in one case, through all its runs to a result.
+// Takes one program, in one case, through its check runs and its real runs to a result.
 #pragma once
 
-#include "model/plan.hpp"
-#include "model/protocol.hpp"
+#include "program/real_runs.hpp"
 
 namespace culab {
 
-struct ProgramTask {
-  const Step& step;
-  const Params& params;
-  const std::string& variant;
-  const Strings& environment;  // Chooses the card.
-  const Probe& gpu;            // That card, or why there is none.
-  bool for_profiler = false;   // It runs once, for as long as it takes.
+struct Examined {
+  Result result;
+  WholeOutput output;  // Empty in the foreground, where it has passed through.
 };
 
-/// May throw Interrupted.
-Result examine_program(const ProgramTask& task);
+/// After an interruption it gives what had finished, or throws Interrupted if nothing had.
+Examined examine_program(const ProgramTask& task);
 
 }  // namespace culab

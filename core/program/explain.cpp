@@ -4,7 +4,6 @@
 
 #include "passes/source.hpp"
 #include "program/trace/stacks.hpp"
-#include "program/watch.hpp"
 #include "trace/counter_names.hpp"
 #include "trace/hot_lines.hpp"
 
@@ -26,8 +25,8 @@ std::vector<KernelSite> choose_kernels(const ProgramTrace& trace) {
   return worth_explaining(sites, &KernelSite::gpu_seconds);
 }
 
-void run_for(std::string_view what, const std::string& targets, os::Command command, double limit,
-             Result& result) {
+void run_for(CheckRuns& checks, std::string_view what, const std::string& targets,
+             os::Command command, double limit, Result& result) {
   set_variable(command, explain_variable, fmt::format("{}{}", what, targets));
   Texts texts;
   std::vector<std::vector<LineSamples>> samples(result.profiles.size());
@@ -46,25 +45,26 @@ void run_for(std::string_view what, const std::string& targets, os::Command comm
         result.profiles.at(counted->kernel).counters.*counter.field = read.*counter.field;
     }
   };
-  watch(command, limit, {.event = handle});
+  checks.run(what == explain_lines ? "hot lines" : "counters", command, limit, {.event = handle});
   for (std::size_t i = 0; i < samples.size(); ++i) add_hot_lines(result.profiles[i], samples[i]);
 }
 
 }  // namespace
 
-void explain_program(os::Command command, double limit, Result& result) {
+void explain_program(CheckRuns& checks, os::Command command, const ProgramTrace& trace,
+                     double limit, Result& result) {
   std::string targets;
-  for (const KernelSite& site : choose_kernels(*result.program->trace)) {
+  for (const KernelSite& site : choose_kernels(trace)) {
     result.profiles.push_back({site.kernel, site.place});
     targets += fmt::format(" {} {:.0f} {}", site.symbol, site.kernel.blocks, site.kernel.seconds);
   }
   if (targets.empty()) {
-    if (!result.program->trace->kernels.empty()) result.unexplained = "its kernels are in graphs";
+    if (!trace.kernels.empty()) result.unexplained = "its kernels are in graphs";
     return;
   }
   set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
   for (const std::string_view what : {explain_hardware, explain_patched, explain_lines}) {
-    if (result.unexplained.empty()) run_for(what, targets, command, limit, result);
+    if (result.unexplained.empty()) run_for(checks, what, targets, command, limit, result);
   }
   finish_profiles(result.profiles, command.folder);
   if (result.profiles.empty() && result.unexplained.empty())

@@ -1,12 +1,12 @@
-// The runs of a program that read the counters and hot lines of its longest kernels.
+// The check runs of a program that read the counters and hot lines of its longest kernels.
 #pragma once
 
-#include "base/process.hpp"
-#include "model/result.hpp"
+#include "program/check_runs.hpp"
 
 namespace culab {
 
-/// The result must have a trace.
-void explain_program(os::Command command, double limit, Result& result);
+/// Throws what a check run throws.
+void explain_program(CheckRuns& checks, os::Command command, const ProgramTrace& trace,
+                     double limit, Result& result);
 
 }  // namespace culab

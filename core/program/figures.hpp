@@ -5,23 +5,32 @@
 
 namespace culab {
 
-/// Reads metrics from one stream, as it comes.
+/// What a pattern last matched. The value may be NaN or infinite.
+struct Figure {
+  double value = 0;
+  std::string problem;  // Why it has no value, as a clause.
+};
+
+using Figures = std::map<std::string, Figure>;  // By the metric's name.
+
+/// Reads metrics from one stream, piece by piece.
 class FigureReader {
  public:
   explicit FigureReader(const std::vector<OutputMetric>& metrics) : metrics_(metrics) {}
 
   void add(std::string_view text);
-
-  /// The last match of each.
-  std::map<std::string, double> finish();
+  Figures finish();
 
  private:
   void read_line(std::string_view line);
 
   const std::vector<OutputMetric>& metrics_;
   std::string unfinished_;
-  std::map<std::string, double> figures_;
+  Figures figures_;
 };
+
+/// Buffering hides which stream printed last, so a figure that differs between them has no value.
+Figures join_streams(Figures out, const Figures& err);
 
 /// Whether the text gives this time, in any usual unit and to at least two digits.
 bool shows_time(std::string_view text, double seconds);

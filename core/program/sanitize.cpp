@@ -7,13 +7,14 @@
 
 #include "build/toolkit.hpp"
 #include "passes/sanitizer.hpp"
-#include "program/watch.hpp"
 
 namespace culab {
 namespace {
 
 constexpr std::size_t most_launches = 1000;
 constexpr double least_sanitizer_limit = 10, usual_slowdown = 10;
+constexpr double share_for_a_pass = 0.6;  // Of what is left of the budget, unless it is the last.
+constexpr double least_useful_limit = 0.3;
 
 std::string_view what_it_finds(Pass pass) {
   return words("Accesses out of bounds", "Leaks on the device heap", "Races in shared memory",
@@ -46,66 +47,117 @@ double time_of_last_watched(const Timeline& timeline) {
   return INFINITY;
 }
 
-Diagnosis run_pass(const os::Path& tool, Pass pass, os::Command command, const Strings& options,
-                   double limit, bool thorough) {
-  const Sanitizer sanitizer(tool, pass, thorough);
-  command.arguments =
-      concat(concat(sanitizer.command(pass == Pass::initcheck ? "yes" : "device"), options),
-             command.arguments);
-  const bool timed_out = watch(command, limit).timed_out;
+bool has_faulted(const Tracing& traced) {
+  return traced.trace && traced.trace->fault;
+}
+
+/// The runs of one program under the tool.
+struct Passes {
+  CheckRuns& checks;
+  const os::Command& command;
+  const Tracing& traced;
+  const Experiment& experiment;
+  os::Path tool;
+  bool cut = false;  // Only the first launches are watched.
+
+  /// The budget does not bind a pass that the config names.
+  [[nodiscard]] double limit_for(Pass pass, bool last) const {
+    double seconds = traced.run.seconds();
+    if (cut) seconds = std::min(seconds, time_of_last_watched(traced.trace->timeline));
+    const double ample = std::max(least_sanitizer_limit + usual_slowdown * seconds,
+                                  experiment.thorough ? experiment.timeout : 0);
+    if (std::ranges::count(experiment.sanitize, pass) > 0) return ample;
+    return std::min(ample,
+                    checks.seconds_left(traced.run.seconds()) * (last ? 1 : share_for_a_pass));
+  }
+
+  [[nodiscard]] Diagnosis run(Pass pass, double limit) const;
+};
+
+Diagnosis Passes::run(Pass pass, double limit) const {
+  const std::string remedy =
+      experiment.thorough ? "Raise the timeout." : "--thorough gives it longer.";
+  if (limit < least_useful_limit) return {pass, {}, "No time was left for it. " + remedy};
+  const Sanitizer sanitizer(tool, pass, experiment.thorough);
+  Strings prefix = concat(sanitizer.command(pass == Pass::initcheck ? "yes" : "device"),
+                          {"--target-processes=all", "--require-cuda-init=no"});
+  if (cut) prefix.push_back(fmt::format("--launch-count={}", most_launches));
+  if (!cut && !has_faulted(traced) && pass == Pass::memcheck)
+    prefix.emplace_back("--leak-check=full");
+  os::Command watched = command;
+  watched.arguments = concat(prefix, command.arguments);
+
+  const CheckRun run =
+      checks.run(name_of(pass), watched, limit, {}, {os::Path(prefix[2]).parent_path()});
   Diagnosis diagnosis = sanitizer.diagnosis(command.folder);
-  if (timed_out)
-    diagnosis.problem =
-        fmt::format("It did not finish within {}.", format_quantity(limit, Unit::seconds));
+  const bool died = !run.exit.ok() && (traced.run.exit.ok() || traced.run.timed_out);
+  if (run.timed_out) {
+    diagnosis.problem = fmt::format("It did not finish within {}. {}",
+                                    format_quantity(limit, Unit::seconds), remedy);
+  } else if (died && diagnosis.problem.empty() &&
+             std::ranges::none_of(diagnosis.complaints, is_fault)) {
+    const Strings errors = split(trimmed(run.err), '\n');
+    diagnosis.problem = fmt::format(
+        "Under the tool, and only there, the program {}.{} The tool needs much more GPU memory "
+        "than "
+        "the program alone; try a smaller input.",
+        describe(run.exit), errors.empty() ? "" : " It said: \"" + errors.back() + "\".");
+    // What a program leaves behind as it dies is no leak.
+    std::erase_if(diagnosis.complaints,
+                  [](const Complaint& complaint) { return complaint.kind == FindingKind::leak; });
+  }
   return diagnosis;
 }
 
 }  // namespace
 
-void sanitize_program(const os::Command& command, double seconds, const Experiment& experiment,
-                      Result& result) {
+void sanitize_program(CheckRuns& checks, const os::Command& command, const Tracing& traced,
+                      const Experiment& experiment, Result& result) {
   Observed& observed = *result.program;
-  std::vector<Pass> passes = choose_passes(observed.trace);
+  std::vector<Pass> wanted = experiment.quick ? std::vector<Pass>{} : choose_passes(traced.trace);
   for (const Pass pass : experiment.sanitize) {
-    if (std::ranges::count(passes, pass) == 0) passes.push_back(pass);
+    if (std::ranges::count(wanted, pass) == 0) wanted.push_back(pass);
   }
-  const auto leave_out = [&](std::string_view what, std::string_view why) {
-    observed.not_looked_for.push_back(fmt::format("{}: {}", what, why));
-  };
-  const auto record_not_run = [&](Pass pass, const std::string& why) {
-    result.diagnoses.push_back({.pass = pass, .problem = why});
-  };
-  if (passes.empty() && !observed.trace->kernels.empty())
-    return leave_out(what_the_sanitizer_finds, "all its kernels are a library's.");
+  if (wanted.empty()) {
+    if (!experiment.quick && !traced.trace->kernels.empty())
+      observed.not_looked_for.push_back(
+          fmt::format("{}: all its kernels are a library's.", what_the_sanitizer_finds));
+    return;
+  }
   const auto tool = find_sanitizer();
-  if (!tool && !passes.empty()) {
-    for (const Pass pass : passes) record_not_run(pass, sanitizer_not_found);
-    return leave_out(what_the_sanitizer_finds, sanitizer_not_found);
-  }
+  std::vector<Diagnosis>& diagnoses = result.diagnoses;
+  for (const Pass pass : wanted)
+    diagnoses.push_back({pass, {}, tool ? "It did not run." : sanitizer_not_found});
+  if (!tool) return miss(observed, what_the_sanitizer_finds, sanitizer_not_found);
 
-  const bool faulted = observed.trace && observed.trace->fault;
-  const bool cut = !experiment.thorough && !faulted && observed.trace &&
-                   observed.trace->kernel_runs > most_launches;
-  if (cut) seconds = std::min(seconds, time_of_last_watched(observed.trace->timeline));
-  const double limit = std::max(least_sanitizer_limit + usual_slowdown * seconds,
-                                experiment.thorough ? experiment.timeout : 0);
-  if (cut) {
-    leave_out("Uninitialised reads, and bad accesses or races after the first 1,000 launches",
-              "the sanitizer would take long. --thorough looks for them.");
-    std::erase(passes, Pass::initcheck);  // It would miss the writes of later launches.
-    record_not_run(Pass::initcheck, "It has too many launches. Add --thorough.");
-  }
-  for (const Pass pass : passes) {
-    Strings options{"--target-processes=all", "--require-cuda-init=no"};
-    if (cut) options.push_back(fmt::format("--launch-count={}", most_launches));
-    if (!cut && !faulted && pass == Pass::memcheck) options.emplace_back("--leak-check=full");
-    const Diagnosis& diagnosis = result.diagnoses.emplace_back(
-        run_pass(*tool, pass, command, options, limit, experiment.thorough));
+  const Passes passes{checks,
+                      command,
+                      traced,
+                      experiment,
+                      *tool,
+                      !experiment.thorough && traced.trace && !traced.trace->fault &&
+                          traced.trace->kernel_runs > most_launches};
+  if (passes.cut)
+    miss(observed, "Uninitialised reads, and bad accesses or races after the first 1,000 launches",
+         "the sanitizer would take long. --thorough looks for them.");
+  // It would miss the writes of later launches.
+  const auto is_left_out = [&](Pass pass) { return passes.cut && pass == Pass::initcheck; };
+  for (auto next = diagnoses.begin(); next != diagnoses.end(); ++next) {
+    const Pass pass = next->pass;
+    if (is_left_out(pass)) {
+      next->problem = "It has too many launches. Add --thorough.";
+      continue;
+    }
+    const bool last = std::ranges::all_of(next + 1, diagnoses.end(), is_left_out, &Diagnosis::pass);
+    *next = passes.run(pass, passes.limit_for(pass, last));
     // Under the other passes, the same access would only have echoes.
-    if (pass == Pass::memcheck && std::ranges::any_of(diagnosis.complaints, is_fault)) return;
-    if (!diagnosis.problem.empty())
-      leave_out(what_it_finds(pass),
-                fmt::format("{} did not complete. {}", name_of(pass), diagnosis.problem));
+    if (pass == Pass::memcheck && std::ranges::any_of(next->complaints, is_fault)) {
+      diagnoses.erase(next + 1, diagnoses.end());
+      return;
+    }
+    if (!next->problem.empty())
+      miss(observed, what_it_finds(pass),
+           fmt::format("{} did not complete. {}", name_of(pass), next->problem));
   }
 }
 

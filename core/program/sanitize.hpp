@@ -1,14 +1,14 @@
-// The runs of a program under compute-sanitizer.
+// The check runs of a program under compute-sanitizer.
 #pragma once
 
-#include "base/process.hpp"
-#include "model/run.hpp"
+#include "program/check_runs.hpp"
+#include "program/tracer.hpp"
 
 namespace culab {
 
-/// Adds the diagnoses that the trace calls for, and says what was left out. `seconds` is the time
-/// of the undisturbed run.
-void sanitize_program(const os::Command& command, double seconds, const Experiment& experiment,
-                      Result& result);
+/// Adds the diagnoses that the traced check run calls for, and says what was left out. Throws what
+/// a check run throws; the passes that had not ended then vouch for nothing.
+void sanitize_program(CheckRuns& checks, const os::Command& command, const Tracing& traced,
+                      const Experiment& experiment, Result& result);
 
 }  // namespace culab

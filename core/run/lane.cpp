@@ -1,5 +1,7 @@
 #include "run/lane.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/signals.hpp"
@@ -8,9 +10,7 @@
 #include "passes/repeats.hpp"
 #include "passes/suspicion.hpp"
 #include "passes/thorough.hpp"
-#include "program/examine.hpp"
 #include "run/tuner.hpp"
-#include "store/privacy.hpp"
 
 namespace culab {
 namespace {
@@ -31,6 +31,15 @@ std::map<std::string, Census> censuses_of(const Outcome& outcome) {
     if (result.timing && result.timing->census) all[result.variant] = *result.timing->census;
   }
   return all;
+}
+
+/// Other names give other results.
+std::string file_name_for(const std::string& name) {
+  constexpr std::size_t longest = 60;
+  std::string safe = name.substr(0, longest);
+  std::ranges::replace_if(
+      safe, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '_');
+  return safe == name ? name : safe + "_" + digest(name).substr(0, 6);
 }
 
 }  // namespace
@@ -130,16 +139,36 @@ void Lane::run_programs(const Task& task) {
     for (const Card& card : gpu_->cards) journal_.add(card_ = card);
   }
   for (const std::string& variant : task.job.variants) {
-    show_(task, variant);
-    journal_row(task,
-                examine_program({*task.step, task.job.params, variant, supervisor_.environment(),
-                                 *gpu_, task.job.mode == Mode::bare}));
+    const bool foreground = task.step->program->foreground;
+    if (!foreground) show_(task, variant);
+    auto [row, output] =
+        examine_program({*task.step, task.job.params, variant, supervisor_.environment(), *gpu_,
+                         task.job.mode == Mode::bare, [&](const std::string& activity) {
+                           show_(task, foreground ? activity : variant + ", " + activity);
+                         }});
+    keep_output(task, std::move(output), row);
+    journal_row(task, std::move(row));
+    os::throw_if_interrupted();
+  }
+}
+
+void Lane::keep_output(const Task& task, WholeOutput output, Result& row) const {
+  const std::string stem = fmt::format("{}-{}-{}", file_name_for(task.step->experiment.name),
+                                       task.case_index, file_name_for(row.variant));
+  try {
+    for (const auto& [text, stream] : {std::pair{&output.out, "stdout"}, {&output.err, "stderr"}}) {
+      if (text->empty()) continue;
+      row.program->output_files.push_back(
+          journal_.keep_output(fmt::format("{}.{}.txt", stem, stream), std::move(*text)));
+    }
+  } catch (const std::system_error& error) {
+    // The row must still be journalled, or resuming would run the program again.
+    row.notes.push_back(fmt::format("Its whole output could not be kept: {}.", error.what()));
   }
 }
 
 void Lane::journal_row(const Task& task, Result row) {
   label(task, row);
-  remove_home(row);
   journal_.add(std::vector{std::move(row)});
 }
 
@@ -166,9 +195,8 @@ void Lane::complete(const Task& task, Result& result) {
       const Job bare = job_for_one(task.job, result.variant, Mode::bare);
       result.diagnoses.push_back(diagnose(*task.step, bare, pass, supervisor_.environment()));
     }
-    if (experiment.thorough) fail_for_sanitizer_faults(result);
+    fail_for_sanitizer_faults(result);
   }
-  remove_home(result);
 }
 
 }  // namespace culab

@@ -4,6 +4,7 @@
 #include "build/kernel_builder.hpp"
 #include "execute/supervisor.hpp"
 #include "execute/task.hpp"
+#include "program/examine.hpp"
 #include "store/journal.hpp"
 
 namespace culab {
@@ -26,6 +27,7 @@ class Lane {
   std::optional<Task> tune(const Task& task, const Tune& asked);
   Result measure_with(Task task, const Params& values);
   void run_programs(const Task& task);
+  void keep_output(const Task& task, WholeOutput output, Result& row) const;
   void complete(const Task& task, Result& result);
   void journal_row(const Task& task, Result row);
   void label(const Task& task, Result& result) const;

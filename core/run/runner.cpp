@@ -58,6 +58,7 @@ class Queue {
   void show(const Task& task, const std::string& variant) {
     const std::lock_guard lock(mutex_);
     if (!show_) return;
+    if (task.step->program && task.step->program->foreground) return show_(variant);
     show_(fmt::format("[{}/{}] {}: {} {}", taken_, cases_.size(), task.step->experiment.name,
                       variant.empty() ? "setting up" : variant,
                       describe_params(task.step->plugin.info, task.job.params)));
@@ -110,10 +111,10 @@ Run begin_run(const Plan& plan, const RunSettings& settings) {
           .concurrent = settings.lanes.size() > 1,
           .machine = {.cpu = os::cpu_name(), .system = os::system_name()}};
   if (settings.profile) run.options.emplace_back("--profile");
+  for (const Step& step : plan.steps) run.experiments.push_back(step.experiment);
+  Privacy(plan.config, plan.options).hide(run);
+  // Only now, since a short password could be worked out from a digest.
   run.fingerprint = digest(run.config + join(run.options, "\n"));
-  remove_home(run.config);
-  for (const Step& step : plan.steps)
-    remove_home(run.experiments.emplace_back(step.experiment).plugin.build.flags);
   return run;
 }
 

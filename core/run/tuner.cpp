@@ -9,7 +9,6 @@
 #include "base/system.hpp"
 #include "space/search.hpp"
 #include "stats/estimate.hpp"
-#include "store/privacy.hpp"
 
 namespace culab {
 namespace {
@@ -24,7 +23,6 @@ constexpr std::size_t most_message_letters = 400;
 std::string message_of(const Result& result) {
   std::string message = result.findings.empty() ? result.message : result.findings[0].message;
   if (result.status == Status::ok) message = "The plugin only observes it, so it has no time.";
-  remove_home(message);
   return message.substr(0, most_message_letters);
 }
 

@@ -3,11 +3,51 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace culab {
 
+bool is_own_file(const os::Path& file, std::string_view name) {
+  if (!is_regular_file(file)) return false;
+  std::string text = os::read_file(file, name == "report.md" ? std::size_t{64} << 20 : 1);
+  std::erase_if(text,
+                [](char letter) { return letter == ' ' || letter == '\n' || letter == '\r'; });
+  if (name == "report.md")
+    return contains(text, "##Method") &&
+           (contains(text, "##Runitagain") || text.starts_with("#Comparison:"));
+  if (name == "report.html")
+    return contains(text, "default-src'none';style-src'unsafe-inline';script-src");
+  if (name == "trace.json")
+    return text.starts_with(R"({"traceEvents":[{"ph":"M","name":"process_name")");
+  if (name.ends_with(".csv")) return text.starts_with("experiment,case,variant,");
+  return text.starts_with(R"({"format":)") &&
+         contains(text, name == results_file ? R"("title":)" : R"("conclusion":)");
+}
+
+os::Path own_file(const os::Path& folder, std::string_view name) {
+  const os::Path usual = folder / name;
+  const os::Path aside = os::Path(usual).replace_extension(".culab" + usual.extension().string());
+  const bool taken = exists(symlink_status(usual)) && !is_own_file(usual, name);
+  return taken || exists(aside) ? aside : usual;
+}
+
+void remove_shards(const os::Path& folder) {
+  std::error_code none;
+  for (const auto& entry : std::filesystem::directory_iterator(folder / "shards", none)) {
+    const os::Path& path = entry.path();
+    const bool is_shard = entry.is_directory() ? exists(path / ".lock") || holds_run(path)
+                                               : path.extension() == ".log";
+    if ((is_shard && all_digits(path.stem().string())) ||
+        has({"task.sh", "job"}, path.filename().string()))
+      continue;
+    throw UsageError(
+        fmt::format("{} is not from a run of culab. Choose another --out", path.string()));
+  }
+  remove_all(folder / "shards");
+}
+
 bool holds_run(const os::Path& folder) {
-  return exists(folder / results_file) || exists(folder / journal_file);
+  return exists(own_file(folder, results_file)) || exists(folder / journal_file);
 }
 
 os::Descriptor claim_folder(const os::Path& folder, Reuse reuse) {

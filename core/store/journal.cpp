@@ -103,8 +103,10 @@ Run parse_journal(std::string_view text) {
 Run load_results(const os::Path& path, const OnResult& on_result) {
   if (is_regular_file(path) && path.extension() != ".md" && path.extension() != ".csv")
     return load(path, on_result);
-  for (const char* name : {results_file, journal_file}) {
-    if (exists(path / name)) return load(path / name, on_result);
+  // The last is damaged or somebody else's, and reading it says so.
+  for (const os::Path& file :
+       {own_file(path, results_file), path / journal_file, path / results_file}) {
+    if (exists(file)) return load(file, on_result);
   }
   throw UsageError(
       fmt::format("there are no results at {}; give a folder that 'culab run' wrote, or its {}",
@@ -123,14 +125,17 @@ Run load_latest(const os::Path& path, const OnResult& on_result) {
 }
 
 std::optional<Run> load_progress(const os::Path& folder) {
-  for (const char* name : {journal_file, results_file}) {
-    if (exists(folder / name)) return load(folder / name);
+  for (const os::Path& file : {folder / journal_file, own_file(folder, results_file)}) {
+    if (exists(file)) return load(file);
   }
   return std::nullopt;
 }
 
-Journal::Journal(const os::Path& folder, Run fresh, Reuse reuse)
-    : path_(folder / journal_file), lock_(claim_folder(folder, reuse)), run_(std::move(fresh)) {
+Journal::Journal(const os::Path& folder, Run fresh, Reuse reuse, Privacy privacy)
+    : path_(folder / journal_file),
+      lock_(claim_folder(folder, reuse)),
+      privacy_(std::move(privacy)),
+      run_(std::move(fresh)) {
   if (auto earlier = reuse == Reuse::resume ? load_progress(folder) : std::nullopt) {
     require_same_question(*earlier, run_, folder);
     take_wording(*earlier, run_);
@@ -140,34 +145,76 @@ Journal::Journal(const os::Path& folder, Run fresh, Reuse reuse)
     run_ = std::move(*earlier);
   }
   // Written whole, which also drops a line that a kill cut short.
-  os::write_file_in_pieces(path_, [&](const os::WritePiece& write) { write_journal(run_, write); });
+  write_whole();
 
   // Or the list would be in memory twice whenever it grows.
   std::size_t rows = 0;
   for (const Experiment& experiment : run_.experiments)
     rows += experiment.cases * experiment.variants.size();
   run_.results.reserve(run_.shard.share_of(rows));
+  syncer_ = std::thread([this] { keep_synced(); });
+}
+
+Journal::~Journal() {
+  std::unique_lock lock(mutex_);
+  closing_ = true;
+  lock.unlock();
+  wake_syncer_.notify_one();
+  syncer_.join();
+}
+
+void Journal::write_whole() const {
+  os::write_file_in_pieces(path_, [&](const os::WritePiece& write) { write_journal(run_, write); });
+}
+
+/// After `run_` has been added to. A program may have emptied the folder.
+void Journal::append(const std::string& lines) {
+  if (!exists(path_)) return write_whole();
+  os::append_file(path_, lines);
+  unsynced_ = true;
+}
+
+/// A sync for each case would take longer than most cases do.
+void Journal::keep_synced() {
+  std::unique_lock lock(mutex_);
+  while (!wake_syncer_.wait_for(lock, std::chrono::seconds(1), [&] { return closing_; })) {
+    if (!std::exchange(unsynced_, false)) continue;
+    lock.unlock();
+    os::sync_file(path_);
+    lock.lock();
+  }
+}
+
+std::string Journal::keep_output(const std::string& name, std::string text) const {
+  privacy_.hide(text);
+  const os::Path file = os::Path(output_folder) / name;
+  os::write_file(path_.parent_path() / file, text, os::Durability::none);
+  return file;
 }
 
 void Journal::add(const Card& card) {
   const std::lock_guard lock(mutex_);
   add_card(run_.machine, card);
-  os::append_file(path_, to_json_line(JournalEntry{.card = card}));
+  append(to_json_line(JournalEntry{.card = card}));
 }
 
 void Journal::add(std::vector<Result> results) {
   std::string lines;
-  for (const Result& result : results) lines += to_json_line(JournalEntry{.result = result});
+  for (Result& result : results) {
+    privacy_.hide(result);
+    lines += to_json_line(JournalEntry{.result = result});
+  }
   const std::lock_guard lock(mutex_);
   for (Result& result : results) add_result(run_, std::move(result));
-  os::append_file(path_, lines);
+  append(lines);
 }
 
 void Journal::add(OpenTrial trial) {
+  privacy_.hide(trial.trial.message);
   const std::string line = to_json_line(JournalEntry{.trial = trial});
   const std::lock_guard lock(mutex_);
   run_.open_trials.push_back(std::move(trial));
-  os::append_file(path_, line);
+  append(line);
 }
 
 std::vector<Trial> Journal::trials_of(const std::string& experiment, std::size_t case_index) {

@@ -1,11 +1,14 @@
 // The journal that makes a run safe to kill, and reading what a run left.
 #pragma once
 
+#include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 #include "model/protocol.hpp"
 #include "store/folder.hpp"
+#include "store/privacy.hpp"
 
 namespace culab {
 
@@ -26,15 +29,22 @@ Run load_latest(const os::Path& path, const OnResult& on_result = {});
 /// The latest that a folder knows, if it knows anything.
 std::optional<Run> load_progress(const os::Path& folder);
 
-/// Holds a run in memory, and each addition on disk. Safe to use from several threads.
+/// Holds a run in memory, and each addition on disk within a second, without what is private. Safe
+/// to use from several threads.
 class Journal {
  public:
   /// With `resume`, takes over what the folder has, unless the config or a plugin has changed.
-  Journal(const os::Path& folder, Run fresh, Reuse reuse);
+  Journal(const os::Path& folder, Run fresh, Reuse reuse, Privacy privacy = {});
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  ~Journal();
 
   void add(const Card& card);
   void add(std::vector<Result> results);
   void add(OpenTrial trial);
+
+  /// Writes what a program printed to a file of that name. Gives its path in the run's folder.
+  std::string keep_output(const std::string& name, std::string text) const;
 
   /// Those that a case has had so far, in this run or in one that it resumes.
   std::vector<Trial> trials_of(const std::string& experiment, std::size_t case_index);
@@ -46,10 +56,18 @@ class Journal {
   void discard() const;
 
  private:
+  void write_whole() const;
+  void append(const std::string& lines);
+  void keep_synced();
+
   os::Path path_;
   os::Descriptor lock_;
+  Privacy privacy_;
   std::mutex mutex_;
   Run run_;
+  bool unsynced_ = false, closing_ = false;
+  std::condition_variable wake_syncer_;
+  std::thread syncer_;
 };
 
 }  // namespace culab

@@ -1,39 +1,120 @@
 #include "store/privacy.hpp"
 
+#include <utility>
+
 #include "base/system.hpp"
+#include "model/texts.hpp"
+#include "store/secrets.hpp"
 
 namespace culab {
+namespace {
 
-void remove_home(std::string& text) {
-  static const std::string home = (os::Path(os::environment("HOME")) / "").string();
-  if (home.size() < 2) return;
-  for (std::size_t at = 0; (at = text.find(home, at)) != std::string::npos; at += 2)
-    text.replace(at, home.size(), "~/");
+// Shorter ones may be part of a word, or a word, by chance.
+constexpr std::size_t shortest_unique_secret = 8, shortest_unique_user = 5;
+
+bool is_alphanumeric(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0;
 }
 
-void remove_home(Result& result) {
-  remove_home(result.message);
-  remove_home(result.output);
-  remove_home(result.unexplained);
-  for (std::string& note : result.notes) remove_home(note);
-  for (Finding& finding : result.findings) {
-    remove_home(finding.message);
-    remove_home(finding.remedy);
-    remove_home(finding.source);
-  }
-  for (Diagnosis& diagnosis : result.diagnoses) {
-    remove_home(diagnosis.problem);
-    for (Complaint& complaint : diagnosis.complaints) remove_home(complaint.source);
-  }
-  if (result.program) {
-    remove_home(result.program->errors);
-    for (std::string& gap : result.program->not_looked_for) remove_home(gap);
-  }
-  for (Table& table : result.tables) {
-    for (Strings& row : table.rows) {
-      for (std::string& cell : row) remove_home(cell);
+/// Where `fits` accepts the letters before and after it, which are spaces at the text's ends.
+void replace_where(std::string& text, const std::string& part, std::string_view mask,
+                   const auto& fits) {
+  std::string changed;
+  std::size_t copied = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos;) {
+    const std::size_t end = at + part.size();
+    if (!fits(at > 0 ? text[at - 1] : ' ', end < text.size() ? text[end] : ' ')) {
+      ++at;
+      continue;
     }
+    changed.append(text, copied, at - copied).append(mask);
+    copied = at = end;
   }
+  if (copied > 0) text = changed.append(text, copied);
+}
+
+config::NodePointer with_changed_values(const config::Node& node, const ChangeText& change,
+                                        bool& any) {
+  config::Node changed = node;
+  change(changed.text);
+  any |= changed.text != node.text;
+  for (auto& item : changed.items) item = with_changed_values(*item, change, any);
+  for (auto& entry : changed.entries) entry.value = with_changed_values(*entry.value, change, any);
+  return std::make_shared<config::Node>(std::move(changed));
+}
+
+/// With aliases expanded it may be too large to read, and is then one text.
+config::NodePointer load_config(const std::string& text) {
+  config::Mistakes mistakes("");
+  auto root = std::make_shared<const config::Node>(
+      config::Node{.kind = config::Node::scalar, .text = text});
+  mistakes.attempt([&] { root = config::load_yaml(text, mistakes); });
+  return root;
+}
+
+std::string change_config(const std::string& text, const ChangeText& change) {
+  bool any = false;
+  const config::NodePointer changed = with_changed_values(*load_config(text), change, any);
+  if (!any) return text;
+  return changed->kind == config::Node::scalar ? changed->text : emit_yaml(*changed);
+}
+
+}  // namespace
+
+Privacy::Privacy() : users_(os::user_names()) {
+  std::error_code absent;
+  const os::Path home = os::environment("HOME");
+  for (const os::Path& path : {canonical(home, absent), home}) {
+    const std::string folder = (path / "").parent_path();
+    if (folder.size() > 1 && !has(homes_, folder)) homes_.push_back(folder);
+  }
+}
+
+Privacy::Privacy(const std::string& config, const Strings& options) : Privacy() {
+  secrets_ = find_secrets(*load_config(config), options, os::whole_environment());
+}
+
+void Privacy::mask_secrets(std::string& text) const {
+  for (const std::string& secret : secrets_) {
+    replace_where(text, secret, "<masked>", [&](char before, char after) {
+      // Also straight after a flag of one letter, as in -Aaccount.
+      const bool starts = !is_alphanumeric(before) || text == "-A" + secret;
+      return secret.size() >= shortest_unique_secret || (starts && !is_alphanumeric(after));
+    });
+  }
+}
+
+void Privacy::hide(std::string& text) const {
+  mask_secrets(text);
+  for (const std::string& home : homes_) {
+    replace_where(text, home, "~", [](char /*before*/, char after) {
+      return !is_alphanumeric(after) && after != '_' && after != '-';
+    });
+  }
+  for (const std::string& user : users_) {
+    replace_where(text, user, "<user>", [&](char before, char after) {
+      const bool in_path = before == '/' || after == '@';
+      return !is_alphanumeric(before) && !is_alphanumeric(after) && before != '<' &&
+             (in_path || user.size() >= shortest_unique_user);
+    });
+  }
+}
+
+void Privacy::hide(Result& result) const {
+  change_texts(result, [this](std::string& text) { hide(text); });
+}
+
+void Privacy::hide(Run& run) const {
+  change_texts(run, [this](std::string& text) { hide(text); });
+  run.config = hidden_config(run.config);
+}
+
+std::string Privacy::hidden_config(const std::string& config) const {
+  return change_config(config, [this](std::string& text) { hide(text); });
+}
+
+std::string Privacy::config_without_secrets(const std::string& config) const {
+  return change_config(config, [this](std::string& text) { mask_secrets(text); });
 }
 
 }  // namespace culab

@@ -1,12 +1,33 @@
-// Results are made to be shared, so the user's home path is kept out of them.
+// Results are made to be shared, so secrets, the home path and the user's name are kept out of
+// them.
 #pragma once
 
-#include "model/result.hpp"
+#include "model/run.hpp"
 
 namespace culab {
 
-/// Writes ~ for the home folder.
-void remove_home(std::string& text);
-void remove_home(Result& result);
+class Privacy {
+ public:
+  /// Knows no secrets.
+  Privacy();
+
+  /// Also knows those of a config that has been read without mistakes, of the flags that change it,
+  /// and of this process's environment.
+  Privacy(const std::string& config, const Strings& options);
+
+  /// Write <masked> for a secret, ~ for the home folder, and <user> for the user's name.
+  void hide(std::string& text) const;
+  void hide(Result& result) const;
+  void hide(Run& run) const;
+
+  /// These change the values alone, so that it stays YAML. The second leaves its paths usable.
+  [[nodiscard]] std::string hidden_config(const std::string& config) const;
+  [[nodiscard]] std::string config_without_secrets(const std::string& config) const;
+
+ private:
+  void mask_secrets(std::string& text) const;
+
+  Strings secrets_, homes_, users_;
+};
 
 }  // namespace culab

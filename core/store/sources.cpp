@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/system.hpp"
+#include "store/privacy.hpp"
 
 namespace culab {
 namespace {
@@ -65,7 +66,9 @@ std::string place_of_config(const Plan& plan) {
 
 Strings arguments_for_copy(const Plan& plan) {
   Strings arguments{place_of_config(plan)};
-  for (const std::string& option : plan.options) arguments.push_back(portable(option, plan));
+  const Privacy privacy(plan.config, plan.options);
+  for (const std::string& option : plan.options)
+    privacy.hide(arguments.emplace_back(portable(option, plan)));
   return arguments;
 }
 
@@ -92,7 +95,9 @@ void copy_sources(const Plan& plan, const os::Path& folder) {
     fs::remove(copy);  // It may be read-only.
     fs::copy_file(file, copy);
   }
-  os::write_file(folder / place_of_config(plan), portable(plan.config, plan));
+  os::write_file(
+      folder / place_of_config(plan),
+      Privacy(plan.config, plan.options).config_without_secrets(portable(plan.config, plan)));
 }
 
 }  // namespace culab

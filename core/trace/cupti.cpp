@@ -40,8 +40,7 @@ void* find_in_cupti(const char* function) {
 
 CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver) {
   CUptiResult status = CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, deliver);
-  for (const auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMSET,
-                          CUPTI_ACTIVITY_KIND_MEMCPY}) {
+  for (const auto kind : kinds_of_gpu_work) {
     if (status == CUPTI_SUCCESS) status = CUPTI(cuptiActivityEnable)(kind);
   }
   return status;
@@ -77,6 +76,16 @@ Record convert(const CUpti_Activity& activity) {
             .bytes_to_host = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ? copy.bytes : 0,
             .pageable = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
                         copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
+            .graph = copy.graphId != 0};
+  }
+  if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
+    const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(activity);
+    return {.start = copy.start,
+            .end = copy.end,
+            .order = copy.correlationId,
+            .stream = copy.streamId,
+            .copy = true,
+            .bytes = copy.bytes,
             .graph = copy.graphId != 0};
   }
   if (activity.kind == CUPTI_ACTIVITY_KIND_MEMSET) {

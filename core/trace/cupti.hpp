@@ -3,6 +3,7 @@
 
 #include <cupti_activity.h>
 
+#include <array>
 #include <stdexcept>
 #include <string>
 
@@ -22,6 +23,11 @@ void* find_in_cupti(const char* function);
 
 /// Has records of kernels, copies and memsets sent to `deliver`, which must free each buffer.
 CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver);
+
+/// Kernels, memsets, copies, and copies from one GPU to another.
+inline constexpr std::array kinds_of_gpu_work{
+    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMCPY,
+    CUPTI_ACTIVITY_KIND_MEMCPY2};
 
 std::string explain_refusal(CUptiResult status);
 
@@ -44,7 +50,7 @@ Parameters ask(const char* name, Parameters parameters) {
   return parameters;
 }
 
-/// Of one of those three kinds.
+/// Of one of the `kinds_of_gpu_work`.
 Record convert(const CUpti_Activity& activity);
 
 }  // namespace culab

@@ -101,6 +101,12 @@ struct Signal {
 /// It tried to read more input than there was.
 struct InputEnded {};
 
+/// CUPTI had no room for some records.
+struct RecordsDropped {};
+
+/// CUPTI will not count the moves of managed memory.
+struct MigrationsRefused {};
+
 /// Of one of the kernels to explain, by its index.
 struct Counted {
   std::uint32_t kernel = 0;
@@ -116,6 +122,6 @@ struct Sampled {
 };
 
 using Event = std::variant<Text, Call, Work, Migration, ClockRead, StartUp, Settled, Signal,
-                           InputEnded, Counted, Sampled>;
+                           InputEnded, RecordsDropped, MigrationsRefused, Counted, Sampled>;
 
 }  // namespace culab::event

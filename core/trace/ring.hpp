@@ -41,6 +41,13 @@ class Ring {
   /// half written.
   bool pop(Entry& entry, bool skip_torn);
 
+  /// Whether a writer gave up waiting, and so events were lost.
+  [[nodiscard]] bool abandoned() const { return abandoned_; }
+
+  /// The reader has had enough, and the program should go on at its own speed.
+  void stop_tracing() { tracing_stopped_ = true; }
+  [[nodiscard]] bool tracing_stopped() const { return tracing_stopped_; }
+
  private:
   static constexpr std::size_t capacity = std::size_t{1} << 16;
 
@@ -51,7 +58,7 @@ class Ring {
 
   alignas(64) std::atomic<std::uint64_t> written_;
   std::atomic<event::TextId> last_text_;
-  std::atomic<bool> abandoned_;
+  std::atomic<bool> abandoned_, tracing_stopped_;
   alignas(64) std::atomic<std::uint64_t> read_;
   Slot slots_[capacity];
 };

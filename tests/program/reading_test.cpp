@@ -10,36 +10,6 @@
 using namespace culab;
 using namespace culab::test;
 
-TEST_CASE("a figure is read however the output is cut up") {
-  const std::vector<OutputMetric> metrics{
-      {"ms", "Took", "ms"}, {"rate", "", "GB/s"}, {"n", "n=", ""}};
-  const std::string output =
-      "Took 1 ms\nTook   1,234.5ms, 3 of -2.5e3 GB/s\r\nTook long ms\nn=1, 25";
-  const std::map<std::string, double> wanted{{"ms", 1234.5}, {"rate", -2500}, {"n", 1}};
-  for (std::size_t piece = 1; piece <= output.size(); ++piece) {
-    FigureReader reader(metrics);
-    for (std::size_t at = 0; at < output.size(); at += piece) reader.add(output.substr(at, piece));
-    CHECK(reader.finish() == wanted);
-  }
-}
-
-TEST_CASE("part of a number is not read as the number") {
-  const auto read = [](const std::string& before, const std::string& after, const char* line) {
-    const std::vector<OutputMetric> metrics{{"n", before, after}};
-    FigureReader reader(metrics);
-    reader.add(line);
-    const auto figures = reader.finish();
-    return figures.empty() ? -1 : figures.at("n");
-  };
-  for (const char* line : {"n=0x10 ms", "n=1,5 ms", "n=12_000 ms"}) {
-    CHECK(read("n=", "", line) == -1);
-    CHECK(read("", "ms", line) == -1);
-  }
-  CHECK(read("n=", ",", "n=1,5") == 1);
-  CHECK(read(",", "", "n=1,5") == 5);
-  CHECK(read("n=", "", "n=640x480") == 640);
-}
-
 TEST_CASE("a printed time is known in any unit but not by one digit") {
   for (const char* text : {"1.23 ms", "t=0.001234", "1234us", "1.234e-03", "1,234,400 ns"})
     CHECK(shows_time(text, 1.2344e-3));

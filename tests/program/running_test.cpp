@@ -51,7 +51,7 @@ TEST_CASE("a program keeps its output and its line however it ends") {
     CHECK(rows[index].findings.at(0).kind == kind);
     CHECK(rows[index].findings[0].line == 7 + index);
   }
-  CHECK_CONTAINS(rows.at(3).notes.at(0), "outlived it");
+  CHECK_CONTAINS(rows.at(3).notes.at(0), "were ended");
   CHECK(rows.at(4).message == "It exited with code 3.");
   CHECK(rows.at(5).status == Status::ok);
   CHECK_CONTAINS(rows[5].notes.at(0), "tried to read input");
@@ -154,6 +154,13 @@ TEST_CASE("a program runs once if asked") {
 
 TEST_CASE("under a profiler a program has no time limit") {
   CHECK(Sandbox().run(script("sleep 0.3", "timeout: 50ms"), {"--profile"}).code == 0);
+}
+
+TEST_CASE("a clock may be asked for the time zone alone") {
+  const Sandbox box;
+  box.write("zone.c", "#include <sys/time.h>\nint main(void) {\n  struct timezone zone;\n"
+                      "  struct timeval* volatile none = 0;\n  return gettimeofday(none, &zone);\n}\n");
+  CHECK(box.culab({"run", "zone.c"}).code == 0);
 }
 
 TEST_CASE("a program may mention culab's folder") {

@@ -65,6 +65,7 @@ void TraceReader::apply(int process, const event::Call& call, double host_second
   timers_.call(process, call);
   if (gives_work(call.action)) sites_.call(process, call, host_seconds);
   if (allocates(call.action)) memory_.allocate(process, call);
+  uses_managed_memory_ |= call.action == Action::allocate_managed;
   if (call.action == Action::free) memory_.free(process, call.address);
   if (call.action == Action::reset) memory_.free_all(process);
 

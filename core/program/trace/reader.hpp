@@ -25,6 +25,11 @@ class TraceReader {
   [[nodiscard]] std::string problem() const { return texts_[problem_]; }
   [[nodiscard]] bool used_cuda() const { return used_cuda_; }
 
+  [[nodiscard]] bool dropped_records() const { return dropped_records_; }
+  [[nodiscard]] bool lacks_migrations() const {
+    return migrations_refused_ && uses_managed_memory_;
+  }
+
   /// `output` is what this run printed.
   ProgramTrace finish(std::uint64_t end, std::string_view output);
 
@@ -48,6 +53,10 @@ class TraceReader {
   void on(int process, const event::StartUp& start_up);
   void on(int process, const event::Settled& settled);
   void on(int process, const event::Signal& signal);
+  void on(int /*process*/, const event::RecordsDropped& /*event*/) { dropped_records_ = true; }
+  void on(int /*process*/, const event::MigrationsRefused& /*event*/) {
+    migrations_refused_ = true;
+  }
   void on(int /*process*/, const auto& /*not_of_a_trace*/) {}
 
   Use classify(ProcessState& state, const event::Call& call);
@@ -66,7 +75,8 @@ class TraceReader {
   std::map<event::TextId, int> host_arguments_;  // By stack, since not every launch is inspected.
   std::optional<event::TextId> device_memory_touched_;
   event::TextId problem_ = 0;
-  bool used_cuda_ = false, waiting_ = false;
+  bool used_cuda_ = false, waiting_ = false, dropped_records_ = false;
+  bool migrations_refused_ = false, uses_managed_memory_ = false;
 };
 
 }  // namespace culab

@@ -139,9 +139,10 @@ Strings method_lines(const Run& run) {
   }
   if (std::ranges::any_of(run.experiments, runs_programs))
     lines.emplace_back(
-        "A program's output, the figures in it, and its time from start to exit are from an "
-        "undisturbed run. Its other times are from a traced run, and compute-sanitizer had runs of "
-        "its own. culab does not know the right answer, so finding no fault is no proof.");
+        "A program's output, the figures in it, and its time from start to exit are from its real "
+        "run, which is undisturbed unless the report says that it was traced. Otherwise the trace, "
+        "like compute-sanitizer, had a run of its own. culab does not know the right answer, so "
+        "finding no fault is no proof.");
   if (run.concurrent)
     lines.emplace_back(
         "Cases ran at the same time on several cards or in several jobs. Those on one machine "

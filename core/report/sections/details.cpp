@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyse/findings.hpp"
 #include "report/sections/sections.hpp"
 
 namespace culab {
@@ -113,7 +114,7 @@ void add_details(Document& document, const View& view, const auto& wanted) {
 }  // namespace
 
 std::string describe_finding(const Finding& finding) {
-  return trimmed(fmt::format("{} {}", finding.message, finding.remedy)) +
+  return trimmed(fmt::format("{} {}", finding.message, advice_for(finding))) +
          fmt::format(" ({})", name_of(finding.kind));
 }
 

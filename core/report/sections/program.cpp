@@ -47,7 +47,7 @@ void add_findings(Document& document, const View& view) {
         place.empty() ? "" : " at " + markdown::code(place), name_of(finding->kind),
         markdown::text(finding->message), name_rows(view, rows)));
     if (!finding->source.empty()) document.add(markdown::code_block(finding->source, "cpp"));
-    document.add(markdown::text(finding->remedy));
+    document.add(markdown::text(advice_for(*finding)));
   }
 }
 
@@ -142,6 +142,21 @@ void add_row(Document& document, const View& view, const Result& result) {
     document.add("On standard error, it printed:", markdown::code_block(observed.errors));
   if (result.program && result.output.empty() && observed.errors.empty())
     document.add("It printed nothing.");
+  if (contains(result.output + observed.errors, "[shortened from ") &&
+      !observed.output_files.empty()) {
+    Strings files;
+    for (const std::string& file : observed.output_files) files.push_back(markdown::code(file));
+    document.add(fmt::format("Its whole output is in {}, in the run's folder.", listed(files)));
+  }
+  if (observed.input)
+    document.add(
+        fmt::format("It was given {} on standard input, with the digest {}.",
+                    format_quantity(static_cast<double>(observed.input->bytes), Unit::bytes),
+                    markdown::text(observed.input->digest)));
+  if (observed.traced)
+    document.add(
+        "This run was traced, which adds to its time: a moment at the start, and a few "
+        "microseconds for each launch.");
   for (const std::string& note : result.notes) document.add(markdown::text(note));
   if (observed.trace) add_trace(document, view, result, *observed.trace);
 }

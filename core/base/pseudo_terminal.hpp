@@ -1,0 +1,18 @@
+// A terminal for a program, whose other side is ours.
+#pragma once
+
+#include "base/files.hpp"
+
+namespace culab::os {
+
+struct PseudoTerminal {
+  Descriptor ours, theirs;
+};
+
+/// It neither echoes what we write nor changes what the program does. Throws std::system_error.
+PseudoTerminal open_pseudo_terminal();
+
+/// Gives one terminal the width and height of another.
+void copy_terminal_size(int from, int to);
+
+}  // namespace culab::os

@@ -1,0 +1,38 @@
+// Gives a run the injected library, and reads the ring through which that reports.
+#pragma once
+
+#include <functional>
+
+#include "base/process.hpp"
+#include "trace/ring.hpp"
+
+namespace culab {
+
+os::Path injected_library();
+
+class Events {
+ public:
+  using Take = std::function<void(const Ring::Entry&)>;
+
+  /// Changes the command's environment. Throws std::system_error if the ring cannot be made.
+  Events(os::Command& command, Take take);
+
+  /// False if there were none.
+  bool pass_on(bool writers_are_dead);
+
+  [[nodiscard]] Ring& ring() const { return *static_cast<Ring*>(file_.data()); }
+
+  /// The run must be able to write there.
+  [[nodiscard]] const os::Path& folder() const { return scratch_.path(); }
+
+ private:
+  Take take_;
+  os::TemporaryFolder scratch_;
+  os::SharedFile file_;
+};
+
+/// The variable's value as the command would get it.
+std::string variable_of(const os::Command& command, const std::string& name);
+void set_variable(os::Command& command, const std::string& name, const std::string& value);
+
+}  // namespace culab

@@ -1,0 +1,88 @@
+// Nothing private reaches a run's folder.
+
+#include <fmt/format.h>
+
+#include "support/home.hpp"
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+void check_absent(const os::Path& folder, const Strings& words) {
+  const Tree tree = tree_of(folder);
+  REQUIRE(tree.contains("results.json"));
+  for (const auto& [file, text] : tree) {
+    for (const std::string& word : words) {
+      INFO(file << " holds " << word);
+      CHECK_FALSE(contains(text, word));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("secrets on the command line are masked wherever they appear and still reach the program") {
+  Sandbox box;
+  box.environment.emplace_back("HF_TOKEN=hf_inherited");
+  box.write_program("show", "echo \"$@\" $HF_TOKEN | tee seen");
+  const Strings secrets{"MADEUP1", "MADE UP\"2", "MADEUP3", "MADEUP4", "MADEUP55", "MADEUP6", "zq7"};
+  REQUIRE(box.culab({"run", "show", "--out", "out", "--with-source", "--", "--api-key", secrets[0],
+                     "--password=" + secrets[1], "dbSecret=" + secrets[2],
+                     "https://me:" + secrets[3] + "@example.com/", "Authorization: Bearer " + secrets[4],
+                     "{\"access_token\": \"" + secrets[5] + "\"}", "--token", secrets[6],
+                     "--max-tokens", "100000000", "--key", "42", "--key-type", "uint64_t"}).code == 0);
+  check_absent(box / "out", {"MADE", "zq7", "hf_inherited"});
+  for (const std::string& secret : secrets) CHECK_CONTAINS(box.read("seen"), secret);
+  CHECK_CONTAINS(box.results().results.at(0).output, "--token <masked> --max-tokens 100000000 --key 42 --key-type uint64_t <masked>");
+}
+
+TEST_CASE("so are those of a config and Slurm's account and address") {
+  const Sandbox box;
+  const std::string config = R"(experiments:
+  - program: sh
+    params: {k: [MADEUP1, MADEUP2], password: MADEUP3}
+    args: [-c, 'echo $WANDB_API_KEY "$@" >&2; cat', --auth-token, "{k}", "{password}"]
+    env: {WANDB_API_KEY: MADEUP4}
+    stdin: "token=MADEUP5"
+slurm: {shards: 2, account: MADEUP6, options: [--mail-user=MADEUP7@example.com]}
+)";
+  REQUIRE(box.run(config, {"--set", "password=MADEUP8", "--with-source"}).code == 0);
+  check_absent(box / "out", {"MADEUP"});
+  CHECK(box.culab({"run", "config.yaml", "--out", "out", "--set", "password=MADEUP8", "--resume"}).code == 0);
+  box.write("config.yaml", "title: Other\n" + config);
+  CHECK(box.culab({"report", "out", "--config", "config.yaml"}).code == 0);
+  check_absent(box / "out", {"MADEUP"});
+}
+
+TEST_CASE("piped input is recorded by its size and digest and is kept nowhere") {
+  const Home home;
+  for (const std::size_t lines : {1, 5000}) {
+    REQUIRE(home.shell(fmt::format("yes PRIVATE | head -n {} | {}", lines, Home::culab_line("wc -l"))).exit.ok());
+    const PipedInput input = home.row().program->input.value();
+    CHECK(input.bytes == 8 * lines);
+    CHECK(input.digest == digest(join(Strings(lines, "PRIVATE\n"), "")));
+    check_absent(home.box / "reports/out", {"PRIVATE", home.folder()});
+    CHECK_FALSE(exists(home.folder() / ".cache"));
+    CHECK(tree_of(home.box / "tmp").empty());
+  }
+}
+
+TEST_CASE("no home path or user name is in a run's folder") {
+  Sandbox box;
+  const std::string home = box / "home/ada7", scratch = box / "scratch/ada7";
+  box.environment.insert(box.environment.end(), {"HOME=" + home, "USER=ada7"});
+  for (const std::string& folder : {home, scratch}) os::write_file(folder + "/data.txt", "1\n");
+  const Ran ran = box.run(fmt::format(R"(experiments:
+  - program: sh
+    params: {{file: [{0}/data.txt, {1}/data.txt]}}
+    args: [-c, 'echo $HOME $USER@host {{file}}']
+    stdin_file: "{{file}}"
+    expect: [{{where: {{file: {0}/data.txt}}, status: ok}}]
+)", home, scratch));
+  CHECK_CONTAINS(ran.text, "1 expectation held");
+  check_absent(box / "out", {"ada7"});
+  CHECK_CONTAINS(box.read("out/results.csv"), "scratch/<user>/data.txt");
+  CHECK(box.results().results.at(0).output == "~ <user>@host ~/data.txt\n");
+}
