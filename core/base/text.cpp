@@ -10,6 +10,8 @@
 namespace culab {
 namespace {
 
+constexpr char32_t replacement_character = 0xFFFD;
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -85,13 +87,21 @@ bool all_digits(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  using boost::locale::conv::utf_to_utf;
-  std::u32string letters = utf_to_utf<char32_t>(text.data(), text.data() + text.size());
-  for (char32_t& letter : letters) {
+  namespace utf = boost::locale::utf;
+  std::u32string letters;
+  for (const auto* at = text.begin(); at != text.end();) {
+    const auto* start = at;
+    char32_t letter = utf::utf_traits<char>::decode(at, text.end());
+    // Boost's own conversions also skip what follows a bad byte, which may be a digit.
+    if (!utf::is_valid_codepoint(letter)) {
+      letter = replacement_character;
+      at = start + 1;
+    }
     if (letter < U' ' && letter != U'\n' && letter != U'\t') letter += U'␀';
-    if ((letter >= 0x7F && letter < 0xA0) || letter == 0xFFFE || letter == 0xFFFF) letter = 0xFFFD;
+    const bool unfit = (letter >= 0x7F && letter < 0xA0) || letter == 0xFFFE || letter == 0xFFFF;
+    letters += unfit ? replacement_character : letter;
   }
-  return utf_to_utf<char>(letters);
+  return boost::locale::conv::utf_to_utf<char>(letters);
 }
 
 std::string shell_word(std::string_view text) {

@@ -34,8 +34,8 @@ void ProgressLine::show(const std::string& text) {
     std::tie(window_start_, shown_in_window_) = std::pair(os::now(), 0);
   if (!visible() || ++shown_in_window_ > 8) return;
   std::string line = printable(text.substr(0, std::min(text.find('\n'), 4 * width_)));
-  while (markdown::display_width(line) >= width_) line.pop_back();
-  std::fputs((clear_line + printable(line)).c_str(), stderr);
+  while (markdown::display_width(line) >= width_ || line != printable(line)) line.pop_back();
+  std::fputs((clear_line + line).c_str(), stderr);
 }
 
 }  // namespace culab::cli

@@ -19,3 +19,10 @@ TEST_CASE("captured output keeps its start and end and counts its lines") {
   CHECK(
       capture.text().ends_with("15\n[shortened from 1,000 lines]\n994\n995\n996\n997\n998\n999\n"));
 }
+
+TEST_CASE("each byte that is not UTF-8 is shown as a replacement character") {
+  CHECK(printable("12 \xB5s") == "12 \uFFFDs");
+  CHECK(printable("caf\xE9 12\n\xD7"
+                  "5\xE9") == "caf\uFFFD 12\n\uFFFD5\uFFFD");
+  CHECK(printable("12 µs, 中, 😀") == "12 µs, 中, 😀");
+}

@@ -19,8 +19,10 @@ constexpr auto shapes =
 std::string escaped(std::string_view raw, double room) {
   std::string text = printable(raw.substr(0, 1000));
   if (Svg::text_width(text) > room) {
-    while (!text.empty() && Svg::text_width(text + "…") > room) text.pop_back();
-    text = printable(text) + "…";  // Drops a character that was cut in two.
+    // No character may be left cut in two.
+    while (!text.empty() && (Svg::text_width(text + "…") > room || text != printable(text)))
+      text.pop_back();
+    text += "…";
   }
   std::string xml;
   for (const char letter : text)
