@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "data/raw_file.hpp"
 
 namespace culab {
 namespace {
@@ -166,20 +167,6 @@ ArrayData parse_npy(std::string contents, const NumberType& wanted) {
   return {std::move(contents), header.shape};
 }
 
-/// Any bytes can be raw numbers, so only its name tells that a file is something else.
-void refuse_other_formats(std::string_view name) {
-  const auto ends_in = [&](const Strings& endings) {
-    return std::ranges::any_of(endings,
-                               [&](const std::string& end) { return name.ends_with(end); });
-  };
-  if (ends_in({".npy"}))
-    throw UsageError("it does not start as a .npy file does; write it with numpy.save");
-  if (ends_in({".pkl", ".pickle", ".pt", ".pth"}))
-    throw UsageError("it is a pickle, which could run code; write the array with numpy.save");
-  if (ends_in({".npz", ".gz", ".zip", ".safetensors", ".h5", ".mat", ".csv", ".txt"}))
-    throw UsageError("it is neither a .npy file nor raw numbers; write the array with numpy.save");
-}
-
 }  // namespace
 
 ArrayData parse_array(std::string_view name, std::string contents, const NumberType& wanted) {
@@ -188,12 +175,7 @@ ArrayData parse_array(std::string_view name, std::string contents, const NumberT
   if (contents.starts_with(magic)) {
     array = parse_npy(std::move(contents), wanted);
   } else {
-    refuse_other_formats(name);
-    const bool figures =
-        contents.find_first_not_of("0123456789+-.eE,; \t\r\n") == std::string::npos;
-    if (figures && wanted.bytes > 1 && !contents.empty())
-      throw UsageError(
-          "it holds numbers as text; read them with numpy.loadtxt, and use numpy.save");
+    require_raw(name, contents, wanted.bytes);
     array = {.shape = {contents.size() / element}};
     array.bytes = std::move(contents);
   }

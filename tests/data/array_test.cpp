@@ -64,6 +64,27 @@ TEST_CASE("a file that cannot be read rightly is refused with the cause") {
     CHECK_CONTAINS(refusal(whole.substr(0, size)), "cut short");
 }
 
+TEST_CASE("only a file that is plainly raw is read as raw numbers") {
+  for (const char* name : {"a.bin", "A.RAW", "a.dat", "a.f32", "a.float32", "v1.2/weights"})
+    CHECK(refusal(counting(), name).empty());
+  for (const char* name : {"a.tsv", "a.CSV", "a.json", "a.mtx", "a.hdf5", "a.parquet", "a.png",
+                           "a.bin.zst", "a.mp3"}) {
+    CHECK_CONTAINS(refusal(counting(), name), "neither a .npy file nor raw numbers");
+    CHECK_CONTAINS(refusal(counting(), name), "rename it to end in .bin");
+  }
+  CHECK_CONTAINS(refusal("PK\x03\x04" + counting(), "pytorch_model.bin"), "a ZIP archive");
+  CHECK_CONTAINS(refusal("\x89PNG" + counting(), "image"), "a PNG image");
+
+  const std::string table = "time\tspeed\theight\n1\t20\t300\n2\t40\t600\n";
+  CHECK_CONTAINS(refusal(table, "a.dat"), "it holds text");
+  CHECK(parse_array("corpus", table, {'u', 1, 1, "uint8"}).bytes == table);
+
+  const std::string pointer =
+      "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 9\n";
+  for (const char* name : {"a.bin", "a.npy"})
+    CHECK_CONTAINS(refusal(pointer, name), "git lfs pull");
+}
+
 TEST_CASE("a plugin loads its input and reference from paths that start at the config") {
   const Sandbox box;
   box.write("sub/in é.npy", fixture("fortran"));
