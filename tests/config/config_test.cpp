@@ -230,3 +230,15 @@ TEST_CASE("the slurm block becomes arguments") {
   CHECK(plan.slurm.options == Strings{"--partition=a b", "--time=2", "--gres=gpu:1", "--mem=8G"});
   CHECK(plan_of(with("variants: cpu") + "slurm: {shards: 1}\n").slurm.options.empty());
 }
+
+TEST_CASE("a plain list is read as one however its commas are spaced") {
+  for (const std::string list :
+       {"n: [64,128, 256]", "n: [64, 128,256]", "n: [256,128, 64]", "n: [100,200, 300]",
+        "n: [0,100, 200]", "n: [1,128, 32]", "n: [96,192, 1e3]", "x: [64,128, 256]"}) {
+    INFO(list);
+    CHECK(plan_of(experiment("demo", "params: {" + list + "}")).steps.at(0).experiment.cases == 3);
+  }
+  for (const std::string list :
+       {"[500, 1,500]", "[1,500, 2000]", "[32,768, 1e6]", "[250,500, 125,750]"})
+    CHECK_CONTAINS(mistakes_in(experiment("demo", "params: {n: " + list + "}")), "a comma starts");
+}
