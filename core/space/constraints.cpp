@@ -38,6 +38,40 @@ double either(double left, double right) {
   return is_true(left) ? 1 : apply<std::logical_or<>>(left, right);
 }
 
+// c ? a : b is read as (c ? a) : b.
+
+constexpr double not_chosen = 0.5;  // No integer is that.
+
+double choose(double condition, double value) {
+  return std::isnan(condition) ? NAN : condition != 0 ? value : not_chosen;
+}
+
+double or_else(double chosen, double other) {
+  return chosen == not_chosen ? other : chosen;
+}
+
+double logical_not(double /*unused*/, double value) {
+  return apply<std::equal_to<>>(value, 0);
+}
+
+/// muParser's own ?: takes NaN for true, and it refuses two prefixes in a row, as in !!a. So
+/// `c ? a : b` becomes `c ? (a) : b` and `!a` becomes `0 ! a`, which have only binary operators.
+std::string with_binary_operators(const std::string& text) {
+  std::string binary;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '?') {
+      binary += " ? (";
+    } else if (text[at] == ':') {
+      binary += ") : ";
+    } else if (text[at] == '!' && text[at + 1] != '=') {
+      binary += " 0 ! ";
+    } else {
+      binary += text[at];
+    }
+  }
+  return binary;
+}
+
 /// In C, `1 <= x <= 9` is always true, and in Python it is not.
 bool chains_comparisons(const std::string& text) {
   std::string marks = text;
@@ -121,19 +155,26 @@ double most(const double* values, int count) {
 
 /// muParser, with C's operators for integers in place of its own.
 class Constraints::Parser : public mu::Parser {
+  // muParser's own levels leave no room below ||. These are all below that of +.
+  enum Precedence : std::uint8_t { otherwise, condition, logical_or, logical_and, comparison };
+  static_assert(int{comparison} < int{mu::prADD_SUB});
+
  public:
   Parser() {
     ClearFun();
     ClearConst();
     EnableBuiltInOprt(false);
-    for (const char* sign : {"||", "or"}) DefineOprt(sign, either, mu::prLOR);
-    for (const char* sign : {"&&", "and"}) DefineOprt(sign, both, mu::prLAND);
-    DefineOprt("==", apply<std::equal_to<>>, mu::prCMP);
-    DefineOprt("!=", apply<std::not_equal_to<>>, mu::prCMP);
-    DefineOprt("<", apply<std::less<>>, mu::prCMP);
-    DefineOprt("<=", apply<std::less_equal<>>, mu::prCMP);
-    DefineOprt(">", apply<std::greater<>>, mu::prCMP);
-    DefineOprt(">=", apply<std::greater_equal<>>, mu::prCMP);
+    DefineOprtChars((std::string(ValidOprtChars()) + ":").c_str());
+    DefineOprt(":", or_else, otherwise, mu::oaRIGHT);
+    DefineOprt("?", choose, condition);
+    for (const char* sign : {"||", "or"}) DefineOprt(sign, either, logical_or);
+    for (const char* sign : {"&&", "and"}) DefineOprt(sign, both, logical_and);
+    DefineOprt("==", apply<std::equal_to<>>, comparison);
+    DefineOprt("!=", apply<std::not_equal_to<>>, comparison);
+    DefineOprt("<", apply<std::less<>>, comparison);
+    DefineOprt("<=", apply<std::less_equal<>>, comparison);
+    DefineOprt(">", apply<std::greater<>>, comparison);
+    DefineOprt(">=", apply<std::greater_equal<>>, comparison);
     DefineOprt("+", apply<std::plus<>>, mu::prADD_SUB);
     DefineOprt("-", apply<std::minus<>>, mu::prADD_SUB);
     DefineOprt("*", apply<std::multiplies<>>, mu::prMUL_DIV);
@@ -142,7 +183,7 @@ class Constraints::Parser : public mu::Parser {
     DefineOprt(
         "**", +[](double a, double b) { return std::trunc(std::pow(a, b)); }, mu::prPOW,
         mu::oaRIGHT);
-    DefineInfixOprt("!", +[](double a) { return apply<std::equal_to<>>(a, 0); }, mu::prPOW + 1);
+    DefineOprt("!", logical_not, mu::prPOW + 1, mu::oaRIGHT);
     DefineFun("min", least);
     DefineFun("max", most);
     DefineFun("abs", +[](double a) { return std::abs(a); });
@@ -152,7 +193,7 @@ class Constraints::Parser : public mu::Parser {
 
   /// Its names must be defined by now.
   void read(const std::string& text) {
-    SetExpr(text);
+    SetExpr(with_binary_operators(text));
     Eval();
     if (GetNumResults() != 1)
       throw UsageError("it has a comma; write thousands without one, and join conditions with &&");

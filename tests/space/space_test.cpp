@@ -80,6 +80,26 @@ TEST_CASE("conditions are integer expressions, in the spelling of C or of Python
   CHECK(holds("mode == '" + mode.choices[0] + "' && mode != " + mode.choices[1]));
 }
 
+TEST_CASE("conditions nest ?: and ! as C does") {
+  for (const char* text :
+       {"!!n", "!!n == 1", "! ! !0", "!-n == 0", "-!0 == -1", "n * !!y == 7", "!n != 1",
+        "(y ? 3 : n / 0) == 3", "(0 ? n / 0 : 3) == 3", "y == 2 || (n / 0 ? 1 : 1)",
+        "(0 ? 1 : 0 ? 2 : 3) == 3", "(1 ? 1 : 1 ? 2 : 3) == 1", "(0 ? 1 ? 1 : 2 : 3) == 3",
+        "(1 ? 0 ? 1 : 2 : 3) == 2", "(0 || n ? 4 : 0 || 0) == 4", "max(n<y?-1:-2, -5) == -2"}) {
+    INFO(text);
+    CHECK(holds(text));
+  }
+  for (const char* text :
+       {"n / 0 ? 1 : 1", "!(n % 0 ? 0 : 0)", "y ? n / 0 : 1", "!!(n / 0)", "!!0"}) {
+    INFO(text);
+    CHECK_FALSE(holds(text));
+  }
+  for (const char* text : {"n ? 1", "n : 1", "n ? 1 : 2 : 3", "n ? : 1", "n ! y", "n!"}) {
+    INFO(text);
+    CHECK_THROWS_AS(holds(text), UsageError);
+  }
+}
+
 TEST_CASE("conditions agree with C on random integers") {
   std::mt19937 random(1);
   for (int i = 0; i < 300; ++i) {
