@@ -161,7 +161,7 @@ Strings find_sources(const std::vector<ProgramBuild>& jobs) {
 /// They are copied with the sources, and have digests as a plugin's data do.
 void add_input_files(const Program& program, Step& step) {
   for (std::size_t i = 0; i < step.experiment.cases && !program.input_file.empty(); ++i) {
-    const std::string name = fill_in(program.input_file, step.sweep.at(i));
+    const std::string name = fill_in(program, program.input_file, step.sweep.at(i));
     const os::Path input = os::Path(program.folder) / with_home(name);
     if (step.experiment.files.contains(name) || !is_regular_file(input)) continue;
     step.experiment.files[name] = os::digest_file(input);

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "config/node.hpp"
+#include "config/program_params.hpp"
 
 namespace culab::config {
 namespace {
@@ -17,8 +18,10 @@ void emit_text(YAML::Emitter& out, const std::string& text) {
   out << text;
 }
 
-void emit(YAML::Emitter& out, const Node& node, bool in_flow) {
+/// Quotes matter only in a program's experiment, since a plugin's parameters have types.
+void emit(YAML::Emitter& out, const Node& node, bool in_flow, bool in_program) {
   in_flow |= node.flow;
+  in_program |= find_named(node.entries, "program") != nullptr;
   if (node.flow) out << YAML::Flow;
   switch (node.kind) {
     case Node::empty: out << YAML::Null; break;
@@ -26,19 +29,20 @@ void emit(YAML::Emitter& out, const Node& node, bool in_flow) {
       if (!in_flow && suits_block(node.text)) {
         out << YAML::Literal << trimmed(node.text);
       } else {
+        if (in_program && quotes_matter(node)) out << YAML::DoubleQuoted;
         emit_text(out, node.text);
       }
       break;
     case Node::list:
       out << YAML::BeginSeq;
-      for (const NodePointer& item : node.items) emit(out, *item, in_flow);
+      for (const NodePointer& item : node.items) emit(out, *item, in_flow, in_program);
       out << YAML::EndSeq;
       break;
     case Node::map:
       out << YAML::BeginMap;
       for (const Entry& entry : node.entries) {
         emit_text(out << YAML::Key, entry.name);
-        emit(out << YAML::Value, *entry.value, in_flow);
+        emit(out << YAML::Value, *entry.value, in_flow, in_program);
       }
       out << YAML::EndMap;
   }
@@ -48,7 +52,7 @@ void emit(YAML::Emitter& out, const Node& node, bool in_flow) {
 
 std::string emit_yaml(const Node& root) {
   YAML::Emitter out;
-  emit(out, root, false);
+  emit(out, root, false, false);
   return std::string(out.c_str()) + '\n';
 }
 

@@ -48,9 +48,13 @@ class Builder : public YAML::EventHandler {
       throw Mistake(line(mark),
                     "this is not UTF-8 or UTF-16 text (GBK or Windows-1252, perhaps); save the "
                     "file as UTF-8");
-    const Node node{.kind = Node::scalar, .line = line(mark), .column = mark.column, .text = text};
+    const Node node{.kind = Node::scalar,
+                    .line = line(mark),
+                    .column = mark.column,
+                    .quoted = tag == "!",
+                    .text = text};
     finish(node, anchor);
-    if (tag == "!") last_scalar_if_quoted = node;
+    if (node.quoted) last_scalar_if_quoted = node;
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {

@@ -28,7 +28,8 @@ struct Node {
   Kind kind = empty;
   int line = 0;
   int column = 0;
-  bool flow = false;  // Written in brackets or braces.
+  bool flow = false;    // Written in brackets or braces.
+  bool quoted = false;  // A scalar in quotes, or a block of text.
   bool anchored = false;
   bool aliased = false;  // Its anchor is used.
   std::string text;

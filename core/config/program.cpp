@@ -4,79 +4,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <limits>
 
 #include "config/build.hpp"
+#include "config/program_params.hpp"
 
 namespace culab::config {
 namespace {
-
-/// A parameter, with all that the config gives as its values.
-struct Declared {
-  std::string name;
-  int line = 0;
-  Strings texts;
-};
-
-void note_values(const Node& node, Strings& texts) {
-  if (node.kind == Node::scalar) texts.push_back(node.text);
-  for (const NodePointer& item : node.items) note_values(*item, texts);
-  for (const Entry& entry : node.entries) {
-    if (entry.name != "times") note_values(*entry.value, texts);
-  }
-}
-
-std::vector<Declared> find_params(const Section& experiment, const std::vector<Entry>& overrides) {
-  std::vector<Declared> all;
-  const auto note = [&](const Node& mapping) {
-    for (const Entry& entry : mapping.entries) {
-      if (entry.name == label_dimension && &mapping != experiment.find("params")) continue;
-      Declared* known = find_named(all, entry.name);
-      if (known == nullptr) known = &all.emplace_back(Declared{entry.name, entry.line});
-      note_values(*entry.value, known->texts);
-    }
-  };
-  if (const Node* params = experiment.find("params")) note(*params);
-  if (const Node* cases = experiment.find("cases")) {
-    note(*cases);
-    for (const NodePointer& item : cases->items) note(*item);
-  }
-  for (const Entry& entry : overrides) {
-    if (Declared* known = find_named(all, entry.name)) note_values(*entry.value, known->texts);
-  }
-  return all;
-}
-
-/// Nothing for what only looks like one, as 007 does.
-std::optional<Number> as_number(const std::string& text, Unit unit) {
-  if (text.size() > 1 && text[0] == '0' && all_digits(text)) return std::nullopt;
-  try {
-    return parse_number(text, unit);
-  } catch (const UsageError&) {
-    return std::nullopt;
-  }
-}
-
-/// The default is never used, and is always the same so that `compare` sees no change in it.
-ParamInfo describe(const Declared& param) {
-  const auto all = [&](const auto& test) { return std::ranges::all_of(param.texts, test); };
-  for (const Unit unit : {Unit::none, Unit::bytes}) {
-    using Whole = std::numeric_limits<std::int64_t>;
-    if (all([&](const std::string& text) {
-          const bool has_point = contains(text, ".") && text.find_first_of("eEB") == text.npos;
-          return as_number(text, unit).value_or(Number{}).whole && !has_point;
-        }))
-      return {param.name, "", std::int64_t{0}, Whole::min(), Whole::max(), {}, unit};
-  }
-  using Real = std::numeric_limits<double>;
-  if (all([](const std::string& text) { return as_number(text, Unit::none).has_value(); }))
-    return {param.name, "", 0.0, Real::lowest(), Real::max()};
-
-  ParamInfo text{.name = param.name, .value = std::string(), .choices = param.texts};
-  std::ranges::sort(text.choices);
-  text.choices.erase(std::ranges::unique(text.choices).begin(), text.choices.end());
-  return text;
-}
 
 /// For their files, without folder or extension as far as that tells them apart.
 std::vector<VariantInfo> name_variants(const Node& node, const Strings& files) {
@@ -165,7 +98,7 @@ void read_program(const Section& experiment, const std::vector<Entry>& overrides
   info = {.variants = name_variants(files, program.files), .program = true};
   info.name = info.variants[0].name;
 
-  const std::vector<Declared> params = find_params(experiment, overrides);
+  const std::vector<ProgramParam> params = read_program_params(experiment, overrides);
   read_inputs(experiment, program);
   experiment.read("once", [&](const Node& value) { program.once = read_flag(value, "once"); });
   experiment.read("safe_to_rerun", [&](const Node& value) {
@@ -192,8 +125,9 @@ void read_program(const Section& experiment, const std::vector<Entry>& overrides
   });
 
   const bool sound = mistakes.count() == mistakes_before;
-  for (const Declared& param : params) {
-    info.params.push_back(describe(param));
+  for (const ProgramParam& param : params) {
+    info.params.push_back(param.info);
+    program.spellings[param.name] = param.spellings;
     if (!sound || uses(program, param.name)) continue;
     mistakes.add(param.line,
                  fmt::format("the program never gets '{0}'; write \"{{{0}}}\" in 'args', 'stdin' "

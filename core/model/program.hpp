@@ -23,6 +23,14 @@ struct Executable {
   std::string failure;     // Why it did not compile.
 };
 
+/// The text that a program gets for each value of a parameter that has fractions: "0.10" for 0.1.
+using Spellings = std::map<double, std::string>;
+
+/// What an experiment gives its programs, as the config has it.
+struct ProgramInputs {
+  Strings arguments, environment, input;
+};
+
 struct Program {
   int line = 0;   // In the config.
   Strings files;  // One for each variant of the experiment's PluginInfo.
@@ -34,6 +42,7 @@ struct Program {
   Strings arguments;
   Strings environment;  // NAME=VALUE
   std::string input, input_file;
+  std::map<std::string, Spellings> spellings;  // By parameter.
 
   std::vector<OutputMetric> metrics;
   bool once = false;
@@ -46,7 +55,7 @@ struct Program {
 };
 
 /// The text with the values of the parameters in place of their names.
-std::string fill_in(std::string_view text, const Params& params);
+std::string fill_in(const Program& program, std::string_view text, const Params& params);
 
 /// "-DTHREADS=4", for each of the program's `defines`.
 Strings definitions_for(const Program& program, const Params& params);

@@ -28,16 +28,17 @@ os::Command command_for(const ProgramTask& task, const Executable& executable,
   const Program& program = *task.step.program;
   os::Command command{executable.command, task.environment, program.folder, "/dev/null"};
   for (const std::string& argument : program.arguments)
-    command.arguments.push_back(fill_in(argument, task.params));
+    command.arguments.push_back(fill_in(program, argument, task.params));
   set_variable(command, "PYTHONUNBUFFERED", "1");  // Or a crash would lose its output.
   for (const std::string& entry : program.environment) {
     const std::size_t sign = entry.find('=');
-    set_variable(command, entry.substr(0, sign), fill_in(entry.substr(sign + 1), task.params));
+    set_variable(command, entry.substr(0, sign),
+                 fill_in(program, entry.substr(sign + 1), task.params));
   }
   if (!program.input_file.empty())
-    command.input = command.folder / with_home(fill_in(program.input_file, task.params));
+    command.input = command.folder / with_home(fill_in(program, program.input_file, task.params));
   if (!program.input.empty())
-    os::write_file(command.input = scratch / "input", fill_in(program.input, task.params));
+    os::write_file(command.input = scratch / "input", fill_in(program, program.input, task.params));
   return command;
 }
 
