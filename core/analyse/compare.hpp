@@ -22,6 +22,7 @@ struct Comparison {
   std::shared_ptr<const Outline> before, after;
   double threshold = 0;
   std::vector<Pair> pairs;
+  Strings doubts;  // Each keeps it from concluding that there is no regression.
   Strings warnings;
 
   [[nodiscard]] std::size_t count(Change change) const;
@@ -36,7 +37,7 @@ struct Comparison {
     return compared_any() && !before->run.partial && !after->run.partial;
   }
 
-  /// Whether it can vouch for every row.
+  /// Whether every row ran on both sides, and could be judged.
   [[nodiscard]] bool compared_all() const;
 
   [[nodiscard]] Conclusion conclusion() const;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "analyse/analyse.hpp"
+#include "analyse/findings.hpp"
 #include "analyse/view.hpp"
 
 namespace culab {
@@ -24,7 +25,8 @@ void slim(Result& result) {
   std::string().swap(result.output);
   std::string().swap(result.limit);
   if (result.timing) result.timing->census.reset();
-  result.program = {};
+  if (result.program)
+    result.program = Observed{.traced = result.program->traced, .input = result.program->input};
   result.tuning = {};
 }
 
@@ -43,6 +45,9 @@ Outline outline_of(Run run) {
   outline.rows.reserve(run.results.size());
   for (Result& row : std::exchange(run.results, {})) {
     const Timing timing = row.timing.value_or(Timing{});
+    const auto input = row.program ? row.program->input : std::nullopt;
+    const bool debug = find_named(run.experiments, row.experiment)->plugin.build.debug ||
+                       has_finding(row, FindingKind::debug_build);
     outline.rows.push_back(
         {shared(row.experiment),
          shared(row.variant),
@@ -59,7 +64,11 @@ Outline outline_of(Run run) {
          row.seconds,
          {timing.timer, timing.cache, timing.method, timing.samples, timing.resolution},
          row.work.bytes,
-         row.work.flops});
+         row.work.flops,
+         shared(input && input->bytes > 0 ? std::to_string(input->bytes) + " " + input->digest
+                                          : ""),
+         row.program && row.program->traced,
+         debug});
   }
   outline.run = std::move(run);
   return outline;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "model/program.hpp"
 #include "model/run.hpp"
 
 namespace culab {
@@ -26,6 +27,9 @@ struct Outline {
     std::optional<Interval> seconds;
     Method method;
     double bytes = 0, flops = 0;
+    std::string_view piped;  // The size and digest of a program's input, if it came by a pipe.
+    bool traced = false;     // While it was timed.
+    bool debug = false;
   };
 
   Run run;  // Without its results.
@@ -33,6 +37,7 @@ struct Outline {
   std::unique_ptr<std::set<std::string>> texts = std::make_unique<std::set<std::string>>();
   std::map<std::string, Strings> varying, unlabelled;  // As a View has them, for each experiment.
   bool several_gpus = false;
+  std::map<std::string, ProgramInputs> program_inputs;  // By experiment; from the run's config.
 
   /// Tells the row from the others of its run.
   [[nodiscard]] std::string name_of(const Row& row) const;

@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
+#include "config/program_inputs.hpp"
 #include "store/journal.hpp"
 
 namespace culab::cli {
@@ -14,7 +15,9 @@ constexpr std::size_t most_said = 20;
 Outline load_outline(const std::string& path) {
   Run run = load_latest(path, slim);
   if (run.partial) analyse(run);  // A journal does not say which failures were expected.
-  return outline_of(std::move(run));
+  Outline outline = outline_of(std::move(run));
+  outline.program_inputs = config::read_program_inputs(outline.run);
+  return outline;
 }
 
 void say_changes(const Comparison& comparison) {
@@ -44,12 +47,19 @@ ExitCode compare(const Options& options) {
   write_report(folder, render_comparison(comparison));
 
   say_changes(comparison);
-  for (const std::string& warning : comparison.warnings) complain("warning: " + warning);
+  for (const std::string& warning : concat(comparison.doubts, comparison.warnings))
+    complain("warning: " + warning);
 
   say(comparison.summary());
+  const Conclusion conclusion = comparison.conclusion();
+  if (conclusion == Conclusion::incomplete)
+    say(comparison.compared_all()
+            ? "A regression cannot be ruled out; the warnings above say why."
+            : "A regression cannot be ruled out, since not all was compared.");
   say("Report: " + (folder / "report.md").string());
   if (comparison.regressed()) return failure;
-  const bool enough = options.strict ? comparison.compared_all() : comparison.conclusive();
+  const bool enough =
+      options.strict ? conclusion == Conclusion::no_regression : comparison.conclusive();
   return enough ? success : nothing_ran;
 }
 

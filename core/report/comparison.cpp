@@ -35,7 +35,7 @@ std::vector<Pair> in_order(std::vector<Pair> pairs) {
 ComparisonJson file_of(const Comparison& comparison, std::span<const Pair> pairs) {
   ComparisonJson file{.conclusion = comparison.conclusion(),
                       .threshold = comparison.threshold,
-                      .warnings = comparison.warnings};
+                      .warnings = concat(comparison.doubts, comparison.warnings)};
   for (std::size_t i = 0; i < names_of(Change{}).size(); ++i)
     file.counts[std::string(names_of(Change{})[i])] = comparison.count(static_cast<Change>(i));
   for (const Pair& pair : pairs) {
@@ -94,7 +94,9 @@ std::string_view headline(const Comparison& comparison) {
   switch (comparison.conclusion()) {
     case Conclusion::regression: return "❌ **A regression**";
     case Conclusion::no_regression: return "✅ **No regression was found**";
-    case Conclusion::incomplete: return "➖ **Not all was compared**";
+    case Conclusion::incomplete:
+      return comparison.compared_all() ? "➖ **A regression cannot be ruled out**"
+                                       : "➖ **Not all was compared**";
     case Conclusion::nothing_compared: break;
   }
   return "➖ **Nothing was compared**";
@@ -119,7 +121,7 @@ Files render_comparison(const Comparison& comparison) {
   Document document;
   document.add("# Comparison: " + markdown::text(after.title));
   document.add(fmt::format("{}: {}.", headline(comparison), comparison.summary()));
-  for (const std::string& warning : comparison.warnings)
+  for (const std::string& warning : concat(comparison.doubts, comparison.warnings))
     document.add("⚠ " + markdown::text(warning));
   document.add(markdown::bullets({describe("Old", before), describe("New", after)}));
   if (const BarChart chart = change_chart(comparison, pairs); !chart.bars.empty())

@@ -270,7 +270,7 @@ TEST_CASE("comparison lists new failures and lone cases and other methods") {
   const Comparison comparison = compare(before, after, 0.02);
   CHECK(comparison.summary() == "1 newly fails, 1 same, 2 only in old, 2 only in new");
   CHECK(comparison.regressed());
-  CHECK(comparison.warnings ==
+  CHECK(comparison.doubts ==
         Strings{"The GPU differs: Card, then Other.", "The timer differs: kernel, then events."});
 }
 
@@ -282,7 +282,7 @@ TEST_CASE("comparison does not vouch for rows that fail on both sides or never r
   CHECK(compare(before, after, 0.02).conclusive());
   after.partial = true;
   CHECK_FALSE(compare(before, after, 0.02).conclusive());
-  CHECK(compare(before, after, 0.02).warnings == Strings{"The new run did not finish."});
+  CHECK(compare(before, after, 0.02).doubts == Strings{"The new run did not finish."});
 }
 
 TEST_CASE("rows match on what the config set and a changed default or work is named") {
@@ -297,8 +297,8 @@ TEST_CASE("rows match on what the config set and a changed default or work is na
   after.results[0].work.bytes = 8;
   const Comparison comparison = compare(before, after, 0.02);
   CHECK(comparison.summary() == "1 slower, 1 same, 1 only in old, 1 only in new");
-  CHECK(comparison.warnings.at(0) == "The default of 'y' in demo differs: 1, then 5.");
-  CHECK_CONTAINS(comparison.warnings.at(1), "0 bytes and 0 operations, then 8 bytes");
+  CHECK(comparison.doubts.at(0) == "The default of 'y' in demo differs: 1, then 5.");
+  CHECK_CONTAINS(comparison.doubts.at(1), "0 bytes and 0 operations, then 8 bytes");
 }
 
 TEST_CASE("a merged run is compared like card with like") {
@@ -335,14 +335,14 @@ TEST_CASE("what a sanitizer found counts though another pass did not complete") 
 
 TEST_CASE("comparison vouches for no shard and no row that fails or is no longer verified") {
   const Run before = two_sizes();
-  CHECK(compare(before, before, 0.02).compared_all());
+  CHECK(compare(before, before, 0.02).conclusion() == Conclusion::no_regression);
   Run unverified = before, shard = before, failing = before;
   unverified.results[1].verified = false;
   shard.shard = {1, 2};
   fail(failing.results[0], Status::wrong);
-  CHECK_FALSE(compare(before, unverified, 0.02).compared_all());
-  CHECK_CONTAINS(compare(before, unverified, 0.02).warnings.at(0),
+  CHECK(compare(before, unverified, 0.02).conclusion() == Conclusion::incomplete);
+  CHECK_CONTAINS(compare(before, unverified, 0.02).doubts.at(0),
                  "no longer verified, first demo: b");
-  CHECK_FALSE(compare(shard, shard, 0.02).compared_all());
-  CHECK_FALSE(compare(failing, failing, 0.02).compared_all());
+  CHECK(compare(shard, shard, 0.02).conclusion() == Conclusion::incomplete);
+  CHECK(compare(failing, failing, 0.02).conclusion() == Conclusion::incomplete);
 }
