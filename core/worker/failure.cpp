@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "model/cuda_errors.hpp"
+
 namespace culab {
 std::string_view usual_cause(cudaError_t error) {
-  switch (error) {
+  switch (static_cast<int>(error)) {
     case cudaErrorInvalidValue:
     case cudaErrorInvalidConfiguration:
       return "After a launch this means an impossible shape: more than 1,024 threads in a block, "
@@ -32,6 +34,13 @@ std::string_view usual_cause(cudaError_t error) {
              "local variable.";
     case cudaErrorLaunchTimeout:
       return "A kernel ran longer than a GPU that drives a display allows. Split the work.";
+    case error_contained:
+      return "The GPU contained a fault, such as a bad access to another GPU's memory over NVLink, "
+             "or a hardware error.";
+    case error_tensor_memory_leak:
+      return "A kernel ended without freeing the tensor memory that it had allocated.";
+    case error_external_device:
+      return "A device outside CUDA, for whose signal the GPU was waiting, reported an error.";
     case cudaErrorDevicesUnavailable:
       return "Another process holds this GPU in exclusive mode. Wait for it, or pick another with "
              "--devices.";

@@ -1,8 +1,7 @@
-// Any bytes can be a program's output or source, or what its compiler or the sanitizer printed.
+// Any bytes can be a program's output, or what its compiler or the sanitizer printed.
 #include "passes/sanitizer_log.hpp"
 #include "program/compare_output.hpp"
 #include "program/figures.hpp"
-#include "program/statement.hpp"
 #include "program/warnings.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
@@ -15,8 +14,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   shows_time(text, 1e-3);
   extra_lines(text, text.substr(size / 2));
 
-  const Strings source = split(text, '\n');
-  drops_result(source, static_cast<int>(source.size()), "cudaFree");
   read_compiler_warnings(text, "/nowhere");
   read_sanitizer_log(text);
   sanitizer_problem(text);

@@ -3,7 +3,6 @@
 #include "passes/sanitizer_log.hpp"
 #include "program/compare_output.hpp"
 #include "program/figures.hpp"
-#include "program/statement.hpp"
 #include "program/warnings.hpp"
 #include "support/test.hpp"
 
@@ -47,33 +46,6 @@ TEST_CASE("a printed time is known in any unit but not by one digit") {
     CHECK_FALSE(shows_time(text, 1.2344e-3));
   CHECK(speaks_of_time("Elapsed: 0"));
   CHECK_FALSE(speaks_of_time("[12:00:01] starting\nsum = 3"));
-}
-
-TEST_CASE("a result is dropped if its call stands alone") {
-  const auto drops = [](const std::string& code) {
-    const Strings source = split(code, '\n');
-    return drops_result(source, static_cast<int>(source.size()), "cudaFree");
-  };
-  for (const char* code :
-       {"cudaFree(p);", "a = 1; // x =\r\n  ::cudaFree(p);\r", "if (p) cudaFree(p);",
-        "for (f(); g(i);) cudaFree(p);", "void f() const {\ncudaFree(p);", "do { { cudaFree(p);",
-        "~Owner() { cudaFree(p); }", "#if A == \\\n B\ncudaFree(p);", "else cudaFree(\np);",
-        "f(); /* = */ cudaFree(p);", "puts(\"\\\" //\"); cudaFree(p);"})
-    CHECK(drops(code) == true);
-  for (const char* opening :
-       {"auto f = [=] {", "run(1, [&, p] {", "return [] {", "auto f() const -> std::vector<int> {",
-        "[](int) -> void {", "switch (a) { case Kind::b:", "break;\ndefault:"})
-    CHECK(drops(opening + std::string("cudaFree(p);")) == true);
-  for (const char* opening : {"e = new int[1]{", "int e[1][1]{{", "f(g()->x, Checked{",
-                              "g()->x = Checked{", "e = a ? 0 :", "case 1: e = a ? 0 :"})
-    CHECK(drops(opening + std::string("cudaFree(p)")) == false);
-  for (const char* code :
-       {"CHECK(cudaFree(p));", "e =\n cudaFree(p);", "return cudaFree(p);", "(void)cudaFree(p);",
-        "e = (int)cudaFree(p);", "cudaError_t e{cudaFree(p)};", "int e[] = {{cudaFree(p)}};",
-        "int e[1]{cudaFree(p)};", "return {cudaFree(p)};", "if (cudaFree(p)) cudaFree(q);"})
-    CHECK(drops(code) == false);
-  for (const char* code : {"RELEASE(p);", "cudaFree(q);\nv.clear();", "v.clear(); // cudaFree(p);"})
-    CHECK_FALSE(drops(code).has_value());
 }
 
 TEST_CASE("lines that only have other numbers are not extra") {

@@ -2,6 +2,7 @@
 
 #include "program/rules/rules.hpp"
 
+#include "analyse/findings.hpp"
 #include "program/known_programs.hpp"
 #include "store/journal.hpp"
 
@@ -89,4 +90,19 @@ TEST_CASE("a read of unwritten memory that leaves the output alone is a warning"
   seen.program->poison_matters = false;
   CHECK(judged(seen).status == Status::ok);
   CHECK(judged(seen).findings.at(0).severity == Severity::warning);
+}
+
+TEST_CASE("a failed call is a warning if it cannot be told whether its result was read") {
+  Result seen = seen_of("copy_too_much");
+  FailedCall& call = seen.program->trace.value().failures.at(0);
+  call.dropped.reset();
+  const Result result = judged(seen);
+  CHECK(result.status == Status::ok);
+  CHECK(result.findings.at(0).kind == FindingKind::call_failed);
+  CHECK(result.findings[0].severity == Severity::warning);
+  CHECK_CONTAINS(result.findings[0].message, "cannot tell whether the program looked");
+  CHECK_CONTAINS(result.findings[0].remedy, "not stripped");
+
+  call.seen = true;
+  CHECK_FALSE(has_finding(judged(seen), FindingKind::call_failed));
 }

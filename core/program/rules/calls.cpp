@@ -73,12 +73,28 @@ Finding tell_failure(const FailedCall& call, const Observed& observed) {
       trimmed(remedy_for(call) + (dropped ? " Check the result of every call." : "")));
 }
 
-bool is_handled(const FailedCall& call, const Observed& observed) {
-  if (call.last && !observed.ending.empty() && !observed.timed_out) return false;
-  if (!call.own) return true;
-  const bool is_read = call.seen || (call.dropped.has_value() && !*call.dropped);
-  if (!call.kernel.empty()) return is_read && call.recovered;
-  return is_read || !call.dropped.has_value();  // Where the source does not tell, it is trusted.
+Finding tell_doubt(const FailedCall& call) {
+  return finding_at(
+      call.place, FindingKind::call_failed, Severity::warning,
+      fmt::format("{} failed{} with {}, and culab cannot tell whether the program looked at the "
+                  "result.{}",
+                  call.function, times(call), name_of_error(call.explanation), drivers_words(call)),
+      trimmed(
+          remedy_for(call) +
+          " To find out, see whether the source checks this call. culab reads that from the "
+          "machine code, for which it needs addr2line and an executable that is not stripped."));
+}
+
+enum class Handling : std::uint8_t { handled, unhandled, unknown };
+
+Handling handling_of(const FailedCall& call, const Observed& observed) {
+  if (call.last && !observed.ending.empty() && !observed.timed_out) return Handling::unhandled;
+  if (!call.own) return Handling::handled;
+  const bool is_read = call.seen || call.dropped == false;
+  if (!call.kernel.empty())
+    return is_read && call.recovered ? Handling::handled : Handling::unhandled;
+  if (is_read) return Handling::handled;
+  return call.dropped.has_value() ? Handling::unhandled : Handling::unknown;
 }
 
 }  // namespace
@@ -86,8 +102,10 @@ bool is_handled(const FailedCall& call, const Observed& observed) {
 Findings find_failed_calls(const Observed& observed, const ProgramTrace& trace) {
   Findings findings;
   for (const FailedCall& call : trace.failures) {
-    if (is_handled(call, observed)) continue;
-    findings.push_back(call.kernel.empty() ? tell_failure(call, observed) : tell_refusal(call));
+    const Handling handling = handling_of(call, observed);
+    if (handling == Handling::unknown) findings.push_back(tell_doubt(call));
+    if (handling == Handling::unhandled)
+      findings.push_back(call.kernel.empty() ? tell_failure(call, observed) : tell_refusal(call));
   }
   return findings;
 }

@@ -12,9 +12,11 @@ constexpr std::ptrdiff_t most_of_a_kind = 5;
 Status status_of(const Result& result, const Observed& observed) {
   if (observed.timed_out) return Status::timeout;
   if (observed.killed || (observed.trace && observed.trace->fault)) return Status::crashed;
-  if (has_finding(result, FindingKind::launch_refused) ||
-      has_finding(result, FindingKind::call_failed))
-    return Status::error;
+  const auto is_refusal = [](const Finding& finding) {
+    return finding.severity == Severity::error && (finding.kind == FindingKind::launch_refused ||
+                                                   finding.kind == FindingKind::call_failed);
+  };
+  if (std::ranges::any_of(result.findings, is_refusal)) return Status::error;
   if (has_finding(result, Severity::error)) return Status::wrong;
   return observed.ending.empty() ? Status::ok : Status::error;
 }

@@ -6,8 +6,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
-#include "passes/source.hpp"
-#include "program/statement.hpp"
+#include "model/cuda_errors.hpp"
 #include "trace/actions.hpp"
 
 namespace culab {
@@ -16,13 +15,6 @@ namespace {
 using event::Action;
 
 constexpr std::size_t most_failures = 50, most_sightings = 20;
-
-/// After one of these, every call gives it again. The driver's codes are the same.
-bool is_fault(int error) {
-  return error == cudaErrorIllegalAddress || error == cudaErrorLaunchTimeout ||
-         error == cudaErrorAssert ||
-         (error >= cudaErrorHardwareStackError && error <= cudaErrorLaunchFailure);
-}
 
 std::string find_bad_shape(const event::Call& call) {
   const auto &grid = call.grid, &block = call.block;
@@ -42,10 +34,8 @@ std::string find_bad_shape(const event::Call& call) {
 }
 
 std::optional<bool> is_dropped(const event::Call& call, Texts& texts) {
-  const Stack& stack = texts.stack(call.stack);
-  if (stack.frames.empty()) return std::nullopt;
-  const Frame& frame = stack.frames.front();
-  return drops_result(read_source(frame.path), frame.line, texts[call.function]);
+  if (!texts.stack(call.stack).own) return std::nullopt;
+  return drops_result(texts.callers_of(texts[call.function], call.stack));
 }
 
 }  // namespace
@@ -56,7 +46,7 @@ void FailureBook::call(int process, const event::Call& call, bool freed_before) 
     if (call.action != Action::launch) return;
     launched_.insert(call.kernel);
     for (Failure& failure : failures_) failure.found.recovered = true;
-  } else if (is_fault(call.error)) {
+  } else if (is_sticky(call.error)) {
     const bool known = std::ranges::count(fault_sightings_, call.stack, &event::Call::stack) > 0;
     if (!known && fault_sightings_.size() < most_sightings) fault_sightings_.push_back(call);
   } else if (call.action == Action::read_error) {
@@ -84,7 +74,7 @@ void FailureBook::add_failure(int process, const event::Call& call, bool freed_b
 }
 
 void FailureBook::settle(const event::Settled& settled) {
-  if (is_fault(settled.error) && !has_fault())
+  if (is_sticky(settled.error) && !has_fault())
     fault_sightings_.push_back({.stack = settled.stack, .error = settled.error});
 }
 
@@ -112,8 +102,8 @@ std::optional<GpuFault> FailureBook::fault(Texts& texts) const {
   if (!has_fault()) return std::nullopt;
   const auto is_read = [&](const event::Call& call) {
     if (call.function == 0) return false;  // Only the tracer saw it.
-    // <<< >>> gives no result. Of any other call, it is read unless the source shows otherwise.
-    return call.action != Action::launch && !is_dropped(call, texts).value_or(false);
+    // Where the code does not tell: <<< >>> gives no result, and any other call is trusted.
+    return !is_dropped(call, texts).value_or(call.action == Action::launch);
   };
   const event::Call& first = fault_sightings_.front();
   return GpuFault{.error = first.error,

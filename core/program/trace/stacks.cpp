@@ -8,16 +8,32 @@
 #include "base/process.hpp"
 #include "build/toolkit.hpp"
 #include "passes/source.hpp"
+#include "trace/actions.hpp"
 
 namespace culab {
 namespace {
 
 constexpr std::string_view in_executable = "E ", in_library = "L ";
 
+bool is_in_shared_runtime(const std::string& line) {
+  return line.starts_with(in_library) && contains(line, "/libcudart");
+}
+
 bool is_part_of_cuda(const std::string& line) {
   return line.starts_with(in_library) &&
          (contains(line, "/libculab-injected") || contains(line, "/libcupti") ||
-          contains(line, "/libcuda.so") || contains(line, "/libcudart"));
+          contains(line, "/libcuda.so") || is_in_shared_runtime(line));
+}
+
+/// The static runtime's private functions are named anew for each release.
+bool is_private_to_runtime(const std::string& function) {
+  return function.starts_with("libcudart_static_") || function.starts_with("__cudart");
+}
+
+/// A line gives the last byte of the call, so that addr2line names the call's own line.
+ReturnAddress return_address_in(const std::string& line) {
+  const std::string rest = line.substr(std::min(line.size(), in_executable.size()));
+  return {rest.substr(rest.find(' ') + 1), std::strtoull(rest.c_str(), nullptr, 16) + 1};
 }
 
 /// nvcc makes a host function with each kernel's name and lines, which calls a stub of its own.
@@ -98,6 +114,26 @@ const Stack& Texts::stack(event::TextId id) {
     }
   }
   return stack;
+}
+
+std::vector<ReturnAddress> Texts::callers_of(const std::string& function, event::TextId id) {
+  if (!symbols_) find_symbols();
+  const auto function_at = [&](const std::string& line) {
+    const std::vector<Symbol>& symbols = (*symbols_)[line];
+    return symbols.empty() ? "" : symbols.back().function;
+  };
+  const Strings lines = split((*this)[id], '\n');
+  auto caller = std::ranges::find_if_not(lines, is_part_of_cuda);
+  if (function.starts_with("cuda") && std::none_of(lines.begin(), caller, is_in_shared_runtime)) {
+    // The runtime is linked statically. Some of its functions jump to a private one at once.
+    const auto first = caller;
+    while (caller != lines.end() && is_private_to_runtime(function_at(*caller))) ++caller;
+    if (caller != lines.end() && plain_function_name(function_at(*caller)) == function) ++caller;
+    if (caller == first) return {};
+  }
+  std::vector<ReturnAddress> callers;
+  std::transform(caller, lines.end(), std::back_inserter(callers), return_address_in);
+  return callers;
 }
 
 SourceLine quote(const Frame& frame) {

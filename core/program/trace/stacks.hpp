@@ -4,6 +4,7 @@
 #include <map>
 
 #include "model/observed.hpp"
+#include "program/trace/result_use.hpp"
 #include "trace/events.hpp"
 
 namespace culab {
@@ -30,6 +31,10 @@ class Texts {
 
   /// The first call asks addr2line about all of them, so it must wait until the run has ended.
   const Stack& stack(event::TextId id);
+
+  /// Where the CUDA function that has this stack returns to, and then each of its callers. Empty if
+  /// the runtime's frames cannot be told from the program's, as in a stripped executable.
+  std::vector<ReturnAddress> callers_of(const std::string& function, event::TextId id);
 
  private:
   struct Symbol {
