@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/error.hpp"
+#include "model/chart_spec.hpp"
 
 namespace culab::config {
 namespace {
