@@ -24,11 +24,12 @@ os::Command command_for(const ProgramTask& task, const Executable& executable) {
   const Program& program = *task.step.program;
   os::Command command{executable.command, task.environment, program.folder};
   for (const std::string& argument : program.arguments)
-    command.arguments.push_back(fill_in(argument, task.params));
+    command.arguments.push_back(fill_in(program, argument, task.params));
   set_variable(command, "PYTHONUNBUFFERED", "1");  // Or a crash would lose its output.
   for (const std::string& entry : program.environment) {
     const std::size_t sign = entry.find('=');
-    set_variable(command, entry.substr(0, sign), fill_in(entry.substr(sign + 1), task.params));
+    set_variable(command, entry.substr(0, sign),
+                 fill_in(program, entry.substr(sign + 1), task.params));
   }
   return command;
 }
@@ -43,9 +44,9 @@ os::Path input_file_for(const ProgramTask& task, const os::Path& scratch) {
   const Program& program = *task.step.program;
   if (program.foreground) return {};
   if (!program.input_file.empty())
-    return os::Path(program.folder) / with_home(fill_in(program.input_file, task.params));
+    return os::Path(program.folder) / with_home(fill_in(program, program.input_file, task.params));
   if (program.input.empty()) return "/dev/null";
-  os::write_file(scratch / "input", fill_in(program.input, task.params));
+  os::write_file(scratch / "input", fill_in(program, program.input, task.params));
   return scratch / "input";
 }
 
