@@ -11,12 +11,17 @@
 namespace culab::config {
 namespace {
 
-/// For their files, without folder or extension as far as that tells them apart.
+/// For their files, without folder or extension as far as that tells them apart. A whole
+/// absolute path comes last, since it may hold the user's name.
 std::vector<VariantInfo> name_variants(const Node& node, const Strings& files) {
   using Path = std::filesystem::path;
-  for (const auto& shorten : {+[](const Path& file) { return file.stem(); },
-                              +[](const Path& file) { return file.filename(); },
-                              +[](const Path& file) { return file; }}) {
+  for (const auto& shorten :
+       {+[](const Path& file) { return file.stem(); },
+        +[](const Path& file) { return file.filename(); },
+        +[](const Path& file) {
+          return file.is_absolute() ? file.parent_path().filename() / file.filename() : file;
+        },
+        +[](const Path& file) { return file; }}) {
     std::vector<VariantInfo> variants;
     for (const std::string& file : files) {
       const std::string name = printable(shorten(file).string());
@@ -47,7 +52,7 @@ OutputMetric read_metric(const Entry& entry) {
     throw Mistake(entry.line, fmt::format("the pattern of '{}' needs one {{}} where the number "
                                           "stands, as in \"Took {{}} ms\"",
                                           entry.name));
-  return {entry.name, trimmed(pattern.substr(0, hole)), trimmed(pattern.substr(hole + 2))};
+  return {entry.name, pattern.substr(0, hole), trimmed(pattern.substr(hole + 2))};
 }
 
 void read_inputs(const Section& experiment, Program& program) {

@@ -78,7 +78,7 @@ struct FailedCall {
   std::string reason;       // The driver's words on this call.
   std::size_t count = 0;
   bool own = false;
-  std::optional<bool> dropped;  // Whether the source ignores its result, if that can be told.
+  std::optional<bool> dropped;  // Whether its result is never read, if that can be told.
   bool seen = false;            // cudaGetLastError gave it.
   bool last = false;            // No call failed later, and no work came after it.
   bool freed_before = false;    // It freed what had been freed.

@@ -11,7 +11,7 @@ namespace culab {
 /// A figure to read from the output, between two texts.
 struct OutputMetric {
   std::string name;
-  std::string before, after;
+  std::string before, after;  // A space at the end of the first says that a name ends there.
 };
 
 /// One file of `program`, with one set of definitions.

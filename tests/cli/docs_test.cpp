@@ -106,6 +106,7 @@ TEST_CASE("the schema has the parser's keys and words") {
       {"/definitions/chart/properties/kind/enum", experiment("demo", "charts: {kind: ?}")},
       {"/definitions/tune/properties", experiment("demo", "tune: {?: 1}")},
       {"/definitions/expectation/properties", experiment("demo", "expect: {?: 1}")},
+      {"/definitions/acceptance/properties", experiment("demo", "accept: {?: 1}")},
       {"/definitions/measure/properties/timer/enum", experiment("demo", "measure: {timer: ?}")},
       {"/definitions/measure/properties/cache/enum", experiment("demo", "measure: {cache: ?}")},
       {"/definitions/expectation/properties/finding/enum",
