@@ -1,12 +1,16 @@
+// Spreads work over the cores that this process may use.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 
+#include "base/files.hpp"
+
 namespace culab::os {
 
-/// At least two.
-std::size_t core_count();
+/// Those in our affinity mask, or fewer if a control group that we are in has a quota of CPU time.
+/// At least one. `root` holds proc/ and sys/.
+std::size_t core_count(const Path& root = "/");
 
 /// Calls `work` with each index below `count`. If any call throws, so does this, once all have
 /// ended.
