@@ -87,7 +87,8 @@ FindingKind kind_of(const Complaint& complaint, Pass pass) {
 
 Finding finding_from(const Complaint& complaint, Pass pass, Status status) {
   const FindingKind kind = kind_of(complaint, pass);
-  const bool fatal = is_failure(status) && (pass == Pass::memcheck || is_fault(complaint));
+  const bool fatal =
+      is_failure(status) && !complaint.doubtful && (pass == Pass::memcheck || is_fault(complaint));
   const auto plain = [](std::string_view text) { return std::string(text); };
   const SourceLine place = line_of(complaint);
   return {.kind = kind,

@@ -81,6 +81,7 @@ Message WorkerProcess::receive(double started, double limit) {
   try {
     return from_json_text<Message>(line);
   } catch (const UsageError&) {
+    output.add(line + '\n');  // A tool that watches the worker may have written it.
     throw WorkerLost(Status::crashed,
                      "The plugin wrote to a file descriptor or to memory that is not its own.");
   }

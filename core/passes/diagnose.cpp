@@ -40,7 +40,9 @@ std::string try_sanitizer(const os::Path& tool, const Strings& environment) {
   } catch (const WorkerLost& lost) {
     problem = lost.what();
   }
-  return trimmed(sanitizer.diagnosis().problem + " " + problem);
+  worker.drain();
+  const Diagnosis diagnosis = sanitizer.diagnosis({}, worker.output.text());
+  return sanitizer.started() ? trimmed(diagnosis.problem + " " + problem) : diagnosis.problem;
 }
 
 Diagnosis diagnose(const Step& step, const Job& job, Pass pass, const Strings& environment) {
@@ -55,12 +57,14 @@ Diagnosis diagnose(const Step& step, const Job& job, Pass pass, const Strings& e
       std::ranges::count(attempt.results, Status::timeout, &Result::status) == 0 &&
       worker.let_finish(limit);
 
-  Diagnosis diagnosis = sanitizer.diagnosis();
+  Diagnosis diagnosis =
+      sanitizer.diagnosis({}, attempt.results.empty() ? "" : attempt.results[0].output);
   if (!finished) {
     diagnosis.problem =
         fmt::format("It did not finish within {}.", format_quantity(limit, Unit::seconds));
-  } else if (diagnosis.complaints.empty() && !attempt.results.empty() &&
-             attempt.results[0].status != Status::ok) {
+  } else if (sanitizer.started() &&
+             std::ranges::all_of(diagnosis.complaints, &Complaint::doubtful) &&
+             !attempt.results.empty() && attempt.results[0].status != Status::ok) {
     diagnosis.problem = trimmed(fmt::format(
         "{} The variant did not {} under the tool. {}", diagnosis.problem,
         attempt.started.empty() ? "start" : "run to its end", attempt.results[0].message));

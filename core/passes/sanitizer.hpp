@@ -16,8 +16,14 @@ class Sanitizer {
   /// What goes before the command to watch. `backtrace` is the tool's word for the stacks to give.
   [[nodiscard]] Strings command(std::string_view backtrace = "device") const;
 
+  /// False if the tool gave up before it began its log, as it does for a flag that it refuses.
+  [[nodiscard]] bool started() const;
+
   /// What it has found so far. Sources that it names by a relative path are sought from `folder`.
-  [[nodiscard]] Diagnosis diagnosis(const os::Path& folder = {}) const;
+  /// `printed` is what the command wrote to its standard error and then its standard output, where
+  /// a tool that does not start says why.
+  [[nodiscard]] Diagnosis diagnosis(const os::Path& folder = {},
+                                    std::string_view printed = {}) const;
 
  private:
   os::TemporaryFolder scratch_;

@@ -131,7 +131,13 @@ bool is_tool_failure(const std::string& title) {
   if (contains(title, "Race reported") || contains(title, "didn't terminate successfully"))
     return false;
   return title.starts_with("Error:") || title.starts_with("Internal Sanitizer Error") ||
-         title.starts_with("Unable to ");
+         title.starts_with("Unable to ") || title.starts_with("Target application doesn't exist");
+}
+
+/// From CUDA 13.1 the tool reports each failure of malloc in a kernel, even one that is handled.
+bool is_warning(const std::string& title) {
+  return title.starts_with("Warning:") || title.starts_with("Malloc/Free Warning") ||
+         contains(title, "malloc failed");
 }
 
 bool is_unwritten_copy(const std::string& all) {
@@ -148,6 +154,8 @@ std::string describe(const Strings& record, const std::string& all) {
                        between(title, "of size "));
   if (contains(title, "double free") || contains(title, "Double free"))
     return "A double free: the block had been freed already";
+  if (contains(title, "malloc failed"))
+    return "A call of malloc or new in a kernel returned null, since the device heap had no room";
   if (title.starts_with("Malloc/Free"))
     return "A bad use of the device heap: " + between(title, " : ");
   if (title.starts_with("Barrier error"))
@@ -183,7 +191,7 @@ std::vector<Complaint> read_sanitizer_log(std::string_view log) {
     Complaint complaint{.what = describe(record, all),
                         .thread = thread.empty() ? "" : "thread " + thread,
                         .kind = kind_of(record[0], all),
-                        .doubtful = record[0].starts_with("Warning:"),
+                        .doubtful = is_warning(record[0]),
                         .by_host = is_unwritten_copy(all) || (record[0].starts_with("Leaked ") &&
                                                               !contains(all, "device heap")),
                         .far = is_far(all)};
@@ -212,12 +220,18 @@ std::string sanitizer_problem(std::string_view log) {
     if (is_tool_failure(record[0]))
       return record[0].starts_with("Error: ") ? between(record[0], "Error: ") : record[0];
   }
-  // Silence counts as clean only when the tool says so.
-  if (!read_sanitizer_log(log).empty() || contains(log, "ERROR SUMMARY: 0 ") ||
-      contains(log, "RACECHECK SUMMARY: 0 "))
+  const std::vector<Complaint> complaints = read_sanitizer_log(log);
+  if (!std::ranges::all_of(complaints, &Complaint::doubtful)) return "";
+  if (!complaints.empty() && contains(log, "were not printed"))
+    return "It gave so many warnings that it stopped printing, and so may have left out errors.";
+  // Silence, or warnings alone, count as clean only when the tool got to its end.
+  if (contains(log, "ERROR SUMMARY: 0 ") || contains(log, "RACECHECK SUMMARY: 0 ") ||
+      (!complaints.empty() && contains(log, "SUMMARY: ")))
     return "";
-  return contains(log, "SUMMARY: ") ? "It counted errors, but described none that culab can read."
-                                    : "It ended without a summary.";
+  if (contains(log, "SUMMARY: "))
+    return "It counted errors, but described none that culab can read.";
+  const std::string ending = between(std::string(log), "Target application ");
+  return "It ended without a summary." + (ending.empty() ? "" : " The program " + ending + ".");
 }
 
 }  // namespace culab

@@ -1,9 +1,12 @@
 // The logs are captures of compute-sanitizer 2025.3 on an H200. Those in written/ are not: they
 // follow the formats and manuals of the versions that they are named for.
 
+#include "passes/sanitizer.hpp"
 #include "analyse/answer.hpp"
+#include "analyse/findings.hpp"
 #include "passes/diagnose.hpp"
 #include "passes/sanitizer_log.hpp"
+#include "program/rules/rules.hpp"
 #include "support/test.hpp"
 
 using namespace culab;
@@ -72,7 +75,8 @@ TEST_CASE("a sanitizer that did not look is not clean") {
   // A stand-in for the tool, which writes the log that it is told to and runs the program.
   const Sandbox box;
   box.write_program(
-      "tool", R"(cp "$LOG" "$2"; while [ "${1##*/}" != culab-worker ]; do shift; done; exec "$@")");
+      "tool",
+      R"([ "$1" != --help ] || exit; cp "$LOG" "$2"; while [ "${1##*/}" != culab-worker ]; do shift; done; exec "$@")");
   const auto log = [](const char* name) {
     return "LOG=" + (source_folder / "tests/fixtures/sanitizer" / name).string();
   };
@@ -90,4 +94,53 @@ TEST_CASE("a sanitizer that did not look is not clean") {
   CHECK(problem_of("good").empty());
   CHECK_CONTAINS(problem_of("throws"), "did not run to its end under the tool. It threw: no luck");
   unsetenv("CULAB_SANITIZER");
+}
+
+TEST_CASE("a failure of malloc in a kernel is only a warning, and hides no early end") {
+  const std::string log =
+      os::read_file(source_folder / "tests/fixtures/sanitizer/written/cuda13.1_failed_malloc.txt");
+  CHECK(sanitizer_problem(log).empty());
+  for (const Status status : {Status::ok, Status::wrong}) {
+    Result result{.status = status, .diagnoses = {{Pass::memcheck, read_sanitizer_log(log)}}};
+    derive_findings(result, nullptr);
+    REQUIRE(result.findings.size() == 1);
+    CHECK(result.findings[0].severity == Severity::warning);
+    CHECK_CONTAINS(result.findings[0].message, "returned null, since the device heap had no room");
+  }
+  const Findings of_program = find_bad_accesses({}, {{Pass::memcheck, read_sanitizer_log(log)}});
+  CHECK(std::ranges::count(of_program, Severity::error, &Finding::severity) == 0);
+
+  CHECK(sanitizer_problem(log.substr(0, log.find("ERROR"))) == "It ended without a summary.");
+  CHECK_CONTAINS(sanitizer_problem(log + "========= ERROR SUMMARY: 9 errors were not printed.\n"),
+                 "may have left out errors");
+}
+
+TEST_CASE("a sanitizer that does not start is quoted, from either stream") {
+  const Sandbox box;
+  const Step step{.plugin = {.path = fixture_plugins / "misbehave.so"}};
+  const std::string problem = "compute-sanitizer did not start, and printed \"no such flag\".";
+  box.write_program("on_stderr", "echo no such flag >&2; echo Usage; exit 255");
+  box.write_program("on_stdout", "echo ========= no such flag; exit 255");
+  for (const char* tool : {"on_stderr", "on_stdout"}) {
+    CHECK(try_sanitizer(box / tool, {}) == problem);
+    setenv("CULAB_SANITIZER", (box / tool).c_str(), 1);
+    CHECK(diagnose(step, {.variants = {"good"}, .mode = Mode::bare}, Pass::memcheck, {}).problem ==
+          problem);
+    unsetenv("CULAB_SANITIZER");
+  }
+}
+
+TEST_CASE("a line is quoted from the whole path that CUDA 12.1 to 12.6 give") {
+  const Sandbox box;
+  box.write("src/k.cu", "\n  out[i] = 1;\n");
+  const std::string place = (box / "src/k.cu:2").string();
+  for (const std::string& frame :
+       {"0x70 in " + place + ":store(float *)", "store(float *)+0x70 in " + place}) {
+    box.write("log.txt",
+              "========= Invalid __global__ write of size 4 bytes\n=========     at " + frame);
+    box.write_program("tool", "[ $1 = --help ] || cp log.txt \"$2\"");
+    const Sanitizer sanitizer(box / "tool", Pass::memcheck, false);
+    box.execute(sanitizer.command());
+    CHECK(sanitizer.diagnosis().complaints.at(0).source == "out[i] = 1;");
+  }
 }
