@@ -26,6 +26,8 @@ add_library(profiler SHARED fixtures/profiler.cpp)
 target_link_libraries(profiler PRIVATE CUDA::toolkit)
 add_library(full_disk SHARED fixtures/full_disk.cpp)
 target_link_libraries(full_disk PRIVATE ${CMAKE_DL_LIBS})
+add_library(nfs SHARED fixtures/nfs.cpp)
+target_link_libraries(nfs PRIVATE ${CMAKE_DL_LIBS})
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins/old_driver")
 add_library(old_driver SHARED fixtures/old_driver.cpp)
@@ -68,7 +70,7 @@ set(host_tests base model data space config stats execute build passes store pro
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
 target_link_libraries(culab-tests PRIVATE culab_worker)
-add_dependencies(culab-tests culab-product misbehave references awkward loads tunable frozen frozen2 nvml profiler full_disk old_driver ${unloadable})
+add_dependencies(culab-tests culab-product misbehave references awkward loads tunable frozen frozen2 nvml profiler full_disk nfs old_driver ${unloadable})
 # One at a time, since tests that share a card would disturb each other.
 culab_tests(culab-gpu-tests SOURCES gpu/*_test.cpp PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <thread>
 
 #include "base/error.hpp"
@@ -19,13 +20,25 @@ os::Path shard_folder(const JobArray& array, std::size_t index) {
   return array.folder / "shards" / std::to_string(index);
 }
 
+/// NFS remembers for up to a minute that a name was absent, or present, but opening a folder makes
+/// it ask the server. So what the nodes write is looked for in listings, and never by name.
+std::set<std::string> list_afresh(const os::Path& folder) {
+  std::set<std::string> names;
+  std::error_code no_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder))
+    names.insert(entry.path().filename());
+  return names;
+}
+
 /// A finished run has written its results and dropped its journal.
 std::vector<std::size_t> unfinished_shards(const JobArray& array) {
+  const std::set<std::string> begun = list_afresh(array.folder / "shards");
   std::vector<std::size_t> unfinished;
   for (std::size_t index = 1; index <= array.settings.shards; ++index) {
-    const os::Path folder = shard_folder(array, index);
-    if (!exists(folder / results_file) || exists(folder / journal_file))
-      unfinished.push_back(index);
+    const std::set<std::string> files = begun.contains(std::to_string(index))
+                                            ? list_afresh(shard_folder(array, index))
+                                            : std::set<std::string>{};
+    if (!files.contains(results_file) || files.contains(journal_file)) unfinished.push_back(index);
   }
   return unfinished;
 }
@@ -53,17 +66,28 @@ std::string task_script(const JobArray& array) {
       join(words, " "), array.settings.shards, shell_word((array.folder / "shards").string()));
 }
 
+std::string explain_refusal(const JobArray& array, const std::string& printed) {
+  if (!contains(printed, "Invalid job array specification"))
+    return "sbatch refused the job; check the config's 'slurm' block.\n" + printed;
+  return fmt::format(
+      "sbatch refused an array of {} shards. Set 'shards' below this cluster's MaxArraySize, which "
+      "'scontrol show config' prints; most clusters allow 1,000 shards.\n{}",
+      array.settings.shards, printed);
+}
+
 /// Gives "ID", or "ID;CLUSTER" if the job went to another cluster.
 std::string submit(const JobArray& array, const std::vector<std::size_t>& shards) {
   if (!os::find_program("sbatch"))
     throw UsageError(
         "--slurm needs sbatch, which is not on PATH; run it on the cluster's login node");
-  const os::Path script = array.folder / "shards/task.sh";
+  // The script holds the values of --set, which may be secret. Slurm keeps a copy of its own.
+  const os::TemporaryFolder scratch;
+  const os::Path script = scratch.path() / "task.sh", shards_folder = array.folder / "shards";
   os::write_file(script, task_script(array));
+  create_directories(shards_folder);
 
   std::string logs;
-  for (const char letter : script.parent_path().string())
-    logs.append(letter == '%' ? 2 : 1, letter);
+  for (const char letter : shards_folder.string()) logs.append(letter == '%' ? 2 : 1, letter);
   Strings command{"sbatch", "--job-name=culab"};
   command.insert(command.end(), array.settings.options.begin(), array.settings.options.end());
   command.insert(command.end(), {"--parsable", "--array=" + format_ranges(shards),
@@ -73,8 +97,7 @@ std::string submit(const JobArray& array, const std::vector<std::size_t>& shards
   const os::Completed sbatch = os::run({command}, os::Patience::to_the_end);
   const std::string job = trimmed(sbatch.out);
   if (!sbatch.exit.ok() || job.empty())
-    throw UsageError("sbatch refused the job; check the config's 'slurm' block.\n" +
-                     trimmed(sbatch.err));
+    throw UsageError(explain_refusal(array, trimmed(sbatch.err)));
   return job;
 }
 
@@ -149,7 +172,6 @@ void run_array(const JobArray& array, const ShowProgress& show) {
     }
   } catch (const UsageError&) {
     std::error_code holds_shards;
-    std::filesystem::remove(array.folder / "shards/task.sh");
     std::filesystem::remove(array.folder / "shards", holds_shards);
     throw;
   } catch (const os::Interrupted&) {
@@ -160,6 +182,8 @@ void run_array(const JobArray& array, const ShowProgress& show) {
 }
 
 Run gather_shards(const JobArray& array, Run empty) {
+  // First, since its listings are what lets NFS show the files that are read next.
+  const std::vector<std::size_t> unfinished = unfinished_shards(array);
   std::vector<Part> parts;
   empty.results.clear();
   empty.open_trials.clear();
@@ -173,7 +197,7 @@ Run gather_shards(const JobArray& array, Run empty) {
   // The first part gives the plugins' builds, which are the nodes', not the submitter's.
   std::ranges::stable_partition(parts, [](const Part& part) { return !part.run.results.empty(); });
   Run merged = merge(std::move(parts));
-  merged.missing_shards = unfinished_shards(array);
+  merged.missing_shards = unfinished;
   merged.concurrent |= array.settings.shards > 1;
   return merged;
 }

@@ -51,11 +51,13 @@ TEST_CASE("old results beside the journal of a killed run count as unfinished") 
 TEST_CASE("a job on another cluster is followed whatever filters the user has set") {
   Sandbox box;
   // The job runs when squeue is asked about it rightly for the second time.
-  box.write_program("bin/sbatch", "echo submitted >>calls; echo '7;far'");
+  box.write_program(
+      "bin/sbatch",
+      R"(for last; do :; done; cp "$last" task; echo submitted >>calls; echo '7;far')");
   box.write_program("bin/squeue", R"(
     case "$SQUEUE_STATES $*" in " --clusters=far "*--jobs=7) ;; *) exit 0 ;; esac
     echo 'CLUSTER: far'
-    if [ -e asked ]; then SLURM_ARRAY_TASK_ID=1 sh out/shards/task.sh >/dev/null; else touch asked; echo PENDING; fi)");
+    if [ -e asked ]; then SLURM_ARRAY_TASK_ID=1 sh task >/dev/null; else touch asked; echo PENDING; fi)");
   box.environment.push_back("PATH=" + (box / "bin").string() + ":" + os::environment("PATH"));
   box.environment.emplace_back("SQUEUE_STATES=RUNNING");
   const Ran ran =

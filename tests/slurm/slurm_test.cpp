@@ -134,3 +134,14 @@ TEST_CASE("a job that sbatch refuses is a usage error") {
   box.write("config.yaml", config("0s"));
   CHECK(box.culab({"run", "config.yaml", "--slurm", "--out", "out"}).code == 0);
 }
+
+TEST_CASE("more shards than the cluster's MaxArraySize get a message that says so") {
+  const Sandbox box;
+  const Ran ran =
+      box.run(experiment("misbehave", "variants: good, params: {n: {from: 1, to: 1001, step: 1}}") +
+                  "slurm: {shards: 1001}\n",
+              {"--slurm"});
+  CHECK(ran.code == 2);
+  CHECK_CONTAINS(ran.text,
+                 "an array of 1001 shards. Set 'shards' below this cluster's MaxArraySize");
+}
