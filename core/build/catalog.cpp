@@ -159,7 +159,7 @@ Plugin Catalog::compile_plugin(const PluginRequest& request, const os::Path& fol
   plugin.info.build.digest = compiled.digest;
   plugin.info.build.source_digest = compiled.source_digest;
   add_kernels(plugin, {path.parent_path()}, request.flags, fs::canonical(folder / "."));
-  plugin.sources = concat(compiled.sources, files_of(plugin.kernels));
+  plugin.sources = concat(compiled.sources, plugin.kernels.files);
   note_revision(plugin);
   return plugin;
 }

@@ -28,4 +28,7 @@ struct Compiled {
 /// Throws UsageError with nvcc's words.
 Compiled compile(const CompileRequest& request);
 
+/// The same if the cache has it, and otherwise nothing.
+std::optional<Compiled> find_compiled(const CompileRequest& request);
+
 }  // namespace culab

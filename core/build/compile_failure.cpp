@@ -6,6 +6,7 @@
 
 #include "base/names.hpp"
 #include "base/text.hpp"
+#include "build/libraries.hpp"
 
 namespace culab {
 namespace {
@@ -35,9 +36,10 @@ std::string find_cause(const os::Path& source, std::string printed) {
 
 }  // namespace
 
-std::string explain_failure(const os::Path& source, const std::string& printed) {
-  return fmt::format("{} does not compile:\n{}{}", source.filename().string(),
-                     find_cause(source, printed), printed);
+std::string explain_failure(const os::Path& source, const std::string& printed,
+                            const os::Path& nvcc) {
+  return fmt::format("{} does not compile:\n{}{}{}", source.filename().string(),
+                     explain_missing_library(printed, nvcc), find_cause(source, printed), printed);
 }
 
 }  // namespace culab

@@ -8,6 +8,9 @@
 
 #include "base/process.hpp"
 #include "base/system.hpp"
+#include "build/flags.hpp"
+#include "build/nvcc.hpp"
+#include "build/toolkit.hpp"
 
 namespace culab {
 namespace {
@@ -30,13 +33,24 @@ std::string define(const Param& macro) {
   return fmt::format("#define {} {}\n", macro.name, value);
 }
 
-/// For each instance, a host function makes nvcc's errors name it, and a pointer shows its symbol.
-std::string write_source(const KernelBatch& batch, const Indices& chosen) {
-  const Params& macros = batch.instances[chosen[0]].macros;
+std::string include_with(const Params& macros, const os::Path& source) {
   // Files that were written for Kernel Tuner keep their own values under `#ifndef kernel_tuner`.
   std::string text = macros.empty() ? "" : "#define kernel_tuner 1\n";
   for (const Param& macro : macros) text += define(macro);
-  text += fmt::format("#include \"{}\"\n", batch.source.string());
+  return text + fmt::format("#include \"{}\"\n", source.string());
+}
+
+/// Saves the text as a source in `scratch`, and gives the arguments with which nvcc reads it.
+Strings save_source(const std::string& text, const os::Path& scratch) {
+  const os::Path source = scratch / "kernels.cu", sdk = scratch / "sdk";
+  std::filesystem::create_directory_symlink(os::installation() / "include", sdk);
+  os::write_file(source, text);
+  return {"-I", sdk, source};
+}
+
+/// For each instance, a host function makes nvcc's errors name it, and a pointer shows its symbol.
+std::string write_source(const KernelBatch& batch, const Indices& chosen) {
+  std::string text = include_with(batch.instances[chosen[0]].macros, batch.source);
   for (const std::size_t index : chosen) {
     text += fmt::format(
         "#line 1 \"{0}\"\n"
@@ -69,8 +83,7 @@ struct Call {
 
 Call call_nvcc(const KernelBatch& batch, const Indices& chosen) {
   const os::TemporaryFolder scratch;
-  const os::Path source = scratch.path() / "kernels.cu", ptx = scratch.path() / "kernels.ptx",
-                 fatbin = scratch.path() / "kernels.fatbin", sdk = scratch.path() / "sdk";
+  const os::Path ptx = scratch.path() / "kernels.ptx", fatbin = scratch.path() / "kernels.fatbin";
   Call call;
   const auto run = [&](const Strings& arguments) {
     const os::Completed nvcc = os::run(
@@ -79,9 +92,8 @@ Call call_nvcc(const KernelBatch& batch, const Indices& chosen) {
     if (!nvcc.exit.ok() && call.printed.empty()) call.printed = "nvcc " + describe(nvcc.exit);
     return nvcc.exit.ok();
   };
-  std::filesystem::create_directory_symlink(os::installation() / "include", sdk);
-  os::write_file(source, write_source(batch, chosen));
-  if (!run({"-I", sdk, "-ptx", source, "-o", ptx})) return call;
+  const Strings source = save_source(write_source(batch, chosen), scratch.path());
+  if (!run(concat(source, {"-ptx", "-o", ptx}))) return call;
 
   std::string text = os::read_file(ptx);
   call.symbols = take_symbols(text);
@@ -126,6 +138,21 @@ bool is_named_in_errors(std::size_t index, const Call& call) {
 }
 
 }  // namespace
+
+KernelBatch batch_for(const KernelSources& sources, std::size_t kernel,
+                      const std::vector<int>& architectures) {
+  const os::Path nvcc = find_cuda_tool("nvcc").value_or("nvcc");
+  const Strings flags =
+      choose_flags(without_architecture(sources.flags), architectures, known_architectures(nvcc));
+  return {sources.paths[kernel], sources.folder, concat({nvcc}, flags)};
+}
+
+CompilerInputs find_kernel_inputs(const KernelBatch& batch, const Params& macros) {
+  const os::TemporaryFolder scratch;
+  const Strings source = save_source(include_with(macros, batch.source), scratch.path());
+  return find_compiler_inputs(
+      {concat(concat(batch.command, {"-fatbin"}), source), batch.folder, scratch.path()});
+}
 
 void compile_batch(const KernelBatch& batch,
                    const std::function<void(std::size_t, const CompiledInstance&)>& take) {

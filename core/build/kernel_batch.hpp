@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "base/files.hpp"
-#include "model/kernel_file.hpp"
+#include "build/inputs.hpp"
+#include "model/plugin.hpp"
 
 namespace culab {
 
@@ -16,6 +16,13 @@ struct KernelBatch {
   /// All must have the same macros.
   std::vector<KernelInstance> instances;
 };
+
+/// A batch without instances, of the kernel with that index, for cards of those architectures.
+KernelBatch batch_for(const KernelSources& sources, std::size_t kernel,
+                      const std::vector<int>& architectures);
+
+/// What nvcc would read if it compiled the batch's file now, with these macros.
+CompilerInputs find_kernel_inputs(const KernelBatch& batch, const Params& macros);
 
 /// `code` is a fat binary that holds the instance as `symbol`. If it is empty, `problem` says why.
 struct CompiledInstance {

@@ -9,7 +9,6 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/system.hpp"
-#include "build/flags.hpp"
 #include "build/kernel_sources.hpp"
 #include "build/nvcc.hpp"
 #include "build/toolkit.hpp"
@@ -30,9 +29,22 @@ std::string key_of(const Params& macros) {
   return key;
 }
 
-/// The name of a small file that gives the instance's binary and symbol, a line each.
+/// The name of a small file that gives the instance's binary, symbol and version, a line each.
 std::string key_of(const KernelInstance& instance) {
   return digest(key_of(instance.macros) + instance.expression);
+}
+
+/// A version names the files that nvcc reads for an instance, and what they hold. Most values of a
+/// macro share one, so one answer from the compiler vouches for hundreds of cached instances.
+std::string ask_for_version(const KernelBatch& batch, const Params& macros) {
+  const CompilerInputs inputs = find_kernel_inputs(batch, macros);
+  // A file that is only looked for is not among those read, and each value may look for another.
+  const Strings own = concat({batch.source}, own_files(inputs.files, batch.command[0]));
+  const bool looks_for_files = std::ranges::any_of(own, [](const os::Path& file) {
+    return exists(file) && contains(os::read_file(file), "__has_include");
+  });
+  return digest(inputs.steps_digest + digest_of_files(inputs.files) +
+                (looks_for_files ? inputs.text_digest : ""));
 }
 
 /// One instance of a kernel, and the sets of values that need it.
@@ -84,24 +96,33 @@ KernelBuilder::Recipe KernelBuilder::recipe_for(const Plugin& plugin, std::size_
   const std::lock_guard lock(mutex_);
   if (const auto known = recipes_.find(key); known != recipes_.end()) return known->second;
 
-  const os::Path nvcc = find_cuda_tool("nvcc").value_or("nvcc");
-  const Strings command = concat({nvcc}, choose_flags(without_architecture(sources.flags),
-                                                      {architecture}, known_architectures(nvcc)));
+  const KernelBatch batch = batch_for(sources, kernel, {architecture});
   const os::Path all = cache_folder() / "kernels";
-  const os::Path cache = all / cache_key(concat(command, key), os::installation());
+  const os::Path cache = all / digest(join(concat(batch.command, key), "\n"));
   remove_old_builds(all);
   fs::create_directories(cache);
   fs::last_write_time(cache, fs::file_time_type::clock::now());
-  return recipes_[key] = {{sources.paths[kernel], sources.folder, command}, cache};
+  return recipes_[key] = {batch, cache};
+}
+
+std::string KernelBuilder::current_version(const Recipe& recipe, const Params& macros) {
+  const Strings key{recipe.cache, key_of(macros)};
+  std::unique_lock lock(mutex_);
+  if (version_by_macros_.contains(key)) return version_by_macros_[key];
+  lock.unlock();
+  const std::string version = ask_for_version(recipe.empty_batch, macros);
+  lock.lock();
+  current_versions_.insert(version);
+  return version_by_macros_[key] = version;
 }
 
 std::optional<BuiltKernel> KernelBuilder::look_up(const Recipe& recipe,
                                                   const KernelInstance& instance) {
   const os::Path entry = recipe.cache / key_of(instance);
   const Strings lines = exists(entry) ? split(os::read_file(entry), '\n') : Strings{};
-  if (lines.size() == 2 && exists(recipe.cache / lines[0]))
-    return BuiltKernel{recipe.cache / lines[0], lines[1], instance.params};
   const std::lock_guard lock(mutex_);
+  if (lines.size() == 3 && current_versions_.contains(lines[2]) && exists(recipe.cache / lines[0]))
+    return BuiltKernel{recipe.cache / lines[0], lines[1], instance.params};
   if (!problems_.contains(entry)) return std::nullopt;
   return BuiltKernel{.params = instance.params, .problem = problems_[entry]};
 }
@@ -119,25 +140,36 @@ std::optional<BuiltKernels> KernelBuilder::look_up_all(const Plugin& plugin, con
 }
 
 void KernelBuilder::compile(const Plugin& plugin, const Recipe& recipe,
-                            const std::vector<KernelInstance>& instances) {
+                            std::vector<KernelInstance> instances) {
+  const auto is_built = [&](const KernelInstance& one) { return look_up(recipe, one).has_value(); };
+  if (std::ranges::all_of(instances, is_built)) return;
+  const Params macros = instances[0].macros;
+  const std::string version = current_version(recipe, macros);
+  std::erase_if(instances, is_built);
+  if (instances.empty()) return;
+
   KernelBatch batch = recipe.empty_batch;
   batch.instances = instances;
+  std::vector<std::pair<os::Path, std::string>> entries, problems;
   compile_batch(batch, [&](std::size_t index, const CompiledInstance& compiled) {
-    if (digest_of(plugin.kernels) != plugin.kernels.digest)
-      throw UsageError(
-          fmt::format("{}, or a header of it, changed during the run. Put it back and add "
-                      "--resume, or run again",
-                      batch.source.string()));
     const os::Path entry = recipe.cache / key_of(instances[index]);
-    if (!compiled.problem.empty()) {
-      const std::lock_guard lock(mutex_);
-      problems_[entry] = compiled.problem;
-      return;
+    if (compiled.problem.empty()) {
+      const std::string name = digest(compiled.code) + ".fatbin";
+      if (!exists(recipe.cache / name)) os::write_file(recipe.cache / name, compiled.code);
+      entries.emplace_back(entry, join({name, compiled.symbol, version}, "\n"));
+    } else {
+      problems.emplace_back(entry, compiled.problem);
     }
-    const std::string name = digest(compiled.code) + ".fatbin";
-    if (!exists(recipe.cache / name)) os::write_file(recipe.cache / name, compiled.code);
-    os::write_file(entry, name + '\n' + compiled.symbol);
   });
+  if (digest_of(plugin.kernels) != plugin.kernels.digest ||
+      ask_for_version(batch, macros) != version)
+    throw UsageError(
+        fmt::format("{}, or a header of it, changed during the run. Put it back and add "
+                    "--resume, or run again",
+                    batch.source.string()));
+  for (const auto& [entry, text] : entries) os::write_file(entry, text);
+  const std::lock_guard lock(mutex_);
+  problems_.insert(problems.begin(), problems.end());
 }
 
 void KernelBuilder::build(const Plugin& plugin, const std::vector<Params>& sets, int architecture,
@@ -163,13 +195,18 @@ void KernelBuilder::build(const Plugin& plugin, const std::vector<Params>& sets,
   for (std::size_t kernel = 0; kernel < kernels.size(); ++kernel) {
     const Recipe recipe = recipe_for(plugin, kernel, architecture);
     std::vector<Wanted> wanted = distinct_instances(kernels[kernel], sets, missing);
-    std::erase_if(wanted, [&](const Wanted& one) { return look_up(recipe, one.instance); });
+    const auto is_built = [&](const Wanted& one) { return look_up(recipe, one.instance); };
+    // Before batches are dealt, since this one answer usually shows which instances need none.
+    std::erase_if(wanted, is_built);
+    if (!wanted.empty()) current_version(recipe, wanted[0].instance.macros);
+    std::erase_if(wanted, is_built);
     // Macros apply to a whole file. A kernel with one instance, which every set waits for, is
     // first.
     const std::size_t largest = kernels[kernel].macros.empty() ? largest_batch : 1;
     for (const auto& batch : deal_into_batches(wanted, largest))
       calls.emplace(wanted.size() == 1 ? calls.begin() : calls.end(), recipe, batch);
   }
+  std::erase_if(missing, deliver_if_there);
   os::on_all_cores(calls.size(), [&](std::size_t call) {
     const auto& [recipe, batch] = calls[call];
     std::vector<KernelInstance> instances;

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <shared_mutex>
 
 #include "build/kernel_batch.hpp"
@@ -39,15 +40,17 @@ class KernelBuilder {
   };
 
   Recipe recipe_for(const Plugin& plugin, std::size_t kernel, int architecture);
+  std::string current_version(const Recipe& recipe, const Params& macros);
   std::optional<BuiltKernel> look_up(const Recipe& recipe, const KernelInstance& instance);
   std::optional<BuiltKernels> look_up_all(const Plugin& plugin, const Params& params,
                                           int architecture);
-  void compile(const Plugin& plugin, const Recipe& recipe,
-               const std::vector<KernelInstance>& instances);
+  void compile(const Plugin& plugin, const Recipe& recipe, std::vector<KernelInstance> instances);
 
   std::shared_mutex compiling_;
   std::mutex mutex_;
   std::map<Strings, Recipe> recipes_;
+  std::map<Strings, std::string> version_by_macros_;
+  std::set<std::string> current_versions_;    // Only builds of these may be used.
   std::map<os::Path, std::string> problems_;  // Not kept on disk: a full disk may be their cause.
 };
 

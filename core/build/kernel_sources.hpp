@@ -14,10 +14,7 @@ KernelSources find_kernel_sources(const PluginInfo& plugin, const std::vector<os
 /// The folders in which the kernels of a plugin that is already built may be.
 std::vector<os::Path> kernel_folders_of(const os::Path& library);
 
-/// The kernels' files, and the user's headers that they include.
-Strings files_of(const KernelSources& sources);
-
-/// Of those, as they are now.
+/// Of its files, as they are now.
 std::string digest_of(const KernelSources& sources);
 
 }  // namespace culab

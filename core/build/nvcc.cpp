@@ -29,19 +29,6 @@ void refuse_for_shell(const std::string& text, std::string_view special) {
       fmt::format("nvcc would hand '{}' to a shell; write it without '{}'", text, text[at]));
 }
 
-std::string cache_key(const Strings& command, const os::Path& folder) {
-  Strings parts = command;
-  parts.push_back(folder);
-  for (const os::Path& program : {os::Path(command[0]), os::find_program("gcc").value_or("")}) {
-    parts.push_back(program.empty() ? "" : os::run({{program, "--version"}}).out);
-  }
-  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH",
-                           "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-    parts.push_back(os::environment(name));
-  }
-  return digest(join(parts, "\n"));
-}
-
 void remove_old_builds(const os::Path& entry) {
   std::error_code ignored;
   for (const auto& build : fs::directory_iterator(entry, ignored)) {

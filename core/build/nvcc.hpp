@@ -12,9 +12,6 @@ std::vector<int> known_architectures(const os::Path& nvcc);
 /// the text holds any of `special`.
 void refuse_for_shell(const std::string& text, std::string_view special);
 
-/// Of all that is known before compiling. What the source includes is known only afterwards.
-std::string cache_key(const Strings& command, const os::Path& folder);
-
 /// A build may be in use for as long as a sweep takes, so only those of long ago are removed.
 void remove_old_builds(const os::Path& entry);
 

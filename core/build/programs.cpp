@@ -9,7 +9,10 @@
 #include "base/parallel.hpp"
 #include "base/system.hpp"
 #include "build/compile.hpp"
+#include "build/debug_code.hpp"
 #include "build/flags.hpp"
+#include "build/inputs.hpp"
+#include "build/libraries.hpp"
 #include "build/nvcc.hpp"
 #include "build/revision.hpp"
 
@@ -17,6 +20,7 @@ namespace culab {
 namespace {
 
 constexpr std::size_t most_builds = 256;
+constexpr std::string_view elf_start = "\177ELF";
 
 bool is_source(const os::Path& path) {
   return has({".cu", ".cpp", ".cc", ".cxx", ".c"}, path.extension().string());
@@ -61,39 +65,28 @@ std::set<Strings> find_definitions(const Step& step) {
                   most_builds));
 }
 
-/// The toolkit's libraries that the sources call for, so that a lone file links as it is.
-Strings find_libraries(const std::vector<os::Path>& sources) {
-  Strings lines;
-  for (const os::Path& source : sources) lines = concat(lines, split(os::read_file(source), '\n'));
-  Strings libraries;
-  for (const auto& [header, library] :
-       {words("cublas_v2.h", "cublas"), words("cublasLt.h", "cublasLt"), words("cufft.h", "cufft"),
-        words("curand.h", "curand"), words("cusolverDn.h", "cusolver"),
-        words("cusparse.h", "cusparse"), words("nvrtc.h", "nvrtc"),
-        words("omp.h", "-Xcompiler=-fopenmp")}) {
-    const Strings spellings{fmt::format("<{}>", header), fmt::format("\"{}\"", header)};
-    const auto includes_it = [&](const std::string& line) {
-      return trimmed(line).starts_with('#') &&
-             (contains(line, spellings[0]) || contains(line, spellings[1]));
-    };
-    if (std::ranges::any_of(lines, includes_it)) libraries.emplace_back(library);
-  }
-  return libraries;
-}
-
 /// Most programs were written for nvcc's own C++17, and some of those break under C++20, whose
 /// std::lerp clashes with theirs.
 Compiled compile_as_written(const CompileRequest& request) {
+  if (gives_standard(request.flags)) return compile(request);
   const auto in = [&](const char* standard) {
     CompileRequest changed = request;
     changed.flags.insert(changed.flags.begin(), standard);
-    return compile(changed);
+    return changed;
   };
-  if (gives_standard(request.flags)) return compile(request);
+  // The note names the latest build whose code failed as C++17, which need not fail again.
+  const Strings identity = concat({request.sources[0], request.folder}, request.flags);
+  const os::Path note = cache_folder() / "needs-c++20" / digest(join(identity, "\n"));
+  if (exists(note)) {
+    const auto known = find_compiled(in("-std=c++20"));
+    if (known && known->digest == os::read_file(note)) return *known;
+  }
   try {
-    return in("-std=c++17");
+    return compile(in("-std=c++17"));
   } catch (const UsageError&) {
-    return in("-std=c++20");
+    Compiled compiled = compile(in("-std=c++20"));
+    os::write_file(note, compiled.digest);
+    return compiled;
   }
 }
 
@@ -103,16 +96,27 @@ struct ProgramBuild {
   Strings definitions;
   Executable executable;
   Compiled compiled;
+  std::string executable_digest;  // Of a binary that the user built.
+  bool debug = false;
 };
 
-void prepare(ProgramBuild& job, const Program& program, const std::vector<int>& cards) {
-  if (!is_source(job.file)) {
-    job.executable = {.command = command_for(job.file), .stamp = os::file_stamp(job.file)};
-    job.compiled.digest = digest(os::read_file(job.file));
-    const bool installed = os::find_program(job.file.filename()) == job.file;
-    if (!installed) job.compiled.sources = {job.file};
-    return;
+/// A script or a binary, which runs as it is.
+void take_as_it_is(ProgramBuild& job) {
+  job.executable = {.command = command_for(job.file), .stamp = os::file_stamp(job.file)};
+  const std::string bytes = os::read_file(job.file);
+  job.compiled.digest = digest(bytes);
+  if (bytes.starts_with(elf_start)) {
+    job.executable_digest = job.compiled.digest;
+    job.debug = has_debug_code(bytes);
+  } else {
+    job.compiled.source_digest = digest_of_source(job.file);
   }
+  const bool installed = os::find_program(job.file.filename()) == job.file;
+  if (!installed) job.compiled.sources = {job.file};
+}
+
+void prepare(ProgramBuild& job, const Program& program, const std::vector<int>& cards) {
+  if (!is_source(job.file)) return take_as_it_is(job);
   CompileRequest request{Product::program,  {job.file},     concat(program.flags, job.definitions),
                          program.libraries, program.folder, cards};
   for (const std::string& source : program.sources)
@@ -129,22 +133,45 @@ void prepare(ProgramBuild& job, const Program& program, const std::vector<int>& 
                     .needs_gpu = std::ranges::any_of(request.sources, is_cuda),
                     .stamp = os::file_stamp(job.compiled.file),
                     .warnings = job.compiled.warnings};
+  job.debug = has_debug_code(os::read_file(job.compiled.file));
 }
 
-BuildInfo describe_build(const std::vector<ProgramBuild>& jobs) {
+/// With `program: python3` and `args: [train.py]`, the code is in the argument.
+std::string digest_of_scripts_in_arguments(const Step& step) {
+  std::set<os::Path> files;
+  for (const std::string& argument : step.program->arguments) {
+    const std::size_t cases = contains(argument, "{") ? step.experiment.cases : 1;
+    for (std::size_t i = 0; i < cases; ++i) {
+      const os::Path name = fill_in(argument, step.sweep.at(i));
+      if (name.extension() == ".py" || name.extension() == ".sh") files.insert(name);
+    }
+  }
+  std::string digests;
+  for (const os::Path& name : files) {
+    std::error_code absent;
+    const os::Path file = step.program->folder / name;
+    if (is_regular_file(file, absent)) digests += digest_of_source(file);
+  }
+  return digests;
+}
+
+BuildInfo describe_build(const std::vector<ProgramBuild>& jobs, const Step& step) {
   BuildInfo build;
-  std::string digests, source_digests;
+  std::string source_digests = digest_of_scripts_in_arguments(step), digests = source_digests,
+              executable_digests;
   for (const ProgramBuild& job : jobs) {
     digests += job.compiled.digest;
     source_digests += job.compiled.source_digest;
+    executable_digests += job.executable_digest;
+    build.debug |= job.debug;
     if (!build.flags.empty()) continue;
     Strings flags = split(job.compiled.flags, ' ');
     std::erase_if(flags, [&](const std::string& flag) { return has(job.definitions, flag); });
     build.flags = join(flags, " ");
-    build.debug = has(flags, "-G");
   }
   build.digest = digest(digests);
   if (!source_digests.empty()) build.source_digest = digest(source_digests);
+  if (!executable_digests.empty()) build.executable_digest = digest(executable_digests);
   return build;
 }
 
@@ -182,7 +209,7 @@ bool is_program(const os::Path& path) {
            !contains(text, "\"culab/") && !contains(text, "CULAB_EXPERIMENT");
   // A config may start with a line that has culab run it.
   const bool script = text.starts_with("#!") && !contains(text.substr(0, text.find('\n')), "culab");
-  return is_source(path) || script || text.starts_with("\177ELF");
+  return is_source(path) || script || text.starts_with(elf_start);
 }
 
 void build_programs(Step& step, const os::Path& folder, Catalog& catalog) {
@@ -212,7 +239,7 @@ void build_programs(Step& step, const os::Path& folder, Catalog& catalog) {
     if (std::ranges::none_of(jobs, is_built_twin)) throw UsageError(job.executable.failure);
     program.executables[{job.variant, job.definitions}] = job.executable;
   }
-  step.plugin.info.build = describe_build(jobs);
+  step.plugin.info.build = describe_build(jobs, step);
   step.plugin.sources = find_sources(jobs);
   add_input_files(program, step);
   note_revision(step.plugin);

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/system.hpp"
+#include "build/kernel_headers.hpp"
 #include "build/nvcc.hpp"
 #include "build/programs.hpp"
 #include "cli/terminal.hpp"
@@ -103,6 +104,7 @@ Plan load_plan(const Options& options) {
   Plan plan = read_plan(options, catalog, folder);
   plan.folder = canonical(folder / ".");
   for (Step& step : plan.steps) {
+    add_kernel_headers(step, catalog);
     if (!step.program) continue;
     try {
       build_programs(step, folder, catalog);

@@ -24,7 +24,7 @@ CULAB_FIELDS(VariantInfo) { ALWAYS(name); MAYBE(help); ALWAYS(side); MAYBE(on_re
 CULAB_FIELDS(MetricInfo) { ALWAYS(name); MAYBE(help); MAYBE(unit); }
 CULAB_FIELDS(BuildInfo) {
   MAYBE(compiler); MAYBE(architectures); MAYBE(flags); MAYBE(digest); MAYBE(debug);
-  MAYBE(source_digest); MAYBE(commit); MAYBE(edited);
+  MAYBE(source_digest); MAYBE(commit); MAYBE(edited); MAYBE(executable_digest);
 }
 CULAB_FIELDS(KernelFile) { ALWAYS(file); ALWAYS(expression); MAYBE(macros); }
 CULAB_FIELDS(PluginInfo) {

@@ -59,6 +59,7 @@ struct BuildInfo {
       source_digest;    // The same wherever, and for whichever card, it is built. May be empty.
   std::string commit;   // Of the git checkout that holds the user's sources, if one does.
   bool edited = false;  // Whether they differ from that commit.
+  std::string executable_digest;  // Of the programs that were given as binaries. May be empty.
 };
 
 struct PluginInfo {
@@ -78,7 +79,8 @@ struct KernelSources {
   Strings paths;  // One for each kernel.
   Strings flags;
   std::string folder;  // Where relative paths in those start.
-  std::string digest;  // Of those files, and of the user's headers that they include.
+  Strings files;       // The paths, then the user's headers that they are known to include.
+  std::string digest;  // Of those files.
 };
 
 /// A plugin on this machine.

@@ -38,21 +38,23 @@ void require_same_run(const Part& first, const Part& part) {
                        name_of(first.run.dealing)));
 }
 
-/// A part that does not know its sources, as one of version 1, is taken on trust.
-void require_same_sources(const std::vector<Part>& parts) {
+/// A part that does not know this digest, as one of version 1, is taken on trust.
+void require_same_code(const std::vector<Part>& parts, std::string BuildInfo::* kind_of_digest) {
   for (std::size_t e = 0; e < parts[0].run.experiments.size(); ++e) {
-    const auto digest_in = [e](const Part& part) {
-      return part.run.experiments[e].plugin.build.source_digest;
+    const auto digest_in = [&](const Part& part) {
+      return part.run.experiments[e].plugin.build.*kind_of_digest;
     };
     const Part* known = nullptr;
     for (const Part& part : parts) {
       if (part.run.results.empty() || digest_in(part).empty()) continue;
       if (known == nullptr) known = &part;
       if (digest_in(part) == digest_in(*known)) continue;
-      throw UsageError(
-          fmt::format("{} cannot be merged with {}: the plugin '{}' was built from other sources; "
-                      "run one of them again",
-                      part.source, known->source, part.run.experiments[e].plugin.name));
+      const PluginInfo& plugin = part.run.experiments[e].plugin;
+      const std::string why =
+          plugin.program ? fmt::format("it ran another version of the program '{}'", plugin.name)
+                         : fmt::format("the plugin '{}' was built from other sources", plugin.name);
+      throw UsageError(fmt::format("{} cannot be merged with {}: {}; run one of them again",
+                                   part.source, known->source, why));
     }
   }
 }
@@ -106,8 +108,10 @@ Run merge(std::vector<Part> parts) {
                       part.source));
     require_same_run(parts[0], part);
   }
-  require_same_sources(parts);
+  require_same_code(parts, &BuildInfo::source_digest);
   const bool sharded = parts[0].run.shard.count > 1;
+  // Whole runs stand side by side, and the binary for each card is usually built for that card.
+  if (sharded) require_same_code(parts, &BuildInfo::executable_digest);
   if (sharded) parts[0].run.missing_shards = find_missing(parts);
   if (!sharded && parts.size() > 1) label_runs(parts);
 

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "build/flags.hpp"
 #include "build/toolkit.hpp"
 #include "support/test.hpp"
@@ -136,6 +137,7 @@ TEST_CASE("an instruction of Hopper's own compiles") {
 }
 
 TEST_CASE("a config's plugins are compiled side by side with the nvcc of CUDA_HOME") {
+  if (os::core_count() < 2) skip_for_want_of("two cores");
   Sandbox box;
   // Each compilation waits for the other to start, and then fails with its own words.
   box.write_program("cuda/bin/nvcc", R"(

@@ -18,10 +18,11 @@ Params with_items(std::int64_t items) {
 }
 
 /// A plugin whose one kernel is in k.cuh of the sandbox, which also gets the cache.
-Plugin plugin_in(const Sandbox& box, const KernelFile& kernel) {
+Plugin plugin_in(const Sandbox& box, const KernelFile& kernel, const Strings& flags = {}) {
   ::setenv("XDG_CACHE_HOME", (box / "cache").c_str(), 1);
   Plugin plugin{.info = {.kernels = {kernel}}};
-  plugin.kernels = find_kernel_sources(plugin.info, {box / ""}, {"-arch", "sm_80"}, box / "");
+  plugin.kernels =
+      find_kernel_sources(plugin.info, {box / ""}, concat({"-arch", "sm_80"}, flags), box / "");
   return plugin;
 }
 
@@ -60,7 +61,9 @@ TEST_CASE("an edit to a kernel's header is noticed, even under a condition and d
   const Sandbox box;
   box.write("k.cuh", "#if ITEMS > 1\n #  include \"h.cuh\"\n#endif\n__global__ void k(int*) {}\n");
   box.write("h.cuh", "");
-  const Plugin before = plugin_in(box, {"k.cuh", "k", {"ITEMS"}});
+  Plugin before = plugin_in(box, {"k.cuh", "k", {"ITEMS"}});
+  before.kernels.files.push_back(box / "h.cuh");
+  before.kernels.digest = digest_of(before.kernels);
   CHECK(KernelBuilder().build(before, with_items(2), turing)[0].symbol == "_Z1kPi");
 
   box.write("h.cuh", "#define ITEMS 5\n");
@@ -90,28 +93,98 @@ TEST_CASE("a built plugin's kernels are found beside its sources, in Kernel Tune
                  "kernels.cuh, which is missing; put it in");
 }
 
-TEST_CASE("a header that a macro or a flag brings in is among a kernel's files") {
+TEST_CASE("a kernel is built again when what nvcc would read for it changes") {
   const Sandbox box;
-  box.write("k.cuh", "#define TILES \"tiles.h\"\n#include TILES\n");
-  for (const char* header : {"tiles.h", "first.h", "second.h", "unused.h"}) box.write(header, "");
-  const KernelSources sources =
-      find_kernel_sources({.kernels = {{"k.cuh", "k"}}}, {box / ""},
-                          {"-include", "first.h", "--pre-include=second.h"}, box / "");
-  Strings names;
-  for (const os::Path file : files_of(sources)) names.push_back(file.filename());
-  CHECK(names == Strings{"k.cuh", "first.h", "second.h", "tiles.h"});
+  box.write("k.cuh", R"(#define STR(x) #x
+#define HEADER(x) STR(op_##x.cuh)
+#include HEADER(a)
+#include <factor.h>
+template <int N> __global__ void k(int*) {}
+)");
+  box.write("op_a.cuh", "#define A 1\n");
+  box.write("late/factor.h", "#define B 1\n");
+  box.write("options", "-DC=1\n");
+  ::setenv("CPLUS_INCLUDE_PATH", (box / "late").c_str(), 1);
+  const auto number_built = [&] {
+    const Plugin plugin =
+        plugin_in(box, {"k.cuh", "k<A + B + C>"}, {"-Iearly", "-optf", "options"});
+    return KernelBuilder().build(plugin, {}, turing)[0].symbol.substr(7, 1);
+  };
+  CHECK(number_built() == "3");
+  box.write("op_a.cuh", "#define A 2\n");
+  CHECK(number_built() == "4");
+  box.write("late/factor.h", "#define B 2\n");
+  CHECK(number_built() == "5");
+  box.write("early/factor.h", "#define B 3\n");
+  CHECK(number_built() == "6");
+  box.write("options", "-DC=2\n");
+  CHECK(number_built() == "7");
+  ::unsetenv("CPLUS_INCLUDE_PATH");
 }
 
-TEST_CASE("a kernel's header is found however nvcc is told of its folder") {
+TEST_CASE(
+    "a header that only some values of a macro include, or look for, rebuilds their kernels") {
   const Sandbox box;
-  box.write("k.cuh", "#include <tiles.h>\n");
-  box.write("more/tiles.h", "");
-  const auto files_with = [&](const Strings& flags) {
-    return files_of(
-        find_kernel_sources({.kernels = {{"k.cuh", "k"}}}, {box / ""}, flags, box / ""));
+  box.write("k.cuh", "#include \"choice.cuh\"\n__global__ void NAME(int*) {}\n");
+  const auto symbols = [&] {
+    Strings found(2);
+    KernelBuilder().build(
+        plugin_in(box, {"k.cuh", "NAME", {"ITEMS"}}), {with_items(1), with_items(2)}, turing,
+        [&](std::size_t i, const BuiltKernels& kernels) { found[i] = kernels[0].symbol; });
+    return found;
   };
-  CHECK(files_with({"-I"}).size() == 1);
-  for (const char* flags : {"-Imore", "-I more", "-I=more", "-Iother,more", "--include-path=more",
-                            "-isystem more", "--system-include=more"})
-    CHECK(files_with(split(flags, ' ')).size() == 2);
+  const auto choose_wide_if = [&](const std::string& condition, const std::string& then) {
+    box.write("choice.cuh", "#if " + condition + "\n" + then + "\n#else\n#define NAME a\n#endif\n");
+  };
+  choose_wide_if("ITEMS == 2", "#include \"wide.cuh\"");
+  box.write("wide.cuh", "#define NAME b\n");
+  CHECK(symbols() == Strings{"_Z1aPi", "_Z1bPi"});
+  box.write("wide.cuh", "#define NAME c\n");
+  CHECK(symbols() == Strings{"_Z1aPi", "_Z1cPi"});
+
+  choose_wide_if("ITEMS == 2 && __has_include(\"fast.cuh\")", "#define NAME d");
+  CHECK(symbols() == Strings{"_Z1aPi", "_Z1aPi"});
+  box.write("fast.cuh", "");
+  CHECK(symbols() == Strings{"_Z1aPi", "_Z1dPi"});
+}
+
+TEST_CASE("one question to the compiler vouches for all cached instances that read the same") {
+  const Sandbox box;
+  box.write("k.cuh", "__global__ void k(int* out) { *out = ITEMS; }\n");
+  box.write_program("gcc", "echo >>" + shell_word((box / "calls").string()) + "; exec gcc \"$@\"");
+  const Plugin plugin = plugin_in(box, {"k.cuh", "k", {"ITEMS"}}, {"-ccbin", box / "gcc"});
+  const auto calls_to_build = [&] {
+    box.write("calls", "");
+    KernelBuilder().build(plugin, {with_items(1), with_items(2), with_items(3)}, turing,
+                          [](std::size_t, const BuiltKernels&) {});
+    return box.read("calls").size();
+  };
+  const std::size_t at_first = calls_to_build();
+  CHECK(calls_to_build() * 9 <= at_first);
+}
+
+TEST_CASE("the headers of every tuned value count for resuming, and are copied with the sources") {
+  const Sandbox box;
+  box.write("tuned.cu", R"(#include <culab/plugin.cuh>
+constexpr culab::Int wide{"WIDE", "", {.value = 0}}, fast{"FAST", "", {.value = 0}};
+constexpr culab::Kernel k{"k.cuh", "k", "WIDE, FAST"};
+constexpr culab::Variant host{"host", "", culab::on_host};
+void run(culab::Case& c) { c.measure(host([&] { c[wide], c[fast]; })); }
+CULAB_EXPERIMENT("tuned", "", run, wide, fast, k, host)
+)");
+  box.write("k.cuh",
+            "#if WIDE == 2 && FAST\n#include \"both.cuh\"\n#endif\n__global__ void k(int*) {}\n");
+  box.write("both.cuh", "");
+  box.write("unused.cuh", "");
+  const Ran ran = box.run(
+      experiment("tuned.cu",
+                 "measure: {max_time: 10ms}, tune: {over: {WIDE: [0, 1, 2], FAST: [0, 1]}}"),
+      {"--with-source"});
+  INFO(ran.text);
+  CHECK(exists(box / "out/sources/both.cuh"));
+  CHECK_FALSE(exists(box / "out/sources/unused.cuh"));
+  const Strings resume{"run", "config.yaml", "--out", "out", "--resume"};
+  CHECK_FALSE(contains(box.culab(resume).text, "has changed"));
+  box.write("both.cuh", "#define EDITED\n");
+  CHECK_CONTAINS(box.culab(resume).text, "the plugin 'tuned' has changed");
 }
