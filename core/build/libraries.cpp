@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/process.hpp"
+
 namespace culab {
 namespace {
 
@@ -42,6 +44,28 @@ bool is_reported_missing(const ToolkitLibrary& library, const std::string& print
   });
 }
 
+/// "12.9", from "Cuda compilation tools, release 12.9, V12.9.86".
+std::string release_of(const os::Path& nvcc) {
+  constexpr std::string_view word = "release ";
+  const std::string text = os::run({{nvcc, "--version"}}).out;
+  const std::size_t start = text.find(word);
+  if (start == std::string::npos) return "";
+  return text.substr(start + word.size(), text.find(',', start) - start - word.size());
+}
+
+std::string how_to_install(const char* package, const os::Path& nvcc) {
+  const os::Path toolkit = nvcc.parent_path().parent_path();
+  std::string release = release_of(nvcc);
+  // Without the version, conda would move the whole toolkit to the newest.
+  if (exists(toolkit / "conda-meta"))
+    return fmt::format(
+        "Add it with micromamba, mamba or conda: micromamba install --prefix {} "
+        "--override-channels --channel conda-forge cuda-version={} {}",
+        shell_word(toolkit.string()), release, package);
+  std::ranges::replace(release, '.', '-');
+  return fmt::format("Install NVIDIA's package {}-{}.", package, release);
+}
+
 }  // namespace
 
 Strings find_libraries(const std::vector<os::Path>& sources) {
@@ -56,20 +80,10 @@ Strings find_libraries(const std::vector<os::Path>& sources) {
 }
 
 std::string explain_missing_library(const std::string& printed, const os::Path& nvcc) {
-  const os::Path toolkit = nvcc.parent_path().parent_path();
   for (const ToolkitLibrary& library : toolkit_libraries) {
-    if (!is_reported_missing(library, printed)) continue;
-    const std::string remedy =
-        exists(toolkit / "conda-meta")
-            ? fmt::format(
-                  "Add it with micromamba, mamba or conda: micromamba install --prefix {} "
-                  "--override-channels --channel conda-forge {}",
-                  shell_word(toolkit.string()), library.package)
-            : fmt::format(
-                  "Install NVIDIA's package {0}-X-Y, where X.Y is the version that "
-                  "'nvcc --version' prints.",
-                  library.package);
-    return fmt::format("It uses {}, which this CUDA Toolkit lacks. {}\n", library.title, remedy);
+    if (is_reported_missing(library, printed))
+      return fmt::format("It uses {}, which this CUDA Toolkit lacks. {}\n", library.title,
+                         how_to_install(library.package, nvcc));
   }
   return "";
 }

@@ -44,17 +44,18 @@ TEST_CASE("an executable that the user built with -G is a debug build, and one w
 TEST_CASE("a library that the toolkit lacks is named with its package") {
   const Sandbox box;
   box.write("p.cu", "");
+  box.write_program("cuda/bin/nvcc", "echo Cuda compilation tools, release 12.9, V12.9.86");
   const auto told = [&](const std::string& printed) {
     return explain_failure(box / "p.cu", printed, box / "cuda/bin/nvcc");
   };
   const std::string no_header =
       "p.cu:1:10: fatal error: curand_kernel.h: No such file or directory";
   CHECK_CONTAINS(told(no_header), "It uses cuRAND, which this CUDA Toolkit lacks");
-  CHECK_CONTAINS(told(no_header), "NVIDIA's package libcurand-dev-X-Y");
+  CHECK_CONTAINS(told(no_header), "NVIDIA's package libcurand-dev-12-9");
   box.write("cuda/conda-meta/history", "");
   CHECK_CONTAINS(told("/usr/bin/ld: cannot find -lcufft: No such file or directory"),
                  "micromamba install --prefix " + (box / "cuda").string() +
-                     " --override-channels --channel conda-forge libcufft-dev");
+                     " --override-channels --channel conda-forge cuda-version=12.9 libcufft-dev");
   CHECK_FALSE(contains(told("p.cu:1:10: fatal error: mine.h: No such file"), "Toolkit"));
 }
 
