@@ -31,6 +31,8 @@ add_library(logged_sync SHARED fixtures/logged_sync.cpp)
 add_executable(without_call fixtures/without_call.cpp)
 target_include_directories(without_call SYSTEM PRIVATE "${SECCOMP_INCLUDE}")
 target_link_libraries(without_call PRIVATE ${SECCOMP})
+add_library(nfs SHARED fixtures/nfs.cpp)
+target_link_libraries(nfs PRIVATE ${CMAKE_DL_LIBS})
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins/old_driver")
 add_library(old_driver SHARED fixtures/old_driver.cpp)
@@ -73,7 +75,7 @@ set(host_tests base model data space config stats fence execute build passes sto
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
 target_link_libraries(culab-tests PRIVATE culab_worker)
-add_dependencies(culab-tests culab-product misbehave references awkward loads tunable frozen frozen2 nvml profiler full_disk no_locks logged_sync without_call old_driver ${unloadable})
+add_dependencies(culab-tests culab-product misbehave references awkward loads tunable frozen frozen2 nvml profiler full_disk nfs no_locks logged_sync without_call old_driver ${unloadable})
 # One at a time, since tests that share a card would disturb each other.
 culab_tests(culab-gpu-tests SOURCES gpu/*_test.cpp PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 

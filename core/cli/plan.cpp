@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "build/kernel_headers.hpp"
 #include "build/nvcc.hpp"
 #include "build/programs.hpp"
 #include "config/config.hpp"
@@ -86,6 +87,7 @@ Plan load_plan(const Options& options) {
   Plan plan = read_plan(options, catalog, folder);
   plan.folder = canonical(folder / ".");
   for (Step& step : plan.steps) {
+    add_kernel_headers(step, catalog);
     if (!step.program) continue;
     try {
       build_programs(step, folder, catalog);
