@@ -16,6 +16,9 @@ class Sanitizer {
   /// What goes before the command to watch. `backtrace` is the tool's word for the stacks to give.
   [[nodiscard]] Strings command(std::string_view backtrace = "device") const;
 
+  /// Where the tool writes its log.
+  [[nodiscard]] const os::Path& folder() const { return scratch_.path(); }
+
   /// False if the tool gave up before it began its log, as it does for a flag that it refuses.
   [[nodiscard]] bool started() const;
 

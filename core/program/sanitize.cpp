@@ -51,6 +51,11 @@ bool has_faulted(const Tracing& traced) {
   return traced.trace && traced.trace->fault;
 }
 
+/// The tool then fails the launch, and a program may well give up.
+bool stops_kernel(const Complaint& complaint) {
+  return is_fault(complaint) || (complaint.kind == FindingKind::gpu_fault && !complaint.doubtful);
+}
+
 /// The runs of one program under the tool.
 struct Passes {
   CheckRuns& checks;
@@ -87,15 +92,17 @@ Diagnosis Passes::run(Pass pass, double limit) const {
   os::Command watched = command;
   watched.arguments = concat(prefix, command.arguments);
 
-  const CheckRun run =
-      checks.run(name_of(pass), watched, limit, {}, {os::Path(prefix[2]).parent_path()});
-  Diagnosis diagnosis = sanitizer.diagnosis(command.folder);
-  const bool died = !run.exit.ok() && (traced.run.exit.ok() || traced.run.timed_out);
+  const CheckRun run = checks.run(name_of(pass), watched, limit, {}, {sanitizer.folder()});
+  Diagnosis diagnosis = sanitizer.diagnosis(command.folder, run.err + run.out);
+  // The tool turns a signal into an exit code of its own.
+  const bool dies_anyway =
+      !traced.run.timed_out && (traced.run.exit.signal != 0 || end_alike(run, traced.run));
+  const bool died =
+      !run.exit.ok() && !dies_anyway && std::ranges::none_of(diagnosis.complaints, stops_kernel);
   if (run.timed_out) {
     diagnosis.problem = fmt::format("It did not finish within {}. {}",
                                     format_quantity(limit, Unit::seconds), remedy);
-  } else if (died && diagnosis.problem.empty() &&
-             std::ranges::none_of(diagnosis.complaints, is_fault)) {
+  } else if (died && diagnosis.problem.empty()) {
     const Strings errors = split(trimmed(run.err), '\n');
     diagnosis.problem = fmt::format(
         "Under the tool, and only there, the program {}.{} The tool needs much more GPU memory "

@@ -164,40 +164,57 @@ void reference() {
              median({run(4096), run(4096), run(4096)}) - tiny, tiny);
 }
 
+/// What culab adds to a compiled program's own time: a median, each time against an undisturbed
+/// run.
+double added_to(const Sandbox& box, const std::string& program, const Strings& arguments,
+                const Strings& flags = {}, int count = 3) {
+  std::vector<double> added;
+  while (std::cmp_less(added.size(), count)) {
+    const double ours = box.culab(concat(concat({"run", program, "--out", "out", "--force"}, flags),
+                                         concat({"--"}, arguments)))
+                            .seconds;
+    box.culab(concat({"run", program, "--out", "plain", "--force", "--once", "--"}, arguments));
+    added.push_back(ours - seconds_of(box.results("plain").results.at(0)));
+  }
+  return median(added);
+}
+
 void programs() {
   const Sandbox box;
-  const std::string heap = source_folder / "configs/programs/heap.cu";
-  const std::string fixed = source_folder / "configs/programs/fill_fixed.cu";
-  for (const std::string& program : {fixed, heap}) {
-    must(box.culab({"check", program}));
-    const auto run = [&] { return box.culab({"run", program, "--out", "out", "--force"}).seconds; };
-    fmt::print("{}, from compiled to reported: median {:.2f} s\n",
-               os::Path(program).filename().string(), median({run(), run(), run()}));
-  }
-
-  // Each of its runs adds a line to the file: the undisturbed one, and then the traced one.
   box.write("launches.cu", R"(#include <chrono>
-#include <fstream>
+#include <cstdio>
+#include <cstdlib>
 __global__ void nothing() {}
-int main() {
+int main(int, char** argv) {
+  const int count = std::atoi(argv[1]);
   nothing<<<1, 1>>>();
   cudaDeviceSynchronize();
   const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < 200000; ++i) nothing<<<1, 1>>>();
+  for (int i = 0; i < count; ++i) nothing<<<1, 1>>>();
   cudaDeviceSynchronize();
   const std::chrono::duration<double, std::micro> all = std::chrono::steady_clock::now() - start;
-  std::ofstream("times", std::ios::app) << all.count() / 200000 << '\n';
+  std::printf("%f\n", all.count() / count);
 })");
+  for (const char* name : {"fill_fixed.cu", "steps.cu"}) {
+    const std::string program = source_folder / "configs/programs" / name;
+    must(box.culab({"check", program}));
+    fmt::print("added to {}: {:.2f} s, or {:.2f} s with --quick\n", name,
+               added_to(box, program, {}), added_to(box, program, {}, {"--quick"}));
+  }
+
+  const auto launch = [&](const char* flag) {
+    must(box.culab({"run", "launches.cu", "--out", "out", "--force", flag, "--", "200000"}));
+    return std::stod(box.results().results.at(0).output);
+  };
   std::vector<double> undisturbed, traced;
   while (traced.size() < 5) {
-    box.write("times", "");
-    must(box.culab({"run", "launches.cu", "--out", "out", "--force"}));
-    const Strings times = split(box.read("times"), '\n');
-    undisturbed.push_back(std::stod(times.at(0)));
-    traced.push_back(std::stod(times.at(1)));
+    undisturbed.push_back(launch("--once"));
+    traced.push_back(launch("--quick"));
   }
   fmt::print("a launch: median {:.2f} µs undisturbed, {:.2f} µs traced\n", median(undisturbed),
              median(traced));
+  fmt::print("added to a program of 5,000,000 launches: {:.1f} s\n",
+             added_to(box, "launches.cu", {"5000000"}, {}, 1));
 }
 
 /// The most that any unit's share differs from what Nsight Compute wrote, a line for each kernel.

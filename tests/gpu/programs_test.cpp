@@ -24,3 +24,46 @@ TEST_CASE("GPU: a program's report says what a missing tool would have looked fo
   CHECK_CONTAINS(report, "where the time goes: CUPTI was not found");
   CHECK_CONTAINS(report, "races: compute-sanitizer was not found");
 }
+
+TEST_CASE("GPU: a program that resumes is traced as it really ran and leaves its files once") {
+  need_gpu();
+  if (!find_sanitizer()) skip_for_want_of("compute-sanitizer");
+  const Sandbox box;
+  box.write("step.txt", "100\n");
+  CHECK(box.culab({"run", program_fixtures / "resumes.cu", "--out", "out"}).code == 0);
+  CHECK(box.read("step.txt") == "500\n");
+  CHECK(box.read("log.txt") == "from 100\n");
+  const Result result = box.results().results.at(0);
+  CHECK(result.metrics.at("culab.launches") == 400);
+  CHECK(result.diagnoses.at(0).problem == "");
+}
+
+TEST_CASE("GPU: unwritten memory that reaches a file is an error and poison does not stay there") {
+  need_gpu();
+  if (!find_sanitizer()) skip_for_want_of("compute-sanitizer");
+  const Sandbox box;
+  CHECK(box.culab({"run", program_fixtures / "saves_unwritten.cu", "--out", "out"}).code == 1);
+  CHECK(box.results().results.at(0).findings.at(0).kind == FindingKind::uninitialised);
+  CHECK(box.read("sum.txt") == "7\n");
+}
+
+TEST_CASE("GPU: a quick run is traced and has no pass of the sanitizer") {
+  need_gpu();
+  const Sandbox box;
+  CHECK(box.culab({"run", program_fixtures / "resumes.cu", "--out", "out", "--quick"}).code == 0);
+  const Result result = box.results().results.at(0);
+  CHECK(result.metrics.at("culab.launches") == 500);
+  CHECK(result.program->traced);
+  CHECK(result.diagnoses.empty());
+}
+
+TEST_CASE("GPU: an overread that a requested pass finds makes the row wrong") {
+  need_gpu();
+  if (!find_sanitizer()) skip_for_want_of("compute-sanitizer");
+  const Sandbox box;
+  const std::string plugin = source_folder / "tests/fixtures/reads_far.cu";
+  CHECK(box.run(experiment(plugin, "sanitize: [memcheck], measure: {max_time: 20ms}")).code == 1);
+  const Result result = box.results().results.at(0);
+  CHECK(result.status == Status::wrong);
+  CHECK_FALSE(result.verified);
+}

@@ -27,14 +27,15 @@ struct Scripted {
     step.experiment.variants = {variant};
     Program& program = step.program.emplace();
     program.folder = box / "";
-    program.executables[{variant, {}}] = {command.arguments, is_cuda, os::file_stamp(box / "program")};
+    program.executables[{variant, {}}] = {command.arguments, is_cuda,
+                                          os::file_stamp(box / "program")};
   }
 };
 
 /// `tool` is a script, whose $2 is the path of its log.
 Result sanitized(const std::string& tool, std::size_t launches = 1) {
   Scripted scripted(":");
-  if (!tool.empty()) scripted.box.write_program("sanitizer", tool);
+  if (!tool.empty()) scripted.box.write_program("sanitizer", "[ $1 != --help ] || exit\n" + tool);
   ::setenv("CULAB_SANITIZER", (scripted.box / "sanitizer").c_str(), 1);
   CheckRuns checks(scripted.task, scripted.input);
   Result result{.program = Observed{}};
@@ -48,7 +49,8 @@ Result sanitized(const std::string& tool, std::size_t launches = 1) {
 const std::string clean_log = "echo '========= ERROR SUMMARY: 0 errors' >\"$2\"";
 
 /// A program that reports these events through the ring, as the injected library would.
-Observed traced_with(const std::vector<event::Event>& events, Watched run = {}, double most_cost = 1) {
+Observed traced_with(const std::vector<event::Event>& events, Watched run = {},
+                     double most_cost = 1) {
   const Scripted scripted(":");
   Tracer tracer(scripted.task, most_cost);
   os::Command command;
@@ -95,7 +97,8 @@ TEST_CASE("a program that dies under the sanitizer is not taken for clean") {
 
 TEST_CASE("a pass that outlasts the budget is ended and keeps what it had found") {
   const Result result = sanitized(
-      "cp " + shell_word((source_folder / "tests/fixtures/sanitizer/overrun.txt").string()) + " \"$2\"; sleep 1000");
+      "cp " + shell_word((source_folder / "tests/fixtures/sanitizer/overrun.txt").string()) +
+      " \"$2\"; sleep 1000");
   CHECK_CONTAINS(result.diagnoses.at(0).problem, "--thorough gives it longer");
   CHECK(result.diagnoses[0].complaints.at(0).kind == FindingKind::out_of_bounds);
 }
@@ -120,7 +123,8 @@ TEST_CASE("a trace that lacks something says so and gives no totals") {
     CHECK_CONTAINS(observed.not_looked_for.at(0), why);
   }
   CHECK(traced_with({event::MigrationsRefused{}}).not_looked_for.empty());
-  CHECK_CONTAINS(
-      traced_with({event::MigrationsRefused{}, event::Call{.action = event::Action::allocate_managed}}).not_looked_for.at(0),
-      "Managed memory");
+  CHECK_CONTAINS(traced_with({event::MigrationsRefused{},
+                              event::Call{.action = event::Action::allocate_managed}})
+                     .not_looked_for.at(0),
+                 "Managed memory");
 }

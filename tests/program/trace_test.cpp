@@ -5,6 +5,7 @@
 
 #include "program/trace/reader.hpp"
 #include "support/test.hpp"
+#include "trace/cupti.hpp"
 
 using namespace culab;
 using event::Action;
@@ -137,4 +138,21 @@ TEST_CASE("a launch that is only captured does not count") {
   const ProgramTrace trace = script.reader.finish(Script::at(10), "");
   CHECK(trace.launches == 0);
   CHECK(trace.unfinished.empty());
+}
+
+TEST_CASE("a copy from one GPU to another is recorded as a copy") {
+  CUpti_ActivityMemcpyPtoP4 copy{.kind = CUPTI_ACTIVITY_KIND_MEMCPY2};
+  copy.bytes = 4096;
+  copy.start = Script::at(10);
+  copy.end = Script::at(30);
+  copy.correlationId = 1;
+  REQUIRE(std::ranges::count(kinds_of_gpu_work, copy.kind) == 1);
+
+  Script script;
+  script.call(Action::copy, 0, 5);
+  script.reader.add({1, event::Work{convert(reinterpret_cast<const CUpti_Activity&>(copy))}});
+  const CopySite site = script.reader.finish(Script::at(100), "").copies.at(0);
+  CHECK(site.direction == Direction::on_gpu);
+  CHECK(site.bytes == 4096);
+  CHECK(near(site.seconds, 20));
 }
