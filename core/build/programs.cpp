@@ -142,7 +142,7 @@ std::string digest_of_scripts_in_arguments(const Step& step) {
   for (const std::string& argument : step.program->arguments) {
     const std::size_t cases = contains(argument, "{") ? step.experiment.cases : 1;
     for (std::size_t i = 0; i < cases; ++i) {
-      const os::Path name = fill_in(program, argument, step.sweep.at(i));
+      const os::Path name = fill_in(*step.program, argument, step.sweep.at(i));
       if (name.extension() == ".py" || name.extension() == ".sh") files.insert(name);
     }
   }

@@ -18,7 +18,7 @@ constexpr std::int64_t billion = 1'000'000'000;
 /// Libraries read clocks for their own ends, and so does CUDA's runtime inside the executable.
 void report(std::int64_t reading, const void* caller) {
   static const bool watching = std::getenv(clocks_variable) != nullptr;
-  if (watching && !tracing_stopped() && is_in_executable(caller) && !is_inside_cuda())
+  if (watching && is_in_executable(caller) && !is_inside_cuda() && !tracing_stopped())
     send(event::ClockRead{now(), reading, Overhead::total(), thread_id(), visit(0).stack});
 }
 

@@ -86,9 +86,14 @@ event::TextId send_text(std::string_view text) {
 event::TextId send_name(std::string_view text) {
   static std::mutex mutex;
   static auto& known = *new std::unordered_map<std::string_view, event::TextId>;
+  // A loop launches the same kernel again, and should not wait for the thread that sends records.
+  thread_local const std::pair<const std::string_view, event::TextId>* latest = nullptr;
+  if (latest != nullptr && latest->first == text) return latest->second;
   const std::lock_guard lock(mutex);
-  if (const auto found = known.find(text); found != known.end()) return found->second;
-  return known[*new std::string(text)] = send_text(text);
+  auto found = known.find(text);
+  if (found == known.end()) found = known.emplace(*new std::string(text), send_text(text)).first;
+  latest = &*found;
+  return latest->second;
 }
 
 }  // namespace culab::injected

@@ -33,7 +33,7 @@ bool Events::pass_on(bool writers_are_dead) {
   int count = 0;
   for (Ring::Entry entry; count < events_at_once && ring().pop(entry, writers_are_dead); ++count)
     take_(entry);
-  return count > 0;
+  return count == events_at_once;
 }
 
 std::string variable_of(const os::Command& command, const std::string& name) {

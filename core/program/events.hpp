@@ -17,7 +17,8 @@ class Events {
   /// Changes the command's environment. Throws std::system_error if the ring cannot be made.
   Events(os::Command& command, Take take);
 
-  /// False if there were none.
+  /// True if there may be more at once. Looking again and again would slow the writers, with whom
+  /// it shares cache lines.
   bool pass_on(bool writers_are_dead);
 
   [[nodiscard]] Ring& ring() const { return *static_cast<Ring*>(file_.data()); }

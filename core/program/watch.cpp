@@ -139,8 +139,8 @@ bool Watcher::listen_until(const std::function<bool()>& condition, double deadli
 
     const auto& enough = request_.listeners.traced_enough;
     if (enough && enough()) events_->ring().stop_tracing();
-    const bool had_events = events_ && events_->pass_on(false), had_input = input_.serve();
-    output_.read(news_.all_ended ? -1 : run_->descriptor(), had_events || had_input ? 0 : 1);
+    const bool more_events = events_ && events_->pass_on(false), had_input = input_.serve();
+    output_.read(news_.all_ended ? -1 : run_->descriptor(), more_events || had_input ? 0 : 1);
     news_ = run_->listen();
   }
   return true;

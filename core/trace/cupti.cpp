@@ -8,9 +8,8 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t buffer_bytes = std::size_t{64} << 10;
-
 void* library = nullptr;
+std::size_t buffer_bytes = 0;
 
 void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
   *buffer = static_cast<std::uint8_t*>(std::calloc(buffer_bytes, 1));
@@ -38,7 +37,8 @@ void* find_in_cupti(const char* function) {
   return ::dlsym(library, function);
 }
 
-CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver) {
+CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver, std::size_t bytes) {
+  buffer_bytes = bytes;
   CUptiResult status = CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, deliver);
   for (const auto kind : kinds_of_gpu_work) {
     if (status == CUPTI_SUCCESS) status = CUPTI(cuptiActivityEnable)(kind);
