@@ -8,6 +8,7 @@
 #include "cli/terminal.hpp"
 #include "cli/wsl.hpp"
 #include "execute/worker_process.hpp"
+#include "fence/kept_run.hpp"
 #include "passes/diagnose.hpp"
 #include "run/runner.hpp"
 
@@ -135,6 +136,17 @@ void examine_plugins(Checklist& checks, Catalog& catalog, const std::vector<Stri
                                                    : " load on the GPU"));
 }
 
+void examine_fence() {
+  const std::string& problem = fence::why_no_fence();
+  if (problem.empty())
+    return Checklist::pass("check runs", "They can be kept from changing your files.");
+  Checklist::note(
+      "check runs",
+      fmt::format("This machine does not let culab keep them from changing your files ({}), so a "
+                  "program runs only once unless you add --safe-to-rerun.",
+                  problem));
+}
+
 }  // namespace
 
 ExitCode doctor(const Options& options) {
@@ -148,6 +160,7 @@ ExitCode doctor(const Options& options) {
   }
   examine_tools(checks, catalog);
   examine_sanitizer(checks, lanes);
+  examine_fence();
   examine_plugins(checks, catalog, lanes);
   say(checks.failures == 0 ? "\nAll is well."
                            : fmt::format("\n{} to mend.", count_of(checks.failures, "thing")));

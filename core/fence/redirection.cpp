@@ -133,7 +133,7 @@ std::pair<Redirection::Route, Redirection::Route> Redirection::rename(const Plac
   if (is_outside_overlay(from) || is_outside_overlay(to)) return fail(EXDEV);
   if (!from.entry) return {look(from, false), {}};
   if (!may_write(parent_of(from.path)) || !may_write(parent_of(to.path))) return fail(EACCES);
-  if (from.path == to.path) return fail(0);
+  if (from.path == to.path) return fail((flags & RENAME_NOREPLACE) != 0 ? EEXIST : 0);
 
   overlay_.detach(from.path);
   if (!to.entry) return {to_layer(from), create(to)};

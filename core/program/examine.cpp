@@ -74,6 +74,7 @@ class Examination {
   void check(CheckRuns& checks);
   void look_closer(CheckRuns& checks, const CheckRun& first);
   void stop_checking(const std::string& why);
+  void explain_lack_of_passes(double checked_seconds);
   void conclude();
 
   [[nodiscard]] int repeats() const { return experiment_.measure.repeats; }
@@ -199,22 +200,33 @@ void Examination::make_runs() {
   real_.run(repeats(), tracing_cost());
 }
 
+/// The traced check run called for no pass. If it was cut short, the real run may show otherwise.
+void Examination::explain_lack_of_passes(double checked_seconds) {
+  if (!observed_.trace || observed_.trace->kernels.empty()) return;
+  if (std::ranges::none_of(observed_.trace->kernels, &KernelSite::own))
+    return observed_.not_looked_for.push_back(
+        fmt::format("{}: all its kernels are a library's.", what_the_sanitizer_finds));
+  miss(observed_, what_the_sanitizer_finds,
+       fmt::format("it launched no kernel of its own in the first {}. --thorough waits for one.",
+                   format_quantity(checked_seconds, Unit::seconds)));
+}
+
 void Examination::conclude() {
-  const bool checks_saw_cuda = checked_ && (checked_->trace || !checked_->problem.empty());
+  const bool needed_no_pass =
+      checked_ && result_.diagnoses.empty() && !observed_.incomplete && !experiment_.quick;
+  const double checked_seconds = checked_ ? checked_->run.seconds() : 0;
   if (real_.tracing) {
     take_trace(std::move(*real_.tracing), nullptr, observed_);
-    if (checked_ && !checks_saw_cuda && observed_.trace)
-      miss(observed_, what_the_sanitizer_finds,
-           fmt::format("it made no call to CUDA in the first {}. --thorough waits for it.",
-                       format_quantity(checked_->run.seconds(), Unit::seconds)));
   } else if (checked_) {
     take_trace(std::move(*checked_), real_.any() ? &real_.last() : nullptr, observed_);
-    if (is_cuda_ && !checks_saw_cuda)
+    if (is_cuda_ && !observed_.trace && !observed_.incomplete)
       miss(observed_, all_of_cuda, "its traced run made no call to CUDA.");
   }
-  observed_.interrupted = true;
+  if (needed_no_pass) explain_lack_of_passes(checked_seconds);
+
   if (real_.any()) real_.describe(result_);
-  if (observed_.interrupted) result_.postponed = os::interrupted();
+  observed_.interrupted |= !real_.any();
+  result_.postponed = observed_.interrupted && os::interrupted();
   judge_program(result_, task_.gpu.cards.empty() ? nullptr : task_.gpu.cards.data());
 
   if (observed_.interrupted && result_.status == Status::ok && !result_.seconds)

@@ -125,12 +125,7 @@ void sanitize_program(CheckRuns& checks, const os::Command& command, const Traci
   for (const Pass pass : experiment.sanitize) {
     if (std::ranges::count(wanted, pass) == 0) wanted.push_back(pass);
   }
-  if (wanted.empty()) {
-    if (!experiment.quick && !traced.trace->kernels.empty())
-      observed.not_looked_for.push_back(
-          fmt::format("{}: all its kernels are a library's.", what_the_sanitizer_finds));
-    return;
-  }
+  if (wanted.empty()) return;
   const auto tool = find_sanitizer();
   std::vector<Diagnosis>& diagnoses = result.diagnoses;
   for (const Pass pass : wanted)

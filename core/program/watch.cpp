@@ -158,7 +158,9 @@ void Watcher::wait_for_children(double deadline) {
   const double patience = os::interrupted() ? time_to_stop : time_for_quiet_children;
   if (listen_until([&] { return news_.all_ended; }, os::now() + patience)) return;
   watched_.children = finished && !is_check() ? Children::left_running : Children::ended;
-  if (watched_.children == Children::left_running) run_->release();
+  if (watched_.children == Children::ended) return;
+  if (events_) events_->ring().stop_tracing();
+  run_->release();
 }
 
 Watched Watcher::watch() {

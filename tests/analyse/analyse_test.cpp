@@ -116,7 +116,7 @@ TEST_CASE("expectations hold or fail or go unchecked") {
         Verdict::not_checked);
   CHECK(verdict_of("{status: ok}", [](Run& run) { run.options = {"--profile"}; }) ==
         Verdict::not_checked);
-  CHECK(verdict_of("{metric: leaked, at_most: 1}") == Verdict::not_checked);
+  CHECK(verdict_of("{metric: leaked, at_most: 1}") == Verdict::failed);
   CHECK(verdict_of("{metric: leaked, at_most: 1}",
                    [](Run& run) { run.results[0].metrics["leaked"] = NAN; }) == Verdict::failed);
 }
@@ -327,10 +327,10 @@ TEST_CASE("what a sanitizer found counts though another pass did not complete") 
     return run.expectations[0].verdict;
   };
   CHECK(verdict("equals: 0", 1) == Verdict::failed);
-  CHECK(verdict("equals: 0", 0) == Verdict::not_checked);
-  CHECK(verdict("at_most: 3", 1) == Verdict::not_checked);
+  CHECK(verdict("equals: 0", 0) == Verdict::failed);
+  CHECK(verdict("at_most: 3", 1) == Verdict::failed);
   CHECK(verdict("at_least: 1", 1) == Verdict::held);
-  CHECK(verdict("at_least: 2", 1) == Verdict::not_checked);
+  CHECK(verdict("at_least: 2", 1) == Verdict::failed);
 }
 
 TEST_CASE("comparison vouches for no shard and no row that fails or is no longer verified") {

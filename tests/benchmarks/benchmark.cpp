@@ -96,6 +96,25 @@ void interrupt() {
   }
 }
 
+void patterns() {
+  const Sandbox box;
+  const auto time_with = [&](const char* metrics) {
+    must(box.run(fmt::format(
+        "experiments: [{{program: seq, args: [10000000], once: true, metrics: {{{}}}}}]",
+        metrics)));
+    return seconds_of(box.results().results.at(0));
+  };
+  std::vector<double> without, with;
+  while (with.size() < 9) {
+    without.push_back(time_with(""));
+    with.push_back(time_with("last: '{}'"));
+  }
+  fmt::print(
+      "printing 10,000,000 numbers: median {:.0f} ms, and {:.0f} ms with a pattern that matches "
+      "each\n",
+      1e3 * median(without), 1e3 * median(with));
+}
+
 void merge() {
   for (const std::size_t shards : {100, 1000}) {
     const Sandbox box;
@@ -338,6 +357,7 @@ int main(int argc, char** argv) try {
                                    {"scale", scale},
                                    {"interrupt", interrupt},
                                    {"merge", merge},
+                                   {"patterns", patterns},
                                    {"edit", edit},
                                    {"programs", programs},
                                    {"explain", explain},

@@ -25,7 +25,8 @@ std::string python(const std::string& code) {
 }
 
 /// The script fails unless it sees what it should, and a check run that fails alone is reported.
-void check_as_plain_run(const Home& home, const std::string& script, const std::string& set_up = ":") {
+void check_as_plain_run(const Home& home, const std::string& script,
+                        const std::string& set_up = ":") {
   INFO(script);
   const auto after = [&](const std::string& line) {
     home.reset();
@@ -34,7 +35,8 @@ void check_as_plain_run(const Home& home, const std::string& script, const std::
     REQUIRE(done.exit.ok());
     return std::pair(done, tree_of(home.folder()));
   };
-  const auto [plain, plain_tree] = after("sh -ec " + shell_word(script));
+  const auto [plain, plain_tree] =
+      after("bash -o pipefail -c " + shell_word("sh -ec " + shell_word(script) + " | cat"));
   const auto [ours, our_tree] = after(Home::culab_line(script));
   CHECK(our_tree == plain_tree);
   CHECK(ours.out == plain.out);
@@ -56,7 +58,9 @@ bool any_process_mentions(const std::string& word) {
 class Server {
  public:
   template <class Address>
-  explicit Server(Address& address) : socket_(::socket(reinterpret_cast<sockaddr&>(address).sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
+  explicit Server(Address& address)
+      : socket_(::socket(reinterpret_cast<sockaddr&>(address).sa_family,
+                         SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
     socklen_t size = sizeof address;
     auto* any = reinterpret_cast<sockaddr*>(&address);
     REQUIRE(::bind(socket_.number(), any, size) == 0);
@@ -95,8 +99,10 @@ TEST_CASE("a script that changes files gets its check run and changes them once"
            "printf '#!/bin/sh\\necho 2 >>log' >new; chmod +x new; ./new",
            "mkfifo pipe; echo 2 >pipe & cat pipe >>log; rm pipe",
            "(sleep 0.1; echo 2 >>log) &",
-           "echo 2 >/dev/stdout | cat; echo 3 >/dev/null; if echo 4 2>/dev/null >/etc/new; then exit 1; fi",
-           "mkdir -p locked/in; chmod 500 locked/in; cd; mkdir -p .cache/app; echo 2 >>.cache/app/a",
+           "echo 2 >/dev/stdout | cat; echo 3 >/dev/null; if echo 4 2>/dev/null >/etc/new; then "
+           "exit 1; fi",
+           "mkdir -p locked/in; chmod 500 locked/in; cd; mkdir -p .cache/app; echo 2 "
+           ">>.cache/app/a",
        })
     check_as_plain_run(home, script);
 }
@@ -110,7 +116,8 @@ TEST_CASE("so does a program that uses SQLite or maps a file or serves itself") 
            "db.execute('create table t(a)'); db.commit(); db.close()",
            "f = open('state', 'r+b'); m = mmap.mmap(f.fileno(), 0); m[0] += 1; assert m[0] == 50",
            "os.fchmod(os.open('log', os.O_RDONLY), os.stat('log').st_mode ^ 0o040)",
-           "shutil.copytree('sub', 'copy'); shutil.rmtree('sub'); assert os.listdir('copy') == ['a']",
+           "shutil.copytree('sub', 'copy'); shutil.rmtree('sub'); assert os.listdir('copy') == "
+           "['a']",
            "with tempfile.TemporaryFile() as f: f.write(b'1')",
            "s = socket.create_server(('127.0.0.1', 0)); socket.create_connection(s.getsockname())",
            "s = socket.socket(socket.AF_UNIX); s.bind('s'); s.listen()\n"
@@ -130,14 +137,17 @@ TEST_CASE("a check run that must be refused something says what it was") {
        {words("truncate -s 2G huge", "echo 2 >>huge", "change ~/project/huge"),
         words("mkfifo pipe && { echo 2 >pipe & }", "cat pipe >>log", "open ~/project/pipe"),
         words("exec 5>>log", "echo 2 >>/dev/fd/5", "open /dev/fd/5"),
-        words("{ sleep 9 >/dev/null 2>&1 & } && export OTHER=$!", "kill $OTHER", "signal process")}) {
+        words("{ sleep 9 >/dev/null 2>&1 & } && export OTHER=$!", "kill $OTHER",
+              "signal process")}) {
     home.reset();
-    const os::Completed done = home.shell(fmt::format("{} && {}", set_up, Home::culab_line(std::string(script), "--strict")));
+    const os::Completed done = home.shell(
+        fmt::format("{} && {}", set_up, Home::culab_line(std::string(script), "--strict")));
     INFO(done.err);
     CHECK(done.exit.code == 3);
     CHECK(home.row().status == Status::ok);
     CHECK_CONTAINS(home.not_looked_for(), tried);
-    CHECK(home.read("log") == (contains(script, "pipe") || contains(script, "fd") ? "1\n2\n" : "1\n"));
+    CHECK(home.read("log") ==
+          (contains(script, "pipe") || contains(script, "fd") ? "1\n2\n" : "1\n"));
   }
 }
 
@@ -151,12 +161,15 @@ TEST_CASE("a server that the program did not start hears from its real run alone
   permissions(home.box / "server", std::filesystem::perms::all);
 
   const int port = ntohs(by_port.sin_port);
-  const std::string to_port = python(fmt::format("socket.create_connection(('127.0.0.1', {}))", port));
+  const std::string to_port =
+      python(fmt::format("socket.create_connection(('127.0.0.1', {}))", port));
   CHECK(home.shell(Home::culab_line(to_port)).exit.ok());
   CHECK(port_server.callers() == 1);
   CHECK_CONTAINS(home.not_looked_for(), fmt::format("connect to port {} of 127.0.0.1", port));
 
-  CHECK(home.shell(Home::culab_line(python("socket.socket(socket.AF_UNIX).connect('../../server')"))).exit.ok());
+  CHECK(
+      home.shell(Home::culab_line(python("socket.socket(socket.AF_UNIX).connect('../../server')")))
+          .exit.ok());
   CHECK(path_server.callers() == 1);
   CHECK_CONTAINS(home.not_looked_for(), "/server");
 
@@ -167,7 +180,8 @@ TEST_CASE("a server that the program did not start hears from its real run alone
 TEST_CASE("where there is no fence a program runs once unless it is declared safe") {
   const Home home;
   for (const std::string calls : {"ptrace", "seccomp,prctl", "process_vm_readv"}) {
-    const std::string without = "${CULAB%culab}without_call " + calls + " ";
+    const std::string without =
+        "ASAN_OPTIONS=detect_leaks=0 ${CULAB%culab}without_call " + calls + " ";
     home.reset();
     CHECK(home.shell(without + Home::culab_line("echo 2 >>log")).exit.ok());
     CHECK(home.read("log") == "1\n2\n");
@@ -180,7 +194,8 @@ TEST_CASE("where there is no fence a program runs once unless it is declared saf
 
 TEST_CASE("a quick run has no check runs") {
   const Home home;
-  const os::Completed done = home.shell(Home::culab_line("echo $CULAB_WATCH_CLOCKS >>log", "--quick --strict"));
+  const os::Completed done =
+      home.shell(Home::culab_line("echo $CULAB_WATCH_CLOCKS >>log", "--quick --strict"));
   CHECK(done.exit.ok());
   CHECK(home.read("log") == "1\n1\n");  // Only the tracer sets that.
   CHECK_FALSE(contains(done.err, "check run"));
@@ -190,7 +205,9 @@ TEST_CASE("a quick run has no check runs") {
 TEST_CASE("the check run of a long program is cut short and its real run is traced") {
   const Home home;
   // Only a check run has no descriptor 5.
-  CHECK(home.shell("exec 5</dev/null; " + Home::culab_line("(: <&5) || sleep 1000; echo $CULAB_WATCH_CLOCKS >>log")).exit.ok());
+  CHECK(home.shell("exec 5</dev/null; " +
+                   Home::culab_line("(: <&5) || sleep 1000; echo $CULAB_WATCH_CLOCKS >>log"))
+            .exit.ok());
   CHECK(home.read("log") == "1\n1\n");
 }
 
@@ -200,7 +217,8 @@ TEST_CASE("culab can be killed at any moment of a check run") {
   const std::string marker = home.box / "marker";
   const std::string script = fmt::format(
       "setsid sh -c 'while :; do echo 2 >>../data/results; done' {} & "
-      "while :; do echo 2 >>log; mv state old; mv old state; rm -r sub; mkdir sub; done", marker);
+      "while :; do echo 2 >>log; mv state old; mv old state; rm -r sub; mkdir sub; done",
+      marker);
   std::mt19937 random(1);
   for (int round = 0; round < 12; ++round) {
     os::Process culab(home.command("exec " + Home::culab_line(script)));

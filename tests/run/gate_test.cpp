@@ -67,9 +67,10 @@ TEST_CASE("a job on another cluster is followed whatever filters the user has se
   CHECK(box.read("calls") == "submitted\n");
 }
 
-TEST_CASE("--strict fails on a warning unless the config accepts or expects it") {
+TEST_CASE("a strict run fails on a warning unless the config accepts or expects it") {
   const Sandbox box;
-  box.write("p.cpp", "#include <cstdio>\nint main() {\n  int n = 0;\n  std::printf(\"%d\", &n);\n}\n");
+  box.write("p.cpp",
+            "#include <cstdio>\nint main() {\n  int n = 0;\n  std::printf(\"%d\", &n);\n}\n");
   const auto strictly = [&](const std::string& keys) {
     return box.run("experiments: [{program: p.cpp, " + keys + "}]", {"--strict"});
   };
@@ -79,7 +80,8 @@ TEST_CASE("--strict fails on a warning unless the config accepts or expects it")
   CHECK(strictly("expect: [{finding: compiler_warning}]").code == 0);
   CHECK(strictly("accept: [{finding: compiler_warning, line: 4, why: it is a lesson}]").code == 0);
   CHECK_CONTAINS(box.read("out/report.md"), "The config accepts this: it is a lesson");
-  CHECK_CONTAINS(strictly("accept: [{finding: leak}]").text, "config.yaml:1: an item of 'accept' needs");
+  CHECK_CONTAINS(strictly("accept: [{finding: leak}]").text,
+                 "config.yaml:1: an item of 'accept' needs");
 }
 
 TEST_CASE("a debug build is a warning that takes away the tick") {

@@ -19,7 +19,8 @@ TEST_CASE("files that a program writes to the run's folder stay its own") {
   const Strings names{"results.csv", "results.json", "report.md", "trace.json", "trials.csv"};
   const std::string script = "rm -r out; mkdir out; for name; do echo mine >out/$name; done";
   for (int round = 0; round < 2; ++round) {
-    const Ran ran = box.culab(concat({"run", "sh", "--out", "out", "--force", "--", "-c", script, "sh"}, names));
+    const Ran ran = box.culab(
+        concat({"run", "sh", "--out", "out", "--force", "--", "-c", script, "sh"}, names));
     CHECK(ran.code == 0);
     CHECK_CONTAINS(ran.text, "Report: out/report.culab.md");
     for (const std::string& name : names) CHECK(box.read("out/" + name) == "mine\n");
@@ -38,10 +39,11 @@ TEST_CASE("a report is not drawn over somebody else's") {
   CHECK(box.read("f/report.culab.md") == box.read("out/report.md"));
 }
 
-TEST_CASE("--force leaves nothing of the earlier run") {
+TEST_CASE("a forced run leaves nothing of the earlier one") {
   for (const char* example : {"tune", "programs"}) {
     const Sandbox box;
-    copy(source_folder / "reports/examples" / example, box / "out", std::filesystem::copy_options::recursive);
+    copy(source_folder / "reports/examples" / example, box / "out",
+         std::filesystem::copy_options::recursive);
     REQUIRE(box.run("experiments: [{program: printf, args: [old]}]").code == 0);
     REQUIRE(box.run(greeting).code == 0);
     REQUIRE(box.culab({"run", "config.yaml", "--out", "fresh"}).code == 0);
@@ -61,10 +63,12 @@ TEST_CASE("a folder of the user's that is named shards is not removed") {
 
 TEST_CASE("each row's whole output is kept") {
   const Sandbox box;
-  REQUIRE(box.run("experiments: [{program: seq, params: {n: [1000, 2000]}, args: ['{n}']}]").code == 0);
+  REQUIRE(box.run("experiments: [{program: seq, params: {n: [1000, 2000]}, args: ['{n}']}]").code ==
+          0);
   for (const Result& result : box.results().results) {
     const std::string file = result.program->output_files.at(0);
-    CHECK(box.read("out/" + file) == box.execute({"seq", plain_value(result.params[0].value)}).text);
+    CHECK(box.read("out/" + file) ==
+          box.execute({"seq", plain_value(result.params[0].value)}).text);
     CHECK_CONTAINS(box.read("out/report.md"), file);
   }
 }
@@ -72,7 +76,8 @@ TEST_CASE("each row's whole output is kept") {
 TEST_CASE("a row that found the temporary disk full is run on --resume") {
   const Sandbox box;
   box.write("config.yaml", greeting);
-  const Ran full = box.execute({"sh", "-c", "ulimit -f 1000; \"$0\" run config.yaml --out out", box.program});
+  const Ran full =
+      box.execute({"sh", "-c", "ulimit -f 1000; \"$0\" run config.yaml --out out", box.program});
   CHECK(full.code == 1);
   CHECK_CONTAINS(full.text, "make room there");
   CHECK(box.culab({"run", "config.yaml", "--out", "out", "--resume"}).code == 0);
@@ -81,10 +86,12 @@ TEST_CASE("a row that found the temporary disk full is run on --resume") {
 
 TEST_CASE("the journal reaches the disk while the next case runs") {
   Sandbox box;
-  box.environment.insert(box.environment.end(),
-                         {"LD_PRELOAD=" + (fixture_plugins / "mocks/liblogged_sync.so").string(),
-                          "SYNC_LOG=" + (box / "synced").string(), "ASAN_OPTIONS=verify_asan_link_order=0"});
-  box.write("config.yaml", "experiments: [{program: sleep, quick: true, params: {s: [0, 1000]}, args: ['{s}']}]");
+  box.environment.insert(
+      box.environment.end(),
+      {"LD_PRELOAD=" + (fixture_plugins / "mocks/liblogged_sync.so").string(),
+       "SYNC_LOG=" + (box / "synced").string(), "ASAN_OPTIONS=verify_asan_link_order=0"});
+  box.write("config.yaml",
+            "experiments: [{program: sleep, quick: true, params: {s: [0, 1000]}, args: ['{s}']}]");
   const os::Process process(box.command({box.program, "run", "config.yaml", "--out", "out"}));
   CHECK(eventually([&] { return contains(box.read("synced"), "out/journal.jsonl\n"); }));
 }
