@@ -25,7 +25,6 @@ namespace {
 
 /// A fault or a kill loses the records that were not flushed.
 constexpr std::chrono::milliseconds flush_period{50};
-constexpr std::size_t record_buffer_bytes = std::size_t{1} << 20;
 
 std::atomic<int> traced_process = 0;  // A forked child inherits this library, but not CUDA.
 std::uint64_t tracer_ready = 0;
@@ -156,7 +155,7 @@ std::string start_tracing() {
   CUpti_SubscriberHandle subscriber = nullptr;
   CUptiResult status = CUPTI(cuptiSubscribe)(&subscriber, on_callback, nullptr);
   if (status == CUPTI_SUCCESS) status = CUPTI(cuptiActivityRegisterTimestampCallback)(now);
-  if (status == CUPTI_SUCCESS) status = record_gpu_work(deliver, record_buffer_bytes);
+  if (status == CUPTI_SUCCESS) status = record_gpu_work(deliver);
   if (status != CUPTI_SUCCESS) return explain_refusal(status);
 
   for (const auto id : {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_CONTEXT_CREATED,

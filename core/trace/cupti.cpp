@@ -8,13 +8,29 @@
 namespace culab {
 namespace {
 
+// Preparing a larger one would hold up the first launch, and hide that a timer did not wait for it.
+constexpr std::size_t buffer_bytes = std::size_t{64} << 10;
+
 void* library = nullptr;
-std::size_t buffer_bytes = 0;
 
 void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
   *buffer = static_cast<std::uint8_t*>(std::calloc(buffer_bytes, 1));
   *size = buffer_bytes;
   *most_records = 0;
+}
+
+Record convert_copy(const auto& copy) {
+    return {.start = copy.start,
+            .end = copy.end,
+            .order = copy.correlationId,
+            .stream = copy.streamId,
+            .copy = true,
+            .bytes = copy.bytes,
+            .bytes_to_gpu = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? copy.bytes : 0,
+            .bytes_to_host = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ? copy.bytes : 0,
+            .pageable = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+                        copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
+            .graph = copy.graphId != 0};
 }
 
 }  // namespace
@@ -37,8 +53,7 @@ void* find_in_cupti(const char* function) {
   return ::dlsym(library, function);
 }
 
-CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver, std::size_t bytes) {
-  buffer_bytes = bytes;
+CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver) {
   CUptiResult status = CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, deliver);
   for (const auto kind : kinds_of_gpu_work) {
     if (status == CUPTI_SUCCESS) status = CUPTI(cuptiActivityEnable)(kind);
@@ -64,30 +79,10 @@ void require(CUptiResult status) {
 
 /// Later versions of these records only add fields after the ones read here.
 Record convert(const CUpti_Activity& activity) {
-  if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-    const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(activity);
-    return {.start = copy.start,
-            .end = copy.end,
-            .order = copy.correlationId,
-            .stream = copy.streamId,
-            .copy = true,
-            .bytes = copy.bytes,
-            .bytes_to_gpu = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? copy.bytes : 0,
-            .bytes_to_host = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ? copy.bytes : 0,
-            .pageable = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
-                        copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
-            .graph = copy.graphId != 0};
-  }
-  if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
-    const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(activity);
-    return {.start = copy.start,
-            .end = copy.end,
-            .order = copy.correlationId,
-            .stream = copy.streamId,
-            .copy = true,
-            .bytes = copy.bytes,
-            .graph = copy.graphId != 0};
-  }
+  if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY)
+    return convert_copy(reinterpret_cast<const CUpti_ActivityMemcpy5&>(activity));
+  if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY2)
+    return convert_copy(reinterpret_cast<const CUpti_ActivityMemcpyPtoP4&>(activity));
   if (activity.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     const auto& set = reinterpret_cast<const CUpti_ActivityMemset4&>(activity);
     return {.start = set.start,

@@ -21,10 +21,8 @@ void* find_in_cupti(const char* function);
 
 #define CUPTI(function) reinterpret_cast<decltype(&(function))>(culab::find_in_cupti(#function))
 
-/// Has records of kernels, copies and memsets sent to `deliver`, which must free each buffer
-/// of so many `bytes`. Larger ones make a long stream of launches cheaper.
-CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver,
-                            std::size_t bytes = 64 << 10);
+/// Has records of kernels, copies and memsets sent to `deliver`, which must free each buffer.
+CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver);
 
 /// Kernels, memsets, copies, and copies from one GPU to another.
 inline constexpr std::array kinds_of_gpu_work{
