@@ -20,8 +20,8 @@ PseudoTerminal open_pseudo_terminal() {
   termios settings{};
   if (::tcgetattr(terminal.theirs.number(), &settings) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot open a terminal");
-  settings.c_oflag &= ~OPOST;
-  settings.c_lflag &= ~ECHO;
+  ::cfmakeraw(&settings);
+  settings.c_cc[VMIN] = 0;
   ::tcsetattr(terminal.theirs.number(), TCSANOW, &settings);
   return terminal;
 }

@@ -9,7 +9,8 @@ struct PseudoTerminal {
   Descriptor ours, theirs;
 };
 
-/// It neither echoes what we write nor changes what the program does. Throws std::system_error.
+/// It echoes nothing and changes no byte, either way. When all that we wrote has been read, the
+/// program sees the end of its input. Throws std::system_error.
 PseudoTerminal open_pseudo_terminal();
 
 /// Gives one terminal the width and height of another.

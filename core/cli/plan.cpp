@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/system.hpp"
 #include "build/kernel_headers.hpp"
 #include "build/nvcc.hpp"
 #include "build/programs.hpp"
@@ -28,6 +29,17 @@ config::DataFile find_data(const std::string& name, const os::Path& folder) {
     return {path, os::digest_file(path)};
   } catch (const std::system_error& error) {
     throw UsageError(error.what());
+  }
+}
+
+Plugin find_plugin(const std::string& name, Catalog& catalog) {
+  try {
+    return catalog.find({name}, ".");
+  } catch (const UsageError& error) {
+    const auto program = os::find_program(name);
+    if (!program || os::Path(name).has_extension()) throw;
+    throw UsageError(fmt::format("{}. For the program of that name, give its path: {}",
+                                 error.what(), program->string()));
   }
 }
 
@@ -63,7 +75,7 @@ Plan read_plan(const Options& options, Catalog& catalog, os::Path& folder) {
     throw UsageError(fmt::format(
         "{} is a header. Give the program or plugin that uses it, or a config", options.target));
   if (!is_config(path)) {
-    const Plugin plugin = catalog.find({options.target}, ".");
+    const Plugin plugin = find_plugin(options.target, catalog);
     source.bytes = config::config_for_plugin(options.target);
     return config::read_config(source, [&](const PluginRequest&) { return Plugin(plugin); });
   }

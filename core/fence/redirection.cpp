@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -110,6 +111,7 @@ Redirection::Route Redirection::change(const Place& place) {
   // CUDA sets the rights of its devices.
   if (is_special(place.entry) || is_of_kernel(place.path)) return {.answer = 0};
   if (is_outside_overlay(place) || !place.entry) return look(place, false);
+  if (place.entry.status.st_uid != ::geteuid() && !may_write(place.path)) return {.answer = EPERM};
   overlay_.copy_up(place.path);
   return to_layer(place);
 }
@@ -151,7 +153,7 @@ void Redirection::route_descriptor(const SystemCall& kind, StoppedCall& call) {
   const std::string seen = overlay_.as_seen(place.path);
   const bool in_layer = seen != place.path;
   if (kind.effect == Effect::list && in_layer) overlay_.prepare_listing(seen == "/" ? "" : seen);
-  if (kind.effect == Effect::change && !in_layer && !is_outside_overlay(place)) call.answer(0);
+  if (kind.effect != Effect::list && !in_layer && !is_outside_overlay(place)) call.answer(0);
 }
 
 void Redirection::route_files(const SystemCall& kind, StoppedCall& call) {
@@ -201,6 +203,10 @@ void Redirection::before(const SystemCall& kind, StoppedCall& call, const std::s
     case Effect::connect: return route_socket(kind, call, family);
     case Effect::signal: return refuse_foreign_signals(kind, call, family);
     case Effect::read_input: return;
+    case Effect::control:
+      // All that was typed is waiting already, and must not be thrown away before a prompt.
+      if (call.int_argument(1) == TCSETSF) return call.set_argument(1, TCSETS);
+      return call.int_argument(1) == TCFLSH ? call.answer(0) : route_descriptor(kind, call);
     case Effect::forbidden:
       throw Refusal(fmt::format("call {}, which reaches beyond its own processes", kind.name));
     default:

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <seccomp.h>
+#include <sys/ioctl.h>
 
 #include <map>
 #include <memory>
@@ -43,12 +44,12 @@ const std::vector<SystemCall>& system_calls() {
       {"setxattr", change, path}, {"lsetxattr", change, path, false},
       {"fsetxattr", change, descriptor}, {"removexattr", change, path},
       {"lremovexattr", change, path, false}, {"fremovexattr", change, descriptor},
-      {"ioctl", change, descriptor},
       {"unlink", remove, path, false}, {"rmdir", remove, path, false},
       {"unlinkat", remove, at, false, 2},
       {"link", link, path, false, -1, {-1, 1}}, {"linkat", link, at, false, 4, {2, 3}},
       {"rename", rename, path, false, -1, {-1, 1}}, {"renameat", rename, at, false, -1, {2, 3}},
       {"renameat2", rename, at, false, 4, {2, 3}},
+      {"ioctl", control, descriptor},
       {"bind", bind}, {"connect", connect}, {"sendto", connect}, {"sendmsg", connect},
       {"sendmmsg", connect},
       {"kill", signal}, {"tkill", signal}, {"tgkill", signal}, {"rt_sigqueueinfo", signal},
@@ -74,8 +75,6 @@ std::vector<Condition> conditions_for(const SystemCall& call, Stops stops) {
   using enum Effect;
   const std::string_view name = call.name;
   const bool recorded = stops == Stops::of_recorded_run;
-  if (name == "ioctl")
-    return {{masked(1, UINT32_MAX, FS_IOC_SETFLAGS)}, {masked(1, UINT32_MAX, FS_IOC_FSSETXATTR)}};
   if (call.effect == open && recorded && call.flags >= 0) {
     std::vector<Condition> any;
     for (const int flag : {O_WRONLY, O_RDWR, O_CREAT, O_TRUNC})
@@ -85,6 +84,13 @@ std::vector<Condition> conditions_for(const SystemCall& call, Stops stops) {
   if (call.effect >= open && call.effect <= rename) return {{}};
   if (recorded != (call.effect == read_input)) return {};
   if (call.effect == read_input) return {{masked(0, UINT32_MAX, 0)}};
+  if (call.effect == control) {
+    std::vector<Condition> any;
+    for (const auto request :
+         std::initializer_list<std::uint64_t>{FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR, TCSETSF, TCFLSH})
+      any.push_back({masked(1, UINT32_MAX, request)});
+    return any;
+  }
   if (name == "sendto") return {{{4, SCMP_CMP_NE, 0, 0}}};
   if (name == "newfstatat" || name == "statx") return {{masked(call.flags, AT_EMPTY_PATH, 0)}};
   if (name.ends_with("get")) return {{{0, SCMP_CMP_NE, 0, 0}}};  // IPC_PRIVATE is its own.

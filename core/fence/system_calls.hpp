@@ -18,6 +18,7 @@ enum class Effect : std::uint8_t {
   remove,
   link,
   rename,
+  control,  // By ioctl.
   bind,
   connect,  // Or send to an address.
   signal,

@@ -25,7 +25,9 @@ os::Command command_for(const ProgramTask& task, const Executable& executable) {
   os::Command command{executable.command, task.environment, program.folder};
   for (const std::string& argument : program.arguments)
     command.arguments.push_back(fill_in(program, argument, task.params));
-  set_variable(command, "PYTHONUNBUFFERED", "1");  // Or a crash would lose its output.
+  // Or a crash or a timeout would lose the output of a row, which only the report shows.
+  if (!program.foreground && executable.command.back().ends_with(".py"))
+    set_variable(command, "PYTHONUNBUFFERED", "1");
   for (const std::string& entry : program.environment) {
     const std::size_t sign = entry.find('=');
     set_variable(command, entry.substr(0, sign),
@@ -39,15 +41,14 @@ bool is_lack_of_space(const std::error_code& code) {
          code.value() == EDQUOT;
 }
 
-/// Empty for culab's own standard input.
-os::Path input_file_for(const ProgramTask& task, const os::Path& scratch) {
+StandardInput input_for(const ProgramTask& task) {
   const Program& program = *task.step.program;
-  if (program.foreground) return {};
-  if (!program.input_file.empty())
-    return os::Path(program.folder) / with_home(fill_in(program, program.input_file, task.params));
-  if (program.input.empty()) return "/dev/null";
-  os::write_file(scratch / "input", fill_in(program, program.input, task.params));
-  return scratch / "input";
+  if (program.foreground) return StandardInput::from_culabs_own();
+  if (!program.input.empty())
+    return StandardInput::from_text(fill_in(program, program.input, task.params));
+  if (program.input_file.empty()) return StandardInput::from_file("/dev/null");
+  return StandardInput::from_file(os::Path(program.folder) /
+                                  with_home(fill_in(program, program.input_file, task.params)));
 }
 
 /// The check runs come first, so that they find the files as the real run will. Only for a program
@@ -60,7 +61,7 @@ class Examination {
         program_(*task.step.program),
         is_cuda_(executable.needs_gpu),
         command_(command_for(task, executable)),
-        input_(input_file_for(task, scratch_.path())),
+        input_(input_for(task)),
         real_(task, command_, input_),
         result_(result),
         observed_(result.program.emplace({})) {}
@@ -85,7 +86,6 @@ class Examination {
   const Experiment& experiment_;
   const Program& program_;
   bool is_cuda_;
-  os::TemporaryFolder scratch_;
   os::Command command_;
   StandardInput input_;
   RealRuns real_;

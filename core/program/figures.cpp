@@ -77,7 +77,7 @@ bool may_start_number(std::string_view text, std::size_t at) {
 }
 
 /// How long the number is if what follows it belongs to it, as it may in 0,125, 1 234, 1:30.5,
-/// 12_000 and 0x10.
+/// 12_000, 5k and 0x10.
 std::size_t longest_reading(std::string_view text, std::size_t end) {
   const auto skip = [&](const char* letters) {
     end = std::min(text.find_first_not_of(letters, end), text.size());
@@ -104,7 +104,9 @@ std::size_t longest_reading(std::string_view text, std::size_t end) {
     ++end;
     skip("0123456789");
   }
-  return end;
+  const bool has_multiplier = is_letter(text, end) && contains("kKMGT", text.substr(end, 1)) &&
+                              !is_part_of_name(text, end + 1);
+  return has_multiplier ? end + 1 : end;
 }
 
 std::string_view without_indent(std::string_view text) {
@@ -128,6 +130,17 @@ bool stands_alone(std::string_view line, std::size_t at, std::string_view words,
          !(spaced ? is_part_of_name(line, end) : is_letter(line, end));
 }
 
+/// As Python's None, Fortran's stars for a number that does not fit, and PyTorch's tensor(nan) do.
+bool says_no_value(std::string_view text) {
+  std::string word(text.substr(0, std::min(text.find_first_of(" ,;\r"), longest_number)));
+  for (char& letter : word)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  word.erase(0, word.find_last_of("([") + 1);
+  word.resize(std::min(word.find_first_of(")]"), word.size()));
+  return word.starts_with("**") ||
+         has({"none", "null", "n/a", "undefined", "nan", "-nan", "inf", "-inf"}, word);
+}
+
 /// Colours end in a letter, as in "\e[1mloss", which would join the name.
 std::string without_colours(std::string_view line) {
   std::string plain(line);
@@ -143,11 +156,15 @@ std::optional<Figure> find_last(std::string_view line, const OutputMetric& metri
   const std::string before = trimmed(metric.before);
   for (std::size_t at = 0; (at = line.find(before, at)) != line.npos; ++at) {
     const bool in_name = before.empty() && at > 0 && is_part_of_name(line, at - 1);
-    if (before.empty() ? !may_start_number(line, at) || (in_name && is_letter(line, at))
+    if (before.empty() ? !may_start_number(line, at) ||
+                             (in_name && (is_letter(line, at) || line.substr(at).starts_with('-')))
                        : !stands_alone(line, at, before, before != metric.before))
       continue;
     const std::string_view rest = without_indent(line.substr(at + before.size()));
     const auto number = read_number(rest);
+    if (!number && !before.empty() && says_no_value(rest))
+      last = {.problem = fmt::format("'{}' stands where the number should",
+                                     rest.substr(0, std::min(rest.find(' '), longest_number)))};
     if (!number) continue;
 
     const bool ends_name = in_name && is_digit(line, at);  // As the 0 of "gpu0:12 ms" does.

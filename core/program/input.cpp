@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,7 +19,6 @@ namespace {
 
 constexpr std::size_t most_input_bytes = std::size_t{64} << 20, most_typed_bytes = 16 << 10;
 constexpr int relay_pipe_bytes = 1 << 20;
-constexpr const char* own_input = "/proc/self/fd/0";
 
 std::size_t bytes_waiting_in(int descriptor) {
   int count = 0;
@@ -39,24 +39,37 @@ void write_input(const os::Descriptor& to, std::string_view bytes) {
 
 }  // namespace
 
-StandardInput::StandardInput(os::Path file) : file_(std::move(file)) {
+StandardInput StandardInput::from_file(os::Path file) {
+  StandardInput input(Source::named_file);
+  input.file_ = std::move(file);
+  return input;
+}
+
+StandardInput StandardInput::from_text(std::string text) {
+  StandardInput input(Source::text);
+  input.bytes_ = std::move(text);
+  return input;
+}
+
+StandardInput StandardInput::from_culabs_own() {
   struct stat status{};
-  if (!file_.empty()) return;
-  if (::fstat(STDIN_FILENO, &status) != 0) {
-    file_ = "/dev/null";
-  } else if (::isatty(STDIN_FILENO) != 0) {
-    source_ = Source::terminal;
-    known_ = false;
+  if (::fstat(STDIN_FILENO, &status) != 0) return from_file("/dev/null");
+  StandardInput input(Source::own_file);
+  if (::isatty(STDIN_FILENO) != 0) {
+    input.source_ = Source::terminal;
+    input.known_ = false;
   } else if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) {
-    source_ = Source::pipe;
-    peek_at_closed_pipe();
+    input.source_ = Source::pipe;
+    input.peek_at_closed_pipe();
   } else {
-    source_ = Source::own_file;
-    offset_ = std::max<std::int64_t>(0, ::lseek(STDIN_FILENO, 0, SEEK_CUR));
-    size_ = std::max<std::int64_t>(0, status.st_size - offset_);
-    bytes_.resize(std::min(size_, most_input_bytes));
-    bytes_.resize(std::max(0L, ::pread(STDIN_FILENO, bytes_.data(), bytes_.size(), offset_)));
+    input.file_ = "/proc/self/fd/0";
+    input.offset_ = std::max<std::int64_t>(0, ::lseek(STDIN_FILENO, 0, SEEK_CUR));
+    input.size_ = std::max<std::int64_t>(0, status.st_size - input.offset_);
+    std::string& bytes = input.bytes_;
+    bytes.resize(std::min(input.size_, most_input_bytes));
+    bytes.resize(std::max(0L, ::pread(STDIN_FILENO, bytes.data(), bytes.size(), input.offset_)));
   }
+  return input;
 }
 
 /// As after `echo 2 3 |`. tee leaves the bytes in the pipe, for the real run.
@@ -72,28 +85,33 @@ void StandardInput::peek_at_closed_pipe() {
   known_ = bytes_.size() == waiting;
 }
 
+/// From its start.
+int StandardInput::open_again() {
+  if (file_.empty()) {
+    theirs_ = os::Descriptor(::memfd_create("input", MFD_CLOEXEC));
+    write_input(theirs_, bytes_);
+  } else {
+    theirs_ = os::open_to_read(file_);
+  }
+  ::lseek(theirs_.number(), offset_, SEEK_SET);
+  return theirs_.number();
+}
+
 int StandardInput::open_for_check_run() {
   baited_ = !known_;
-  relaying_ = false;
   if (source_ == Source::terminal) {
     os::PseudoTerminal terminal = os::open_pseudo_terminal();
     ours_ = std::move(terminal.ours);
     theirs_ = std::move(terminal.theirs);
-    write_input(ours_, baited_ ? "\n" : bytes_ + "\4\4");  // Ctrl-D, for the line and the input.
-    events_of(theirs_.number(), 1000);                     // It takes a moment to arrive.
   } else if (baited_) {
     os::Pipe pipe = os::make_pipe();
     ours_ = std::move(pipe.write);
     theirs_ = std::move(pipe.read);
-    write_input(ours_, "\n");
-  } else if (source_ == Source::pipe) {
-    theirs_ = os::Descriptor(::memfd_create("input", MFD_CLOEXEC));
-    write_input(theirs_, bytes_);
-    ::lseek(theirs_.number(), 0, SEEK_SET);
   } else {
-    theirs_ = os::open_to_read(source_ == Source::own_file ? own_input : file_);
-    ::lseek(theirs_.number(), offset_, SEEK_SET);
+    return open_again();
   }
+  write_input(ours_, baited_ ? "\n" : bytes_);
+  if (baited_ || !bytes_.empty()) events_of(theirs_.number(), 1000);  // A terminal takes a moment.
   return theirs_.number();
 }
 
@@ -103,57 +121,50 @@ bool StandardInput::bait_was_taken() const {
 
 int StandardInput::open_for_real_run() {
   baited_ = false;
-  if (source_ == Source::named_file) return (theirs_ = os::open_to_read(file_)).number();
+  if (source_ == Source::named_file || source_ == Source::text) return open_again();
   if (source_ != Source::pipe) return STDIN_FILENO;
 
   os::Pipe pipe = os::make_pipe();
   ours_ = std::move(pipe.write);
   theirs_ = std::move(pipe.read);
-  ::fcntl(ours_.number(), F_SETFL, O_NONBLOCK);
-  ::fcntl(ours_.number(), F_SETPIPE_SZ, relay_pipe_bytes);
+  for (const int end : {ours_.number(), STDIN_FILENO}) ::fcntl(end, F_SETPIPE_SZ, relay_pipe_bytes);
   bytes_.clear();
-  peeked_ = 0;
   relaying_ = true;
   return theirs_.number();
 }
 
-/// From our own input, into `unsent_`.
-void StandardInput::take(std::size_t count) {
-  unsent_.resize(count);
-  unsent_.resize(std::max(0L, TEMP_FAILURE_RETRY(::read(STDIN_FILENO, unsent_.data(), count))));
-  bytes_.append(unsent_, 0, most_input_bytes - bytes_.size());
-  size_ += unsent_.size();
-  if (unsent_.empty()) ours_ = os::Descriptor();
+/// Copies what is waiting into the program's pipe, which is empty, and leaves it in our own. What
+/// the program does not read stays there for the shell's next command.
+void StandardInput::hand_on() {
+  ssize_t count = ::tee(STDIN_FILENO, ours_.number(), relay_pipe_bytes, SPLICE_F_NONBLOCK);
+  if (count < 0 && errno == EINVAL) {  // It is a socket.
+    std::string bytes(::fcntl(ours_.number(), F_GETPIPE_SZ), '\0');
+    count = ::recv(STDIN_FILENO, bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);
+    if (count > 0) write_input(ours_, bytes.substr(0, count));
+  }
+  if (count > 0) handed_on_ = count;
+  if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) ours_ = os::Descriptor();
 }
 
-/// A program that does not read must leave the pipe as it is: it may feed a loop of the shell's.
-bool StandardInput::relay() {
-  if (peeked_ > 0U) {
-    if (bytes_waiting_in(ours_.number()) == *peeked_) return false;
-    take(*std::exchange(peeked_, std::nullopt));
-    unsent_.clear();
-  } else if (unsent_.empty() && events_of(STDIN_FILENO) == 0) {
-    return false;
-  } else if (peeked_) {
-    const ssize_t count = ::tee(STDIN_FILENO, ours_.number(), relay_pipe_bytes, SPLICE_F_NONBLOCK);
-    peeked_ = count > 0 ? std::optional<std::size_t>(count) : std::nullopt;
-  } else if (unsent_.empty()) {
-    take(std::clamp<std::size_t>(bytes_waiting_in(STDIN_FILENO), 1, relay_pipe_bytes));
-  } else {
-    const ssize_t count = ::write(ours_.number(), unsent_.data(), unsent_.size());
-    if (count <= 0) return false;
-    unsent_.erase(0, count);
-  }
-  return true;
+void StandardInput::take_what_was_read() {
+  const std::size_t count = std::exchange(handed_on_, 0) - bytes_waiting_in(theirs_.number());
+  std::string bytes(std::min(count, bytes_waiting_in(STDIN_FILENO)), '\0');
+  if (bytes.empty()) return;
+  bytes.resize(std::max(0L, TEMP_FAILURE_RETRY(::read(STDIN_FILENO, bytes.data(), bytes.size()))));
+  bytes_.append(bytes, 0, most_input_bytes - bytes_.size());
+  size_ += bytes.size();
 }
 
 bool StandardInput::serve() {
-  return relaying_ && ours_ && relay();
+  if (!relaying_ || !ours_ || bytes_waiting_in(theirs_.number()) > 0) return false;
+  take_what_was_read();
+  if (events_of(STDIN_FILENO) == 0) return false;
+  hand_on();
+  return true;
 }
 
 void StandardInput::end_real_run(const std::optional<std::string>& typed) {
-  if (peeked_ > 0U) serve();
-  relaying_ = false;
+  if (std::exchange(relaying_, false)) take_what_was_read();
   ours_ = os::Descriptor();
   if (source_ == Source::terminal) bytes_ = typed.value_or("");
   known_ = source_ != Source::terminal || typed;

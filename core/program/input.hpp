@@ -12,8 +12,9 @@ namespace culab {
 
 class StandardInput {
  public:
-  /// That file, or without one culab's own standard input.
-  explicit StandardInput(os::Path file);
+  static StandardInput from_file(os::Path file);
+  static StandardInput from_text(std::string text);
+  static StandardInput from_culabs_own();
 
   /// The descriptor stays open until the next call of either.
   int open_for_check_run();
@@ -34,14 +35,17 @@ class StandardInput {
   [[nodiscard]] std::optional<PipedInput> summary() const;
 
  private:
-  enum class Source : std::uint8_t { named_file, own_file, pipe, terminal };
+  enum class Source : std::uint8_t { named_file, text, own_file, pipe, terminal };
+
+  explicit StandardInput(Source source) : source_(source) {}
 
   void peek_at_closed_pipe();
-  void take(std::size_t count);
-  bool relay();
+  void hand_on();
+  void take_what_was_read();
+  int open_again();
 
+  Source source_;
   os::Path file_;
-  Source source_ = Source::named_file;
   std::int64_t offset_ = 0;  // Of an `own_file`, where it starts.
   std::string bytes_;        // The first 64 MiB. They are kept in memory alone.
   std::size_t size_ = 0;
@@ -49,8 +53,7 @@ class StandardInput {
 
   os::Descriptor theirs_, ours_;
   bool baited_ = false, relaying_ = false;
-  std::optional<std::size_t> peeked_;  // Handed on, but left in our pipe until the program reads.
-  std::string unsent_;
+  std::size_t handed_on_ = 0;  // Bytes that are in both pipes, until the program reads them.
 };
 
 }  // namespace culab

@@ -65,9 +65,9 @@ void OutputStreams::read_one(Stream& stream) {
   std::string text;
   const bool open = stream.ours.read_into(text);
   const bool passed = stream.onward < 0 || write_all(stream.onward, text);
+  if (!passed) error_ = errno;
   if (stream.terminal) os::copy_terminal_size(stream.onward, stream.ours.number());
   stream.take(text);
-  cut_off_ |= !passed;
   if (!open || !passed) stream.ours = os::Descriptor();
 }
 

@@ -30,8 +30,8 @@ class OutputStreams {
   /// Whether the program, and all that it started, have closed both.
   [[nodiscard]] bool silent() const { return !streams_[0].ours && !streams_[1].ours; }
 
-  /// Whether culab's own stream took no more, as after `| head`. The program's then takes none.
-  [[nodiscard]] bool cut_off() const { return cut_off_; }
+  /// Why culab's own stream took no more, as after `| head`; or 0. The program's then takes none.
+  [[nodiscard]] int error() const { return error_; }
 
  private:
   struct Stream {
@@ -45,7 +45,7 @@ class OutputStreams {
   void read_one(Stream& stream);
 
   std::array<Stream, 2> streams_;
-  bool cut_off_ = false;
+  int error_ = 0;
 };
 
 }  // namespace culab

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "base/signals.hpp"
@@ -74,6 +75,9 @@ void RealRuns::describe_ending(Result& result) const {
   if (watched.timed_out) {
     observed.timed_out = true;
     observed.ending = "did not finish within " + format_quantity(task_.time_limit(), Unit::seconds);
+  } else if (watched.output_error != 0 && watched.output_error != EPIPE) {
+    observed.ending =
+        fmt::format("could not write its output ({})", std::strerror(watched.output_error));
   } else if (!watched.interrupted && !watched.exit.ok()) {
     observed.killed = watched.exit.signal != 0;
     observed.ending = os::describe(watched.exit);
@@ -91,6 +95,8 @@ void RealRuns::describe_ending(Result& result) const {
   note_if(watched.children == Children::ended,
           "Processes that it started were still running at the time limit or the interruption, and "
           "were ended.");
+  note_if(watched.output_error == EPIPE,
+          "The pipe that took its output was closed before its end.");
   note_if(run.output_was_cut, "Only the first 64 MiB of each stream of its output were kept.");
 }
 

@@ -102,13 +102,17 @@ void take_trace(Tracing tracing, const Watched* real, Observed& observed) {
   const Watched& run = tracing.run;
   if (!tracing.problem.empty()) return miss(observed, what_tracing_finds, tracing.problem + ".");
   if (real != nullptr && !real->interrupted && !end_alike(run, *real)) {
-    tracing.gap = fmt::format(
-        "the traced run {}, unlike the real one",
-        run.timed_out ? "was stopped after " + format_quantity(run.seconds(), Unit::seconds)
-                      : describe(run.exit));
+    tracing.gap =
+        run.timed_out
+            ? fmt::format(
+                  "the traced run was stopped after {}. --quick or --thorough traces it all",
+                  format_quantity(run.seconds(), Unit::seconds))
+            : fmt::format("the traced run {}, unlike the real one. --quick traces the real run",
+                          describe(run.exit));
   }
   if (!tracing.gap.empty())
-    miss(observed, "Leaks, totals, and whatever the trace lacks", tracing.gap + ".");
+    miss(observed, "Leaks, the totals of kernels and copies, and faults that the trace missed",
+         tracing.gap + ".");
   if (tracing.lacks_migrations)
     observed.not_looked_for.emplace_back(
         "Managed memory that moves back and forth: CUPTI does not count its moves on this "

@@ -52,13 +52,6 @@ config::NodePointer load_config(const std::string& text) {
   return root;
 }
 
-std::string change_config(const std::string& text, const ChangeText& change) {
-  bool any = false;
-  const config::NodePointer changed = with_changed_values(*load_config(text), change, any);
-  if (!any) return text;
-  return changed->kind == config::Node::scalar ? changed->text : emit_yaml(*changed);
-}
-
 }  // namespace
 
 Privacy::Privacy() : users_(os::user_names()) {
@@ -76,11 +69,14 @@ Privacy::Privacy(const std::string& config, const Strings& options) : Privacy() 
 
 void Privacy::mask_secrets(std::string& text) const {
   for (const std::string& secret : secrets_) {
-    replace_where(text, secret, "<masked>", [&](char before, char after) {
-      // Also straight after a flag of one letter, as in -Aaccount.
-      const bool starts = !is_alphanumeric(before) || text == "-A" + secret;
-      return secret.size() >= shortest_unique_secret || (starts && !is_alphanumeric(after));
-    });
+    if (!contains(text, secret)) continue;
+    // Two digits let `compare` see that a value has changed, and give next to nothing away.
+    replace_where(
+        text, secret, "<masked-" + digest(secret).substr(0, 2) + ">", [&](char before, char after) {
+          // Also straight after a flag of one letter, as in -Aaccount.
+          const bool starts = !is_alphanumeric(before) || text == "-A" + secret;
+          return secret.size() >= shortest_unique_secret || (starts && !is_alphanumeric(after));
+        });
   }
 }
 
@@ -110,11 +106,11 @@ void Privacy::hide(Run& run) const {
 }
 
 std::string Privacy::hidden_config(const std::string& config) const {
-  return change_config(config, [this](std::string& text) { hide(text); });
-}
-
-std::string Privacy::config_without_secrets(const std::string& config) const {
-  return change_config(config, [this](std::string& text) { mask_secrets(text); });
+  bool any = false;
+  const config::NodePointer changed =
+      with_changed_values(*load_config(config), [this](std::string& text) { hide(text); }, any);
+  if (!any) return config;
+  return changed->kind == config::Node::scalar ? changed->text : emit_yaml(*changed);
 }
 
 }  // namespace culab

@@ -15,14 +15,14 @@ class Privacy {
   /// and of this process's environment.
   Privacy(const std::string& config, const Strings& options);
 
-  /// Write <masked> for a secret, ~ for the home folder, and <user> for the user's name.
+  /// Write <masked-3f> or the like for a secret, ~ for the home folder, and <user> for the user's
+  /// name.
   void hide(std::string& text) const;
   void hide(Result& result) const;
   void hide(Run& run) const;
 
-  /// These change the values alone, so that it stays YAML. The second leaves its paths usable.
+  /// Changes the values alone, so that it stays YAML.
   [[nodiscard]] std::string hidden_config(const std::string& config) const;
-  [[nodiscard]] std::string config_without_secrets(const std::string& config) const;
 
  private:
   void mask_secrets(std::string& text) const;

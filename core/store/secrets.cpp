@@ -10,7 +10,7 @@ using config::Node;
 
 // A shorter number under --key is more likely what a sort looks for. A shorter variable of the
 // environment is more likely a switch.
-constexpr std::size_t shortest_secret_number = 6, shortest_inherited_secret = 8;
+constexpr std::size_t shortest_secret = 6;
 
 constexpr const char* name_letters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
@@ -30,23 +30,35 @@ Strings words_of_name(std::string_view name) {
   return words;
 }
 
-/// Not so `max_tokens`, `tokenizer` or `key_bits`.
+bool is_small_number(const std::string& value) {
+  return value.size() < shortest_secret && value.find_first_not_of("0123456789.") == value.npos;
+}
+
+/// Not so `max_tokens`, `tokenizer`, `key_bits`, `sort_key` or `pad_token`.
 bool is_secret(std::string_view name, const std::string& value) {
+  static const Strings properties{"size",  "type", "dtype", "bits",  "bytes", "length", "len",
+                                  "count", "dim",  "width", "range", "file",  "path",   "dir"};
+  static const Strings kinds_of_data{
+      "sort",  "search", "group", "hash",   "cache",  "primary", "metric", "time", "image",
+      "label", "text",   "input", "output", "target", "pad",     "eos",    "bos",  "unk",
+      "sep",   "cls",    "mask",  "stop",   "first",  "last",    "per",    "no"};
   const Strings words = words_of_name(name);
-  if (words.empty() || has({"", "true", "false"}, value)) return false;
-  if (has({"size", "type", "dtype", "bits", "bytes", "length", "len", "count", "dim", "width",
-           "range", "file", "path", "dir"},
-          words.back()))
+  if (words.empty() || has(properties, words.back()) || has({"", "true", "false"}, value))
     return false;
-  const bool small_number = all_digits(value) && value.size() < shortest_secret_number;
-  return std::ranges::any_of(words, [&](const std::string& word) {
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string &word = words[i], before = i > 0 ? words[i - 1] : "";
     if (contains(word, "secret") || contains(word, "passw") || word.starts_with("credential") ||
-        word == "passphrase")
+        word == "passphrase" || (word == "pwd" && !value.starts_with('/')))
       return true;
     const bool key =
-        has({"key", "apikey", "accesskey", "authkey", "privatekey", "licensekey"}, word);
-    return !small_number && (key || word.ends_with("token") || word == "authorization");
-  });
+        word.ends_with("token") ||
+        has({"key", "apikey", "accesskey", "authkey", "privatekey", "licensekey", "authorization"},
+            word) ||
+        (has({"keys", "tokens", "pass"}, word) &&
+         has({"api", "access", "auth", "db", "user", "admin"}, before));
+    if (key && !has(kinds_of_data, before) && !is_small_number(value)) return true;
+  }
+  return false;
 }
 
 Strings scalars_in(const Node& node) {
@@ -66,6 +78,7 @@ class SecretFinder {
  private:
   void look_in_words(const Strings& words, bool in_slurm);
   void look_in_text(const std::string& text, bool in_slurm);
+  void look_in_address(const std::string& scheme, const std::string& authority);
   void consider(const std::string& name, const std::string& value, bool in_slurm);
 
   Strings secrets_;
@@ -77,8 +90,7 @@ void SecretFinder::consider(const std::string& name, const std::string& value, b
   const bool of_slurm =
       in_slurm && (name == "-A" || words == Strings{"account"} || words == Strings{"mail", "user"});
   // After "Authorization:" the scheme comes first.
-  const bool follows_scheme =
-      has({"Bearer", "Basic"}, name) && value.size() >= shortest_inherited_secret;
+  const bool follows_scheme = has({"Bearer", "Basic"}, name) && value.size() >= shortest_secret;
   if (!has({"Bearer", "Basic"}, value) && (of_slurm || follows_scheme || is_secret(name, value)))
     secrets_.push_back(trimmed(value));
 }
@@ -111,9 +123,19 @@ void SecretFinder::look_in_text(const std::string& text, bool in_slurm) {
     consider(name, rest.substr(0, rest.find_first_of(placeholder ? " &,;" : " &,;}")), in_slurm);
     if (text.starts_with(name + "=") && name.starts_with('-'))
       consider(name, text.substr(name.size() + 1), in_slurm);
-    const std::size_t at = rest.find_first_of("@/ ");
-    if (bare.substr(0, start).ends_with("://") && at != std::string::npos && rest[at] == '@')
-      consider("password", rest.substr(0, at), false);
+    if (rest.starts_with("//"))
+      look_in_address(name, rest.substr(2, rest.find_first_of("/ ", 2) - 2));
+  }
+}
+
+/// `authority` is as "me:PASSWORD@host" or, for the web, "TOKEN@host".
+void SecretFinder::look_in_address(const std::string& scheme, const std::string& authority) {
+  const std::size_t at = authority.rfind('@'), colon = authority.find(':');
+  if (at == std::string::npos) return;
+  if (colon < at) {
+    secrets_.push_back(authority.substr(colon + 1, at - colon - 1));
+  } else if (scheme.ends_with("https") && at >= shortest_secret) {
+    secrets_.push_back(authority.substr(0, at));
   }
 }
 
@@ -149,12 +171,16 @@ Strings SecretFinder::finish() {
       std::ranges::copy_if(values, std::back_inserter(all),
                            [](const std::string& value) { return is_secret("key", value); });
     }
-    if (!is_template && !secret.empty()) all.push_back(secret);
+    if (is_template || secret.empty()) continue;
+    all.push_back(secret);
+    // As Python and JSON print it.
+    all.push_back(join(split(secret, '\\'), "\\\\"));
   }
   std::ranges::sort(all, [](const std::string& left, const std::string& right) {
     return std::pair(left.size(), left) > std::pair(right.size(), right);
   });
   all.erase(std::ranges::unique(all).begin(), all.end());
+  std::erase(all, "");
   return all;
 }
 
@@ -174,8 +200,7 @@ Strings find_secrets(const Node& config, const Strings& options, const Strings& 
   for (const std::string& entry : environment) {
     const std::size_t sign = entry.find('=');
     const std::string name = entry.substr(0, sign), value = entry.substr(sign + 1);
-    if (value.size() >= shortest_inherited_secret && !value.starts_with('/') &&
-        is_secret(name, value))
+    if (value.size() >= shortest_secret && !value.starts_with('/') && is_secret(name, value))
       finder.look_in_setting(name, {value});
   }
   return finder.finish();

@@ -95,9 +95,8 @@ void copy_sources(const Plan& plan, const os::Path& folder) {
     fs::remove(copy);  // It may be read-only.
     fs::copy_file(file, copy);
   }
-  os::write_file(
-      folder / place_of_config(plan),
-      Privacy(plan.config, plan.options).config_without_secrets(portable(plan.config, plan)));
+  os::write_file(folder / place_of_config(plan),
+                 Privacy(plan.config, plan.options).hidden_config(portable(plan.config, plan)));
 }
 
 }  // namespace culab

@@ -15,24 +15,52 @@ namespace {
 
 /// It prints which steps failed, and all that it can see at the end.
 std::string random_script(std::mt19937& random) {
-  const Strings names{"log", "state", "sub", "sub/a", "sub/b", "new", "new/a", "link", "link/a",
-                      "../data", "../data/results", "../data/new", "$HOME/project/sub", "sub/../log"};
-  const Strings steps{"echo {2} >>{0}", "echo {2} >{0}", "mkdir {0}", "rmdir {0}", "rm {0}", "rm -r {0}",
-                      "mv -T {0} {1}", "mv {0} {1}", "cp -r {0} {1}", "ln -sfn {0} {1}", "truncate -s 1 {0}",
-                      "chmod 750 {0}", "(cd {0} && echo {2} >>a)", "cat {0}", "ls {0}"};
+  const Strings names{"log",
+                      "state",
+                      "sub",
+                      "sub/a",
+                      "sub/b",
+                      "new",
+                      "new/a",
+                      "link",
+                      "link/a",
+                      "../data",
+                      "../data/results",
+                      "../data/new",
+                      "$HOME/project/sub",
+                      "sub/../log"};
+  const Strings steps{"echo {2} >>{0}",
+                      "echo {2} >{0}",
+                      "mkdir {0}",
+                      "rmdir {0}",
+                      "rm {0}",
+                      "rm -r {0}",
+                      "mv -T {0} {1}",
+                      "mv {0} {1}",
+                      "cp -r {0} {1}",
+                      "ln -sfn {0} {1}",
+                      "truncate -s 1 {0}",
+                      "chmod 750 {0}",
+                      "(cd {0} && echo {2} >>a)",
+                      "cat {0}",
+                      "ls {0}"};
   std::string script;
   for (int number = 0; number < 25; ++number) {
-    const std::string &first = names[random() % names.size()], &second = names[random() % names.size()];
+    const std::string &first = names[random() % names.size()],
+                      &second = names[random() % names.size()];
     script += fmt::format(fmt::runtime(steps[random() % steps.size()]), first, second, number);
     script += "; echo $?\n";
   }
   return "{ " + script +
-         "cd; find . -printf '%p %y %m %l\\n' | sort; find . -type f | sort | xargs cat; } 2>/dev/null | tr '\\n' ' '";
+         "cd; find . -printf '%p %y %m %l\\n' | sort; find . -type f | sort | xargs cat; } "
+         "2>/dev/null | tr '\\n' ' '";
 }
 
-std::string output_of(const Home& home, const std::string& script, fence::Mode mode, const os::Path& layer = {}) {
-  StandardInput input("/dev/null");
-  const os::Command command{{"sh", "-c", script}, {"HOME=" + home.folder().string()}, home.folder() / "project"};
+std::string output_of(const Home& home, const std::string& script, fence::Mode mode,
+                      const os::Path& layer = {}) {
+  StandardInput input = StandardInput::from_text("");
+  const os::Command command{
+      {"sh", "-c", script}, {"HOME=" + home.folder().string()}, home.folder() / "project"};
   const Watched run = watch({{command, mode, false, layer}}, input);
   CHECK(run.refused == "");
   REQUIRE_FALSE(run.out.empty());

@@ -18,7 +18,7 @@ struct Scripted {
   const std::string variant = "program";
   const Probe gpu{.cards = {Card{}}};
   const ProgramTask task{step, params, variant, box.environment, gpu};
-  StandardInput input{"/dev/null"};
+  StandardInput input = StandardInput::from_text("");
   const os::Command command = box.command({box / "program"});
 
   explicit Scripted(const std::string& text, bool is_cuda = false) {

@@ -64,13 +64,24 @@ TEST_CASE("a pattern matches whole words and whole numbers") {
        {words("loss {}", "loss 0.5 val_loss 0.9 val/loss 0.8 loss2 0.7", "0.5"),
         words("loss {}", "loss 0.5\nloss info follows", "0.5"),
         words("loss {}", "loss 0.5\nloss NaN", "nan"),
-        words("loss {}", "loss 0.5\nloss -inf", "-inf"), words("loss {}", "loss 1e999", "inf"),
+        words("loss {}", "loss 0.5\nloss -inf", "-inf"),
+        words("loss {}", "loss 1e999", "inf"),
         words("loss {}", "\033[1mloss\033[0m 0.5", "0.5"),
-        words("loss {}", "loss 1.5D-03", "0.0015"), words("{} ms", "2 ms\nnan ms", "nan"),
-        words("time: {}", "time: 2\nruntime: 3", "2"), words("{} s", "2 s for 40 steps", "2"),
-        words("{} ms", "gpu0:12 ms", "12"), words("x{}", "x12", "12"),
-        words("{} ms", "step 1: 234 ms", "234"), words("n={}", "n=640x480", "640"),
-        words("n={},", "n=1,5", "1"), words(",{}", "n=1,5", "5"),
+        words("loss {}", "loss 1.5D-03", "0.0015"),
+        words("{} ms", "2 ms\nnan ms", "nan"),
+        words("time: {}", "time: 2\nruntime: 3", "2"),
+        words("{} s", "2 s for 40 steps", "2"),
+        words("{} ms", "gpu0:12 ms", "12"),
+        words("x{}", "x12", "12"),
+        words("{} ms", "2 ms for gemm-5 ms", "2"),
+        words("{}k", "5k", "5"),
+        words("loss {}", "loss 0.5\nloss None", "ambiguous"),
+        words("loss {}", "loss 0.5\nloss *****", "ambiguous"),
+        words("loss {}", "loss 0.5\nloss tensor(nan, device=0)", "ambiguous"),
+        words("{} ms", "step 1: 234 ms", "234"),
+        words("n={}", "n=640x480", "640"),
+        words("n={},", "n=1,5", "1"),
+        words(",{}", "n=1,5", "5"),
         words("n={}", "n=1,048,576", "1048576")}) {
     INFO(pattern << " in " << output);
     CHECK(figure_in(pattern, output) == wanted);
@@ -78,8 +89,8 @@ TEST_CASE("a pattern matches whole words and whole numbers") {
 }
 
 TEST_CASE("a number that can be read in two ways is not read, nor is an earlier one") {
-  for (const std::string number :
-       {"0,125", "1 234", "1\u202F234", "1:30.5", "1,5", "1.234,5", "12_000", "0x10", "1'234"}) {
+  for (const std::string number : {"0,125", "1 234", "1\u202F234", "1:30.5", "1,5", "1.234,5",
+                                   "12_000", "0x10", "5k", "1'234"}) {
     for (const char* pattern : {"n={}", "{} ms", "n={} ms"}) {
       INFO(pattern << " in " << number);
       CHECK(figure_in(pattern, "n=7 ms\nn=" + number + " ms") == "ambiguous");

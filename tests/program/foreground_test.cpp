@@ -46,14 +46,16 @@ TEST_CASE("all of a program's output passes through and culab's own words do not
   CHECK_CONTAINS(ours.err, "Report: ");
 
   const std::string mixed = "for i in $(seq 500); do echo out $i; echo err $i >&2; done";
-  CHECK_CONTAINS(home.shell(Home::culab_line(mixed) + " 2>&1").out, home.shell(mixed + " 2>&1").out);
+  CHECK_CONTAINS(home.shell(Home::culab_line(mixed) + " 2>&1").out,
+                 home.shell(mixed + " 2>&1").out);
   CHECK(home.shell(Home::culab_line("yes", "--quick") + " | head -1").out == "y\n");
 }
 
 TEST_CASE("input and output pass through as they come and the check run gets that input") {
   const Home home;
-  Talk talk(home.command(Home::culab_line(
-      "test $(cat state) = 1; echo 2 >state; rm -r sub; echo first?; read a; echo then?; read b; test $a$b = xy")));
+  Talk talk(
+      home.command(Home::culab_line("test $(cat state) = 1; echo 2 >state; rm -r sub; echo first?; "
+                                    "read a; echo then?; read b; test $a$b = xy")));
   REQUIRE(talk.says("first?"));
   talk.process.write("x\n");
   REQUIRE(talk.says("then?"));
@@ -66,7 +68,8 @@ TEST_CASE("input and output pass through as they come and the check run gets tha
 
 TEST_CASE("input from a file or a pipe reaches every run whole") {
   const Home home;
-  for (const auto& [before, lines] : {std::pair{"seq 3 |", 3}, {"seq 3 >in; <in", 3}, {"seq 900000 |", 900'000}}) {
+  for (const auto& [before, lines] :
+       {std::pair{"seq 3 |", 3}, {"seq 3 >in; <in", 3}, {"seq 900000 |", 900'000}}) {
     home.reset();
     const std::string script = fmt::format("test $(wc -l) = {}; echo 2 >>log", lines);
     CHECK(home.shell(before + (" " + Home::culab_line(script))).exit.ok());
@@ -75,20 +78,45 @@ TEST_CASE("input from a file or a pipe reaches every run whole") {
   }
 }
 
-TEST_CASE("a program that reads no input leaves it for the shell") {
-  CHECK(Home().shell("seq 3 | while read n; do export n; " + Home::culab_line("echo $n") + "; done").out == "1\n2\n3\n");
+TEST_CASE("a program leaves the input that it does not read for the shell") {
+  CHECK(Home().shell("seq 3 | { " + Home::culab_line("read n; test $n = 1") + "; cat; }").out ==
+        "2\n3\n");
+  CHECK(Home()
+            .shell("seq 3 | while read n; do export n; " + Home::culab_line("echo $n") + "; done")
+            .out == "1\n2\n3\n");
 }
 
 TEST_CASE("a program that asks at the terminal works and its check run gets what was typed") {
   const Home home;
-  Talk talk(at_terminal(home, Home::culab_line(
-      "test -t 0; test $(cat state) = 1; echo 2 >state; test ! -t 1 || printf 'How many? '; read n; test $n = 42; echo $n >>log")));
+  Talk talk(at_terminal(
+      home, Home::culab_line("test -t 0; test $(cat state) = 1; echo 2 >state; test ! -t 1 || "
+                             "printf 'How many? '; read n; test $n = 42; echo $n >>log")));
   REQUIRE(talk.says("How many? "));
   talk.process.write("42\n");
   CHECK(talk.says("Report: "));
   CHECK(finish(talk.process).ok());
   CHECK(home.read("log") == "1\n42\n");
   CHECK(home.not_looked_for() == "");
+}
+
+TEST_CASE("so does one that takes single keys and discards what was typed ahead") {
+  need_program("/usr/bin/python3");
+  const Home home;
+  Talk talk(
+      at_terminal(home, Home::culab_line("python3 -Bc 'import os, tty; tty.setcbreak(0); "
+                                         "print(\"Key?\"); assert os.read(0, 1) == b\"y\"'")));
+  REQUIRE(talk.says("Key?"));
+  talk.process.write("y");
+  CHECK(talk.says("Report: "));
+  CHECK(home.row().status == Status::ok);
+  CHECK(home.not_looked_for() == "");
+}
+
+TEST_CASE("output that cannot be written fails the run") {
+  const os::Completed done =
+      Home().shell(Home::culab_line("echo hello", "--quick") + " >/dev/full");
+  CHECK(done.exit.code == 1);
+  CHECK_CONTAINS(done.err, "No space left on device");
 }
 
 TEST_CASE("a signal reaches the program once and it has time to save") {
@@ -114,8 +142,10 @@ TEST_CASE("a signal reaches the program once and it has time to save") {
 
 TEST_CASE("an interrupted config reports the repeats that had finished and can be resumed") {
   const Sandbox box;
-  box.write_program("p", "trap 'echo saved >saved; exit 1' TERM; echo >>runs\n"
-                         "if [ $(wc -l <runs) = 3 ]; then touch ready; while :; do sleep 0.01; done; fi");
+  box.write_program(
+      "p",
+      "trap 'echo saved >saved; exit 1' TERM; echo >>runs\n"
+      "if [ $(wc -l <runs) = 3 ]; then touch ready; while :; do sleep 0.01; done; fi");
   box.write("c.yaml", "experiments: [{program: p, quick: true, measure: {repeats: 4}}]");
   os::Process process(box.command({box.program, "run", "c.yaml", "--out", "out"}));
   REQUIRE(eventually([&] { return exists(box / "ready"); }));
@@ -133,23 +163,29 @@ TEST_CASE("only --timeout limits a program on the command line and it ends every
   REQUIRE(home.shell(Home::culab_line("true")).exit.ok());
   CHECK(home.box.results("reports/out").experiments.at(0).timeout == 0);
 
-  const std::string script = "setsid env -i sleep 1000 >/dev/null 2>&1 & echo $! >child; sleep 1000";
+  const std::string script =
+      "setsid env -i sleep 1000 >/dev/null 2>&1 & echo $! >child; sleep 1000";
   CHECK(home.shell(Home::culab_line(script, "--timeout 0.5")).exit.code == 1);
   CHECK(home.row().status == Status::timeout);
   CHECK_FALSE(is_alive(home.read("child")));
-  CHECK_CONTAINS(home.shell(Home::culab_line(script, "--timeout soon")).err, "'soon' is not a time");
+  CHECK_CONTAINS(home.shell(Home::culab_line(script, "--timeout soon")).err,
+                 "'soon' is not a time");
 }
 
 TEST_CASE("a program's children may finish but do not outlive a killed culab") {
   const Home home;
   CHECK(home.shell(Home::culab_line("(sleep 1.5; echo late) &", "--quick")).out == "late\n");
 
-  CHECK(home.shell(Home::culab_line("(until [ -e go ]; do sleep 0.01; done; echo 2 >>log) >/dev/null 2>&1 &")).exit.ok());
+  CHECK(home.shell(Home::culab_line(
+                       "(until [ -e go ]; do sleep 0.01; done; echo 2 >>log) >/dev/null 2>&1 &"))
+            .exit.ok());
   CHECK_CONTAINS(home.row().notes.at(0), "were left to run");
   home.box.write("home/project/go", "");
   CHECK(eventually([&] { return home.read("log") == "1\n2\n"; }));
 
-  Talk talk(home.command("exec " + Home::culab_line("setsid sleep 1000 & echo $! >child; echo ready; wait", "--quick")));
+  Talk talk(home.command(
+      "exec " +
+      Home::culab_line("setsid sleep 1000 & echo $! >child; echo ready; wait", "--quick")));
   REQUIRE(talk.says("ready"));
   talk.process.signal(SIGKILL);
   CHECK(eventually([&] { return !is_alive(home.read("child")); }));
@@ -159,7 +195,8 @@ TEST_CASE("a run that was paused has no time") {
   const Home home;
   for (const bool whole_job : {true, false}) {
     home.reset();
-    Talk talk(home.command("exec " + Home::culab_line("echo $$ >id; echo ready; read line", "--quick")));
+    Talk talk(
+        home.command("exec " + Home::culab_line("echo $$ >id; echo ready; read line", "--quick")));
     REQUIRE(talk.says("ready"));
     const int paused = whole_job ? talk.process.id() : std::stoi(home.read("id"));
     ::kill(paused, SIGSTOP);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "store/privacy.hpp"
 #include "support/home.hpp"
 #include "support/test.hpp"
 
@@ -23,19 +24,39 @@ void check_absent(const os::Path& folder, const Strings& words) {
 
 }  // namespace
 
-TEST_CASE("secrets on the command line are masked wherever they appear and still reach the program") {
+TEST_CASE(
+    "secrets on the command line are masked wherever they appear and still reach the program") {
   Sandbox box;
   box.environment.emplace_back("HF_TOKEN=hf_inherited");
   box.write_program("show", "echo \"$@\" $HF_TOKEN | tee seen");
-  const Strings secrets{"MADEUP1", "MADE UP\"2", "MADEUP3", "MADEUP4", "MADEUP55", "MADEUP6", "zq7"};
-  REQUIRE(box.culab({"run", "show", "--out", "out", "--with-source", "--", "--api-key", secrets[0],
-                     "--password=" + secrets[1], "dbSecret=" + secrets[2],
-                     "https://me:" + secrets[3] + "@example.com/", "Authorization: Bearer " + secrets[4],
-                     "{\"access_token\": \"" + secrets[5] + "\"}", "--token", secrets[6],
-                     "--max-tokens", "100000000", "--key", "42", "--key-type", "uint64_t"}).code == 0);
+  const Strings secrets{"MADEUP1",  "MADE UP\"2", "MADEUP3", "MADEUP4",
+                        "MADEUP55", "MADEUP6",    "zq7"};
+  REQUIRE(box.culab({"run",
+                     "show",
+                     "--out",
+                     "out",
+                     "--with-source",
+                     "--",
+                     "--api-key",
+                     secrets[0],
+                     "--password=" + secrets[1],
+                     "dbSecret=" + secrets[2],
+                     "https://me:" + secrets[3] + "@example.com/",
+                     "Authorization: Bearer " + secrets[4],
+                     "{\"access_token\": \"" + secrets[5] + "\"}",
+                     "--token",
+                     secrets[6],
+                     "--max-tokens",
+                     "100000000",
+                     "--key",
+                     "42",
+                     "--key-type",
+                     "uint64_t"})
+              .code == 0);
   check_absent(box / "out", {"MADE", "zq7", "hf_inherited"});
   for (const std::string& secret : secrets) CHECK_CONTAINS(box.read("seen"), secret);
-  CHECK_CONTAINS(box.results().results.at(0).output, "--token <masked> --max-tokens 100000000 --key 42 --key-type uint64_t <masked>");
+  CHECK_CONTAINS(box.results().results.at(0).output,
+                 "> --max-tokens 100000000 --key 42 --key-type uint64_t <masked-");
 }
 
 TEST_CASE("so are those of a config and Slurm's account and address") {
@@ -50,16 +71,46 @@ slurm: {shards: 2, account: MADEUP6, options: [--mail-user=MADEUP7@example.com]}
 )";
   REQUIRE(box.run(config, {"--set", "password=MADEUP8", "--with-source"}).code == 0);
   check_absent(box / "out", {"MADEUP"});
-  CHECK(box.culab({"run", "config.yaml", "--out", "out", "--set", "password=MADEUP8", "--resume"}).code == 0);
+  CHECK(box.culab({"run", "config.yaml", "--out", "out", "--set", "password=MADEUP8", "--resume"})
+            .code == 0);
   box.write("config.yaml", "title: Other\n" + config);
   CHECK(box.culab({"report", "out", "--config", "config.yaml"}).code == 0);
   check_absent(box / "out", {"MADEUP"});
 }
 
+TEST_CASE("a secret is known by its name and ordinary settings are not") {
+  const auto hides = [](const std::string& arguments, std::string text) {
+    Privacy("experiments: [{program: p, args: [" + arguments + "]}]", {}).hide(text);
+    return text.starts_with("<masked-") && text.ends_with('>');
+  };
+  for (const char* arguments :
+       {"--api-keys, Zq81xx7", "--db-pass, Zq81xx7", "MYSQL_PWD=Zq81xx7", "-DAPI_KEY=Zq81xx7",
+        "'https://Zq81xx7@example.com/a.git'", "-H, 'Authorization: Bearer Zq81xx7'",
+        "'https://example.com/?a=1&token=Zq81xx7&b=2'"}) {
+    INFO(arguments);
+    CHECK(hides(arguments, "Zq81xx7"));
+  }
+  CHECK(hides("'postgres://me:a@Zq81@example.com/'", "a@Zq81"));
+  CHECK(hides(R"(--password, 'Zq81\abc')", R"(Zq81\\abc)"));
+  for (const char* flag : {"--sort-key", "--metric_key", "--pad_token", "--no-token", "--tokenizer",
+                           "--monkey", "--pass"})
+    CHECK_FALSE(hides(flag + std::string(", loss"), "loss"));
+}
+
+TEST_CASE("compare sees that a masked argument has changed") {
+  const Sandbox box;
+  for (const char* key : {"first", "second"})
+    REQUIRE(box.culab({"run", "true", "--out", key, "--", "--column-key", key}).code == 0);
+  CHECK_CONTAINS(box.culab({"compare", "first", "second", "--threshold", "1000%"}).text,
+                 "arguments");
+}
+
 TEST_CASE("piped input is recorded by its size and digest and is kept nowhere") {
   const Home home;
   for (const std::size_t lines : {1, 5000}) {
-    REQUIRE(home.shell(fmt::format("yes PRIVATE | head -n {} | {}", lines, Home::culab_line("wc -l"))).exit.ok());
+    REQUIRE(
+        home.shell(fmt::format("yes PRIVATE | head -n {} | {}", lines, Home::culab_line("wc -l")))
+            .exit.ok());
     const PipedInput input = home.row().program->input.value();
     CHECK(input.bytes == 8 * lines);
     CHECK(input.digest == digest(join(Strings(lines, "PRIVATE\n"), "")));
@@ -80,7 +131,8 @@ TEST_CASE("no home path or user name is in a run's folder") {
     args: [-c, 'echo $HOME $USER@host {{file}}']
     stdin_file: "{{file}}"
     expect: [{{where: {{file: {0}/data.txt}}, status: ok}}]
-)", home, scratch));
+)",
+                                      home, scratch));
   CHECK_CONTAINS(ran.text, "1 expectation held");
   check_absent(box / "out", {"ada7"});
   CHECK_CONTAINS(box.read("out/results.csv"), "scratch/<user>/data.txt");

@@ -16,11 +16,11 @@ Finding tell_hang(const Observed& observed) {
         launch.place, FindingKind::hang, Severity::error,
         fmt::format("It {}: it was waiting for {}.", observed.ending, launch.kernel),
         "Look for a loop that never ends, or a barrier that some threads miss. If it only needs "
-        "longer, raise 'timeout' in a config.");
+        "longer, raise --timeout, or 'timeout' in a config.");
   }
   return finding_at(observed.stopped_at, FindingKind::hang, Severity::error,
                     fmt::format("It {}.", observed.ending),
-                    "If it only needs longer, raise 'timeout' in a config.");
+                    "If it only needs longer, raise --timeout, or 'timeout' in a config.");
 }
 
 Finding tell_lost_output(const ProgramTrace& trace) {
