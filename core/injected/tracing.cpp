@@ -53,6 +53,15 @@ void send_record(const CUpti_Activity& activity) {
   send(work);
 }
 
+/// Large buffers make a stream of launches cheaper. But preparing one holds up a launch for long
+/// enough to hide that a timer did not wait for it, so only a burst gets them.
+std::size_t choose_buffer_bytes() {
+  constexpr std::uint64_t burst = 10'000'000;  // Nanoseconds to fill one.
+  static std::atomic<std::uint64_t> last_asked = 0;
+  const std::uint64_t asked = now();
+  return usual_buffer_bytes * (asked - last_asked.exchange(asked) < burst ? 16 : 1);
+}
+
 void deliver(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
              std::size_t used) {
   const auto next = CUPTI(cuptiActivityGetNextRecord);
@@ -155,7 +164,7 @@ std::string start_tracing() {
   CUpti_SubscriberHandle subscriber = nullptr;
   CUptiResult status = CUPTI(cuptiSubscribe)(&subscriber, on_callback, nullptr);
   if (status == CUPTI_SUCCESS) status = CUPTI(cuptiActivityRegisterTimestampCallback)(now);
-  if (status == CUPTI_SUCCESS) status = record_gpu_work(deliver);
+  if (status == CUPTI_SUCCESS) status = record_gpu_work(deliver, choose_buffer_bytes);
   if (status != CUPTI_SUCCESS) return explain_refusal(status);
 
   for (const auto id : {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_CONTEXT_CREATED,

@@ -12,7 +12,7 @@ namespace culab {
 namespace {
 
 // With all else that culab does, these add at most 6 s to a small program and 20 s to any.
-constexpr double least_budget = 4.5, most_budget = 13, budget_for_each_second = 3;
+constexpr double least_budget = 4.5, most_budget = 12, budget_for_each_second = 3;
 constexpr std::uintmax_t most_compared_bytes = std::uintmax_t{64} << 20;
 
 constexpr const char* how_to_declare =

@@ -8,29 +8,27 @@
 namespace culab {
 namespace {
 
-// Preparing a larger one would hold up the first launch, and hide that a timer did not wait for it.
-constexpr std::size_t buffer_bytes = std::size_t{64} << 10;
-
 void* library = nullptr;
+std::size_t (*next_buffer_bytes)() = nullptr;
 
 void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
-  *buffer = static_cast<std::uint8_t*>(std::calloc(buffer_bytes, 1));
-  *size = buffer_bytes;
+  *size = next_buffer_bytes();
+  *buffer = static_cast<std::uint8_t*>(std::calloc(*size, 1));
   *most_records = 0;
 }
 
 Record convert_copy(const auto& copy) {
-    return {.start = copy.start,
-            .end = copy.end,
-            .order = copy.correlationId,
-            .stream = copy.streamId,
-            .copy = true,
-            .bytes = copy.bytes,
-            .bytes_to_gpu = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? copy.bytes : 0,
-            .bytes_to_host = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ? copy.bytes : 0,
-            .pageable = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
-                        copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
-            .graph = copy.graphId != 0};
+  return {.start = copy.start,
+          .end = copy.end,
+          .order = copy.correlationId,
+          .stream = copy.streamId,
+          .copy = true,
+          .bytes = copy.bytes,
+          .bytes_to_gpu = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? copy.bytes : 0,
+          .bytes_to_host = copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ? copy.bytes : 0,
+          .pageable = copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+                      copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
+          .graph = copy.graphId != 0};
 }
 
 }  // namespace
@@ -53,7 +51,9 @@ void* find_in_cupti(const char* function) {
   return ::dlsym(library, function);
 }
 
-CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver) {
+CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver,
+                            std::size_t (*buffer_bytes)()) {
+  next_buffer_bytes = buffer_bytes;
   CUptiResult status = CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, deliver);
   for (const auto kind : kinds_of_gpu_work) {
     if (status == CUPTI_SUCCESS) status = CUPTI(cuptiActivityEnable)(kind);

@@ -21,8 +21,12 @@ void* find_in_cupti(const char* function);
 
 #define CUPTI(function) reinterpret_cast<decltype(&(function))>(culab::find_in_cupti(#function))
 
+constexpr std::size_t usual_buffer_bytes = std::size_t{64} << 10;
+
 /// Has records of kernels, copies and memsets sent to `deliver`, which must free each buffer.
-CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver);
+CUptiResult record_gpu_work(
+    CUpti_BuffersCallbackCompleteFunc deliver,
+    std::size_t (*buffer_bytes)() = [] { return usual_buffer_bytes; });
 
 /// Kernels, memsets, copies, and copies from one GPU to another.
 inline constexpr std::array kinds_of_gpu_work{

@@ -232,8 +232,8 @@ int main(int, char** argv) {
   }
   fmt::print("a launch: median {:.2f} µs undisturbed, {:.2f} µs traced\n", median(undisturbed),
              median(traced));
-  fmt::print("added to a program of 5,000,000 launches: {:.1f} s\n",
-             added_to(box, "launches.cu", {"5000000"}, {}, 1));
+  fmt::print("added to a program of 3,000,000 launches: {:.1f} s\n",
+             added_to(box, "launches.cu", {"3000000"}, {}, 1));
 }
 
 /// The most that any unit's share differs from what Nsight Compute wrote, a line for each kernel.
