@@ -158,8 +158,9 @@ TEST_CASE("under a profiler a program has no time limit") {
 
 TEST_CASE("a clock may be asked for the time zone alone") {
   const Sandbox box;
-  box.write("zone.c", "#include <sys/time.h>\nint main(void) {\n  struct timezone zone;\n"
-                      "  struct timeval* volatile none = 0;\n  return gettimeofday(none, &zone);\n}\n");
+  box.write("zone.c",
+            "#include <sys/time.h>\nint main(void) {\n  struct timezone zone;\n"
+            "  struct timeval* volatile none = 0;\n  return gettimeofday(none, &zone);\n}\n");
   CHECK(box.culab({"run", "zone.c"}).code == 0);
 }
 

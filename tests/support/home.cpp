@@ -15,7 +15,8 @@ constexpr int nobody = 65534;
 void give_to_user(const os::Path& folder) {
   if (::geteuid() != 0) return;
   const std::string owner = fmt::format("{0}:{0}", nobody);
-  if (!os::run({{"chown", "-hR", owner, folder}}).exit.ok()) throw std::runtime_error("chown failed");
+  if (!os::run({{"chown", "-hR", owner, folder}}).exit.ok())
+    throw std::runtime_error("chown failed");
 }
 
 }  // namespace
@@ -25,21 +26,26 @@ Tree tree_of(const os::Path& folder, bool times) {
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     std::string& text = tree[entry.path().lexically_relative(folder)];
     const fs::file_status status = entry.symlink_status();
-    text = fmt::format("{} {:o} ", static_cast<int>(status.type()), static_cast<int>(status.permissions()));
+    text = fmt::format("{} {:o} ", static_cast<int>(status.type()),
+                       static_cast<int>(status.permissions()));
     if (entry.is_symlink()) text += read_symlink(entry).string();
-    if (is_regular_file(status)) text += fmt::format("{} ", entry.file_size()) + os::read_file(entry, 1 << 20);
-    if (times && !entry.is_symlink()) text += std::to_string(entry.last_write_time().time_since_epoch().count());
+    if (is_regular_file(status))
+      text += fmt::format("{} ", entry.file_size()) + os::read_file(entry, 1 << 20);
+    if (times && !entry.is_symlink())
+      text += std::to_string(entry.last_write_time().time_since_epoch().count());
   }
   return tree;
 }
 
 Home::Home() {
-  for (const char* file : {"bin/culab", "bin/without_call", "lib/culab/culab-keeper", "lib/culab/libculab-injected.so"}) {
+  for (const char* file : {"bin/culab", "bin/without_call", "lib/culab/culab-keeper",
+                           "lib/culab/libculab-injected.so"}) {
     fs::create_directories((box / file).parent_path());
     fs::copy_file(build_folder / file, box / file);
   }
-  box.write_program("bin/culab-worker",
-                    R"(echo '{"probe":{"cards":[{"id":"abc123","name":"Mock","architecture":"sm_86"}]}}')");
+  box.write_program(
+      "bin/culab-worker",
+      R"(echo '{"probe":{"cards":[{"id":"abc123","name":"Mock","architecture":"sm_86"}]}}')");
   for (const char* name : {"reports", "tmp"}) fs::create_directory(box / name);
   reset();
 }
@@ -55,10 +61,13 @@ void Home::reset() const {
 os::Command Home::command(const std::string& shell_line) const {
   Strings arguments{"sh", "-c", shell_line};
   if (::geteuid() == 0)
-    arguments = concat({"setpriv", fmt::format("--reuid={}", nobody), fmt::format("--regid={}", nobody), "--clear-groups"}, arguments);
+    arguments = concat({"setpriv", fmt::format("--reuid={}", nobody),
+                        fmt::format("--regid={}", nobody), "--clear-groups"},
+                       arguments);
   return {arguments,
-          {"HOME=" + folder().string(), "TMPDIR=" + (box / "tmp").string(), "PATH=/usr/bin:/bin", "SHELL=/bin/sh",
-           "CULAB=" + (box / "bin/culab").string(), "OUT=" + (box / "reports/out").string()},
+          {"HOME=" + folder().string(), "TMPDIR=" + (box / "tmp").string(), "PATH=/usr/bin:/bin",
+           "SHELL=/bin/sh", "CULAB=" + (box / "bin/culab").string(),
+           "OUT=" + (box / "reports/out").string()},
           folder() / "project"};
 }
 

@@ -29,7 +29,9 @@ class Home {
   static std::string culab_line(const std::string& script, const std::string& flags = "");
 
   [[nodiscard]] os::Path folder() const { return box / "home"; }
-  [[nodiscard]] std::string read(const os::Path& name) const { return box.read("home/project" / name); }
+  [[nodiscard]] std::string read(const os::Path& name) const {
+    return box.read("home/project" / name);
+  }
 
   /// Of the last report.
   [[nodiscard]] Result row() const { return box.results("reports/out").results.at(0); }
