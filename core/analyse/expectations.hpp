@@ -1,3 +1,4 @@
+// Judges a config's expectations on the rows of a run.
 #pragma once
 
 #include "analyse/view.hpp"

@@ -1,3 +1,4 @@
+// The sentences that open the report on an experiment's programs.
 #pragma once
 
 #include "analyse/answer.hpp"

@@ -1,3 +1,4 @@
+// An optional value that is kept on the heap.
 #pragma once
 
 #include <memory>

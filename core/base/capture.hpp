@@ -1,3 +1,4 @@
+// Shortens what a process prints to an excerpt, in bounded memory.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The exception for a user's mistake.
 #pragma once
 
 #include <stdexcept>

@@ -1,3 +1,4 @@
+// Small functions on strings and lists of them.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Which git commit the user's sources are from.
 #pragma once
 
 #include "model/plugin.hpp"

@@ -1,3 +1,4 @@
+// Finds the programs of the CUDA Toolkit.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// From the command line to a plan whose plugins and programs are built.
 #pragma once
 
 #include "cli/commands.hpp"

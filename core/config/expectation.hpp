@@ -1,3 +1,4 @@
+// Reads the items of an experiment's `expect` and `accept`.
 #pragma once
 
 #include "config/read.hpp"

@@ -1,3 +1,4 @@
+// The unit of work that the runner hands to a lane.
 #pragma once
 
 #include "model/plan.hpp"

@@ -1,3 +1,4 @@
+// Looks through a kernel's arguments for pointers that the GPU cannot follow.
 #pragma once
 
 #include <cuda.h>

@@ -1,3 +1,4 @@
+// Tells the injected library's calls to CUDA from the program's.
 #pragma once
 
 namespace culab::injected {

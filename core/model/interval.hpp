@@ -1,3 +1,4 @@
+// A measured value, with how far off it may be.
 #pragma once
 
 namespace culab {

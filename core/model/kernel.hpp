@@ -1,3 +1,4 @@
+// A kernel's launch, and its name and shape as reports show them.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Confirms or drops a worker's suspicion that a variant only remembers its answer.
 #pragma once
 
 #include "execute/supervisor.hpp"

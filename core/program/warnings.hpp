@@ -1,3 +1,4 @@
+// Turns the compilers' warnings into findings.
 #pragma once
 
 #include <vector>

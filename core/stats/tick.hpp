@@ -1,3 +1,4 @@
+// Estimates the resolution of a timer.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,4 @@
+// Decides whether one run may resume another, or be merged with it.
 #pragma once
 
 #include "model/run.hpp"

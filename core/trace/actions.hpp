@@ -1,3 +1,4 @@
+// What each function of CUDA does, as far as tracing cares.
 #pragma once
 
 #include <string_view>

@@ -1,3 +1,4 @@
+// CUPTI's records of the GPU's work, without CUPTI's types.
 #pragma once
 
 #include <cstdint>

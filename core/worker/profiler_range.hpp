@@ -1,3 +1,4 @@
+// Names a variant's run for Nsight, through NVTX.
 #pragma once
 
 #if __has_include(<nvtx3/nvToolsExt.h>)

@@ -1,3 +1,4 @@
+// What the fuzzers of results and journals do with a run that was accepted.
 #pragma once
 
 #include "analyse/analyse.hpp"

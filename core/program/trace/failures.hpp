@@ -1,3 +1,4 @@
+// Collects a traced program's failed calls, and tells whether it noticed them.
 #pragma once
 
 #include <set>

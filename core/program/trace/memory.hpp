@@ -1,3 +1,4 @@
+// Follows a traced program's allocations, to find leaks and managed memory that thrashes.
 #pragma once
 
 #include <map>

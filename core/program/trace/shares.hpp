@@ -1,3 +1,4 @@
+// Where a traced program's time went.
 #pragma once
 
 #include <array>

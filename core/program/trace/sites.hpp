@@ -1,3 +1,4 @@
+// A traced program's kernels and copies, by line of source.
 #pragma once
 
 #include <map>

@@ -1,3 +1,4 @@
+// Builds the timeline of a traced program.
 #pragma once
 
 #include <map>

@@ -1,3 +1,4 @@
+// Watches the timers in a traced program's own code.
 #pragma once
 
 #include <map>

@@ -1,3 +1,4 @@
+// Draws a metric as colours, over two dimensions of a sweep.
 #pragma once
 
 #include "base/text.hpp"

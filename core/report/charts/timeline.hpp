@@ -1,3 +1,4 @@
+// Draws a program's timeline, with a lane for each thread and stream.
 #pragma once
 
 #include "model/run.hpp"

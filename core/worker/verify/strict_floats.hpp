@@ -1,3 +1,4 @@
+// Keeps the verifier's arithmetic exact, whatever a plugin has done to the process.
 #pragma once
 
 #include <cfenv>
