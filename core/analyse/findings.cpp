@@ -75,20 +75,20 @@ void add_timing_findings(Result& result, const Timing& timing, double seconds, c
 }
 
 /// Version 1 stored only the pass.
-FindingKind kind_of(const Complaint& complaint, Pass pass) {
+FindingKind kind_of(const Complaint& complaint, SanitizerPass pass) {
   if (complaint.kind) return *complaint.kind;
   switch (pass) {
-    case Pass::leaks: return FindingKind::leak;
-    case Pass::racecheck: return FindingKind::race;
-    case Pass::initcheck: return FindingKind::uninitialised;
+    case SanitizerPass::leaks: return FindingKind::leak;
+    case SanitizerPass::racecheck: return FindingKind::race;
+    case SanitizerPass::initcheck: return FindingKind::uninitialised;
     default: return FindingKind::gpu_fault;
   }
 }
 
-Finding finding_from(const Complaint& complaint, Pass pass, Status status) {
+Finding finding_from(const Complaint& complaint, SanitizerPass pass, Status status) {
   const FindingKind kind = kind_of(complaint, pass);
-  const bool fatal =
-      is_failure(status) && !complaint.doubtful && (pass == Pass::memcheck || is_fault(complaint));
+  const bool fatal = is_failure(status) && !complaint.doubtful &&
+                     (pass == SanitizerPass::memcheck || is_fault(complaint));
   const auto plain = [](std::string_view text) { return std::string(text); };
   const SourceLine place = line_of(complaint);
   return {.kind = kind,

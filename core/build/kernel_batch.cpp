@@ -75,16 +75,16 @@ std::map<std::size_t, std::string> take_symbols(std::string& ptx) {
   return symbols;
 }
 
-struct Call {
+struct CompilerCall {
   std::string code;  // Empty if it failed.
   std::map<std::size_t, std::string> symbols;
   std::string printed;
 };
 
-Call call_nvcc(const KernelBatch& batch, const Indices& chosen) {
+CompilerCall call_nvcc(const KernelBatch& batch, const Indices& chosen) {
   const os::TemporaryFolder scratch;
   const os::Path ptx = scratch.path() / "kernels.ptx", fatbin = scratch.path() / "kernels.fatbin";
-  Call call;
+  CompilerCall call;
   const auto run = [&](const Strings& arguments) {
     const os::Completed nvcc = os::run(
         {concat(batch.command, arguments), {"TMPDIR=" + scratch.path().string()}, batch.folder});
@@ -103,7 +103,7 @@ Call call_nvcc(const KernelBatch& batch, const Indices& chosen) {
 }
 
 /// The compiler's first error, without this machine's folders.
-std::string first_error(const Call& call) {
+std::string first_error(const CompilerCall& call) {
   const Strings lines = split(call.printed, '\n');
   const auto error = std::ranges::find_if(lines, [](const std::string& line) {
     return contains(line, "error") || contains(line, "fatal");
@@ -115,7 +115,7 @@ std::string first_error(const Call& call) {
 }
 
 /// Empty if there is none.
-std::string find_problem(const KernelBatch& batch, std::size_t index, const Call& call) {
+std::string find_problem(const KernelBatch& batch, std::size_t index, const CompilerCall& call) {
   const KernelInstance& instance = batch.instances[index];
   const std::string file = batch.source.filename();
   for (const Param& macro : instance.macros) {
@@ -131,7 +131,7 @@ std::string find_problem(const KernelBatch& batch, std::size_t index, const Call
   return fmt::format("{} is no __global__ function of {}.", instance.expression, file);
 }
 
-bool is_named_in_errors(std::size_t index, const Call& call) {
+bool is_named_in_errors(std::size_t index, const CompilerCall& call) {
   const auto symbol = call.symbols.find(index);
   return contains(call.printed, label_of(index)) ||
          (symbol != call.symbols.end() && contains(call.printed, "'" + symbol->second + "'"));
@@ -161,7 +161,7 @@ void compile_batch(const KernelBatch& batch,
   while (!groups.empty()) {
     const Indices group = groups.back();
     groups.pop_back();
-    Call call = call_nvcc(batch, group);
+    CompilerCall call = call_nvcc(batch, group);
     if (!call.code.empty() || group.size() == 1) {
       for (const std::size_t index : group) {
         const std::string problem = find_problem(batch, index, call);

@@ -101,7 +101,8 @@ void read_settings(const Section& section, Experiment& experiment, Mistakes& mis
                [&](const Node& value) { experiment.explain = read_flag(value, "explain"); });
   section.read("sanitize", [&](const Node& list) {
     for (const Node* item : read_list(list, "sanitize")) {
-      mistakes.attempt([&] { experiment.sanitize.push_back(read_enum<Pass>(*item, "sanitize")); });
+      mistakes.attempt(
+          [&] { experiment.sanitize.push_back(read_enum<SanitizerPass>(*item, "sanitize")); });
     }
   });
 }

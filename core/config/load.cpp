@@ -188,7 +188,7 @@ bool ends_inside_quotes(const std::string& bytes) {
 }
 
 /// The parser complains a little after the true cause, and seldom names it.
-Mistake explain(const YAML::Exception& error, const std::string& bytes, const Node& quoted) {
+Mistake mistake_from(const YAML::Exception& error, const std::string& bytes, const Node& quoted) {
   const int line = error.mark.line + 1;
   if (contains(quoted.text, ": ") && !quoted.text.ends_with('\n') && quoted.line < line)
     return unclosed_quote(quoted.line);
@@ -233,7 +233,7 @@ NodePointer load(const std::string& bytes, Mistakes& mistakes, bool numbered) {
     // Bounded, since the parser can give empty documents for ever.
     for (int document = 0; document < 8 && parser.HandleNextDocument(builder);) ++document;
   } catch (const YAML::Exception& error) {
-    const Mistake mistake = explain(error, bytes, builder.last_scalar_if_quoted);
+    const Mistake mistake = mistake_from(error, bytes, builder.last_scalar_if_quoted);
     throw Mistake(numbered ? mistake.line : 0, mistake.what());
   }
   const Node& last = builder.last_scalar_if_quoted;

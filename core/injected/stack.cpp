@@ -22,13 +22,13 @@ namespace {
 constexpr std::size_t most_frames = 48;
 constexpr int most_stacks = 20'000;  // A recursive program has no end of them.
 
-struct Frame {
+struct UnwoundFrame {
   std::uintptr_t code;         // Where it goes on, after the call that it is in.
   const std::uintptr_t* slot;  // Where the stack keeps that, on x86.
 };
 
 struct Frames {
-  std::array<Frame, most_frames> items;
+  std::array<UnwoundFrame, most_frames> items;
   std::size_t size = 0;
 };
 
@@ -74,7 +74,7 @@ event::TextId send_frames(const Frames& frames) {
   std::array<char, PATH_MAX> executable{};
   if (::readlink("/proc/self/exe", executable.data(), executable.size() - 1) < 0) return 0;
   const event::TextId id = new_text_id();
-  for (const Frame& frame : std::span(frames.items).first(frames.size)) {
+  for (const UnwoundFrame& frame : std::span(frames.items).first(frames.size)) {
     const Module module = find_module(frame.code - 1);
     if (module.path == nullptr) continue;
     const bool library = *module.path != '\0';
@@ -88,20 +88,21 @@ event::TextId send_frames(const Frames& frames) {
 
 /// A stack is the same again if every return address is still in its place.
 struct Known {
-  std::vector<Frame> frames;
+  std::vector<UnwoundFrame> frames;
   Visit visit;
 
   [[nodiscard]] bool is_current() const {
-    return std::ranges::all_of(frames, [](const Frame& one) { return *one.slot == one.code; });
+    return std::ranges::all_of(frames,
+                               [](const UnwoundFrame& one) { return *one.slot == one.code; });
   }
 };
 
 using KnownStacks = std::unordered_multimap<std::uintptr_t, Known>;
 
 /// Where return addresses are kept elsewhere, as on Arm, the stack is unwound and compared.
-Known* find_by_code(KnownStacks& known, std::uintptr_t key, std::span<const Frame> frames) {
+Known* find_by_code(KnownStacks& known, std::uintptr_t key, std::span<const UnwoundFrame> frames) {
   for (auto [at, end] = known.equal_range(key); at != end; ++at) {
-    if (std::ranges::equal(at->second.frames, frames, {}, &Frame::code, &Frame::code))
+    if (std::ranges::equal(at->second.frames, frames, {}, &UnwoundFrame::code, &UnwoundFrame::code))
       return &at->second;
   }
   return nullptr;
@@ -126,8 +127,8 @@ event::TextId send_stack() {
   if (stacks >= most_stacks) return {0, UINT64_MAX};
   const Overhead overhead;
   const Frames all = unwind();
-  std::vector<Frame> callers(all.items.begin(), all.items.begin() + all.size);
-  std::erase_if(callers, [&](const Frame& frame) {
+  std::vector<UnwoundFrame> callers(all.items.begin(), all.items.begin() + all.size);
+  std::erase_if(callers, [&](const UnwoundFrame& frame) {
     return reinterpret_cast<std::uintptr_t>(frame.slot) < here;
   });
   if (Known* stack = find_by_code(known, key, callers)) return again(*stack);

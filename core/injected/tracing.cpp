@@ -47,7 +47,7 @@ void send_record(const CUpti_Activity& activity) {
   }
   if (std::ranges::count(kinds_of_gpu_work, activity.kind) == 0)
     return;  // The program may use CUPTI too.
-  event::Work work{convert(activity)};
+  event::GpuWork work{convert(activity)};
   if (work.record.kernel != nullptr) work.kernel = send_name(work.record.kernel);
   work.record.kernel = nullptr;
   send(work);

@@ -20,7 +20,7 @@ namespace culab {
 enum class Status : std::uint8_t { ok, wrong, crashed, timeout, error, skipped };
 enum class Timer : std::uint8_t { automatic, kernel, events, wall };
 enum class Cache : std::uint8_t { cold, warm };
-enum class Pass : std::uint8_t { memcheck, leaks, racecheck, initcheck, synccheck };
+enum class SanitizerPass : std::uint8_t { memcheck, leaks, racecheck, initcheck, synccheck };
 
 constexpr auto names_of(Status /*unused*/) {
   return words("ok", "wrong", "crashed", "timeout", "error", "skipped");
@@ -31,7 +31,7 @@ constexpr auto names_of(Timer /*unused*/) {
 constexpr auto names_of(Cache /*unused*/) {
   return words("cold", "warm");
 }
-constexpr auto names_of(Pass /*unused*/) {
+constexpr auto names_of(SanitizerPass /*unused*/) {
   return words("memcheck", "leaks", "racecheck", "initcheck", "synccheck");
 }
 
@@ -196,7 +196,7 @@ inline bool is_fault(const Complaint& complaint) {
 }
 
 struct Diagnosis {
-  Pass pass = Pass::memcheck;
+  SanitizerPass pass = SanitizerPass::memcheck;
   std::vector<Complaint> complaints;
   std::string problem;  // Why the pass did not run, or not to its end.
 };

@@ -53,7 +53,7 @@ struct Experiment {
   std::string baseline;
   Measure measure;
   double timeout = 60;  // 0 for none, which only a program on the command line can have.
-  std::vector<Pass> sanitize;
+  std::vector<SanitizerPass> sanitize;
   bool quick = false;
   bool thorough = false;
   bool explain = false;

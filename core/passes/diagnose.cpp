@@ -16,22 +16,22 @@ constexpr double least_sanitizer_limit = 30;  // Code runs many times slower und
 
 }  // namespace
 
-std::vector<Pass> passes_for(const Experiment& experiment, const Result& result) {
+std::vector<SanitizerPass> passes_for(const Experiment& experiment, const Result& result) {
   const bool ran = result.status != Status::skipped && result.status != Status::timeout;
   if (!ran || !on_device(experiment.plugin, result.variant)) return {};
-  std::vector<Pass> passes = experiment.sanitize;
-  const auto put_first = [&](Pass pass) {
+  std::vector<SanitizerPass> passes = experiment.sanitize;
+  const auto put_first = [&](SanitizerPass pass) {
     if (std::ranges::count(passes, pass) == 0) passes.insert(passes.begin(), pass);
   };
   const bool thorough = experiment.thorough && result.status == Status::ok;
-  if (thorough) put_first(Pass::initcheck);
-  if (thorough) put_first(Pass::racecheck);
-  if (thorough || result.memory_fault) put_first(Pass::memcheck);
+  if (thorough) put_first(SanitizerPass::initcheck);
+  if (thorough) put_first(SanitizerPass::racecheck);
+  if (thorough || result.memory_fault) put_first(SanitizerPass::memcheck);
   return passes;
 }
 
 std::string try_sanitizer(const os::Path& tool, const Strings& environment) {
-  const Sanitizer sanitizer(tool, Pass::memcheck, false);
+  const Sanitizer sanitizer(tool, SanitizerPass::memcheck, false);
   WorkerProcess worker({"test"}, {sanitizer.command(), environment});
   std::string problem;
   try {
@@ -45,7 +45,8 @@ std::string try_sanitizer(const os::Path& tool, const Strings& environment) {
   return sanitizer.started() ? trimmed(diagnosis.problem + " " + problem) : diagnosis.problem;
 }
 
-Diagnosis diagnose(const Step& step, const Job& job, Pass pass, const Strings& environment) {
+Diagnosis diagnose(const Step& step, const Job& job, SanitizerPass pass,
+                   const Strings& environment) {
   const auto tool = find_sanitizer();
   if (!tool) return {pass, {}, sanitizer_not_found};
 

@@ -39,21 +39,23 @@ std::string explain_no_start(std::string_view printed) {
 
 }  // namespace
 
-Sanitizer::Sanitizer(os::Path tool, Pass pass, bool thorough)
+Sanitizer::Sanitizer(os::Path tool, SanitizerPass pass, bool thorough)
     : tool_(std::move(tool)), pass_(pass), thorough_(thorough) {}
 
 Strings Sanitizer::command(std::string_view backtrace) const {
-  Strings command{tool_,
-                  "--log-file",
-                  scratch_.path() / "log",
-                  "--report-api-errors=no",
-                  fmt::format("--show-backtrace={}", backtrace),
-                  "--print-limit=1000",
-                  fmt::format("--tool={}", name_of(pass_ == Pass::leaks ? Pass::memcheck : pass_))};
+  Strings command{
+      tool_,
+      "--log-file",
+      scratch_.path() / "log",
+      "--report-api-errors=no",
+      fmt::format("--show-backtrace={}", backtrace),
+      "--print-limit=1000",
+      fmt::format("--tool={}",
+                  name_of(pass_ == SanitizerPass::leaks ? SanitizerPass::memcheck : pass_))};
   if (strips_paths(tool_)) command.emplace_back("--strip-paths=no");
-  if (pass_ == Pass::leaks) command.emplace_back("--leak-check=full");
+  if (pass_ == SanitizerPass::leaks) command.emplace_back("--leak-check=full");
   // Without padding, an overrun into the next allocation is a valid access.
-  if (pass_ == Pass::memcheck)
+  if (pass_ == SanitizerPass::memcheck)
     command.push_back(fmt::format("--padding={}", thorough_ ? 32 << 20 : 64 << 10));
   return command;
 }

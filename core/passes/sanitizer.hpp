@@ -11,7 +11,7 @@ constexpr const char* sanitizer_not_found =
 
 class Sanitizer {
  public:
-  Sanitizer(os::Path tool, Pass pass, bool thorough);
+  Sanitizer(os::Path tool, SanitizerPass pass, bool thorough);
 
   /// What goes before the command to watch. `backtrace` is the tool's word for the stacks to give.
   [[nodiscard]] Strings command(std::string_view backtrace = "device") const;
@@ -31,7 +31,7 @@ class Sanitizer {
  private:
   os::TemporaryFolder scratch_;
   os::Path tool_;
-  Pass pass_;
+  SanitizerPass pass_;
   bool thorough_;
 };
 

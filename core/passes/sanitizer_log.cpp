@@ -33,14 +33,14 @@ std::vector<Strings> read_records(std::string_view log) {
   return records;
 }
 
-struct Frame {
+struct LoggedFrame {
   std::string function, location, path;
 };
 
 /// From "fill(float *)+0xb0 in /a/fill.cu:23" or, in older versions, "0xb0 in
 /// /a/fill.cu:23:fill(float *)", in which a device frame lacks the offset. Without line numbers,
 /// only the function is there.
-Frame read_frame(std::string text) {
+LoggedFrame read_frame(std::string text) {
   text = trimmed(text.substr(0, text.rfind(" [")));
   std::string function = text.substr(0, text.find("+0x")), place = between(text, " in ");
   if (!contains(text, "+0x")) {
@@ -56,7 +56,7 @@ Frame read_frame(std::string text) {
 }
 
 /// The innermost frame in the user's sources or, failing that, in any.
-void take_place(const Frame& frame, Complaint& complaint) {
+void take_place(const LoggedFrame& frame, Complaint& complaint) {
   const bool foreign = is_foreign_source(frame.path);
   if (!complaint.location.empty() && (!complaint.foreign || foreign || frame.location.empty()))
     return;
@@ -71,7 +71,7 @@ void locate(const Strings& record, Complaint& complaint) {
     const std::string frame_text =
         line.starts_with("at ") ? line.substr(3)
                                 : between(line, "Device Frame:") + between(line, "access at ");
-    const Frame frame = read_frame(frame_text);
+    const LoggedFrame frame = read_frame(frame_text);
     if (frame.function.empty() || frame.function.starts_with("__") || frame.function == "free" ||
         frame.function.starts_with("operator "))
       continue;

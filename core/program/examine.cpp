@@ -112,7 +112,7 @@ void Examination::look_closer(CheckRuns& checks, const CheckRun& first) {
   sanitize_program(checks, command_, *checked_, experiment_, result_);
 
   const auto objects = [](const Diagnosis& diagnosis) {
-    return diagnosis.pass == Pass::initcheck && !diagnosis.complaints.empty();
+    return diagnosis.pass == SanitizerPass::initcheck && !diagnosis.complaints.empty();
   };
   if (trace && std::ranges::any_of(result_.diagnoses, objects)) {
     const std::optional<bool> matters = poison_matters(checks, command_, first);

@@ -16,22 +16,22 @@ constexpr double least_sanitizer_limit = 10, usual_slowdown = 10;
 constexpr double share_for_a_pass = 0.6;  // Of what is left of the budget, unless it is the last.
 constexpr double least_useful_limit = 0.3;
 
-std::string_view what_it_finds(Pass pass) {
+std::string_view what_it_finds(SanitizerPass pass) {
   return words("Accesses out of bounds", "Leaks on the device heap", "Races in shared memory",
                "Uninitialised reads", "Misused barriers")
       .at(static_cast<std::size_t>(pass));
 }
 
 /// A library's kernels are taken on trust. Without a trace, nothing is known and all passes run.
-std::vector<Pass> choose_passes(const std::optional<ProgramTrace>& trace) {
-  if (!trace) return {Pass::memcheck, Pass::initcheck, Pass::racecheck};
-  if (trace->fault) return {Pass::memcheck};
+std::vector<SanitizerPass> choose_passes(const std::optional<ProgramTrace>& trace) {
+  if (!trace) return {SanitizerPass::memcheck, SanitizerPass::initcheck, SanitizerPass::racecheck};
+  if (trace->fault) return {SanitizerPass::memcheck};
   if (std::ranges::none_of(trace->kernels, &KernelSite::own)) return {};
-  std::vector<Pass> passes{Pass::memcheck, Pass::initcheck};
+  std::vector<SanitizerPass> passes{SanitizerPass::memcheck, SanitizerPass::initcheck};
   if (std::ranges::any_of(trace->kernels, [](const KernelSite& site) {
         return site.own && site.kernel.shared_bytes > 0;
       }))
-    passes.push_back(Pass::racecheck);
+    passes.push_back(SanitizerPass::racecheck);
   return passes;
 }
 
@@ -66,7 +66,7 @@ struct Passes {
   bool cut = false;  // Only the first launches are watched.
 
   /// The budget does not bind a pass that the config names.
-  [[nodiscard]] double limit_for(Pass pass, bool last) const {
+  [[nodiscard]] double limit_for(SanitizerPass pass, bool last) const {
     double seconds = traced.run.seconds();
     if (cut) seconds = std::min(seconds, time_of_last_watched(traced.trace->timeline));
     const double ample = std::max(least_sanitizer_limit + usual_slowdown * seconds,
@@ -76,18 +76,18 @@ struct Passes {
                     checks.seconds_left(traced.run.seconds()) * (last ? 1 : share_for_a_pass));
   }
 
-  [[nodiscard]] Diagnosis run(Pass pass, double limit) const;
+  [[nodiscard]] Diagnosis run(SanitizerPass pass, double limit) const;
 };
 
-Diagnosis Passes::run(Pass pass, double limit) const {
+Diagnosis Passes::run(SanitizerPass pass, double limit) const {
   const std::string remedy =
       experiment.thorough ? "Raise the timeout." : "--thorough gives it longer.";
   if (limit < least_useful_limit) return {pass, {}, "No time was left for it. " + remedy};
   const Sanitizer sanitizer(tool, pass, experiment.thorough);
-  Strings prefix = concat(sanitizer.command(pass == Pass::initcheck ? "yes" : "device"),
+  Strings prefix = concat(sanitizer.command(pass == SanitizerPass::initcheck ? "yes" : "device"),
                           {"--target-processes=all", "--require-cuda-init=no"});
   if (cut) prefix.push_back(fmt::format("--launch-count={}", most_launches));
-  if (!cut && !has_faulted(traced) && pass == Pass::memcheck)
+  if (!cut && !has_faulted(traced) && pass == SanitizerPass::memcheck)
     prefix.emplace_back("--leak-check=full");
   os::Command watched = command;
   watched.arguments = concat(prefix, command.arguments);
@@ -121,14 +121,15 @@ Diagnosis Passes::run(Pass pass, double limit) const {
 void sanitize_program(CheckRuns& checks, const os::Command& command, const Tracing& traced,
                       const Experiment& experiment, Result& result) {
   Observed& observed = *result.program;
-  std::vector<Pass> wanted = experiment.quick ? std::vector<Pass>{} : choose_passes(traced.trace);
-  for (const Pass pass : experiment.sanitize) {
+  std::vector<SanitizerPass> wanted =
+      experiment.quick ? std::vector<SanitizerPass>{} : choose_passes(traced.trace);
+  for (const SanitizerPass pass : experiment.sanitize) {
     if (std::ranges::count(wanted, pass) == 0) wanted.push_back(pass);
   }
   if (wanted.empty()) return;
   const auto tool = find_sanitizer();
   std::vector<Diagnosis>& diagnoses = result.diagnoses;
-  for (const Pass pass : wanted)
+  for (const SanitizerPass pass : wanted)
     diagnoses.push_back({pass, {}, tool ? "It did not run." : sanitizer_not_found});
   if (!tool) return miss(observed, what_the_sanitizer_finds, sanitizer_not_found);
 
@@ -143,9 +144,11 @@ void sanitize_program(CheckRuns& checks, const os::Command& command, const Traci
     miss(observed, "Uninitialised reads, and bad accesses or races after the first 1,000 launches",
          "the sanitizer would take long. --thorough looks for them.");
   // It would miss the writes of later launches.
-  const auto is_left_out = [&](Pass pass) { return passes.cut && pass == Pass::initcheck; };
+  const auto is_left_out = [&](SanitizerPass pass) {
+    return passes.cut && pass == SanitizerPass::initcheck;
+  };
   for (auto next = diagnoses.begin(); next != diagnoses.end(); ++next) {
-    const Pass pass = next->pass;
+    const SanitizerPass pass = next->pass;
     if (is_left_out(pass)) {
       next->problem = "It has too many launches. Add --thorough.";
       continue;
@@ -153,7 +156,7 @@ void sanitize_program(CheckRuns& checks, const os::Command& command, const Traci
     const bool last = std::ranges::all_of(next + 1, diagnoses.end(), is_left_out, &Diagnosis::pass);
     *next = passes.run(pass, passes.limit_for(pass, last));
     // Under the other passes, the same access would only have echoes.
-    if (pass == Pass::memcheck && std::ranges::any_of(next->complaints, is_fault)) {
+    if (pass == SanitizerPass::memcheck && std::ranges::any_of(next->complaints, is_fault)) {
       diagnoses.erase(next + 1, diagnoses.end());
       return;
     }

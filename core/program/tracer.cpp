@@ -20,15 +20,16 @@ std::uint64_t nanoseconds(double seconds) {
   return static_cast<std::uint64_t>(seconds * 1e9);
 }
 
-void explain_errors(ProgramTrace& trace) {
+void describe_errors(ProgramTrace& trace) {
   std::map<int, std::string> known;
-  const auto explain = [&](int error) {
+  const auto describe_error = [&](int error) {
     if (!known.contains(error))
-      known[error] = *ask_worker({"explain", std::to_string(error)}, worker_limit).explanation;
+      known[error] =
+          *ask_worker({"describe-error", std::to_string(error)}, worker_limit).explanation;
     return known[error];
   };
-  for (FailedCall& call : trace.failures) call.explanation = explain(call.error);
-  if (trace.fault) trace.fault->explanation = explain(trace.fault->error);
+  for (FailedCall& call : trace.failures) call.explanation = describe_error(call.error);
+  if (trace.fault) trace.fault->explanation = describe_error(trace.fault->error);
 }
 
 /// From "./a.cu:7: void k(int): block: [0,0,0], thread: [5,0,0] Assertion `i < n` failed."
@@ -91,7 +92,7 @@ Tracing Tracer::finish(const Watched& run) {
   if (!tracing.problem.empty() || !reader_->used_cuda()) return tracing;
 
   ProgramTrace& trace = tracing.trace.emplace(reader_->finish(nanoseconds(run.end), printed_));
-  explain_errors(trace);
+  describe_errors(trace);
   if (trace.fault)
     trace.fault->assertion = find_failed_assert(run.err + run.out, task_.step.program->folder);
   tracing.lacks_migrations = reader_->lacks_migrations();

@@ -190,7 +190,7 @@ void Lane::complete(const Task& task, Result& result) {
   if (task.job.mode != Mode::bare) {
     confirm_suspicion(supervisor_, *task.step, task.job, result);
     if (experiment.thorough) verify_alone(supervisor_, *task.step, task.job, result);
-    for (const Pass pass : passes_for(experiment, result)) {
+    for (const SanitizerPass pass : passes_for(experiment, result)) {
       supervisor_.stop_worker();
       const Job bare = job_for_one(task.job, result.variant, Mode::bare);
       result.diagnoses.push_back(diagnose(*task.step, bare, pass, supervisor_.environment()));

@@ -57,7 +57,7 @@ struct Call {
   int host_argument = 0;  // The first, from 1, that holds an address in plain host memory.
 };
 
-struct Work {
+struct GpuWork {
   Record record;  // Its `kernel` is null.
   TextId kernel = 0;
 };
@@ -121,7 +121,7 @@ struct Sampled {
   double count = 0;
 };
 
-using Event = std::variant<Text, Call, Work, Migration, ClockRead, StartUp, Settled, Signal,
+using Event = std::variant<Text, Call, GpuWork, Migration, ClockRead, StartUp, Settled, Signal,
                            InputEnded, RecordsDropped, MigrationsRefused, Counted, Sampled>;
 
 }  // namespace culab::event

@@ -66,7 +66,7 @@ std::string name_error(cudaError_t error) {
   return fmt::format("{} ({}).", cudaGetErrorName(error), cudaGetErrorString(error));
 }
 
-std::string explain(cudaError_t error) {
+std::string describe_error(cudaError_t error) {
   return trimmed(fmt::format("{} {}", name_error(error), usual_cause(error)));
 }
 

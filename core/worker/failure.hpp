@@ -41,7 +41,7 @@ void check(cudaError_t error, const char* during);
 /// The error's name and text; a sentence on its usual cause, if it has one; and both.
 std::string name_error(cudaError_t error);
 std::string_view usual_cause(cudaError_t error);
-std::string explain(cudaError_t error);
+std::string describe_error(cudaError_t error);
 
 bool is_refused_launch(const Failure& failure);
 

@@ -35,7 +35,7 @@ std::string explain_absence(cudaError_t error) {
         "the driver, or rebuild with an older toolkit.",
         version_text(driver_version()), version_text(CUDART_VERSION));
   }
-  if (error != cudaErrorNoDevice) return "CUDA cannot start: " + explain(error);
+  if (error != cudaErrorNoDevice) return "CUDA cannot start: " + describe_error(error);
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (visible == nullptr) return "The driver finds no GPU. Check that nvidia-smi lists one.";
   return fmt::format(
@@ -109,7 +109,7 @@ Gpu::Gpu() {
                                      explain_architecture(worker_architectures(), card_));
   }
   if (error != cudaSuccess)
-    throw Failure(Status::skipped, "The GPU cannot be used: " + explain(error));
+    throw Failure(Status::skipped, "The GPU cannot be used: " + describe_error(error));
   add_readings(card_, *sensors_);
   free_at_first_ = free_gpu_memory();
 }

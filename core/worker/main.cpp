@@ -23,7 +23,7 @@ Probe test_gpu(const Strings& plugins) {
           library.entry.load_code != nullptr ? library.entry.load_code() : 0);
       if (is_architecture_error(error))
         return {{}, explain_architecture(library.info.build.architectures, gpu.card())};
-      if (error != cudaSuccess) return {{}, explain(error)};
+      if (error != cudaSuccess) return {{}, describe_error(error)};
     }
     return {{gpu.card()}, ""};
   } catch (const Failure& failure) {
@@ -43,8 +43,9 @@ int work(const Strings& arguments) {
     if (task == "probe") channel.send({.probe = probe_gpus()});
     if (task == "test") channel.send({.probe = test_gpu({arguments.begin() + 1, arguments.end()})});
     if (task == "describe") channel.send({.plugin = load_library(arguments.at(1)).info});
-    if (task == "explain")
-      channel.send({.explanation = explain(static_cast<cudaError_t>(std::stoi(arguments.at(1))))});
+    if (task == "describe-error")
+      channel.send(
+          {.explanation = describe_error(static_cast<cudaError_t>(std::stoi(arguments.at(1))))});
     if (task == "serve") serve(channel, arguments.at(1));
     return 0;
   } catch (const UsageError& error) {

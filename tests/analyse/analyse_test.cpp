@@ -318,8 +318,8 @@ TEST_CASE("what a sanitizer found counts though another pass did not complete") 
         "demo",
         "variants: a, sanitize: [memcheck, racecheck], expect: {metric: sanitizer_findings, " +
             bound + "}"));
-    run.results[0].diagnoses = {{Pass::memcheck, std::vector<Complaint>(complaints)},
-                                {Pass::racecheck, {}, "Too slow."}};
+    run.results[0].diagnoses = {{SanitizerPass::memcheck, std::vector<Complaint>(complaints)},
+                                {SanitizerPass::racecheck, {}, "Too slow."}};
     analyse(run);
     CHECK(has_finding(run.results[0], FindingKind::unchecked));
     if (run.expectations.at(0).verdict == Verdict::not_checked)

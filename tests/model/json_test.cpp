@@ -45,7 +45,7 @@ TEST_CASE("results survive the round trip") {
       result.notes = {text()};
       result.tables = {{text(), {{text()}, {text()}}}};
       result.diagnoses = {
-          {Pass::leaks, {{text(), text(), text(), text(), 1 + random() % 9}}, text()}};
+          {SanitizerPass::leaks, {{text(), text(), text(), text(), 1 + random() % 9}}, text()}};
     }
     const std::string json = format_results(run);
     const Run back = parse_results(json);

@@ -24,7 +24,7 @@ std::vector<os::Path> real_sanitizers() {
 const Strings program_flags{"--target-processes=all", "--require-cuda-init=no",
                             "--launch-count=1000"};
 
-void check_accepted(const os::Path& tool, Pass pass, bool thorough, const char* backtrace,
+void check_accepted(const os::Path& tool, SanitizerPass pass, bool thorough, const char* backtrace,
                     const Strings& more) {
   const Sanitizer sanitizer(tool, pass, thorough);
   const Strings command = concat(concat(sanitizer.command(backtrace), more), {"/bin/true"});
@@ -38,12 +38,12 @@ void check_accepted(const os::Path& tool, Pass pass, bool thorough, const char* 
 
 TEST_CASE("the real sanitizer of each toolkit accepts the flags of every pass") {
   for (const os::Path& tool : real_sanitizers()) {
-    for (const std::string_view name : names_of(Pass{})) {
-      const Pass pass = from_name<Pass>(name).value();
+    for (const std::string_view name : names_of(SanitizerPass{})) {
+      const SanitizerPass pass = from_name<SanitizerPass>(name).value();
       check_accepted(tool, pass, false, "device", {});
       check_accepted(tool, pass, true, "yes", program_flags);
     }
-    check_accepted(tool, Pass::memcheck, false, "device",
+    check_accepted(tool, SanitizerPass::memcheck, false, "device",
                    concat(program_flags, {"--leak-check=full"}));
   }
 }
@@ -52,14 +52,15 @@ TEST_CASE("the real sanitizer of each toolkit is asked for whole paths if it tak
   for (const os::Path& tool : real_sanitizers()) {
     const bool refuses = contains(os::run({{tool, "--strip-paths=no", "/bin/true"}}).err, "strip");
     INFO(tool);
-    CHECK(has(Sanitizer(tool, Pass::memcheck, false).command(), "--strip-paths=no") == !refuses);
+    CHECK(has(Sanitizer(tool, SanitizerPass::memcheck, false).command(), "--strip-paths=no") ==
+          !refuses);
   }
 }
 
 TEST_CASE("the real sanitizer of each toolkit is quoted when it cannot do its work") {
   for (const os::Path& tool : real_sanitizers()) {
     const auto problem_with = [&](const Strings& more) {
-      const Sanitizer sanitizer(tool, Pass::memcheck, false);
+      const Sanitizer sanitizer(tool, SanitizerPass::memcheck, false);
       const os::Completed ran = os::run({concat(sanitizer.command(), more)});
       return sanitizer.diagnosis({}, ran.err + ran.out).problem;
     };

@@ -88,7 +88,7 @@ TEST_CASE("a sanitizer that did not look is not clean") {
   const auto problem_of = [&](const char* variant) {
     const Params params{{"n", std::int64_t{1}}, {"delay", 0.0}, {"setup", "fine"}, {"timed", true}};
     return diagnose(step, {.params = params, .variants = {variant}, .mode = Mode::bare},
-                    Pass::memcheck, {log("clean.txt")})
+                    SanitizerPass::memcheck, {log("clean.txt")})
         .problem;
   };
   CHECK(problem_of("good").empty());
@@ -101,13 +101,15 @@ TEST_CASE("a failure of malloc in a kernel is only a warning, and hides no early
       os::read_file(source_folder / "tests/fixtures/sanitizer/written/cuda13.1_failed_malloc.txt");
   CHECK(sanitizer_problem(log).empty());
   for (const Status status : {Status::ok, Status::wrong}) {
-    Result result{.status = status, .diagnoses = {{Pass::memcheck, read_sanitizer_log(log)}}};
+    Result result{.status = status,
+                  .diagnoses = {{SanitizerPass::memcheck, read_sanitizer_log(log)}}};
     derive_findings(result, nullptr);
     REQUIRE(result.findings.size() == 1);
     CHECK(result.findings[0].severity == Severity::warning);
     CHECK_CONTAINS(result.findings[0].message, "returned null, since the device heap had no room");
   }
-  const Findings of_program = find_bad_accesses({}, {{Pass::memcheck, read_sanitizer_log(log)}});
+  const Findings of_program =
+      find_bad_accesses({}, {{SanitizerPass::memcheck, read_sanitizer_log(log)}});
   CHECK(std::ranges::count(of_program, Severity::error, &Finding::severity) == 0);
 
   CHECK(sanitizer_problem(log.substr(0, log.find("ERROR"))) == "It ended without a summary.");
@@ -124,8 +126,8 @@ TEST_CASE("a sanitizer that does not start is quoted, from either stream") {
   for (const char* tool : {"on_stderr", "on_stdout"}) {
     CHECK(try_sanitizer(box / tool, {}) == problem);
     setenv("CULAB_SANITIZER", (box / tool).c_str(), 1);
-    CHECK(diagnose(step, {.variants = {"good"}, .mode = Mode::bare}, Pass::memcheck, {}).problem ==
-          problem);
+    CHECK(diagnose(step, {.variants = {"good"}, .mode = Mode::bare}, SanitizerPass::memcheck, {})
+              .problem == problem);
     unsetenv("CULAB_SANITIZER");
   }
 }
@@ -139,7 +141,7 @@ TEST_CASE("a line is quoted from the whole path that CUDA 12.1 to 12.6 give") {
     box.write("log.txt",
               "========= Invalid __global__ write of size 4 bytes\n=========     at " + frame);
     box.write_program("tool", "[ $1 = --help ] || cp log.txt \"$2\"");
-    const Sanitizer sanitizer(box / "tool", Pass::memcheck, false);
+    const Sanitizer sanitizer(box / "tool", SanitizerPass::memcheck, false);
     box.execute(sanitizer.command());
     CHECK(sanitizer.diagnosis().complaints.at(0).source == "out[i] = 1;");
   }

@@ -32,7 +32,8 @@ struct Script {
                                .kernel = action == Action::launch ? kernel : 0}});
   }
   void run_kernel(std::uint32_t of_order, std::uint64_t start, std::uint64_t end) {
-    reader.add({1, event::Work{{.start = at(start), .end = at(end), .order = of_order}, kernel}});
+    reader.add(
+        {1, event::GpuWork{{.start = at(start), .end = at(end), .order = of_order}, kernel}});
   }
   void read_clock(event::TextId stack, std::uint64_t time) {
     reader.add(
@@ -150,7 +151,7 @@ TEST_CASE("a copy from one GPU to another is recorded as a copy") {
 
   Script script;
   script.call(Action::copy, 0, 5);
-  script.reader.add({1, event::Work{convert(reinterpret_cast<const CUpti_Activity&>(copy))}});
+  script.reader.add({1, event::GpuWork{convert(reinterpret_cast<const CUpti_Activity&>(copy))}});
   const CopySite site = script.reader.finish(Script::at(100), "").copies.at(0);
   CHECK(site.direction == Direction::on_gpu);
   CHECK(site.bytes == 4096);

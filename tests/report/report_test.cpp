@@ -190,7 +190,8 @@ TEST_CASE("a winner that loses to the untuned values is not offered") {
 TEST_CASE("a warning takes away the tick and findings come worst first with their lines") {
   Run run = run_of(experiment("demo", "variants: [a, b]"));
   run.results[0].diagnoses = {
-      {Pass::racecheck, {{.what = "A race", .location = "k.cu:7", .source = "cell[i] = 1;"}}}};
+      {SanitizerPass::racecheck,
+       {{.what = "A race", .location = "k.cu:7", .source = "cell[i] = 1;"}}}};
   Timing timing = timing_of(run.results[1]);
   timing.timer = Timer::events;
   timing.neighbour = "a";

@@ -80,7 +80,7 @@ void TraceReader::apply(int process, const event::Call& call, double host_second
     pending.push_back({call.stack, call.kernel});
 }
 
-void TraceReader::on(int process, const event::Work& work) {
+void TraceReader::on(int process, const event::GpuWork& work) {
   const Record& record = work.record;
   const auto copies = words("copy to the GPU", "copy to the host", "copy on the GPU", "memset");
   const std::string_view copy = copies.at(static_cast<std::size_t>(direction_of(record)));

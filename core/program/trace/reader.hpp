@@ -47,7 +47,7 @@ class TraceReader {
 
   void on(int process, const event::Text& text);
   void on(int process, const event::Call& call);
-  void on(int process, const event::Work& work);
+  void on(int process, const event::GpuWork& work);
   void on(int process, const event::Migration& migration);
   void on(int process, const event::ClockRead& read);
   void on(int process, const event::StartUp& start_up);

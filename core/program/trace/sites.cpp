@@ -48,14 +48,14 @@ void SiteBook::call(int process, const event::Call& call, double host_seconds) {
   while (const auto early = early_.extract(order)) add(request, early.mapped());
 }
 
-void SiteBook::work(int process, const event::Work& work) {
+void SiteBook::work(int process, const event::GpuWork& work) {
   const Order order{process, work.record.order};
   if (const Request& request = request_at(order); request.order == order) return add(request, work);
   early_.emplace(order, work);
   if (early_.size() > most_early) add({}, early_.extract(early_.begin()).mapped());
 }
 
-void SiteBook::add(const Request& request, const event::Work& work) {
+void SiteBook::add(const Request& request, const event::GpuWork& work) {
   const Record& record = work.record;
   const double seconds = seconds_between(record.start, record.end);
   if (work.kernel == 0) {

@@ -12,7 +12,7 @@ class SiteBook {
  public:
   /// One that gives the GPU work. `host_seconds` is what it took, without loading code.
   void call(int process, const event::Call& call, double host_seconds);
-  void work(int process, const event::Work& work);
+  void work(int process, const event::GpuWork& work);
 
   /// Sets the sites, the longest first, and the totals.
   void finish(Texts& texts, ProgramTrace& trace);
@@ -33,10 +33,10 @@ class SiteBook {
   };
 
   Request& request_at(Order order);
-  void add(const Request& request, const event::Work& work);
+  void add(const Request& request, const event::GpuWork& work);
 
-  std::vector<Request> requests_{1 << 18};   // The latest, each in the slot that its order gives.
-  std::multimap<Order, event::Work> early_;  // Work that was told before its call had returned.
+  std::vector<Request> requests_{1 << 18};  // The latest, each in the slot that its order gives.
+  std::multimap<Order, event::GpuWork> early_;  // Work that was told before its call had returned.
   std::size_t launches_ = 0;
   std::map<std::pair<event::TextId, event::TextId>, Launches> kernels_;  // By stack and name.
   std::map<std::tuple<event::TextId, Direction, bool>, CopySite> copies_;

@@ -24,14 +24,14 @@ std::string with_scale(const std::string& label, const Scale& scale) {
 }
 
 /// The rectangle in which data are drawn.
-struct Frame {
+struct PlotArea {
   double left, right, top, bottom;
 
   [[nodiscard]] double x(double share) const { return left + share * (right - left); }
   [[nodiscard]] double y(double share) const { return bottom - share * (bottom - top); }
 };
 
-void draw_x_axis(Svg& svg, const Frame& frame, const Scale& scale, const std::string& label) {
+void draw_x_axis(Svg& svg, const PlotArea& frame, const Scale& scale, const std::string& label) {
   double free_from = 0;
   for (const auto& [value, text] : scale.ticks()) {
     const double x = frame.x(scale.place(value)), half = Svg::text_width(text) / 2;
@@ -44,7 +44,7 @@ void draw_x_axis(Svg& svg, const Frame& frame, const Scale& scale, const std::st
            frame.right - frame.left);
 }
 
-std::vector<Point> place_points(const Frame& frame, const Scale& x, const Scale& y,
+std::vector<Point> place_points(const PlotArea& frame, const Scale& x, const Scale& y,
                                 const Line& line) {
   std::vector<Point> points;
   for (const auto& [across, up] : line.points) {
@@ -55,14 +55,14 @@ std::vector<Point> place_points(const Frame& frame, const Scale& x, const Scale&
   return points;
 }
 
-void draw_roof(Svg& svg, const Frame& frame, const Scale& x, const Scale& y, const Line& roof) {
+void draw_roof(Svg& svg, const PlotArea& frame, const Scale& x, const Scale& y, const Line& roof) {
   const std::vector<Point> points = place_points(frame, x, y, roof);
   for (std::size_t i = 1; i < points.size(); ++i)
     svg.line(points[i - 1], points[i], Svg::faint_ink, "stroke-width=\"1.5\"");
   if (!points.empty()) svg.text({points.back().x, points.back().y - 10}, roof.name, "end");
 }
 
-void draw_line(Svg& svg, const Frame& frame, const Scale& x, const Scale& y, const Line& line) {
+void draw_line(Svg& svg, const PlotArea& frame, const Scale& x, const Scale& y, const Line& line) {
   const std::vector<Point> points = place_points(frame, x, y, line);
   std::string path;
   for (const Point& point : points) path += fmt::format("{:.1f},{:.1f} ", point.x, point.y);
@@ -90,9 +90,9 @@ std::string draw(const LineChart& chart) {
       y(ys, chart.y_unit, Scale::amount, chart.y_scale);
 
   const double legend = widest(chart.lines, &Line::name, 230);
-  const Frame frame{Svg::margin + widest(y.ticks(), &Scale::Tick::label, 120) + 8,
-                    Svg::width - Svg::margin - (legend > 0 ? legend + 48 : 24), Svg::top + 26,
-                    Svg::top + 26 + plot_height};
+  const PlotArea frame{Svg::margin + widest(y.ticks(), &Scale::Tick::label, 120) + 8,
+                       Svg::width - Svg::margin - (legend > 0 ? legend + 48 : 24), Svg::top + 26,
+                       Svg::top + 26 + plot_height};
   Svg svg(frame.bottom + 58, chart.title, chart.subtitle);
   svg.text({Svg::margin, Svg::top + 6}, with_scale(chart.y_label, y), "start", Svg::ink,
            frame.right);
@@ -138,8 +138,8 @@ std::string draw(const BarChart& chart) {
 
   const double names = widest(chart.bars, &Bar::name, 330),
                captions = widest(chart.bars, &Bar::caption, 200);
-  const Frame frame{Svg::margin + names + 10, Svg::width - Svg::margin - captions - 8, Svg::top,
-                    Svg::top + row_height * static_cast<double>(rows) + 8};
+  const PlotArea frame{Svg::margin + names + 10, Svg::width - Svg::margin - captions - 8, Svg::top,
+                       Svg::top + row_height * static_cast<double>(rows) + 8};
   Svg svg(frame.bottom + (scale.logarithmic() ? 56 : 38), chart.title, chart.subtitle);
   draw_x_axis(svg, frame, scale, "");
 

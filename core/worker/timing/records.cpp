@@ -95,16 +95,16 @@ double busy_seconds(std::span<const Record> work) {
 struct Body {
   Span span;
   std::uint32_t thread;
-  std::vector<Call> calls;
+  std::vector<ApiCall> calls;
 
   [[nodiscard]] bool does(Purpose purpose) const {
-    return std::ranges::count(calls, purpose, &Call::purpose) > 0;
+    return std::ranges::count(calls, purpose, &ApiCall::purpose) > 0;
   }
 };
 
 std::optional<Body> find_body(const Trace& trace, const TracedRun& run) {
-  const auto gate = std::ranges::find(trace.calls, run.gate.order, &Call::order);
-  const auto mark = std::ranges::find(trace.calls, run.end_mark.order, &Call::order);
+  const auto gate = std::ranges::find(trace.calls, run.gate.order, &ApiCall::order);
+  const auto mark = std::ranges::find(trace.calls, run.end_mark.order, &ApiCall::order);
   if (gate >= mark || mark == trace.calls.end()) return std::nullopt;
   Body body{{span_of(*gate).end, span_of(*mark).start}, gate->thread, {gate + 1, mark}};
   // Between two polls, the host is waiting too.
@@ -121,7 +121,7 @@ void add_idle_times(Census& census, const Body& body, const TracedRun& run) {
   const auto idle = [&](Span whole, std::optional<Purpose> except) {
     std::vector<Span> parts;
     for (const Record& record : run.work) parts.push_back(span_of(record, shift));
-    for (const Call& call : body.calls) {
+    for (const ApiCall& call : body.calls) {
       if (call.purpose != except) parts.push_back(span_of(call));
     }
     return uncovered(whole, parts, launching_pause);
@@ -159,7 +159,7 @@ bool lacks_join(const Trace& trace, const TracedRun& run, const Body& body) {
       last_loose = record.order;
     if (record.stream == trace.default_stream) last_join = record.order;
   }
-  for (const Call& call : body.calls) {
+  for (const ApiCall& call : body.calls) {
     if (call.purpose != Purpose::launch && call.purpose != Purpose::callback)
       last_join = std::max(last_join, call.order);
   }
@@ -230,7 +230,7 @@ bool has_late_launch(const Trace& trace, const TracedRun& run) {
   const auto body = find_body(trace, run);
   if (!body) return false;
   std::set<std::uint32_t> late;
-  for (const Call& call : trace.calls) {
+  for (const ApiCall& call : trace.calls) {
     if (call.thread != body->thread && span_of(call).end > body->span.end) late.insert(call.order);
   }
   return std::ranges::any_of(trace.records,

@@ -21,7 +21,7 @@ enum class Purpose : std::uint8_t { launch, wait, join, allocate, callback };
 Purpose purpose_of(std::string_view function);
 
 /// A call that the host made to CUDA.
-struct Call {
+struct ApiCall {
   std::uint64_t start = 0, end = 0;
   std::uint32_t order = 0;
   std::uint32_t thread = 0;
@@ -31,7 +31,7 @@ struct Call {
 
 struct Trace {
   std::vector<Record> records;  // By order.
-  std::vector<Call> calls;      // By start.
+  std::vector<ApiCall> calls;   // By start.
   std::uint32_t default_stream = 0;
 };
 

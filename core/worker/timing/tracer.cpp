@@ -24,7 +24,7 @@ std::uint32_t default_stream = 0;
 std::mutex local_bytes_mutex;
 std::map<std::string, int, std::less<>> local_bytes;  // By symbol.
 
-Call convert_call(const CUpti_ActivityAPI& call) {
+ApiCall convert_call(const CUpti_ActivityAPI& call) {
   static std::map<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>, Purpose> purposes;
   const auto domain = call.kind == CUPTI_ACTIVITY_KIND_RUNTIME ? CUPTI_CB_DOMAIN_RUNTIME_API
                                                                : CUPTI_CB_DOMAIN_DRIVER_API;
@@ -94,7 +94,7 @@ Trace take_trace() {
     if (known != local_bytes.end()) record.local_bytes = known->second;
   }
   std::ranges::stable_sort(delivered.records, {}, &Record::order);
-  std::ranges::stable_sort(delivered.calls, {}, &Call::start);
+  std::ranges::stable_sort(delivered.calls, {}, &ApiCall::start);
   delivered.default_stream = default_stream;
   return std::exchange(delivered, {});
 }
