@@ -24,7 +24,6 @@ struct Options {
   std::string out, config;
   Strings only, set, plugins;
   std::string devices, shard, timeout;
-  std::string deal = "size";
   std::string threshold = "2%";
   bool strict = false, resume = false, force = false, slurm = false, profile = false,
        thorough = false, once = false, explain = false, with_source = false, quick = false,

@@ -17,9 +17,6 @@ void declare_run_flags(CLI::App* run, Options& options) {
   run->add_option("--devices", options.devices, "Spread the cases over these GPUs")
       ->type_name("LIST|all");
   run->add_option("--shard", options.shard, "Run only share I of N")->type_name("I/N");
-  run->add_option("--deal", options.deal,
-                  "Deal cases to shards by size, or in turn as version 1 did")
-      ->check(CLI::IsMember({"size", "turn"}));
   run->add_flag("--slurm", options.slurm, "Run the shards as a Slurm job array")
       ->excludes("--shard");
   run->add_flag("--profile", options.profile, "Run each case once, unhindered, for Nsight")

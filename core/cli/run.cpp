@@ -33,9 +33,7 @@ Shard parse_shard(const std::string& text) {
 }
 
 RunSettings settings_from(const Options& options) {
-  RunSettings settings{.shard = parse_shard(options.shard),
-                       .dealing = from_name<Dealing>(options.deal).value_or(Dealing::size),
-                       .profile = options.profile};
+  RunSettings settings{.shard = parse_shard(options.shard), .profile = options.profile};
   // Under Slurm the cards are the nodes', and each task chooses among its own.
   if (!options.devices.empty() && !options.slurm) {
     settings.lanes = choose_lanes(options.devices, probe_gpus_in_worker().cards.size(),
@@ -78,8 +76,7 @@ bool run_until_interrupted(const std::function<void(const ShowProgress&)>& work,
 }
 
 /// Tells whether it was left to finish, which does not mean that every shard did.
-bool run_on_slurm(JobArray array, Run& run) {
-  array.arguments.push_back(fmt::format("--deal={}", name_of(run.dealing)));
+bool run_on_slurm(const JobArray& array, Run& run) {
   const bool undisturbed = run_until_interrupted([&](const ShowProgress& show) {
     std::string last;
     run_array(array, show ? show : ShowProgress([&](const std::string& text) {

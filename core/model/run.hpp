@@ -126,7 +126,7 @@ struct Shard {
   bool operator==(const Shard&) const = default;
 };
 
-/// How cases are dealt to shards. Version 1 dealt them in turn.
+/// How cases were dealt to shards. Only stored results have `turn`; the two must not be mixed.
 enum class Dealing : std::uint8_t { turn, size };
 
 constexpr auto names_of(Dealing /*unused*/) {

@@ -24,7 +24,7 @@ class Queue {
       finished_[{result.experiment, result.case_index}].push_back(result.variant);
     std::size_t dealt = 0;
     for (const Step& step : plan.steps) {
-      for (const std::size_t index : deal(step, dealt, earlier.shard, earlier.dealing))
+      for (const std::size_t index : deal(step, dealt, earlier.shard))
         cases_.emplace_back(&step, index);
       dealt += step.experiment.cases;
     }
@@ -106,7 +106,7 @@ Run begin_run(const Plan& plan, const RunSettings& settings) {
           .config = plan.config,
           .options = plan.options,
           .shard = settings.shard,
-          .dealing = settings.dealing,
+          .dealing = Dealing::size,
           .partial = true,
           .concurrent = settings.lanes.size() > 1,
           .machine = {.cpu = os::cpu_name(), .system = os::system_name()}};

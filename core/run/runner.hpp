@@ -9,7 +9,6 @@ namespace culab {
 struct RunSettings {
   std::vector<Strings> lanes{{}};  // For each card, the environment that chooses it.
   Shard shard;
-  Dealing dealing = Dealing::size;
   bool profile = false;
 };
 

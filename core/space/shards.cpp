@@ -32,10 +32,10 @@ void order_by_size(std::vector<std::size_t>& cases, const Sweep& sweep, std::siz
 
 }  // namespace
 
-std::vector<std::size_t> deal(const Step& step, std::size_t earlier, Shard shard, Dealing dealing) {
+std::vector<std::size_t> deal(const Step& step, std::size_t earlier, Shard shard) {
   std::vector<std::size_t> all(step.experiment.cases), mine;
   std::iota(all.begin(), all.end(), 0);
-  if (dealing == Dealing::size && shard.count > 1) order_by_size(all, step.sweep, shard.count);
+  if (shard.count > 1) order_by_size(all, step.sweep, shard.count);
   for (std::size_t place = 0; place < all.size(); ++place) {
     if ((earlier + place) % shard.count + 1 == shard.index) mine.push_back(all[place]);
   }

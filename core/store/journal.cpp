@@ -33,6 +33,8 @@ void require_same_question(const Run& earlier, const Run& now, const os::Path& f
   if (!ask_the_same(earlier, now) || earlier.experiments.size() != now.experiments.size())
     refuse("the config, or a flag such as --set or --only,");
   if (earlier.shard != now.shard) refuse("--shard");
+  if (now.shard.count > 1 && earlier.dealing != now.dealing)
+    refuse("the way that cases are given to shards");
   for (std::size_t i = 0; i < now.experiments.size(); ++i) {
     const PluginInfo& plugin = now.experiments[i].plugin;
     if (earlier.experiments[i].plugin.build.digest != plugin.build.digest)

@@ -34,8 +34,7 @@ void require_same_run(const Part& first, const Part& part) {
     refuse(fmt::format("one is of {} and the other of {}; merge each set by itself first",
                        count_of(part.run.shard.count, "shard"), first.run.shard.count));
   if (part.run.shard.count > 1 && part.run.dealing != first.run.dealing)
-    refuse(fmt::format("their cases were dealt differently; run it again with --deal {} --force",
-                       name_of(first.run.dealing)));
+    refuse("one is from culab 1, which gave other cases to each shard; run that one again");
 }
 
 /// A part that does not know this digest, as one of version 1, is taken on trust.

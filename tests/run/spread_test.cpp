@@ -135,37 +135,34 @@ TEST_CASE("every case goes to one shard and each shard gets its share of the lar
         plan_of(experiment("demo", "params: {y: {from: 1, to: " + std::to_string(rounds) +
                                        ", step: 1}, n: [1e2, 1e3, 1e4, 1e5]}"))
             .steps.at(0);
-    for (const Dealing dealing : {Dealing::turn, Dealing::size}) {
-      std::set<std::size_t> all;
-      for (std::size_t index = 1; index <= shards; ++index) {
-        const Shard shard{index, shards};
-        const auto mine = deal(step, earlier, shard, dealing);
-        all.insert(mine.begin(), mine.end());
-        REQUIRE(mine.size() == shard.share_of(earlier + 4 * rounds) - shard.share_of(earlier));
-        const std::size_t largest =
-            std::ranges::count_if(mine, [](std::size_t one) { return one % 4 == 3; });
-        if (dealing == Dealing::size) REQUIRE(largest <= (rounds + shards - 1) / shards);
-        if (dealing == Dealing::turn && !mine.empty())
-          REQUIRE((earlier + mine[0]) % shards == index - 1);
-      }
-      REQUIRE(all.size() == 4 * rounds);
+    std::set<std::size_t> all;
+    for (std::size_t index = 1; index <= shards; ++index) {
+      const Shard shard{index, shards};
+      const auto mine = deal(step, earlier, shard);
+      all.insert(mine.begin(), mine.end());
+      REQUIRE(mine.size() == shard.share_of(earlier + 4 * rounds) - shard.share_of(earlier));
+      const std::size_t largest =
+          std::ranges::count_if(mine, [](std::size_t one) { return one % 4 == 3; });
+      REQUIRE(largest <= (rounds + shards - 1) / shards);
     }
+    REQUIRE(all.size() == 4 * rounds);
   }
 }
 
-TEST_CASE("shards that were dealt in turn still resume and merge") {
+TEST_CASE("stored shards that were dealt in turn merge with each other and with no others") {
   const Sandbox box;
   box.write("config.yaml", seven_cases);
-  box.culab({"run", "config.yaml", "--shard", "1/2", "--out", "1", "--deal", "turn"});
-  Run begun = box.results("1");
-  CHECK_FALSE(contains(box.read("1/results.json"), "dealing"));  // As version 1 wrote it.
-  begun.results.resize(2);
-  box.write("1/results.json", format_results(begun));
-  CHECK(box.culab({"run", "config.yaml", "--shard", "1/2", "--out", "1", "--resume"}).code == 0);
-
-  box.culab({"run", "config.yaml", "--shard", "2/2", "--out", "2"});
-  CHECK_CONTAINS(box.culab({"merge", "1", "2", "--out", "all"}).text, "with --deal turn");
-  box.culab({"run", "config.yaml", "--shard", "2/2", "--out", "2", "--deal", "turn", "--force"});
+  const auto mark_as_dealt_in_turn = [&](const std::string& shard) {
+    Run run = box.results(shard);
+    run.dealing = Dealing::turn;
+    box.write(shard + "/results.json", format_results(run));
+  };
+  for (const std::string shard : {"1", "2"})
+    box.culab({"run", "config.yaml", "--shard", shard + "/2", "--out", shard});
+  mark_as_dealt_in_turn("1");
+  CHECK(box.culab({"run", "config.yaml", "--shard", "1/2", "--out", "1", "--resume"}).code == 2);
+  CHECK(box.culab({"merge", "1", "2", "--out", "all"}).code == 2);
+  mark_as_dealt_in_turn("2");
   CHECK(box.culab({"merge", "1", "2", "--out", "all"}).code == 0);
   CHECK(box.results("all").results.size() == 14);
 }
