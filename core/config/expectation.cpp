@@ -35,8 +35,8 @@ Expectation read_expectation(const Node& node, const Experiment& experiment, Mis
   section.read("where", [&](const Node& value) {
     expectation.where = read_params(value, "'where'", plugin, mistakes);
     std::erase_if(expectation.where, [&](const Param& param) {
-      if (is_label(param.name, plugin)) expectation.label = plain_value(param.value);
-      return is_label(param.name, plugin);
+      if (param.name == label_dimension) expectation.label = plain_value(param.value);
+      return param.name == label_dimension;
     });
   });
   section.read("status",

@@ -34,7 +34,10 @@ std::vector<Declared> find_params(const Section& experiment, const std::vector<E
   std::vector<Declared> all;
   const auto note = [&](const Node& mapping) {
     for (const Entry& entry : mapping.entries) {
-      if (entry.name == label_dimension && &mapping != experiment.find("params")) continue;
+      if (entry.name == label_dimension && &mapping == experiment.find("params"))
+        throw Mistake(entry.line,
+                      "'label' names a case, so it cannot be a parameter; rename this one");
+      if (entry.name == label_dimension) continue;
       Declared* known = find_named(all, entry.name);
       if (known == nullptr) known = &all.emplace_back(Declared{entry.name, entry.line});
       note_values(*entry.value, *known);

@@ -148,16 +148,12 @@ const ParamInfo& find_param(const PluginInfo& plugin, const Entry& entry) {
                                               : suggest(entry.name, names_in(plugin.params))));
 }
 
-bool is_label(const std::string& key, const PluginInfo& plugin) {
-  return key == label_dimension && find_named(plugin.params, key) == nullptr;
-}
-
 Params read_params(const Node& node, std::string_view what, const PluginInfo& plugin,
                    Mistakes& mistakes) {
   Params params;
   for (const Entry& entry : read_map(node, what)) {
     mistakes.attempt([&] {
-      if (is_label(entry.name, plugin))
+      if (entry.name == label_dimension)
         return params.push_back({entry.name, printable(read_text(*entry.value, entry.name))});
       params.push_back({entry.name, read_value(*entry.value, find_param(plugin, entry))});
     });

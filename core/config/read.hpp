@@ -50,9 +50,6 @@ Value read_value(const Node& node, const ParamInfo& param);
 
 const ParamInfo& find_param(const PluginInfo& plugin, const Entry& entry);
 
-/// A plugin of version 1 may have a parameter of that name, and then keeps it.
-bool is_label(const std::string& key, const PluginInfo& plugin);
-
 /// A mapping of one value for each of some parameters, and perhaps a label.
 Params read_params(const Node& node, std::string_view what, const PluginInfo& plugin,
                    Mistakes& mistakes);

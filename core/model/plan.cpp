@@ -23,8 +23,7 @@ Params Sweep::at(std::size_t index) const {
 std::string Sweep::label_at(std::size_t index) const {
   for (const Axis& axis : axes) index /= static_cast<std::size_t>(axis.count);
   const Param* label = find_named(rows.at(index), label_dimension);
-  const bool is_param = find_named(defaults, label_dimension) != nullptr;
-  return label == nullptr || is_param ? "" : plain_value(label->value);
+  return label == nullptr ? "" : plain_value(label->value);
 }
 
 bool uses_gpu(const Experiment& experiment) {

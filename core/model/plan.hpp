@@ -19,7 +19,7 @@ struct Axis {
 /// The cases of an experiment: each row, with every combination of the axes.
 struct Sweep {
   Params defaults;
-  std::vector<Params> rows{{}};  // One may hold a "label" that is no parameter.
+  std::vector<Params> rows{{}};  // One may also hold its "label".
   std::vector<Axis> axes;
 
   /// A double, since it is asked before the limit on cases is known to hold.

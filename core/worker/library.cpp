@@ -9,6 +9,7 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "model/chart_spec.hpp"
 #include "model/metrics.hpp"
 
 namespace culab {
@@ -122,7 +123,7 @@ PluginInfo describe(const culab_plugin& plugin) {
             name, kernel.file));
     }
   }
-  require_distinct(names_in(info.params));
+  require_distinct(concat(names_in(info.params), {label_dimension}));
   require_distinct(names_in(info.variants));
   require_distinct(names_in(all_metrics(info)));
   return info;

@@ -195,6 +195,7 @@ TEST_CASE("mistakes in a program's experiment name their line and remedy") {
         words("args: [{n}]", "put it in quotes"), words("metrics: {ms: took}", "needs one {}"),
         words("metrics: {time: '{}'}", "call this one"),
         words("build: {defines: [N]}", "which is not in 'params'"),
+        words("params: {label: a}, args: ['{label}']", "cannot be a parameter"),
         words("stdin: a, stdin_file: b", "not both")}) {
     const std::string said =
         mistakes_in(fmt::format("experiments:\n  - {{program: a.cu, {}}}", keys));
