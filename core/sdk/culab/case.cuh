@@ -301,15 +301,13 @@ class Case {
   template <class T>
   static culab_expectation expectation_of(const Buffer<T>& buffer, const Tolerance& tolerance) {
     static_assert(!std::is_const_v<T>, "expect takes an output or an in_place buffer");
-    const bool exact = tolerance.abs == 0 && tolerance.rel == 0 && tolerance.typical == 0;
     culab_expectation expectation{};
     expectation.size = sizeof expectation;
     expectation.buffer = buffer.id;
     expectation.absolute = tolerance.abs;
     expectation.relative = tolerance.rel;
     expectation.typical = tolerance.typical;
-    // Without a tolerance, version 1 matched the bits of these types, and so NaN with NaN.
-    expectation.nan = tolerance.nan || (exact && !std::is_floating_point_v<T>);
+    expectation.nan = tolerance.nan;
     return expectation;
   }
 
