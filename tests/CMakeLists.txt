@@ -11,12 +11,10 @@ foreach(name misbehave references awkward deceive honest reads leaky pool_check 
 endforeach()
 culab_add_plugin(tunable fixtures/tuning/tunable.cu)
 
-# Each is built on the headers of one release alone, as a plugin from that release was.
-add_library(frozen MODULE fixtures/v1/frozen.cu)
-target_include_directories(frozen PRIVATE fixtures/v1)
+# It is built on the last release's headers alone, as a plugin from that release was.
 add_library(frozen2 MODULE fixtures/v2/frozen2.cu)
 target_include_directories(frozen2 PRIVATE fixtures/v2)
-set_target_properties(frozen frozen2 PROPERTIES PREFIX "")
+set_target_properties(frozen2 PROPERTIES PREFIX "")
 configure_file(fixtures/v2/frozen2.cuh plugins/frozen2.cuh COPYONLY)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins/mocks")
@@ -75,7 +73,7 @@ set(host_tests base model data space config stats fence execute build passes sto
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
 target_link_libraries(culab-tests PRIVATE culab_worker)
-add_dependencies(culab-tests culab-product misbehave references awkward loads tunable frozen frozen2 nvml profiler full_disk nfs no_locks logged_sync without_call old_driver ${unloadable})
+add_dependencies(culab-tests culab-product misbehave references awkward loads tunable frozen2 nvml profiler full_disk nfs no_locks logged_sync without_call old_driver ${unloadable})
 # One at a time, since tests that share a card would disturb each other.
 culab_tests(culab-gpu-tests SOURCES gpu/*_test.cpp PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 

@@ -84,9 +84,6 @@ Strings find_warnings(const Result& result, Rows one_case, const Experiment& exp
   warn(timing.timer == Timer::kernel && timing.census && !suits_tracing(*timing.census),
        "Kernel records slow work of many launches, and miss the host's part of a copy. Use the "
        "timer auto.");
-  warn(experiment.plugin.build.compiler.starts_with("nvcc 12.0,"),
-       "The plugin was built by nvcc 12.0, which drops some initializers. Rebuild it with 12.1 or "
-       "later.");
   return warnings;
 }
 

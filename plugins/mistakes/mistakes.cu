@@ -21,25 +21,24 @@ constexpr culab::Variant oversized_block{"oversized_block", "2,048 threads in a 
 constexpr culab::Variant legal_block{"legal_block",
                                      "The fix: 256 threads in a block, and more blocks"};
 
-/// These are timed, since they make code look fast, and run only if a config names them.
-constexpr culab::Variant lesson(const char* name, const char* help) {
-  return {name, help, culab::on_device, culab::on_request};
-}
-constexpr auto stale_counter = lesson("stale_counter", "A work queue whose counter is never reset");
-constexpr auto reset_counter = lesson("reset_counter", "The fix: set it to 0 in every run");
-constexpr auto unset_maximum =
-    lesson("unset_maximum", "A maximum that starts from whatever the output holds");
-constexpr auto set_maximum = lesson("set_maximum", "The fix: start from the lowest float");
-constexpr auto unset_shared =
-    lesson("unset_shared", "A count in shared memory that is never cleared");
-constexpr auto cleared_shared = lesson("cleared_shared", "The fix: clear it, then __syncthreads()");
-constexpr auto works_in_input =
-    lesson("works_in_input", "Keeps its running maxima in the input's first row");
-constexpr auto works_in_output = lesson("works_in_output", "The fix: keep them in the output");
-constexpr auto unjoined_stream =
-    lesson("unjoined_stream", "Launches on a stream that nothing waits for");
-constexpr auto joined_stream =
-    lesson("joined_stream", "The fix: fork and join that stream with events");
+// These are timed, since they make code look fast.
+constexpr culab::Variant stale_counter{"stale_counter",
+                                       "A work queue whose counter is never reset"};
+constexpr culab::Variant reset_counter{"reset_counter", "The fix: set it to 0 in every run"};
+constexpr culab::Variant unset_maximum{"unset_maximum",
+                                       "A maximum that starts from whatever the output holds"};
+constexpr culab::Variant set_maximum{"set_maximum", "The fix: start from the lowest float"};
+constexpr culab::Variant unset_shared{"unset_shared",
+                                      "A count in shared memory that is never cleared"};
+constexpr culab::Variant cleared_shared{"cleared_shared",
+                                        "The fix: clear it, then __syncthreads()"};
+constexpr culab::Variant works_in_input{"works_in_input",
+                                        "Keeps its running maxima in the input's first row"};
+constexpr culab::Variant works_in_output{"works_in_output", "The fix: keep them in the output"};
+constexpr culab::Variant unjoined_stream{"unjoined_stream",
+                                         "Launches on a stream that nothing waits for"};
+constexpr culab::Variant joined_stream{"joined_stream",
+                                       "The fix: fork and join that stream with events"};
 constexpr std::array lessons{stale_counter,   reset_counter,  unset_maximum,  set_maximum,
                              unset_shared,    cleared_shared, works_in_input, works_in_output,
                              unjoined_stream, joined_stream};

@@ -74,7 +74,7 @@ Failure Output::describe(const Differences& found) const {
   if (actual_.type.kind == Scalar::opaque && expected_.has_tolerance())
     message +=
         " The tolerance was not applied, since culab sees no numbers in this type: use one "
-        "that the SDK reference lists, or rebuild a plugin from an older SDK.";
+        "that the SDK reference lists.";
 
   if (untouched)
     return {FindingKind::wrong_output, message,
