@@ -50,9 +50,9 @@ Invocation prepare(const CompileRequest& request) {
 
 /// nvcc passes its arguments through a shell and splits some at commas, so it gets tame paths.
 Strings flags_for(Product product, const os::Path& scratch) {
-  // Lines for every call, in the form of DWARF that addr2line reads rightly in all its versions.
+  // Lines and a frame for every call.
   if (product == Product::program)
-    return {"-g", "-Xcompiler=-gdwarf-4,-fno-optimize-sibling-calls,-Wformat,-Wcomment"};
+    return {"-g", "-Xcompiler=-fno-optimize-sibling-calls,-Wformat,-Wcomment"};
   fs::create_directory_symlink(os::installation(), scratch / "culab");
   return {"-shared", "-Xcompiler=-fPIC", "-I", scratch / "culab/include",
           "-Xlinker=--version-script=" + (scratch / "culab/lib/cmake/culab/exports.map").string()};

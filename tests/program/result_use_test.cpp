@@ -24,7 +24,6 @@ void add_text(Texts& texts, event::TextId id, std::string_view text) {
 
 /// For each style of styles.cu, whether its call's result counts as dropped if that call fails.
 std::map<std::string, std::optional<bool>> judge_styles(const Strings& flags) {
-  need_program("addr2line");
   const Sandbox box;
   const os::Path nvcc = find_cuda_tool("nvcc").value_or("nvcc");
   const std::string printer = box / "libculab-injected.so";

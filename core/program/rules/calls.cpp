@@ -79,10 +79,9 @@ Finding tell_doubt(const FailedCall& call) {
       fmt::format("{} failed{} with {}, and culab cannot tell whether the program looked at the "
                   "result.{}",
                   call.function, times(call), name_of_error(call.explanation), drivers_words(call)),
-      trimmed(
-          remedy_for(call) +
-          " To find out, see whether the source checks this call. culab reads that from the "
-          "machine code, for which it needs addr2line and an executable that is not stripped."));
+      trimmed(remedy_for(call) +
+              " To find out, see whether the source checks this call. culab reads that from the "
+              "machine code, for which it needs an executable that is not stripped."));
 }
 
 enum class Handling : std::uint8_t { handled, unhandled, unknown };

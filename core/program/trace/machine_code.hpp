@@ -41,7 +41,7 @@ class MachineCode {
 
   [[nodiscard]] CallingConvention convention() const;
 
-  /// The address is the file's own, as addr2line takes it. Nothing if the file cannot be read, or
+  /// The address is the file's own. Nothing if the file cannot be read, or
   /// has no instruction there that Capstone knows.
   std::optional<Instruction> at(std::uint64_t address);
 

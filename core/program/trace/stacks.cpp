@@ -3,10 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
-#include "base/process.hpp"
-#include "build/toolkit.hpp"
 #include "passes/source.hpp"
 #include "trace/actions.hpp"
 
@@ -30,7 +27,7 @@ bool is_private_to_runtime(const std::string& function) {
   return function.starts_with("libcudart_static_") || function.starts_with("__cudart");
 }
 
-/// A line gives the last byte of the call, so that addr2line names the call's own line.
+/// A line gives the last byte of the call, which lies in the call's own line of source.
 ReturnAddress return_address_in(const std::string& line) {
   const std::string rest = line.substr(std::min(line.size(), in_executable.size()));
   return {rest.substr(rest.find(' ') + 1), std::strtoull(rest.c_str(), nullptr, 16) + 1};
@@ -45,17 +42,6 @@ bool is_host_twin(const std::string& function, const std::string& stub) {
          contains(stub, "__device_stub_" + name + "<");
 }
 
-/// For each offset: that again, then a function and its place for each level of inlining.
-Strings ask_addr2line(const os::Path& executable, const std::set<std::string>& offsets) {
-  const auto tool = find_cuda_tool("addr2line");
-  if (!tool) return {};
-  const os::TemporaryFolder scratch;
-  const os::Path input = scratch.path() / "offsets";
-  os::write_file(input, join({offsets.begin(), offsets.end()}, "\n") + "\n");
-  return split(os::run({.arguments = {*tool, "-afiC", "-e", executable}, .input = input}).out,
-               '\n');
-}
-
 }  // namespace
 
 const std::string& Texts::operator[](event::TextId id) const {
@@ -64,37 +50,15 @@ const std::string& Texts::operator[](event::TextId id) const {
   return found != texts_.end() ? found->second : none;
 }
 
-void Texts::find_symbols() {
-  std::map<std::string, std::set<std::string>> offsets;  // By executable.
-  for (const auto& [id, text] : texts_) {
-    if (!text.starts_with(in_library)) continue;  // A stack starts in the injected library.
-    for (const std::string& line : split(text, '\n')) {
-      const std::size_t gap = line.find(' ', in_executable.size());
-      if (!line.starts_with(in_executable) || gap == std::string::npos) continue;
-      offsets[line.substr(gap + 1)].insert(line.substr(2, gap - 2));
-    }
-  }
-
-  Symbols& symbols = symbols_.emplace();
-  for (const auto& [executable, wanted] : offsets) {
-    const Strings lines = ask_addr2line(executable, wanted);
-    std::string key;
-    for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
-      if (lines[i].starts_with("0x")) {
-        key = fmt::format("E {:x} {}", std::stoull(lines[i], nullptr, 16), executable);
-        continue;
-      }
-      const std::string& function = lines[i];
-      const std::string& place = lines[++i];
-      const std::size_t colon = place.rfind(':');
-      symbols[key].push_back({function, {place.substr(0, colon), std::atoi(&place[colon + 1])}});
-    }
-  }
+/// Of a line of a stack. A library's have none.
+std::vector<Symbol> Texts::symbols_at(const std::string& line) {
+  if (!line.starts_with(in_executable)) return {};
+  const auto [file, address] = return_address_in(line);
+  return executables_.try_emplace(file, file).first->second.at(address - 1);
 }
 
 const Stack& Texts::stack(event::TextId id) {
   if (stacks_.contains(id)) return stacks_[id];
-  if (!symbols_) find_symbols();
   Stack& stack = stacks_[id];
   const Strings lines = split((*this)[id], '\n');
   const auto caller = std::ranges::find_if_not(lines, is_part_of_cuda);
@@ -102,7 +66,7 @@ const Stack& Texts::stack(event::TextId id) {
 
   std::string stub;
   for (const std::string& line : lines) {
-    for (const auto& [function, frame] : (*symbols_)[line]) {
+    for (const auto& [function, frame] : symbols_at(line)) {
       const bool generated = contains(function, "__device_stub_") || is_host_twin(function, stub);
       stub = contains(function, "__device_stub_") ? stub + function : "";
       if (generated || frame.line == 0) continue;
@@ -117,9 +81,8 @@ const Stack& Texts::stack(event::TextId id) {
 }
 
 std::vector<ReturnAddress> Texts::callers_of(const std::string& function, event::TextId id) {
-  if (!symbols_) find_symbols();
   const auto function_at = [&](const std::string& line) {
-    const std::vector<Symbol>& symbols = (*symbols_)[line];
+    const std::vector<Symbol> symbols = symbols_at(line);
     return symbols.empty() ? "" : symbols.back().function;
   };
   const Strings lines = split((*this)[id], '\n');

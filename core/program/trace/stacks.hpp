@@ -4,17 +4,11 @@
 #include <map>
 
 #include "model/observed.hpp"
+#include "program/trace/debug_info.hpp"
 #include "program/trace/result_use.hpp"
 #include "trace/events.hpp"
 
 namespace culab {
-
-struct Frame {
-  std::string path;
-  int line = 0;
-
-  auto operator<=>(const Frame&) const = default;
-};
 
 struct Stack {
   std::vector<Frame> frames;  // Only those in the user's sources, innermost first.
@@ -29,7 +23,7 @@ class Texts {
 
   [[nodiscard]] const std::string& operator[](event::TextId id) const;
 
-  /// The first call asks addr2line about all of them, so it must wait until the run has ended.
+  /// Its text must have come whole.
   const Stack& stack(event::TextId id);
 
   /// Where the CUDA function that has this stack returns to, and then each of its callers. Empty if
@@ -37,16 +31,10 @@ class Texts {
   std::vector<ReturnAddress> callers_of(const std::string& function, event::TextId id);
 
  private:
-  struct Symbol {
-    std::string function;
-    Frame frame;
-  };
-  using Symbols = std::map<std::string, std::vector<Symbol>>;  // By a stack's line; with inlining.
-
-  void find_symbols();
+  std::vector<Symbol> symbols_at(const std::string& line);
 
   std::map<event::TextId, std::string> texts_;
-  std::optional<Symbols> symbols_;
+  std::map<std::string, DebugInfo> executables_;
   std::map<event::TextId, Stack> stacks_;
   std::map<Frame, std::optional<SourceLine>> places_;  // Nothing if it is not the user's.
 };
