@@ -346,3 +346,13 @@ TEST_CASE("comparison vouches for no shard and no row that fails or is no longer
   CHECK(compare(shard, shard, 0.02).conclusion() == Conclusion::incomplete);
   CHECK(compare(failing, failing, 0.02).conclusion() == Conclusion::incomplete);
 }
+
+TEST_CASE("a plugin that was timed as a debug build has one warning however often it is analysed") {
+  Run run = two_sizes();
+  run.experiments[0].plugin.build.debug = true;
+  analyse(run);
+  analyse(run);
+  REQUIRE(run.results[0].findings.size() == 1);
+  CHECK(run.results[0].findings[0].kind == FindingKind::debug_build);
+  CHECK(run.results[0].findings[0].severity == Severity::warning);
+}
