@@ -70,9 +70,14 @@ Module find_module(std::uintptr_t code) {
   return module;
 }
 
+std::array<char, PATH_MAX> executable{};
+
+/// Only once, since the fence around a check run makes this slow enough to disturb a timer.
+[[gnu::constructor]] void find_executable() {
+  if (::readlink("/proc/self/exe", executable.data(), executable.size() - 1) < 0) executable[0] = 0;
+}
+
 event::TextId send_frames(const Frames& frames) {
-  std::array<char, PATH_MAX> executable{};
-  if (::readlink("/proc/self/exe", executable.data(), executable.size() - 1) < 0) return 0;
   const event::TextId id = new_text_id();
   for (const UnwoundFrame& frame : std::span(frames.items).first(frames.size)) {
     const Module module = find_module(frame.code - 1);

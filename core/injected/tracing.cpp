@@ -56,10 +56,13 @@ void send_record(const CUpti_Activity& activity) {
 /// Large buffers make a stream of launches cheaper. But preparing one holds up a launch for long
 /// enough to hide that a timer did not wait for it, so only a burst gets them.
 std::size_t choose_buffer_bytes() {
-  constexpr std::uint64_t burst = 10'000'000;  // Nanoseconds to fill one.
+  constexpr std::uint64_t quickly = 10'000'000;  // Nanoseconds to fill one.
+  constexpr int least_burst = 8;                 // Buffers, which hold thousands of launches.
   static std::atomic<std::uint64_t> last_asked = 0;
+  static std::atomic<int> filled_quickly = 0;
   const std::uint64_t asked = now();
-  return usual_buffer_bytes * (asked - last_asked.exchange(asked) < burst ? 16 : 1);
+  const bool burst = asked - last_asked.exchange(asked) < quickly && ++filled_quickly > least_burst;
+  return usual_buffer_bytes * (burst ? 16 : 1);
 }
 
 void deliver(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,

@@ -131,6 +131,16 @@ TEST_CASE("a wait for something else does not excuse a timer that its only kerne
   CHECK(lateness(2, {2000}) == 0);      // It waited for the other kernel.
 }
 
+TEST_CASE("nor does the time that the tracer took before the launch") {
+  Script script;
+  script.read_clock(7, 1000);
+  script.call(Action::launch, 1400, 1410);
+  script.call(Action::wait, 1410, 1420);
+  script.read_clock(8, 1425);
+  script.run_kernel(1, 1425, 1875);
+  CHECK(near(script.reader.finish(Script::at(2000), "425 us").timers.at(0).late_seconds, 450));
+}
+
 TEST_CASE("a launch that is only captured does not count") {
   Script script;
   script.call(Action::begin_capture, 0, 1);

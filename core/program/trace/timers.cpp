@@ -45,7 +45,7 @@ void TimerWatch::call(int process, const event::Call& call) {
     const bool follows_kernel = thread.launched && thread.launched->waits_before == totals.waits;
     const event::TextId kernel =
         call.kernel == 0 && follows_kernel ? thread.launched->kernel : call.kernel;
-    thread.launched = {call.order, kernel, totals.waits};
+    thread.launched = {call.order, kernel, totals.waits, call.start};
     thread.cut_short = nullptr;
   }
   if (call.action != Action::record_event) return;
@@ -57,7 +57,7 @@ void TimerWatch::call(int process, const event::Call& call) {
 void TimerWatch::finish_work(int process, const Record& record) {
   const auto awaited = awaited_.find({process, record.order});
   if (awaited == awaited_.end()) return;
-  const auto [stretch, started_at, read_at, waited] = awaited->second;
+  const auto [stretch, launched_at, read_at, waited] = awaited->second;
   if (!waited) {
     // In a loop that never waits, each launch is late by all those before it too.
     stretch->found.late_seconds +=
@@ -65,10 +65,10 @@ void TimerWatch::finish_work(int process, const Record& record) {
     stretch->late_until = std::max(stretch->late_until, record.end);
     return;
   }
-  // It waited for something else if the work is longer than the timer. Lengths are compared, since
-  // the GPU's clock is not exactly in step with the host's.
+  // It waited for something else if the work is longer than the time from its launch to the
+  // reading. Lengths are compared, since the GPU's clock is not exactly in step with the host's.
   if (seconds_between(record.start, record.end) >
-      least_outlasting * seconds_between(started_at, read_at)) {
+      least_outlasting * seconds_between(launched_at, read_at)) {
     stretch->late_despite_wait.add(seconds_between(read_at, record.end));
     awaited_.erase(awaited);
   }
@@ -115,7 +115,7 @@ void TimerWatch::close_stretch(Thread id, const event::ClockRead& read) {
   stretch.found.truly_timed |= thread.launched->event_follows;
   thread.cut_short = &stretch;
   thread.cut_short_seconds = told;
-  awaited_[{id.first, thread.launched->order}] = {&stretch, thread.last.time, read.time, waited};
+  awaited_[{id.first, thread.launched->order}] = {&stretch, thread.launched->at, read.time, waited};
   if (awaited_.size() > most_awaited) awaited_.erase(awaited_.begin());
 }
 

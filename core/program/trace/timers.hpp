@@ -56,6 +56,7 @@ class TimerWatch {
     std::uint32_t order = 0;
     event::TextId kernel = 0;
     std::size_t waits_before = 0;
+    std::uint64_t at = 0;  // When its call began.
     bool event_follows = false;
   };
 
@@ -72,7 +73,7 @@ class TimerWatch {
 
   struct Awaited {
     Stretch* stretch;
-    std::uint64_t started_at, read_at;
+    std::uint64_t launched_at, read_at;
     bool waited;
   };
 
