@@ -2,6 +2,7 @@
 // account and mail address. A value is known by its name.
 #pragma once
 
+#include "base/text.hpp"
 #include "config/node.hpp"
 
 namespace culab {

@@ -99,10 +99,10 @@ TEST_CASE("a script that changes files gets its check run and changes them once"
            "printf '#!/bin/sh\\necho 2 >>log' >new; chmod +x new; ./new",
            "mkfifo pipe; echo 2 >pipe & cat pipe >>log; rm pipe",
            "(sleep 0.1; echo 2 >>log) &",
-           "echo 2 >/dev/stdout | cat; echo 3 >/dev/null; if echo 4 2>/dev/null >/etc/new; then "
-           "exit 1; fi",
-           "mkdir -p locked/in; chmod 500 locked/in; cd; mkdir -p .cache/app; echo 2 "
-           ">>.cache/app/a",
+           "echo 2 >/dev/stdout | cat; echo 3 >/dev/null",
+           "if echo 4 2>/dev/null >/etc/new; then exit 1; fi",
+           "mkdir -p locked/in; chmod 500 locked/in",
+           "cd; mkdir -p .cache/app; echo 2 >>.cache/app/a",
        })
     check_as_plain_run(home, script);
 }

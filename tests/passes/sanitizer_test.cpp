@@ -2,6 +2,9 @@
 // follow the formats and manuals of the versions that they are named for.
 
 #include "passes/sanitizer.hpp"
+
+#include <csignal>
+
 #include "analyse/answer.hpp"
 #include "analyse/findings.hpp"
 #include "passes/diagnose.hpp"
@@ -118,6 +121,7 @@ TEST_CASE("a failure of malloc in a kernel is only a warning, and hides no early
 }
 
 TEST_CASE("a sanitizer that does not start is quoted, from either stream") {
+  std::signal(SIGPIPE, SIG_IGN);  // As in culab. The tool may be gone before it is given its job.
   const Sandbox box;
   const Step step{.plugin = {.path = fixture_plugins / "misbehave.so"}};
   const std::string problem = "compute-sanitizer did not start, and printed \"no such flag\".";

@@ -49,7 +49,7 @@ Result sanitized(const std::string& tool, std::size_t launches = 1) {
 const std::string clean_log = "echo '========= ERROR SUMMARY: 0 errors' >\"$2\"";
 
 /// A program that reports these events through the ring, as the injected library would.
-Observed traced_with(const std::vector<event::Event>& events, Watched run = {},
+Observed traced_with(const std::vector<event::Event>& events, const Watched& run = {},
                      double most_cost = 1) {
   const Scripted scripted(":");
   Tracer tracer(scripted.task, most_cost);
