@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "analyse/findings.hpp"
 #include "analyse/observations.hpp"
 #include "analyse/program_answer.hpp"
 #include "analyse/speed_answer.hpp"
@@ -123,7 +122,7 @@ class Writer {
 }  // namespace
 
 std::string answer(const Run& run, const View& view, const Style& style) {
-  if (view.experiment.plugin.program) return answer_for_programs(view, style);
+  if (view.experiment.subject.program) return answer_for_programs(view, style);
   return Writer(run, view, style).write();
 }
 

@@ -60,11 +60,11 @@ std::string describe_best_values(const View& view, const Result& lead, const Sty
   std::string text;
   for (const Spread& spread : spreads) {
     const auto values = [&](const Result* row) {
-      return style.text(describe_params(view.experiment.plugin, row->params, spread.differing));
+      return style.text(describe_params(view.experiment.subject, row->params, spread.differing));
     };
     Strings fixed = view.varying;
     std::erase_if(fixed, [&](const std::string& name) { return has(spread.differing, name); });
-    const std::string where = describe_params(view.experiment.plugin, spread.best->params, fixed);
+    const std::string where = describe_params(view.experiment.subject, spread.best->params, fixed);
     text += fmt::format("{}{} does best with {}, {} faster than with {}{}. ",
                         where.empty() ? "" : "Where " + style.text(where) + ", ",
                         style.name(spread.best->variant), values(spread.best),

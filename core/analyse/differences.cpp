@@ -185,7 +185,7 @@ Strings find_lesser_differences(const Comparison& comparison) {
     return pair.before->tuned != pair.after->tuned && pair.change != Change::same;
   };
   for (const Pair* pair : first_timed_pairs(comparison, retuned)) {
-    const PluginInfo& plugin = find_named(after.experiments, pair->after->experiment)->plugin;
+    const SubjectInfo& plugin = find_named(after.experiments, pair->after->experiment)->subject;
     warnings.push_back(fmt::format(
         "The tuned values differ, first in {}: ({}), then ({}).", comparison.name_of(*pair),
         describe_params(plugin, pair->before->tuned), describe_params(plugin, pair->after->tuned)));

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "analyse/causes.hpp"
-#include "analyse/findings.hpp"
 #include "analyse/peaks.hpp"
 
 namespace culab {

@@ -62,7 +62,7 @@ class Matcher {
         return change.experiment == result.experiment && change.before.name == param.name &&
                (param.value == change.before.value || param.value == change.after.value);
       });
-      if (twin != nullptr && find_named(twin->plugin.params, param.name) != nullptr &&
+      if (twin != nullptr && find_named(twin->subject.params, param.name) != nullptr &&
           !either_default)
         parts.push_back(param.name + '=' + plain_value(param.value));
     }
@@ -94,8 +94,8 @@ std::vector<ChangedDefault> find_changed_defaults(const Run& before, const Run& 
   for (const Experiment& experiment : after.experiments) {
     const Experiment* old = find_named(before.experiments, experiment.name);
     if (old == nullptr) continue;
-    for (const ParamInfo& param : experiment.plugin.params) {
-      const ParamInfo* old_param = find_named(old->plugin.params, param.name);
+    for (const ParamInfo& param : experiment.subject.params) {
+      const ParamInfo* old_param = find_named(old->subject.params, param.name);
       if (old_param != nullptr && old_param->value != param.value)
         changed.push_back({experiment.name, *old_param, param});
     }

@@ -19,7 +19,7 @@ std::string observation(const View& view, const Result& result, const Style& sty
     if (name.starts_with("culab.")) continue;
     figures.push_back(
         fmt::format("{} = {}", style.text(name),
-                    format_quantity(value, unit_of_metric(view.experiment.plugin, name))));
+                    format_quantity(value, unit_of_metric(view.experiment.subject, name))));
   }
   if (!figures.empty()) return fmt::format("{} gives {}.", who, listed(figures));
   if (result.reference) return who + " is the reference.";
@@ -44,7 +44,7 @@ std::string describe_observations(const View& view, const Style& style) {
   }
   Strings sentences;
   for (const auto& [text, common] : groups) {
-    const std::string label = describe_params(view.experiment.plugin, common, view.varying);
+    const std::string label = describe_params(view.experiment.subject, common, view.varying);
     sentences.push_back(label.empty() ? text : fmt::format("With {}: {}", style.text(label), text));
   }
   if (sentences.size() > most_observations) sentences.back() = "The table has the rest.";

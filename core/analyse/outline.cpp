@@ -2,15 +2,13 @@
 
 #include <utility>
 
-#include "analyse/analyse.hpp"
-#include "analyse/findings.hpp"
 #include "analyse/view.hpp"
 
 namespace culab {
 
 std::string Outline::name_of(const Row& row) const {
   const std::string experiment(row.experiment), variant(row.variant);
-  const PluginInfo& plugin = find_named(run.experiments, experiment)->plugin;
+  const SubjectInfo& plugin = find_named(run.experiments, experiment)->subject;
   const Strings& names = (row.label.empty() ? varying : unlabelled).at(experiment);
   Strings parts{experiment + ": " + variant + (row.tuned.empty() ? "" : ", tuned"),
                 std::string(row.label), describe_params(plugin, row.params, names),
@@ -46,7 +44,7 @@ Outline outline_of(Run run) {
   for (Result& row : std::exchange(run.results, {})) {
     const Timing timing = row.timing.value_or(Timing{});
     const auto input = row.program ? row.program->input : std::nullopt;
-    const bool debug = find_named(run.experiments, row.experiment)->plugin.build.debug ||
+    const bool debug = find_named(run.experiments, row.experiment)->subject.build.debug ||
                        has_finding(row, FindingKind::debug_build);
     outline.rows.push_back(
         {shared(row.experiment),

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "analyse/findings.hpp"
-
 namespace culab {
 namespace {
 
@@ -42,7 +40,7 @@ std::string tell_times(const View& view, const Result& result, const Style& styl
   if (const auto kernels = metric_of(result, metric::kernel_time); kernels > 0)
     parts[0] += fmt::format(", with {} in kernels", format_quantity(*kernels, Unit::seconds));
   Strings figures;
-  for (const MetricInfo& metric : view.experiment.plugin.metrics) {
+  for (const MetricInfo& metric : view.experiment.subject.metrics) {
     const auto value = metric_of(result, metric.name);
     if (!value) continue;
     figures.push_back(style.text(metric.name) + " = " + format_quantity(*value, Unit::none));

@@ -24,7 +24,7 @@ std::string describe_gain(const Result& result, const Tuning& tuning, const Styl
 std::string describe_winner(const View& view, const Result& result, const Tuning& tuning,
                             const Style& style) {
   const auto values = [&](const Params& params) {
-    return style.text(describe_params(view.experiment.plugin, params));
+    return style.text(describe_params(view.experiment.subject, params));
   };
   const std::string label = case_label(view, result);
   const std::string who = style.name(result.variant),

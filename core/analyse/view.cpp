@@ -1,22 +1,48 @@
 #include "analyse/view.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "analyse/peaks.hpp"
 #include "stats/estimate.hpp"
 
 namespace culab {
 
+void put_in_order(Run& run) {
+  std::vector<
+      std::tuple<const Experiment*, std::size_t, std::string_view, const std::string*, std::size_t>>
+      keys;
+  for (const Result& result : run.results) {
+    const Experiment* experiment = find_named(run.experiments, result.experiment);
+    keys.emplace_back(experiment, result.case_index, result.gpu,
+                      &*std::ranges::find(experiment->variants, result.variant), keys.size());
+  }
+  std::ranges::sort(keys);
+
+  // In place, since a second list of a large run's results would double its memory.
+  std::vector<std::size_t> wanted;
+  wanted.reserve(keys.size());
+  for (const auto& key : keys) wanted.push_back(std::get<4>(key));
+  for (std::size_t start = 0; start < wanted.size(); ++start) {
+    std::size_t place = start;
+    while (wanted[place] != start) {
+      std::swap(run.results[place], run.results[wanted[place]]);
+      place = std::exchange(wanted[place], place);
+    }
+    wanted[place] = place;
+  }
+}
+
 View view_of(const Run& run, const Experiment& experiment) {
   const auto mine = [&](const Result& result) { return result.experiment == experiment.name; };
   const auto first = std::ranges::find_if(run.results, mine);
   View view{experiment, {first, std::find_if_not(first, run.results.end(), mine)}};
-  for (std::size_t i = 0; i < experiment.plugin.params.size(); ++i) {
+  for (std::size_t i = 0; i < experiment.subject.params.size(); ++i) {
     const auto differs = [&](const Result& result) {
       return result.params[i] != view.rows[0].params[i];
     };
     if (std::ranges::any_of(view.rows, differs))
-      view.varying.push_back(experiment.plugin.params[i].name);
+      view.varying.push_back(experiment.subject.params[i].name);
 
     std::map<std::string_view, const Param*> by_label;
     const auto differs_in_label = [&](const Result& result) {
@@ -25,7 +51,7 @@ View view_of(const Run& run, const Experiment& experiment) {
                  result.params[i];
     };
     if (std::ranges::any_of(view.rows, differs_in_label))
-      view.unlabelled.push_back(experiment.plugin.params[i].name);
+      view.unlabelled.push_back(experiment.subject.params[i].name);
   }
   for (const Result& result : view.rows) {
     if (!has(view.gpus, result.gpu)) view.gpus.push_back(result.gpu);
@@ -48,7 +74,7 @@ std::vector<Rows> cases_of(Rows rows) {
 
 std::string case_label(const View& view, const Result& result) {
   const Strings& names = result.label.empty() ? view.varying : view.unlabelled;
-  Strings parts{result.label, describe_params(view.experiment.plugin, result.params, names),
+  Strings parts{result.label, describe_params(view.experiment.subject, result.params, names),
                 view.gpus.size() > 1 ? result.gpu : ""};
   std::erase(parts, "");
   return join(parts, ", ");

@@ -17,7 +17,10 @@ struct View {
   Strings gpus;
 };
 
-/// The run's results must be in order, as `analyse` leaves them.
+/// By experiment, case, card and variant.
+void put_in_order(Run& run);
+
+/// The run's results must be in order.
 View view_of(const Run& run, const Experiment& experiment);
 
 /// The rows of each case on each card.

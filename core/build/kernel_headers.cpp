@@ -101,7 +101,7 @@ void add_kernel_headers(Step& step, Catalog& catalog) {
     plugin.sources = concat(plugin.sources, headers);
     note_revision(plugin);
   }
-  step.experiment.plugin.build = build;
+  step.experiment.subject.build = build;
 }
 
 }  // namespace culab

@@ -38,7 +38,7 @@ std::vector<os::Path> kernel_folders_of(const os::Path& library) {
   return folders;
 }
 
-KernelSources find_kernel_sources(const PluginInfo& plugin, const std::vector<os::Path>& folders,
+KernelSources find_kernel_sources(const SubjectInfo& plugin, const std::vector<os::Path>& folders,
                                   const Strings& flags, const os::Path& folder) {
   KernelSources sources{.folder = folder};
   std::ranges::transform(flags, std::back_inserter(sources.flags), with_home);

@@ -8,7 +8,7 @@ namespace culab {
 
 /// Looks for each file in `folders`, in turn. `flags` and `folder` are those of the plugin's own
 /// build. Throws UsageError if a file is not there.
-KernelSources find_kernel_sources(const PluginInfo& plugin, const std::vector<os::Path>& folders,
+KernelSources find_kernel_sources(const SubjectInfo& plugin, const std::vector<os::Path>& folders,
                                   const Strings& flags, const os::Path& folder);
 
 /// The folders in which the kernels of a plugin that is already built may be.

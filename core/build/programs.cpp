@@ -243,7 +243,7 @@ void build_programs(Step& step, const os::Path& folder, Catalog& catalog) {
   step.plugin.sources = find_sources(jobs);
   add_input_files(program, step);
   note_revision(step.plugin);
-  step.experiment.plugin.build = step.plugin.info.build;
+  step.experiment.subject.build = step.plugin.info.build;
 }
 
 }  // namespace culab

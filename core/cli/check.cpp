@@ -28,7 +28,7 @@ ExitCode check(const Options& options) {
   std::size_t cases = 0;
   for (const Step& step : plan.steps) {
     const Experiment& experiment = step.experiment;
-    const PluginInfo& plugin = step.plugin.info;
+    const SubjectInfo& plugin = step.plugin.info;
     say(fmt::format("{}: {} of {}{}", experiment.name, count_of(experiment.cases, "case"),
                     plugin.program ? "" : plugin.name + ", with ", listed(experiment.variants)));
     if (experiment.tune)

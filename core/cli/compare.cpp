@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "analyse/analyse.hpp"
 #include "base/error.hpp"
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
 #include "config/program_inputs.hpp"
+#include "judge/judge.hpp"
 #include "store/journal.hpp"
 
 namespace culab::cli {
@@ -14,7 +14,7 @@ constexpr std::size_t most_said = 20;
 
 Outline load_outline(const std::string& path) {
   Run run = load_latest(path, slim);
-  if (run.partial) analyse(run);  // A journal does not say which failures were expected.
+  if (run.partial) judge(run);  // A journal does not say which failures were expected.
   Outline outline = outline_of(std::move(run));
   outline.program_inputs = config::read_program_inputs(outline.run);
   return outline;

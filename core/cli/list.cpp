@@ -28,7 +28,7 @@ void say_item(const std::string& name, const std::string& text) {
   say(fmt::format("  {:<20} {}", name, text));
 }
 
-void describe(const PluginInfo& plugin) {
+void describe(const SubjectInfo& plugin) {
   say(fmt::format("{}: {}\n\nParameters", plugin.name, plugin.summary));
   for (const ParamInfo& param : plugin.params)
     say_item(param.name, fmt::format("{} ({})", param.help, describe_values(param)));

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "analyse/analyse.hpp"
 #include "analyse/answer.hpp"
-#include "analyse/findings.hpp"
-#include "analyse/strictness.hpp"
 #include "base/system.hpp"
 #include "cli/terminal.hpp"
+#include "judge/findings.hpp"
+#include "judge/judge.hpp"
+#include "judge/strictness.hpp"
 #include "model/json.hpp"
 #include "store/folder.hpp"
 
@@ -103,7 +103,7 @@ void say_where_report_is(const os::Path& folder) {
 }
 
 void publish(Run& run, const os::Path& folder) {
-  analyse(run);
+  judge(run);
   settle_output_files(run, folder);
   os::write_file_in_pieces(own_file(folder, results_file),
                            [&](const os::WritePiece& write) { write_results(run, write); });
@@ -111,7 +111,7 @@ void publish(Run& run, const os::Path& folder) {
 }
 
 ExitCode summarise(const Run& run, const os::Path& folder, bool strict, bool passed_through) {
-  if (run.experiments.size() == 1 && run.experiments[0].plugin.program)
+  if (run.experiments.size() == 1 && run.experiments[0].subject.program)
     show_program(view_of(run, run.experiments[0]), passed_through);
   const auto as_it_is = [](std::string_view text) { return std::string(text); };
   for (const bool failed : {true, false}) {
@@ -122,7 +122,7 @@ ExitCode summarise(const Run& run, const os::Path& folder, bool strict, bool pas
     }
   }
   for (const Judgement& judgement : run.expectations) {
-    if (judgement.verdict == Verdict::failed)
+    if (judgement.verdict == Fulfilment::failed)
       say(fmt::format("Failed in {}: {} ({})", judgement.experiment, judgement.claim,
                       judgement.evidence));
   }

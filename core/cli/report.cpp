@@ -1,9 +1,9 @@
-#include "analyse/analyse.hpp"
 #include "base/error.hpp"
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
 #include "config/node.hpp"
 #include "config/wording.hpp"
+#include "judge/judge.hpp"
 #include "store/journal.hpp"
 #include "store/privacy.hpp"
 
@@ -27,7 +27,7 @@ ExitCode report(const Options& options) {
   const os::Path source = options.target;
   Run run = load_results(source);
   if (!options.config.empty()) reword(run, options.config);
-  analyse(run);
+  judge(run);
 
   const os::Path beside = is_directory(source)       ? source
                           : source.has_parent_path() ? source.parent_path()

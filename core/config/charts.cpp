@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t most_charts = 20;
 
-void read_dimensions(const Section& section, const PluginInfo& plugin, ChartSpec& chart) {
+void read_dimensions(const Section& section, const SubjectInfo& plugin, ChartSpec& chart) {
   Strings dimensions = names_in(plugin.params), used;
   for (const char* name : {label_dimension, variant_dimension, card_dimension}) {
     if (!has(dimensions, name)) dimensions.emplace_back(name);
@@ -33,7 +33,7 @@ void read_dimensions(const Section& section, const PluginInfo& plugin, ChartSpec
   read_several("panels", chart.panels);
 }
 
-ChartSpec read_chart(const Node& node, const PluginInfo& plugin, Mistakes& mistakes) {
+ChartSpec read_chart(const Node& node, const SubjectInfo& plugin, Mistakes& mistakes) {
   const Section section(
       node, "a chart",
       {"kind", "title", "x", "y", "value", "lines", "panels", "x_scale", "y_scale"}, mistakes);
@@ -67,7 +67,8 @@ ChartSpec read_chart(const Node& node, const PluginInfo& plugin, Mistakes& mista
 
 }  // namespace
 
-std::vector<ChartSpec> read_charts(const Node& list, const PluginInfo& plugin, Mistakes& mistakes) {
+std::vector<ChartSpec> read_charts(const Node& list, const SubjectInfo& plugin,
+                                   Mistakes& mistakes) {
   std::vector<ChartSpec> charts;
   const std::vector<const Node*> items = read_list(list, "charts");
   if (items.size() > most_charts)

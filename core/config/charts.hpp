@@ -6,6 +6,6 @@
 
 namespace culab::config {
 
-std::vector<ChartSpec> read_charts(const Node& list, const PluginInfo& plugin, Mistakes& mistakes);
+std::vector<ChartSpec> read_charts(const Node& list, const SubjectInfo& plugin, Mistakes& mistakes);
 
 }  // namespace culab::config

@@ -23,7 +23,7 @@ void refuse_tuned_values(const Node& node, const Expectation& expectation,
 }  // namespace
 
 Expectation read_expectation(const Node& node, const Experiment& experiment, Mistakes& mistakes) {
-  const PluginInfo& plugin = experiment.plugin;
+  const SubjectInfo& plugin = experiment.subject;
   const Section section(
       node, "an expectation",
       {"variant", "where", "status", "finding", "metric", "at_least", "at_most", "equals"},

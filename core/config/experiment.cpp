@@ -108,7 +108,7 @@ void read_settings(const Section& section, Experiment& experiment, Mistakes& mis
 }
 
 void read_variants(const Section& section, Experiment& experiment, Mistakes& mistakes) {
-  const Strings all = names_in(experiment.plugin.variants);
+  const Strings all = names_in(experiment.subject.variants);
   const std::size_t mistakes_before = mistakes.count();
   section.read("variants", [&](const Node& list) {
     for (const Node* item : read_list(list, "variants")) {
@@ -121,7 +121,7 @@ void read_variants(const Section& section, Experiment& experiment, Mistakes& mis
     }
   });
   if (section.find("variants") == nullptr) {
-    for (const VariantInfo& variant : experiment.plugin.variants) {
+    for (const VariantInfo& variant : experiment.subject.variants) {
       if (!variant.on_request) experiment.variants.push_back(variant.name);
     }
   }
@@ -204,14 +204,14 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
 
   read_settings(section, experiment, mistakes);
   if (!read_subject(node, section, step, context)) return std::nullopt;
-  experiment.plugin = step.plugin.info;
-  if (!named) experiment.name = default_name(experiment.plugin.name, context.names);
+  experiment.subject = step.plugin.info;
+  if (!named) experiment.name = default_name(experiment.subject.name, context.names);
   if (!named && !chosen(experiment.name)) return std::nullopt;
 
   read_variants(section, experiment, mistakes);
   const std::size_t mistakes_before = mistakes.count();
   step.sweep =
-      read_sweep(section, experiment.plugin, without_tuned(context.overrides, section), mistakes);
+      read_sweep(section, experiment.subject, without_tuned(context.overrides, section), mistakes);
   if (step.program && mistakes.count() == mistakes_before) check_all_set(node, step, mistakes);
   const bool sound = count_cases(node, step, context) && mistakes.count() == mistakes_before;
   if (!step.program)
@@ -219,7 +219,7 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
                  [&](const Node& tune) { read_tune(tune, context.overrides, step, mistakes); });
   find_files(node, context.find_file, step, mistakes);
   section.read("charts", [&](const Node& list) {
-    experiment.charts = read_charts(list, experiment.plugin, mistakes);
+    experiment.charts = read_charts(list, experiment.subject, mistakes);
   });
   section.read("expect", [&](const Node& list) { read_expectations(list, step, sound, context); });
   section.read("accept", [&](const Node& list) {

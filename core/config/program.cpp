@@ -99,7 +99,7 @@ void read_program(const Section& experiment, const std::vector<Entry>& overrides
   Program& program = step.program.emplace(Program{.line = files.line});
   for (const Node* item : read_list(files, "program"))
     program.files.push_back(read_text(*item, "program"));
-  PluginInfo& info = step.plugin.info;
+  SubjectInfo& info = step.plugin.info;
   info = {.variants = name_variants(files, program.files), .program = true};
   info.name = info.variants[0].name;
 

@@ -138,7 +138,7 @@ Value read_value(const Node& node, const ParamInfo& param) {
                             format_value(low ? param.min : param.max, param.unit), describe(node)));
 }
 
-const ParamInfo& find_param(const PluginInfo& plugin, const Entry& entry) {
+const ParamInfo& find_param(const SubjectInfo& plugin, const Entry& entry) {
   if (const ParamInfo* param = find_named(plugin.params, entry.name)) return *param;
   throw Mistake(
       entry.line,
@@ -148,7 +148,7 @@ const ParamInfo& find_param(const PluginInfo& plugin, const Entry& entry) {
                                               : suggest(entry.name, names_in(plugin.params))));
 }
 
-Params read_params(const Node& node, std::string_view what, const PluginInfo& plugin,
+Params read_params(const Node& node, std::string_view what, const SubjectInfo& plugin,
                    Mistakes& mistakes) {
   Params params;
   for (const Entry& entry : read_map(node, what)) {

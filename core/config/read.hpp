@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "config/node.hpp"
-#include "model/plugin.hpp"
+#include "model/subject.hpp"
 
 namespace culab::config {
 
@@ -48,10 +48,10 @@ std::int64_t read_count(const Node& node, std::string_view what, std::int64_t le
 /// A value of the parameter's type, within its range.
 Value read_value(const Node& node, const ParamInfo& param);
 
-const ParamInfo& find_param(const PluginInfo& plugin, const Entry& entry);
+const ParamInfo& find_param(const SubjectInfo& plugin, const Entry& entry);
 
 /// A mapping of one value for each of some parameters, and perhaps a label.
-Params read_params(const Node& node, std::string_view what, const PluginInfo& plugin,
+Params read_params(const Node& node, std::string_view what, const SubjectInfo& plugin,
                    Mistakes& mistakes);
 
 template <Named Enum>

@@ -102,7 +102,7 @@ Axis read_range(const Node& range, const ParamInfo& param, Mistakes& mistakes) {
 }
 
 std::vector<Params> read_rows(const Node& node, const std::vector<Axis>& axes,
-                              const PluginInfo& plugin, Mistakes& mistakes) {
+                              const SubjectInfo& plugin, Mistakes& mistakes) {
   std::vector<Params> rows;
   for (const Node* item : read_list(node, "cases")) {
     mistakes.attempt([&] { rows.push_back(read_params(*item, "a case", plugin, mistakes)); });
@@ -144,7 +144,7 @@ Axis read_axis(const Node& node, const ParamInfo& param, Mistakes& mistakes) {
   return listed_axis(param.name, values);
 }
 
-Sweep read_sweep(const Section& experiment, const PluginInfo& plugin,
+Sweep read_sweep(const Section& experiment, const SubjectInfo& plugin,
                  const std::vector<Entry>& overrides, Mistakes& mistakes) {
   Sweep sweep;
   for (const ParamInfo& param : plugin.params) sweep.defaults.push_back({param.name, param.value});

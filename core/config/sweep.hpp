@@ -10,7 +10,7 @@ namespace culab::config {
 Axis read_axis(const Node& node, const ParamInfo& param, Mistakes& mistakes);
 
 /// `overrides` that the plugin has no parameter for are passed over.
-Sweep read_sweep(const Section& experiment, const PluginInfo& plugin,
+Sweep read_sweep(const Section& experiment, const SubjectInfo& plugin,
                  const std::vector<Entry>& overrides, Mistakes& mistakes);
 
 }  // namespace culab::config

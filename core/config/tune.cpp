@@ -46,7 +46,7 @@ std::string read_variant(const Node& node, const Section& section, const Experim
   if (given == nullptr)
     throw Mistake(node.line, fmt::format("'tune' needs the 'variant' to tune, one of {}",
                                          listed(experiment.variants)));
-  std::string name = read_choice(*given, "variant", names_in(experiment.plugin.variants));
+  std::string name = read_choice(*given, "variant", names_in(experiment.subject.variants));
   if (!has(experiment.variants, name))
     throw Mistake(given->line, fmt::format("'{}' is not among 'variants'; add it there", name));
   return name;
@@ -67,7 +67,7 @@ void read_budget(const Node& node, Tune& tune) {
   }
 }
 
-void read_where(const Node& list, const PluginInfo& plugin, Tune& tune, Mistakes& mistakes) {
+void read_where(const Node& list, const SubjectInfo& plugin, Tune& tune, Mistakes& mistakes) {
   for (const Node* item : read_list(list, "where")) {
     mistakes.attempt([&] {
       if (item->kind == Node::scalar && item->text.empty())

@@ -24,7 +24,7 @@ void take_wording_of_experiments(const Node& list, Run& run, Mistakes& mistakes)
     experiment->question = question != nullptr ? read_prose(*question->value, "question") : "";
     experiment->charts.clear();
     if (charts != nullptr)
-      experiment->charts = read_charts(*charts->value, experiment->plugin, mistakes);
+      experiment->charts = read_charts(*charts->value, experiment->subject, mistakes);
   }
 }
 

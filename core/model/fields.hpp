@@ -27,7 +27,7 @@ CULAB_FIELDS(BuildInfo) {
   MAYBE(source_digest); MAYBE(commit); MAYBE(edited); MAYBE(executable_digest);
 }
 CULAB_FIELDS(KernelFile) { ALWAYS(file); ALWAYS(expression); MAYBE(macros); }
-CULAB_FIELDS(PluginInfo) {
+CULAB_FIELDS(SubjectInfo) {
   ALWAYS(name); MAYBE(summary); MAYBE(params); MAYBE(variants); MAYBE(metrics); MAYBE(build);
   MAYBE(fresh_process); MAYBE(program); MAYBE(kernels);
 }
@@ -157,7 +157,8 @@ CULAB_FIELDS(ChartSpec) {
 }
 CULAB_FIELDS(Acceptance) { ALWAYS(finding); MAYBE(variant); MAYBE(line); ALWAYS(why); }
 CULAB_FIELDS(Experiment) {
-  ALWAYS(name); MAYBE(question); ALWAYS(plugin); ALWAYS(variants); MAYBE(baseline); ALWAYS(measure);
+  ALWAYS(name); MAYBE(question); f.always("plugin", value.subject); ALWAYS(variants);
+  MAYBE(baseline); ALWAYS(measure);
   ALWAYS(timeout); MAYBE(sanitize); MAYBE(thorough); MAYBE(explain); MAYBE(tune); MAYBE(expect);
   MAYBE(quick); MAYBE(accept); MAYBE(charts); MAYBE(files); ALWAYS(cases);
 }

@@ -255,7 +255,7 @@ std::string format_trace_events(const Run& run) {
                              {"tid", lane + 1},
                              {"args", {{"name", name}}}}));
     };
-    const PluginInfo& programs = find_named(run.experiments, result.experiment)->plugin;
+    const SubjectInfo& programs = find_named(run.experiments, result.experiment)->subject;
     give_name("process_name", 0,
               trimmed(result.variant + " " + describe_params(programs, result.params)));
     for (std::size_t lane = 0; lane < timeline.lanes.size(); ++lane)

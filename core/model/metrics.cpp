@@ -84,7 +84,7 @@ const BuiltInMetric* find_built_in(std::string_view name) {
   return find_named(metrics, name);
 }
 
-std::vector<MetricInfo> all_metrics(const PluginInfo& plugin) {
+std::vector<MetricInfo> all_metrics(const SubjectInfo& plugin) {
   std::vector<MetricInfo> metrics;
   for (const BuiltInMetric& metric : table) {
     if (metric.needs != Needs::program || plugin.program)
@@ -94,7 +94,7 @@ std::vector<MetricInfo> all_metrics(const PluginInfo& plugin) {
   return metrics;
 }
 
-Unit unit_of_metric(const PluginInfo& plugin, std::string_view name) {
+Unit unit_of_metric(const SubjectInfo& plugin, std::string_view name) {
   if (const BuiltInMetric* built_in = find_built_in(name)) return built_in->unit;
   const MetricInfo* own = find_named(plugin.metrics, name);
   return own != nullptr ? own->unit : Unit::none;

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "model/counters.hpp"
-#include "model/plugin.hpp"
+#include "model/subject.hpp"
 
 namespace culab {
 
@@ -44,8 +44,8 @@ std::span<const BuiltInMetric> built_in_metrics();
 const BuiltInMetric* find_built_in(std::string_view name);
 
 /// Those of culab's that it can have, then its own.
-std::vector<MetricInfo> all_metrics(const PluginInfo& plugin);
+std::vector<MetricInfo> all_metrics(const SubjectInfo& plugin);
 
-Unit unit_of_metric(const PluginInfo& plugin, std::string_view name);
+Unit unit_of_metric(const SubjectInfo& plugin, std::string_view name);
 
 }  // namespace culab

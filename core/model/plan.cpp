@@ -28,7 +28,7 @@ std::string Sweep::label_at(std::size_t index) const {
 
 bool uses_gpu(const Experiment& experiment) {
   return std::ranges::any_of(experiment.variants, [&](const std::string& variant) {
-    return on_device(experiment.plugin, variant);
+    return on_device(experiment.subject, variant);
   });
 }
 

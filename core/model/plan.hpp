@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "model/plugin.hpp"
 #include "model/program.hpp"
 #include "model/run.hpp"
 

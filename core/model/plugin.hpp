@@ -1,78 +1,9 @@
-// What a plugin says about itself.
+// A plugin's files on this machine, and how a config names them.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "base/text.hpp"
-#include "model/kernel_file.hpp"
-#include "model/value.hpp"
+#include "model/subject.hpp"
 
 namespace culab {
-
-enum class Side : std::uint8_t { device, host };
-
-constexpr auto names_of(Side /*unused*/) {
-  return words("device", "host");
-}
-
-/// What a parameter is, if it takes any text.
-enum class TextKind : std::uint8_t { none, text, file };
-
-constexpr auto names_of(TextKind /*unused*/) {
-  return words("none", "text", "file");
-}
-
-/// The parameter's type is that of its default `value`.
-struct ParamInfo {
-  std::string name;
-  std::string help;
-  Value value;
-  Value min;  // Numbers only.
-  Value max;
-  Strings choices;
-  Unit unit = Unit::none;
-  TextKind text = TextKind::none;
-};
-
-struct VariantInfo {
-  std::string name;
-  std::string help;
-  Side side = Side::device;
-  bool on_request = false;  // It runs only if a config names it.
-};
-
-struct MetricInfo {
-  std::string name;
-  std::string help;
-  Unit unit = Unit::none;
-};
-
-struct BuildInfo {
-  std::string compiler;
-  Strings architectures;  // "sm_90"
-  std::string flags;      // Known only if culab compiled it.
-  std::string digest;     // Of the library or, if culab compiled it, of all that went into it.
-  bool debug = false;
-  std::string
-      source_digest;    // The same wherever, and for whichever card, it is built. May be empty.
-  std::string commit;   // Of the git checkout that holds the user's sources, if one does.
-  bool edited = false;  // Whether they differ from that commit.
-  std::string executable_digest;  // Of the programs that were given as binaries. May be empty.
-};
-
-struct PluginInfo {
-  std::string name;
-  std::string summary;
-  std::vector<ParamInfo> params;
-  std::vector<VariantInfo> variants;
-  std::vector<MetricInfo> metrics;
-  std::vector<KernelFile> kernels;
-  BuildInfo build;
-  bool fresh_process = false;
-  bool program = false;  // It stands for the programs of an experiment, which are its variants.
-};
 
 /// Where the files of a plugin's kernels are on this machine, and how to compile them.
 struct KernelSources {
@@ -85,7 +16,7 @@ struct KernelSources {
 
 /// A plugin on this machine.
 struct Plugin {
-  PluginInfo info;
+  SubjectInfo info;
   std::string path;
   std::string stamp;  // Changes when the file does.
   KernelSources kernels;
@@ -98,8 +29,5 @@ struct PluginRequest {
   Strings flags;  // For a .cu file.
   Strings libraries;
 };
-
-Unit unit_of_param(const PluginInfo& plugin, std::string_view name);
-bool on_device(const PluginInfo& plugin, std::string_view variant);
 
 }  // namespace culab

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "model/finding.hpp"
-#include "model/plugin.hpp"
+#include "model/subject.hpp"
 
 namespace culab {
 
@@ -33,7 +33,7 @@ struct ProgramInputs {
 
 struct Program {
   int line = 0;   // In the config.
-  Strings files;  // One for each variant of the experiment's PluginInfo.
+  Strings files;  // One for each variant of the experiment's SubjectInfo.
 
   Strings flags, libraries, sources;
   Strings defines;  // Names of parameters.

@@ -65,7 +65,7 @@ struct Probe {
 
 /// From the worker. One field is set.
 struct Message {
-  std::optional<PluginInfo> plugin;
+  std::optional<SubjectInfo> plugin;
   std::optional<std::string> refusal;  // Why the library is no usable plugin.
   std::optional<Probe> probe;
   std::optional<std::string> explanation;  // Of an error code of CUDA's.

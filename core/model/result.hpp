@@ -1,6 +1,7 @@
 // What became of one variant in one case.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <map>
@@ -241,6 +242,14 @@ struct Result {
   std::string limit;  // That, in words.
   Strings warnings;
 };
+
+inline bool has_finding(const Result& result, Severity severity) {
+  return std::ranges::count(result.findings, severity, &Finding::severity) > 0;
+}
+
+inline bool has_finding(const Result& result, FindingKind kind) {
+  return std::ranges::count(result.findings, kind, &Finding::kind) > 0;
+}
 
 /// The first pass of the sanitizer that did not run to its end, or null.
 inline const Diagnosis* find_incomplete(const std::vector<Diagnosis>& diagnoses) {

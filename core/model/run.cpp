@@ -56,7 +56,7 @@ void check_consistency(const Run& run) {
     const Experiment* experiment = find_named(run.experiments, result.experiment);
     if (experiment == nullptr || !has(experiment->variants, result.variant) ||
         result.case_index >= experiment->cases ||
-        names_in(result.params) != names_in(experiment->plugin.params)) {
+        names_in(result.params) != names_in(experiment->subject.params)) {
       throw UsageError("a result of '" + result.experiment + "' is of no case that it lists");
     }
     if (!seen.emplace(experiment, result.case_index, result.variant, result.gpu).second)
@@ -94,11 +94,11 @@ void add_card(Machine& machine, const Card& card) {
   machine.cards.push_back(card);
 }
 
-std::string describe_params(const PluginInfo& plugin, const Params& params) {
+std::string describe_params(const SubjectInfo& plugin, const Params& params) {
   return describe_params(plugin, params, names_in(params));
 }
 
-std::string describe_params(const PluginInfo& plugin, const Params& params, const Strings& names) {
+std::string describe_params(const SubjectInfo& plugin, const Params& params, const Strings& names) {
   Strings parts;
   for (const auto& [name, value] : params) {
     if (!has(names, name)) continue;

@@ -9,8 +9,8 @@
 
 #include "model/chart_spec.hpp"
 #include "model/metrics.hpp"
-#include "model/plugin.hpp"
 #include "model/result.hpp"
+#include "model/subject.hpp"
 
 namespace culab {
 
@@ -48,7 +48,7 @@ struct Acceptance {
 struct Experiment {
   std::string name;
   std::string question;
-  PluginInfo plugin;
+  SubjectInfo subject;
   Strings variants;
   std::string baseline;
   Measure measure;
@@ -65,15 +65,15 @@ struct Experiment {
   std::size_t cases = 0;
 };
 
-enum class Verdict : std::uint8_t { held, failed, not_checked };
+enum class Fulfilment : std::uint8_t { held, failed, not_checked };
 
-constexpr auto names_of(Verdict /*unused*/) {
+constexpr auto names_of(Fulfilment /*unused*/) {
   return words("held", "failed", "not_checked");
 }
 
 struct Judgement {
   std::string experiment;
-  Verdict verdict = Verdict::not_checked;
+  Fulfilment verdict = Fulfilment::not_checked;
   std::string claim;
   std::string evidence;
 };
@@ -170,7 +170,7 @@ bool lacks_results(const Run& run);
 void add_card(Machine& machine, const Card& card);
 
 /// "elements = 100,000, block = 256", or only the parameters in `names`.
-std::string describe_params(const PluginInfo& plugin, const Params& params);
-std::string describe_params(const PluginInfo& plugin, const Params& params, const Strings& names);
+std::string describe_params(const SubjectInfo& plugin, const Params& params);
+std::string describe_params(const SubjectInfo& plugin, const Params& params, const Strings& names);
 
 }  // namespace culab

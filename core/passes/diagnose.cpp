@@ -18,7 +18,7 @@ constexpr double least_sanitizer_limit = 30;  // Code runs many times slower und
 
 std::vector<SanitizerPass> passes_for(const Experiment& experiment, const Result& result) {
   const bool ran = result.status != Status::skipped && result.status != Status::timeout;
-  if (!ran || !on_device(experiment.plugin, result.variant)) return {};
+  if (!ran || !on_device(experiment.subject, result.variant)) return {};
   std::vector<SanitizerPass> passes = experiment.sanitize;
   const auto put_first = [&](SanitizerPass pass) {
     if (std::ranges::count(passes, pass) == 0) passes.insert(passes.begin(), pass);

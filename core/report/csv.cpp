@@ -38,7 +38,7 @@ void add_param_fields(Strings& fields, const Strings& names, const Params& param
 Strings add_param_headings(Strings& headings, const Run& run) {
   Strings names;
   for (const Experiment& experiment : run.experiments) {
-    for (const ParamInfo& param : experiment.plugin.params) {
+    for (const ParamInfo& param : experiment.subject.params) {
       if (has(names, param.name)) continue;
       names.push_back(param.name);
       headings.push_back(
@@ -77,7 +77,7 @@ std::string render_csv(const Run& run) {
   const Strings params = add_param_headings(headings, run);
   Strings metrics;
   for (const Experiment& experiment : run.experiments) {
-    for (const MetricInfo& metric : all_metrics(experiment.plugin)) {
+    for (const MetricInfo& metric : all_metrics(experiment.subject)) {
       const BuiltInMetric* built_in = find_built_in(metric.name);
       const Needs needs = built_in != nullptr ? built_in->needs : Needs::nothing;
       if (needs == Needs::counters && !experiment.explain) continue;

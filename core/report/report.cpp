@@ -4,25 +4,25 @@
 
 #include <algorithm>
 
-#include "analyse/analyse.hpp"
-#include "analyse/findings.hpp"
 #include "analyse/tuning.hpp"
+#include "judge/findings.hpp"
+#include "judge/judge.hpp"
 #include "model/json.hpp"
 #include "report/sections/sections.hpp"
 
 namespace culab {
 namespace {
 
-std::string_view sign_of(Verdict verdict) {
+std::string_view sign_of(Fulfilment verdict) {
   return words("✅", "❌", "➖").at(static_cast<std::size_t>(verdict));
 }
 
 std::string answer_line(const Run& run, const View& view) {
   const Totals totals = totals_of(run, view.experiment.name);
   const bool answered =
-      totals.any_ran() && totals.of(Verdict::not_checked) == 0 && !skipped_tuning(view);
-  Verdict verdict = answered ? Verdict::held : Verdict::not_checked;
-  if (totals.failed()) verdict = Verdict::failed;
+      totals.any_ran() && totals.of(Fulfilment::not_checked) == 0 && !skipped_tuning(view);
+  Fulfilment verdict = answered ? Fulfilment::held : Fulfilment::not_checked;
+  if (totals.failed()) verdict = Fulfilment::failed;
   Strings remarks{describe_verdicts(totals),
                   totals.any_ran() && totals.of(Status::skipped) > 0
                       ? count_of(totals.of(Status::skipped), "row") + " skipped"
@@ -34,7 +34,7 @@ std::string answer_line(const Run& run, const View& view) {
     return result.status == Status::ok && has_finding(result, Severity::warning);
   });
   return fmt::format("{} **{}**: {}{}",
-                     doubted && verdict != Verdict::failed ? "⚠" : sign_of(verdict),
+                     doubted && verdict != Fulfilment::failed ? "⚠" : sign_of(verdict),
                      markdown::text(view.experiment.name), answer(run, view, markdown_style),
                      remarks.empty() ? "" : " *(" + join(remarks, "; ") + ")*");
 }
@@ -54,12 +54,13 @@ Strings expectation_lines(const Run& run, const Experiment& experiment) {
 
 void add_experiment(Document& document, const Run& run, const View& view) {
   document.add("## " + markdown::text(view.experiment.name));
-  const std::string question = markdown::text(
-      view.experiment.question.empty() ? view.experiment.plugin.summary : view.experiment.question);
+  const std::string question =
+      markdown::text(view.experiment.question.empty() ? view.experiment.subject.summary
+                                                      : view.experiment.question);
   document.add(question.empty() ? "" : "**" + question + "**");
   if (view.rows.empty()) return document.add("None of its cases ran.");
   const std::string expectations = markdown::bullets(expectation_lines(run, view.experiment));
-  if (view.experiment.plugin.program) return add_programs(document, run, view, expectations);
+  if (view.experiment.subject.program) return add_programs(document, run, view, expectations);
   add_charts(document, run, view);
   add_tables(document, run, view);
   add_remarks(document, view);

@@ -4,8 +4,8 @@
 #include "build/kernel_builder.hpp"
 #include "execute/supervisor.hpp"
 #include "execute/task.hpp"
-#include "program/examine.hpp"
 #include "store/journal.hpp"
+#include "subject/program/examine.hpp"
 
 namespace culab {
 

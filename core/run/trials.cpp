@@ -5,9 +5,9 @@
 #include <deque>
 #include <future>
 
-#include "analyse/findings.hpp"
 #include "base/signals.hpp"
 #include "base/system.hpp"
+#include "judge/findings.hpp"
 
 namespace culab {
 namespace {

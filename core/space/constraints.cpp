@@ -204,7 +204,7 @@ class Constraints::Parser : public mu::Parser {
   }
 };
 
-Constraints::Constraints(const Strings& texts, const PluginInfo& plugin) {
+Constraints::Constraints(const Strings& texts, const SubjectInfo& plugin) {
   Strings choices;
   for (const ParamInfo& param : plugin.params) {
     values_.push_back(0);

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "model/plugin.hpp"
+#include "model/subject.hpp"
 
 namespace culab {
 
@@ -11,7 +11,7 @@ namespace culab {
 class Constraints {
  public:
   /// Throws UsageError with the first mistake and its remedy.
-  Constraints(const Strings& texts, const PluginInfo& plugin);
+  Constraints(const Strings& texts, const SubjectInfo& plugin);
   Constraints(const Constraints&) = delete;
   Constraints& operator=(const Constraints&) = delete;
   ~Constraints();

@@ -13,10 +13,10 @@ constexpr std::size_t least_samples = 20;
 constexpr std::size_t most_samples = 200'000;
 constexpr std::size_t least_slow_samples = 2;
 
-/// The samples of one subject.
+/// The samples of one source.
 class Tally {
  public:
-  Tally(const Subject& subject, const Measure& measure) : subject_(subject), measure_(measure) {}
+  Tally(const SampleSource& source, const Measure& measure) : source_(source), measure_(measure) {}
 
   [[nodiscard]] bool exhausted() const {
     return failed_ || samples_.size() >= most_samples ||
@@ -25,12 +25,12 @@ class Tally {
 
   [[nodiscard]] bool done() const { return settled_ || exhausted(); }
 
-  /// A settled subject still takes a sample each round, so that all cover the same stretch of time.
+  /// A settled source still takes a sample each round, so that all cover the same stretch of time.
   void take_turn(const std::function<double()>& clock) {
     const double start = clock();
     const double spent_before = spent_;
     while (!exhausted()) {
-      record(subject_.sample());
+      record(source_.sample());
       spent_ = spent_before + (clock() - start);
       if (settled_ || spent_ - spent_before >= turn_time) break;
     }
@@ -39,7 +39,7 @@ class Tally {
 
   [[nodiscard]] std::optional<Sampled> outcome() const {
     if (failed_) return std::nullopt;
-    const Estimate result = estimate(samples_, subject_.tick);
+    const Estimate result = estimate(samples_, source_.tick);
     return Sampled{result, samples_.size(), samples_.size() > 1 && (settled_ || precise(result))};
   }
 
@@ -59,11 +59,11 @@ class Tally {
   /// interval that is narrow by luck.
   void review() {
     if (samples_.size() < next_review_ || spent_ < least_time) return;
-    settled_ = precise(estimate(samples_, subject_.tick));
+    settled_ = precise(estimate(samples_, source_.tick));
     next_review_ = samples_.size() * 3 / 2;
   }
 
-  const Subject& subject_;
+  const SampleSource& source_;
   const Measure& measure_;
   std::vector<double> samples_;
   std::size_t next_review_ = least_samples;
@@ -75,12 +75,12 @@ class Tally {
 
 }  // namespace
 
-std::vector<std::optional<Sampled>> sample_in_turn(const std::vector<Subject>& subjects,
+std::vector<std::optional<Sampled>> sample_in_turn(const std::vector<SampleSource>& sources,
                                                    const Measure& measure,
                                                    const std::function<double()>& clock) {
   std::vector<Tally> tallies;
-  tallies.reserve(subjects.size());
-  for (const Subject& subject : subjects) tallies.emplace_back(subject, measure);
+  tallies.reserve(sources.size());
+  for (const SampleSource& source : sources) tallies.emplace_back(source, measure);
 
   while (!std::ranges::all_of(tallies, &Tally::done)) {
     for (Tally& tally : tallies) tally.take_turn(clock);

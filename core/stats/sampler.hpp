@@ -10,7 +10,7 @@
 
 namespace culab {
 
-struct Subject {
+struct SampleSource {
   std::function<std::optional<double>()> sample;  // Seconds of one run; nothing if it failed.
   double tick = 0;
 };
@@ -21,9 +21,9 @@ struct Sampled {
   bool converged = false;
 };
 
-/// Samples the subjects in turn until each is as precise as asked or has used its `max_time`.
+/// Samples the sources in turn until each is as precise as asked or has used its `max_time`.
 /// Gives nothing for one that failed. `clock` gives seconds.
-std::vector<std::optional<Sampled>> sample_in_turn(const std::vector<Subject>& subjects,
+std::vector<std::optional<Sampled>> sample_in_turn(const std::vector<SampleSource>& sources,
                                                    const Measure& measure,
                                                    const std::function<double()>& clock);
 

@@ -36,8 +36,8 @@ void require_same_question(const Run& earlier, const Run& now, const os::Path& f
   if (now.shard.count > 1 && earlier.dealing != now.dealing)
     refuse("the way that cases are given to shards");
   for (std::size_t i = 0; i < now.experiments.size(); ++i) {
-    const PluginInfo& plugin = now.experiments[i].plugin;
-    if (earlier.experiments[i].plugin.build.digest != plugin.build.digest)
+    const SubjectInfo& plugin = now.experiments[i].subject;
+    if (earlier.experiments[i].subject.build.digest != plugin.build.digest)
       refuse(fmt::format("the {} '{}'", plugin.program ? "program" : "plugin", plugin.name));
     const Strings files = find_changed_files(earlier.experiments[i], now.experiments[i]);
     if (!files.empty()) refuse(files[0]);

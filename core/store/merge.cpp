@@ -14,7 +14,7 @@ namespace {
 
 bool same_cases(const Experiment& left, const Experiment& right) {
   return left.name == right.name && left.cases == right.cases && left.variants == right.variants &&
-         names_in(left.plugin.params) == names_in(right.plugin.params);
+         names_in(left.subject.params) == names_in(right.subject.params);
 }
 
 void require_same_run(const Part& first, const Part& part) {
@@ -41,14 +41,14 @@ void require_same_run(const Part& first, const Part& part) {
 void require_same_code(const std::vector<Part>& parts, std::string BuildInfo::* kind_of_digest) {
   for (std::size_t e = 0; e < parts[0].run.experiments.size(); ++e) {
     const auto digest_in = [&](const Part& part) {
-      return part.run.experiments[e].plugin.build.*kind_of_digest;
+      return part.run.experiments[e].subject.build.*kind_of_digest;
     };
     const Part* known = nullptr;
     for (const Part& part : parts) {
       if (part.run.results.empty() || digest_in(part).empty()) continue;
       if (known == nullptr) known = &part;
       if (digest_in(part) == digest_in(*known)) continue;
-      const PluginInfo& plugin = part.run.experiments[e].plugin;
+      const SubjectInfo& plugin = part.run.experiments[e].subject;
       const std::string why =
           plugin.program ? fmt::format("it ran another version of the program '{}'", plugin.name)
                          : fmt::format("the plugin '{}' was built from other sources", plugin.name);
@@ -123,10 +123,10 @@ Run merge(std::vector<Part> parts) {
     mention(run.machine.cpu, more.machine.cpu);
     mention(run.machine.system, more.machine.system);
     for (std::size_t e = 0; e < run.experiments.size(); ++e) {
-      BuildInfo& build = run.experiments[e].plugin.build;
-      build.debug |= more.experiments[e].plugin.build.debug;
+      BuildInfo& build = run.experiments[e].subject.build;
+      build.debug |= more.experiments[e].subject.build.debug;
       if (build.source_digest.empty())
-        build.source_digest = more.experiments[e].plugin.build.source_digest;
+        build.source_digest = more.experiments[e].subject.build.source_digest;
     }
     run.started = std::min(run.started, more.started);
     run.partial |= more.partial;

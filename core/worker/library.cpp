@@ -97,18 +97,18 @@ void require_distinct(Strings names) {
   }
 }
 
-PluginInfo describe(const culab_plugin& plugin) {
+SubjectInfo describe(const culab_plugin& plugin) {
   require_known((plugin.flags & ~std::uint64_t{CULAB_FRESH_PROCESS | CULAB_DEBUG_BUILD}) == 0);
-  PluginInfo info{.name = name_from(plugin.name),
-                  .summary = text_of(plugin.summary),
-                  .params = describe_all(plugin.params, plugin.param_count),
-                  .variants = describe_all(plugin.variants, plugin.variant_count),
-                  .metrics = describe_all(plugin.metrics, plugin.metric_count),
-                  .kernels = describe_all(plugin.kernels, plugin.kernel_count),
-                  .build = {.compiler = text_of(plugin.compiler),
-                            .debug = (plugin.flags & CULAB_DEBUG_BUILD) != 0,
-                            .source_digest = text_of(plugin.source_digest)},
-                  .fresh_process = (plugin.flags & CULAB_FRESH_PROCESS) != 0};
+  SubjectInfo info{.name = name_from(plugin.name),
+                   .summary = text_of(plugin.summary),
+                   .params = describe_all(plugin.params, plugin.param_count),
+                   .variants = describe_all(plugin.variants, plugin.variant_count),
+                   .metrics = describe_all(plugin.metrics, plugin.metric_count),
+                   .kernels = describe_all(plugin.kernels, plugin.kernel_count),
+                   .build = {.compiler = text_of(plugin.compiler),
+                             .debug = (plugin.flags & CULAB_DEBUG_BUILD) != 0,
+                             .source_digest = text_of(plugin.source_digest)},
+                   .fresh_process = (plugin.flags & CULAB_FRESH_PROCESS) != 0};
   for (const std::string& number : split(text_of(plugin.architectures), ',')) {
     info.build.architectures.push_back("sm_" + trimmed(number.substr(0, number.size() - 1)));
   }

@@ -7,13 +7,13 @@
 #include <cstring>
 #include <string>
 
-#include "model/plugin.hpp"
+#include "model/subject.hpp"
 
 namespace culab {
 
 struct Library {
   culab_plugin entry;
-  PluginInfo info;
+  SubjectInfo info;
 };
 
 /// Loads it for good: unloading CUDA code is not safe. Throws UsageError with the cause.

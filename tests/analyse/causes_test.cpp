@@ -1,10 +1,10 @@
 // Why kernels are slow, on what was counted on an H100. fixtures/causes.json is a run of
 //   culab run causes --explain
 
-#include "analyse/analyse.hpp"
-#include "analyse/findings.hpp"
 #include "analyse/known_causes.hpp"
 #include "analyse/peaks.hpp"
+#include "judge/findings.hpp"
+#include "judge/judge.hpp"
 #include "report/report.hpp"
 #include "store/journal.hpp"
 
@@ -19,7 +19,7 @@ Run captured() {
 
 Run example(const char* name) {
   Run run = load_results(source_folder / "reports/examples" / name);
-  analyse(run);
+  judge(run);
   return run;
 }
 
@@ -27,7 +27,7 @@ Run example(const char* name) {
 
 TEST_CASE("each kernel gets its cause and a clean one no waste") {
   Run run = captured();
-  analyse(run);
+  judge(run);
   check_known_causes(run);
   CHECK(row(run, "memory_float4").metrics.at("culab.sectors_per_load") == 16);
   CHECK(row(run, "uncoalesced_stride").metrics.at("culab.sectors_per_load") == 16);
@@ -54,7 +54,7 @@ TEST_CASE("waste is put only at a line that could hold it") {
   REQUIRE(lines_of("uncoalesced_gather").at(0).place.source == "}");
   lines_of("bank_conflicts") = {lines_of("bank_conflicts").at(1)};
   REQUIRE_FALSE(contains(lines_of("bank_conflicts")[0].place.source, "tile"));
-  analyse(run);
+  judge(run);
 
   const auto blamed = [&](const char* variant) { return row(run, variant).findings.at(0).source; };
   CHECK(blamed("uncoalesced_gather").starts_with("out["));
@@ -69,7 +69,7 @@ TEST_CASE("where counters are refused the shape still speaks") {
     result.profiles.clear();
     result.unexplained = "this machine keeps them";
   }
-  analyse(run);
+  judge(run);
   CHECK(row(run, "small_grid").cause == Cause::small_grid);
   CHECK(has_finding(row(run, "spills"), FindingKind::spills));
   CHECK(has_finding(row(run, "low_occupancy"), FindingKind::low_occupancy));
@@ -81,13 +81,13 @@ TEST_CASE("where counters are refused the shape still speaks") {
 TEST_CASE("arithmetic is set against the peak of the unit that the plugin names") {
   Run run = example("matmul");
   for (Result& result : run.results) result.profiles.clear();
-  analyse(run);
+  judge(run);
   CHECK(row(run, "cublas").cause == Cause::arithmetic);
   CHECK_CONTAINS(row(run, "cublas").limit, "of the FP32 peak");
   CHECK_CONTAINS(row(run, "naive").limit, "unknown (");
 
   run.machine.cards.at(0).architecture = "sm_999";
-  analyse(run);
+  judge(run);
   CHECK(row(run, "cublas").limit == "unknown");
 }
 

@@ -55,7 +55,7 @@ TEST_CASE("other data is not called no regression") {
 
 TEST_CASE("a debug build on either side is not called no regression") {
   Run built = one_row(), found = one_row();
-  built.experiments[0].plugin.build.debug = true;
+  built.experiments[0].subject.build.debug = true;
   found.results[0].findings.push_back({FindingKind::debug_build, Severity::warning});
   CHECK_CONTAINS(doubts_about(built, one_row()), "A debug build of demo was timed in the old run");
   CHECK_CONTAINS(doubts_about(one_row(), found), "A debug build of demo was timed in the new run");

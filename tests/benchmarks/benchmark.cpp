@@ -142,7 +142,7 @@ void edit() {
   while (ours.size() < 5) {
     box.write("mine.cu", box.read("mine/mine.cu") + std::string(ours.size(), '\n'));
     ours.push_back(rerun());
-    Strings nvcc = split(box.results().experiments[0].plugin.build.flags, ' ');
+    Strings nvcc = split(box.results().experiments[0].subject.build.flags, ' ');
     nvcc.insert(nvcc.begin(),
                 {find_cuda_tool("nvcc").value_or("nvcc"), "mine.cu", "-shared", "-Xcompiler=-fPIC",
                  "-I", source_folder / "core/sdk", "-o", "mine.so"});

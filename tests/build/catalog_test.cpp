@@ -193,7 +193,7 @@ TEST_CASE("a build whose header was saved while nvcc ran passes for neither vers
   for (const double value : {1, 2}) {
     box.run(experiment("tiny.cu", "build: {flags: -DEXTRA=0}"));
     CHECK(box.results().results.at(0).metrics.at("value") == value);
-    digests.insert(box.results().experiments.at(0).plugin.build.source_digest);
+    digests.insert(box.results().experiments.at(0).subject.build.source_digest);
   }
   CHECK(digests.size() == 2);
 }

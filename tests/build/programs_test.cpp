@@ -15,7 +15,7 @@ const std::string tiny_program = "__global__ void k(int* out) { *out = 1; }\nint
 
 bool is_debug_build(const Sandbox& box, const std::string& keys) {
   box.run("experiments: [{" + keys + "}]");
-  return box.results().experiments.at(0).plugin.build.debug;
+  return box.results().experiments.at(0).subject.build.debug;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "program/watch.hpp"
+#include "subject/program/watch.hpp"
 #include "support/home.hpp"
 #include "support/test.hpp"
 

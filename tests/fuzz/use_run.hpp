@@ -1,8 +1,8 @@
 // What the fuzzers of results and journals do with a run that was accepted.
 #pragma once
 
-#include "analyse/analyse.hpp"
 #include "base/error.hpp"
+#include "judge/judge.hpp"
 #include "model/json.hpp"
 #include "report/report.hpp"
 
@@ -16,7 +16,7 @@ inline int use_run(Run (*parse)(std::string_view), std::string_view text) {
   } catch (const UsageError&) {
     return 0;
   }
-  analyse(run);
+  judge(run);
   render_report(run);
   render_comparison(compare(run, run, 0.02));
   parse_results(format_results(run));

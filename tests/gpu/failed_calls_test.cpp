@@ -1,8 +1,8 @@
 // Whether a program handled a call that failed, on a real card.
 
-#include "analyse/findings.hpp"
 #include "build/toolkit.hpp"
-#include "program/known_programs.hpp"
+#include "judge/findings.hpp"
+#include "subject/program/known_programs.hpp"
 
 using namespace culab;
 using namespace culab::test;

@@ -1,7 +1,7 @@
 // Programs on a real card.
 
 #include "build/toolkit.hpp"
-#include "program/known_programs.hpp"
+#include "subject/program/known_programs.hpp"
 
 using namespace culab;
 using namespace culab::test;

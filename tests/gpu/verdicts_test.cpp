@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "analyse/findings.hpp"
 #include "build/toolkit.hpp"
+#include "judge/findings.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

@@ -6,10 +6,10 @@
 #include <csignal>
 
 #include "analyse/answer.hpp"
-#include "analyse/findings.hpp"
+#include "judge/findings.hpp"
+#include "judge/rules.hpp"
 #include "passes/diagnose.hpp"
 #include "passes/sanitizer_log.hpp"
-#include "program/rules/rules.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

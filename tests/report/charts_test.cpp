@@ -1,6 +1,6 @@
 // Which charts a report gets, by the default rule and as a config asks.
 
-#include "analyse/analyse.hpp"
+#include "judge/judge.hpp"
 #include "report/report.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
@@ -12,7 +12,7 @@ namespace {
 
 Files files_of(const std::string& keys) {
   Run run = run_of(experiment("demo", keys));
-  analyse(run);
+  judge(run);
   return render_report(run);
 }
 

@@ -1,7 +1,7 @@
 // The example reports are golden files. After a deliberate change to reports, draw them again:
 //   for folder in reports/examples/*/; do ./lab report "$folder"; done
 
-#include "analyse/analyse.hpp"
+#include "judge/judge.hpp"
 #include "report/report.hpp"
 #include "store/journal.hpp"
 #include "support/test.hpp"
@@ -15,7 +15,7 @@ TEST_CASE("each example report is what its results draw today") {
        std::filesystem::directory_iterator(source_folder / "reports/examples")) {
     const os::Path& folder = example.path();
     Run run = load_results(folder);
-    analyse(run);
+    judge(run);
     const Files drawn = render_report(run);
     for (const auto& [name, text] : drawn) {
       INFO(folder / name);

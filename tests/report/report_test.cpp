@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "analyse/analyse.hpp"
+#include "judge/judge.hpp"
 #include "report/markdown.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
@@ -44,7 +44,7 @@ bool in_order(const std::string& text, std::string_view first, std::string_view 
 
 Files files_of(const std::string& keys) {
   Run run = run_of(experiment("demo", keys));
-  analyse(run);
+  judge(run);
   return render_report(run);
 }
 
@@ -166,7 +166,7 @@ TEST_CASE("the report opens with the answer and ends with the config") {
 
 TEST_CASE("an experiment whose tuning did not run gets no tick") {
   Run run = run_of(experiment("demo", "tune: {variant: a, over: {n: [1, 2]}}"));
-  analyse(run);
+  judge(run);
   CHECK_CONTAINS(render_report(run).at("report.md"), "➖ **demo**: Nothing was tuned. ");
 }
 
@@ -179,7 +179,7 @@ TEST_CASE("a winner that loses to the untuned values is not offered") {
     tuning.trials.push_back({.values = result.tuned, .seconds = 1});
     tuning.finalists.push_back({result.tuned, {1, 1, 1}});
     tuning.untuned = Interval{untuned, untuned, untuned};
-    analyse(run);
+    judge(run);
     return render_report(run).at("report.md");
   };
   CHECK_CONTAINS(report_with(2), "params: {y: 2}");
@@ -196,7 +196,7 @@ TEST_CASE("a warning takes away the tick and findings come worst first with thei
   timing.timer = Timer::events;
   timing.neighbour = "a";
   run.results[1].timing = timing;
-  analyse(run);
+  judge(run);
   CHECK((run.results[0].findings.at(0).file == "k.cu" && run.results[0].findings.at(0).line == 7));
   std::string report = render_report(run).at("report.md");
   CHECK(occurrences(report, "✅") == 0);
@@ -206,7 +206,7 @@ TEST_CASE("a warning takes away the tick and findings come worst first with thei
   mark_failed(run.results[0], Status::wrong, "Too large.");
   run.results[0].findings.push_back(
       {FindingKind::wrong_output, Severity::error, "Too large.", "Halve it."});
-  analyse(run);
+  judge(run);
   report = render_report(run).at("report.md");
   CHECK(in_order(report, "Too large. Halve it.", "⚠ A race at k.cu:7"));
 }

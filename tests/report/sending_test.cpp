@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analyse/analyse.hpp"
+#include "judge/judge.hpp"
 #include "report/report.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
@@ -34,7 +34,7 @@ std::string ask_browser(const std::string& page, const std::string& script) {
 }
 
 Files files_of(Run run) {
-  analyse(run);
+  judge(run);
   return render_report(run);
 }
 
@@ -82,12 +82,12 @@ TEST_CASE("a slower variant is said to be slower, and noise only where it could 
   Run run = run_of(experiment("demo", "variants: [b, a, cpu]"));
   set_time(run.results[1], 270e-6, 0.3);
   for (Result& result : run.results) result.timing.value().converged = false;
-  analyse(run);
+  judge(run);
   CHECK_CONTAINS(render_report(run).at("report.md"), " 540× slower ± ");
   CHECK(std::ranges::count(run.results, Strings{}, &Result::warnings) == 3);
 
   set_time(run.results[1], 0.51e-6, 0.03);
-  analyse(run);
+  judge(run);
   CHECK_CONTAINS(run.results[1].warnings.at(0), "did not narrow");
 }
 
@@ -122,7 +122,7 @@ TEST_CASE("a run records its sources' commit, and with them its folder runs else
                        "user.email=a@example.org commit -qm a"})
               .code == 0);
   REQUIRE(box.culab({"run", "work/run/c.yaml", "--out", "clean"}).code == 0);
-  const BuildInfo build = box.results("clean").experiments[0].plugin.build;
+  const BuildInfo build = box.results("clean").experiments[0].subject.build;
   CHECK(build.commit + '\n' == box.execute({"git", "-C", "work", "rev-parse", "HEAD"}).text);
   CHECK_FALSE(build.edited);
 

@@ -4,10 +4,10 @@
 #include <random>
 #include <set>
 
-#include "analyse/analyse.hpp"
 #include "base/error.hpp"
 #include "build/catalog.hpp"
 #include "config/config.hpp"
+#include "judge/judge.hpp"
 #include "model/json.hpp"
 #include "report/report.hpp"
 #include "run/runner.hpp"
@@ -62,7 +62,7 @@ TEST_CASE("lanes share the cases and keep the variants of each together") {
   const std::size_t first = split(box.read("0"), '\n').size(),
                     second = split(box.read("1"), '\n').size();
   CHECK((first > 0 && second > 0 && first + second == 7));
-  analyse(run);
+  judge(run);
   CHECK(run.results.size() == 14);
   CHECK_CONTAINS(render_report(run).at("report.md"), "shared its CPUs, memory and buses");
 }
@@ -86,7 +86,7 @@ TEST_CASE("merged shards give the report of one run") {
   REQUIRE(box.run(seven_cases).code == 0);
   for (const std::string shard : {"1", "2", "3"})
     REQUIRE(box.culab({"run", "config.yaml", "--shard", shard + "/3", "--out", shard}).code == 0);
-  CHECK(box.results("1").expectations.at(0).verdict == Verdict::not_checked);
+  CHECK(box.results("1").expectations.at(0).verdict == Fulfilment::not_checked);
   CHECK(box.culab({"merge", "3", "1/results.json", "2", "--out", "all"}).code == 0);
   CHECK(from_answers(box.read("all/report.md")) == from_answers(box.read("out/report.md")));
   CHECK(box.read("all/results.csv") == box.read("out/results.csv"));
@@ -116,7 +116,7 @@ TEST_CASE("whole runs from different cards stand side by side") {
   }
   Run run = merge({{"first", first}, {"second", second}, {"third", first}});
   CHECK(merge({{"merged", run}, {"fourth", first}}).results.back().gpu == "Card (3)");
-  analyse(run);
+  judge(run);
   CHECK(run.machine.gpu == "Card, Other");
   for (const Result& result : run.results)
     CHECK(result.metrics.at("speedup") == (result.variant == "b" ? 2 : 1));

@@ -36,7 +36,7 @@ std::size_t times_run(const Sandbox& box, int n) {
 void require_whole(const Sandbox& box) {
   const Run run = box.results();
   REQUIRE((!run.partial && run.results.size() == 8));
-  REQUIRE(run.expectations.at(0).verdict == Verdict::held);
+  REQUIRE(run.expectations.at(0).verdict == Fulfilment::held);
   REQUIRE((times_run(box, 1) == 1 && times_run(box, 2) == 1));
 }
 

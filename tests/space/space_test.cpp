@@ -16,7 +16,7 @@ using namespace culab::test;
 namespace {
 
 bool holds(const std::string& text, std::int64_t n = 7, std::int64_t y = 2) {
-  const PluginInfo plugin = demo_plugin().info;
+  const SubjectInfo plugin = demo_plugin().info;
   Constraints constraints({text}, plugin);
   constraints.set(find_named(plugin.params, "n") - plugin.params.data(), n);
   constraints.set(find_named(plugin.params, "y") - plugin.params.data(), y);

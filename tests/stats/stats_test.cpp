@@ -9,12 +9,12 @@ using namespace culab;
 
 namespace {
 
-/// A clock that moves only as subjects run, and the order in which they did.
+/// A clock that moves only as sources run, and the order in which they did.
 struct Script {
   double time = 0;
   std::string order;
 
-  Subject subject(char name, std::function<std::optional<double>()> draw, double tick = 0) {
+  SampleSource source(char name, std::function<std::optional<double>()> draw, double tick = 0) {
     return {[this, name, draw = std::move(draw)] {
               const auto seconds = draw();
               time += seconds.value_or(0) + 100e-6;
@@ -24,9 +24,9 @@ struct Script {
             tick};
   }
 
-  std::vector<Sampled> run(const std::vector<Subject>& subjects, const Measure& measure = {}) {
+  std::vector<Sampled> run(const std::vector<SampleSource>& sources, const Measure& measure = {}) {
     std::vector<Sampled> all;
-    for (const auto& outcome : sample_in_turn(subjects, measure, [this] { return time; }))
+    for (const auto& outcome : sample_in_turn(sources, measure, [this] { return time; }))
       all.push_back(outcome.value_or(Sampled{}));
     return all;
   }
@@ -40,7 +40,7 @@ double coverage(double truth, double tick, const std::function<double(std::mt199
   for (int i = 0; i < runs; ++i) {
     Script script;
     const Interval found =
-        script.run({script.subject('a', [&] { return draw(random); }, tick)})[0].estimate.interval;
+        script.run({script.source('a', [&] { return draw(random); }, tick)})[0].estimate.interval;
     covered += found.low <= truth && truth <= found.high ? 1 : 0;
   }
   return static_cast<double>(covered) / runs;
@@ -118,7 +118,7 @@ TEST_CASE("sampling in turn cancels drift in a ratio") {
     return [&, seconds] { return seconds * (1 + script.time); };
   };
   const auto both =
-      script.run({script.subject('a', drifting(2e-4)), script.subject('b', drifting(1e-4))},
+      script.run({script.source('a', drifting(2e-4)), script.source('b', drifting(1e-4))},
                  {.precision = 1e-6, .max_time = 0.2});
   CHECK_CONTAINS(script.order, "ba");
   CHECK_FALSE(both[0].converged);
@@ -127,17 +127,17 @@ TEST_CASE("sampling in turn cancels drift in a ratio") {
 
 TEST_CASE("warm-up is not in the time and sampling stops at the asked precision") {
   Script script;
-  const Sampled found = script.run(
-      {script.subject('a', [&] { return script.order.size() < 3 ? 1.01e-4 : 1e-4; })})[0];
+  const Sampled found =
+      script.run({script.source('a', [&] { return script.order.size() < 3 ? 1.01e-4 : 1e-4; })})[0];
   CHECK(std::abs(found.estimate.interval.estimate - 1e-4) < 1e-15);
   CHECK(found.converged);
   CHECK(script.time < 0.05);
 }
 
-TEST_CASE("a slow subject is timed twice and a failed one drops out") {
+TEST_CASE("a slow source is timed twice and a failed one drops out") {
   Script script;
   const auto all = script.run(
-      {script.subject('a', [] { return 5.0; }), script.subject('c', [] { return std::nullopt; })});
+      {script.source('a', [] { return 5.0; }), script.source('c', [] { return std::nullopt; })});
   CHECK(script.order == "aca");
   CHECK(all[0].samples == 2);
   CHECK(all[1].samples == 0);

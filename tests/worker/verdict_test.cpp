@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyse/findings.hpp"
+#include "judge/findings.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

@@ -14,7 +14,7 @@ std::vector<Value> key_of(const Mark& mark, const Strings& dimensions) {
 }
 
 std::string name_of(const View& view, const Mark& mark, const Strings& dimensions) {
-  const PluginInfo& plugin = view.experiment.plugin;
+  const SubjectInfo& plugin = view.experiment.subject;
   Strings parts;
   for (const std::string& dimension : dimensions) {
     Value value = mark.at(dimension);
@@ -80,7 +80,7 @@ std::size_t count_groups(const Marks& marks, const Strings& dimensions) {
 }
 
 Strings free_dimensions(const View& view, const Marks& marks, const Strings& fixed) {
-  const Strings params = names_in(view.experiment.plugin.params);
+  const Strings params = names_in(view.experiment.subject.params);
   Strings free, settled = fixed;
   std::size_t groups = count_groups(marks, fixed);
   const auto consider = [&](const std::string& dimension) {

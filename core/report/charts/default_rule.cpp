@@ -25,8 +25,8 @@ bool is_about_arithmetic(const View& view) {
 
 /// Rates and time if there are any, or else the plugin's own metrics that vary.
 Strings choose_metrics(const View& view) {
-  if (view.experiment.plugin.program) {
-    Strings metrics = names_in(view.experiment.plugin.metrics);
+  if (view.experiment.subject.program) {
+    Strings metrics = names_in(view.experiment.subject.metrics);
     metrics.emplace_back(any_has(view, metric::kernel_time) ? metric::kernel_time : metric::time);
     return metrics;
   }
@@ -37,7 +37,7 @@ Strings choose_metrics(const View& view) {
     }
     return {metric::time};
   }
-  Strings metrics = names_in(view.experiment.plugin.metrics);
+  Strings metrics = names_in(view.experiment.subject.metrics);
   std::erase_if(metrics, [&](const std::string& metric) {
     return std::ranges::all_of(view.rows, [&](const Result& result) {
       return metric_of(result, metric) == metric_of(view.rows[0], metric);
@@ -48,7 +48,7 @@ Strings choose_metrics(const View& view) {
 
 /// Rates, if the bars would stand for different amounts of work.
 Strings choose_bar_metrics(const View& view) {
-  if (view.experiment.plugin.program) return choose_metrics(view);
+  if (view.experiment.subject.program) return choose_metrics(view);
   if (is_about_arithmetic(view)) return {metric::flops};
   const Marks rated = marks_of(view, metric::bandwidth, false);
   const auto other_work = [&](const Mark& mark) {

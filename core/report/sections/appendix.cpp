@@ -28,7 +28,7 @@ std::string describe(const Card& card) {
                             card.driver.empty() ? "of unknown version" : card.driver, card.cuda);
 }
 
-std::string describe(const PluginInfo& plugin) {
+std::string describe(const SubjectInfo& plugin) {
   const BuildInfo& build = plugin.build;
   if (plugin.program) {
     return "**Programs**: " + markdown::text(build.flags.empty()
@@ -58,7 +58,7 @@ Strings machine_lines(const Run& run) {
   lines.push_back(fmt::format("**Host**: {}, {}", markdown::text(run.machine.cpu),
                               markdown::text(run.machine.system)));
   for (const Experiment& experiment : run.experiments) {
-    Strings own{describe(experiment.plugin) + describe_revision(experiment.plugin.build)};
+    Strings own{describe(experiment.subject) + describe_revision(experiment.subject.build)};
     for (const auto& [name, digest] : experiment.files)
       own.push_back(
           fmt::format("**Data** {}: digest {}", markdown::code(name), markdown::text(digest)));
@@ -77,7 +77,7 @@ std::string describe_timing(const View& view) {
     if (!result.timing) continue;
     const Timing& timing = *result.timing;
     const auto names = words("", "kernel records", "CUDA events", "the wall clock");
-    const bool device = on_device(view.experiment.plugin, result.variant);
+    const bool device = on_device(view.experiment.subject, result.variant);
     timers.insert(device ? fmt::format("{} with a {} L2",
                                        names.at(static_cast<std::size_t>(timing.timer)),
                                        name_of(timing.cache))
@@ -121,7 +121,7 @@ std::string describe_verification(const Run& run) {
 }
 
 bool runs_programs(const Experiment& experiment) {
-  return experiment.plugin.program;
+  return experiment.subject.program;
 }
 
 Strings method_lines(const Run& run) {

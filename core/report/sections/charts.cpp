@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "analyse/findings.hpp"
 #include "analyse/peaks.hpp"
+#include "judge/findings.hpp"
 #include "report/charts/data.hpp"
 #include "report/charts/default_rule.hpp"
 #include "report/charts/heatmap.hpp"
@@ -169,7 +169,7 @@ class Drawing {
     return join(parts, " · ");
   }
 
-  [[nodiscard]] Unit unit() const { return unit_of_metric(view_.experiment.plugin, spec_.metric); }
+  [[nodiscard]] Unit unit() const { return unit_of_metric(view_.experiment.subject, spec_.metric); }
 
   /// A variant keeps its colour from chart to chart.
   [[nodiscard]] std::size_t colour_of(const Group& series, std::size_t place) const {
@@ -187,7 +187,7 @@ class Drawing {
                       subtitle(),
                       spec_.x,
                       spec_.metric,
-                      unit_of_param(view_.experiment.plugin, spec_.x),
+                      unit_of_param(view_.experiment.subject, spec_.x),
                       unit()};
       if (all.size() > most_lines) chart.title += first == 0 ? " (1 of 2)" : " (2 of 2)";
       chart.range = range_;
@@ -253,7 +253,7 @@ class Drawing {
     if (numeric_value(values[0])) std::ranges::sort(values);
     values = cut(values, most_cells, "values of " + markdown::code(dimension));
     for (const Value& value : values)
-      names.push_back(format_value(value, unit_of_param(view_.experiment.plugin, dimension)));
+      names.push_back(format_value(value, unit_of_param(view_.experiment.subject, dimension)));
     return values;
   }
 

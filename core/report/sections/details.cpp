@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analyse/findings.hpp"
+#include "judge/findings.hpp"
 #include "report/sections/sections.hpp"
 
 namespace culab {

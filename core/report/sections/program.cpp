@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analyse/findings.hpp"
+#include "judge/findings.hpp"
 #include "report/charts/timeline.hpp"
 #include "report/sections/sections.hpp"
 
@@ -209,7 +209,7 @@ Strings gaps(const View& view) {
 void add_programs(Document& document, const Run& run, const View& view,
                   const std::string& expectations) {
   add_findings(document, view);
-  const bool has_table = view.rows.size() > 1 || !view.experiment.plugin.metrics.empty();
+  const bool has_table = view.rows.size() > 1 || !view.experiment.subject.metrics.empty();
   if (has_table || !expectations.empty()) document.add("### Results");
   if (has_table) {
     add_charts(document, run, view);

@@ -101,7 +101,7 @@ Strings launch_remarks(const View& view) {
 std::string variants_table(const View& view) {
   Grid table;
   for (const std::string& variant : view.experiment.variants) {
-    const VariantInfo* info = find_named(view.experiment.plugin.variants, variant);
+    const VariantInfo* info = find_named(view.experiment.subject.variants, variant);
     table.row();
     table.cell("Variant", markdown::code(variant));
     table.cell("What it does", info != nullptr ? markdown::text(info->help) : "");

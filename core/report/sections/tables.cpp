@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "analyse/causes.hpp"
-#include "analyse/findings.hpp"
 #include "analyse/limits.hpp"
 #include "analyse/peaks.hpp"
+#include "judge/findings.hpp"
 #include "report/sections/sections.hpp"
 #include "stats/estimate.hpp"
 
@@ -42,7 +42,7 @@ void add_case_cells(Grid& table, const View& view, const Result& result) {
   for (const auto& [name, value] : result.params) {
     if (!has(view.varying, name)) continue;
     table.cell("param " + name, markdown::text(name),
-               markdown::text(format_value(value, unit_of_param(view.experiment.plugin, name))),
+               markdown::text(format_value(value, unit_of_param(view.experiment.subject, name))),
                numeric_value(value) ? Grid::right : Grid::left);
   }
   table.cell("Variant", markdown::code(result.variant) + (result.tuned.empty() ? "" : ", tuned"));
@@ -60,7 +60,7 @@ std::string speedup_text(const View& view, const Result* baseline, const Result&
 void add_figure_cells(Grid& table, const View& view, const Result& result, const Result* baseline) {
   const auto figure = [&](const std::string& name) {
     const auto value = metric_of(result, name);
-    return value ? format_quantity(*value, unit_of_metric(view.experiment.plugin, name)) : "";
+    return value ? format_quantity(*value, unit_of_metric(view.experiment.subject, name)) : "";
   };
   table.cell("Time", format_time(result), Grid::right);
   table.cell("Speed-up", speedup_text(view, baseline, result), Grid::right);
@@ -70,7 +70,7 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
   for (const auto& [heading, name] :
        {std::pair{"Kernels", metric::kernel_time}, {"Copies", metric::copy_time}})
     table.cell(heading, metric_of(result, name) > 0 ? figure(name) : "", Grid::right);
-  for (const MetricInfo& metric : view.experiment.plugin.metrics)
+  for (const MetricInfo& metric : view.experiment.subject.metrics)
     table.cell("metric " + metric.name, markdown::text(metric.name), figure(metric.name),
                Grid::right);
 }
@@ -174,14 +174,14 @@ std::string cards_table(const View& view, Rows rows) {
 std::string fixed_params(const View& view) {
   if (view.rows.empty()) return "";
   const Strings tuned = view.experiment.tune.value_or(Tune{}).over;
-  Strings fixed = names_in(view.experiment.plugin.params), untuned = tuned;
+  Strings fixed = names_in(view.experiment.subject.params), untuned = tuned;
   std::erase_if(fixed, [&](const std::string& name) {
     return has(view.varying, name) || has(tuned, name) ||
            includes(view.rows[0].params, {{name, ""}});
   });
   std::erase_if(untuned, [&](const std::string& name) { return has(view.varying, name); });
   const auto describe = [&](const Strings& names) {
-    return markdown::text(describe_params(view.experiment.plugin, view.rows[0].params, names));
+    return markdown::text(describe_params(view.experiment.subject, view.rows[0].params, names));
   };
   Strings parts;
   if (!fixed.empty()) parts.push_back(describe(fixed));

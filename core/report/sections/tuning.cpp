@@ -16,7 +16,7 @@ constexpr std::size_t most_shown = 5, most_cases_told = 12;
 constexpr double least_influence = 1.005;  // Below it, which value is worst is chance.
 
 std::string value_text(const View& view, const std::string& name, const Value& value) {
-  return markdown::text(format_value(value, unit_of_param(view.experiment.plugin, name)));
+  return markdown::text(format_value(value, unit_of_param(view.experiment.subject, name)));
 }
 
 void add_value_cells(Grid& table, const View& view, const Params& values) {
@@ -86,13 +86,13 @@ Strings failure_lines(const View& view, const Tuning& tuning) {
     seen.push_back(trial.end);
     lines.push_back(
         fmt::format("The first that {} had {}. {}", verb_for(trial.end, 1),
-                    markdown::text(describe_params(view.experiment.plugin, trial.values)),
+                    markdown::text(describe_params(view.experiment.subject, trial.values)),
                     markdown::text(trial.message)));
   }
   return lines;
 }
 
-std::string lines_to_use(const PluginInfo& plugin, const Result& result) {
+std::string lines_to_use(const SubjectInfo& plugin, const Result& result) {
   Strings entries;
   for (const auto& [name, value] : result.tuned) {
     const std::string text = plain_value(value);
@@ -134,7 +134,7 @@ void add_tuning(Document& document, const View& view) {
     if (const auto gain = gain_of(tuning); gain && gain->high < 1) {
       document.add("The untuned values are faster than any that were tried, so keep them.");
     } else if (!result.tuned.empty()) {
-      document.add(lines_to_use(view.experiment.plugin, result));
+      document.add(lines_to_use(view.experiment.subject, result));
     }
     document.add(
         "What mattered: how much slower a leading candidate became when only this value changed.",

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "model/plugin.hpp"
+#include "model/subject.hpp"
 #include "worker/memory/region.hpp"
 
 namespace culab {

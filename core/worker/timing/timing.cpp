@@ -51,7 +51,7 @@ class Sampling {
                .census = variant.census};
   }
 
-  Subject subject() {
+  SampleSource source() {
     return {[this] { return sample(); }, tick_};
   }
 
@@ -202,12 +202,12 @@ void time_variants(Session& session, const TimerChoice& choice, const Measure& m
   if (timed.empty()) return;
   Round round{session, timed.size()};
   std::deque<Sampling> samplings;
-  std::vector<Subject> subjects;
-  subjects.reserve(timed.size());
+  std::vector<SampleSource> sources;
+  sources.reserve(timed.size());
   for (VariantState* variant : timed)
-    subjects.push_back(samplings.emplace_back(round, *variant, choice).subject());
+    sources.push_back(samplings.emplace_back(round, *variant, choice).source());
 
-  const auto outcomes = sample_in_turn(subjects, measure, os::now);
+  const auto outcomes = sample_in_turn(sources, measure, os::now);
   if (session.worker.ruined) return;
   if (const auto damage = session.workspace.find_damage()) return round.blame(*damage, *timed[0]);
   for (std::size_t i = 0; i < outcomes.size(); ++i) {

@@ -1,0 +1,112 @@
+// Launches and other calls that CUDA refused.
+
+#include <driver_types.h>
+#include <fmt/format.h>
+
+#include "judge/rules.hpp"
+
+namespace culab {
+namespace {
+
+constexpr double default_shared_limit = 48 << 10;
+
+std::string times(const FailedCall& call) {
+  return call.count > 1 ? " " + count_of(call.count, "time") : "";
+}
+
+std::string drivers_words(const FailedCall& call) {
+  return call.reason.empty() ? "" : fmt::format(" The driver says: \"{}\"", call.reason);
+}
+
+Finding tell_refusal(const FailedCall& call) {
+  std::string cause = name_of_error(call.explanation) + "." + drivers_words(call);
+  std::string remedy = advice_in(call.explanation);
+  if (!call.bad_shape.empty()) {
+    cause = call.bad_shape + ".";
+    remedy = "Use blocks of about 256 threads, and (n + 255) / 256 of them along x.";
+  } else if (call.error == cudaErrorInvalidValue && call.bytes > default_shared_limit) {
+    cause = fmt::format("it asks for {} of shared memory, which is more than it is allowed.",
+                        format_quantity(call.bytes, Unit::bytes));
+    remedy =
+        "Use at most 48 KiB, or raise the limit with cudaFuncSetAttribute and "
+        "cudaFuncAttributeMaxDynamicSharedMemorySize.";
+  }
+  return finding_at(
+      call.place, FindingKind::launch_refused, Severity::error,
+      fmt::format("The launch of {} was refused{}, so it did not run: {}", call.kernel, times(call),
+                  cause),
+      trimmed(remedy + (call.seen ? ""
+                                  : " Call cudaGetLastError() after each launch: waiting does not "
+                                    "report this.")));
+}
+
+std::string remedy_for(const FailedCall& call) {
+  if (call.error == cudaErrorMemoryAllocation)
+    return fmt::format("It asked for {}: check how that size is computed.",
+                       format_quantity(call.bytes, Unit::bytes));
+  if (call.error == cudaErrorNotReady)
+    return "Wait for the event first, with cudaEventSynchronize.";
+  if (call.error != cudaErrorInvalidValue) return "";
+  if (contains(call.function, "Memcpy"))
+    return "The destination comes first, the direction must fit the two pointers, and the size, in "
+           "bytes, must fit both blocks.";
+  if (contains(call.function, "Memset")) return "It needs device memory, and a size that fits it.";
+  if (contains(call.function, "Free"))
+    return "Give it just the pointer that the matching allocation gave.";
+  return "";
+}
+
+Finding tell_failure(const FailedCall& call, const Observed& observed) {
+  if (call.freed_before) {
+    return finding_at(
+        call.place, FindingKind::double_free, Severity::error,
+        fmt::format("{} was given memory that had been freed already.", call.function),
+        "Free each block once. If an object owns it, a copy of that object frees it again.");
+  }
+  const bool dropped = call.dropped.value_or(false) && !call.seen;
+  return finding_at(
+      call.place, FindingKind::call_failed, Severity::error,
+      fmt::format("{} failed{} with {}, and {}.{}", call.function, times(call),
+                  name_of_error(call.explanation),
+                  dropped ? "its result was dropped" : "the program then " + observed.ending,
+                  drivers_words(call)),
+      trimmed(remedy_for(call) + (dropped ? " Check the result of every call." : "")));
+}
+
+Finding tell_doubt(const FailedCall& call) {
+  return finding_at(
+      call.place, FindingKind::call_failed, Severity::warning,
+      fmt::format("{} failed{} with {}, and culab cannot tell whether the program looked at the "
+                  "result.{}",
+                  call.function, times(call), name_of_error(call.explanation), drivers_words(call)),
+      trimmed(remedy_for(call) +
+              " To find out, see whether the source checks this call. culab reads that from the "
+              "machine code, for which it needs an executable that is not stripped."));
+}
+
+enum class Handling : std::uint8_t { handled, unhandled, unknown };
+
+Handling handling_of(const FailedCall& call, const Observed& observed) {
+  if (call.last && !observed.ending.empty() && !observed.timed_out) return Handling::unhandled;
+  if (!call.own) return Handling::handled;
+  const bool is_read = call.seen || call.dropped == false;
+  if (!call.kernel.empty())
+    return is_read && call.recovered ? Handling::handled : Handling::unhandled;
+  if (is_read) return Handling::handled;
+  return call.dropped.has_value() ? Handling::unhandled : Handling::unknown;
+}
+
+}  // namespace
+
+Findings find_failed_calls(const Observed& observed, const ProgramTrace& trace) {
+  Findings findings;
+  for (const FailedCall& call : trace.failures) {
+    const Handling handling = handling_of(call, observed);
+    if (handling == Handling::unknown) findings.push_back(tell_doubt(call));
+    if (handling == Handling::unhandled)
+      findings.push_back(call.kernel.empty() ? tell_failure(call, observed) : tell_refusal(call));
+  }
+  return findings;
+}
+
+}  // namespace culab

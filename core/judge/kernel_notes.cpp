@@ -1,0 +1,84 @@
+#include "judge/kernel_notes.hpp"
+
+#include <fmt/format.h>
+
+#include "analyse/causes.hpp"
+#include "analyse/limits.hpp"
+#include "analyse/peaks.hpp"
+#include "judge/findings.hpp"
+
+namespace culab {
+namespace {
+
+constexpr int least_local_bytes = 128;  // printf and sinf keep less, and seldom touch it.
+
+/// Samples say where warps wait, which need not be where the waste is.
+bool could_hold(FindingKind kind, const std::string& code) {
+  switch (kind) {
+    case FindingKind::atomics: return contains(code, "atomic") || contains(code, "fetch_");
+    case FindingKind::uncoalesced:
+    case FindingKind::bank_conflicts:
+    case FindingKind::spills: return contains(code, "[");
+    case FindingKind::divergence: return !code.starts_with('}');
+    default: return false;  // The launch chose the grid and the block.
+  }
+}
+
+/// The hottest that could be the cause. Otherwise the launch, which only programs record.
+SourceLine line_to_blame(FindingKind kind, const Profile& profile) {
+  for (const HotLine& line : profile.lines) {
+    if (could_hold(kind, line.place.source)) return line.place;
+  }
+  return profile.launched_at;
+}
+
+void add_from_counters(Result& result, const Profile& profile, const Card& card) {
+  std::vector<Explanation> all = find_waste(profile);
+  if (all.empty()) all = {explain_profile(profile, card)};
+  for (const Explanation& one : all) {
+    const auto kind = finding_for(one.cause);
+    // A program's trace tells of a small grid, at the line that chose it.
+    if (!kind || (kind == FindingKind::small_grid && has_finding(result, *kind))) continue;
+    const SourceLine place = line_to_blame(*kind, profile);
+    result.findings.push_back({*kind, Severity::note, one.sentence, one.remedy, Origin::counters,
+                               place.file, place.line, place.source});
+  }
+}
+
+void add_from_shape(Result& result, const Kernel& kernel, const Card& card) {
+  const auto add = [&](FindingKind kind, const std::string& message, const std::string& remedy) {
+    result.findings.push_back({kind, Severity::note, message, remedy, Origin::timing});
+  };
+  if (result.cause == Cause::small_grid) {
+    add(FindingKind::small_grid,
+        fmt::format("{} has {}.", kernel.name, describe_small_grid(kernel, card)),
+        "Spread the work over several blocks for each multiprocessor.");
+  }
+  if (result.cause != Cause::unknown) return;
+  if (kernel.local_bytes >= least_local_bytes) {
+    add(FindingKind::spills,
+        fmt::format("{} keeps {} for each thread in local memory, which is as slow as global.",
+                    kernel.name, format_quantity(kernel.local_bytes, Unit::bytes)),
+        "Index a thread's own arrays only with constants, or allow more registers.");
+  }
+  if (const auto possible = occupancy_of(kernel, card);
+      possible && possible->share < low_occupancy) {
+    add(FindingKind::low_occupancy,
+        fmt::format("{} can fill only {} of the places for warps, because of its {}.", kernel.name,
+                    percent_text(possible->share), possible->limit),
+        "That leaves few warps to hide a wait.");
+  }
+}
+
+}  // namespace
+
+void derive_kernel_notes(Result& result, const Card& card) {
+  std::erase_if(result.findings,
+                [](const Finding& finding) { return finding.origin == Origin::counters; });
+  if (result.cause == Cause::launch) return;
+  for (const Profile& profile : result.profiles) add_from_counters(result, profile, card);
+  if (const auto kernel = longest_kernel(result); kernel && result.profiles.empty())
+    add_from_shape(result, *kernel, card);
+}
+
+}  // namespace culab

@@ -1,0 +1,80 @@
+// What a subject, such as a plugin or a program, says about itself.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+#include "model/kernel_file.hpp"
+#include "model/value.hpp"
+
+namespace culab {
+
+enum class Side : std::uint8_t { device, host };
+
+constexpr auto names_of(Side /*unused*/) {
+  return words("device", "host");
+}
+
+/// What a parameter is, if it takes any text.
+enum class TextKind : std::uint8_t { none, text, file };
+
+constexpr auto names_of(TextKind /*unused*/) {
+  return words("none", "text", "file");
+}
+
+/// The parameter's type is that of its default `value`.
+struct ParamInfo {
+  std::string name;
+  std::string help;
+  Value value;
+  Value min;  // Numbers only.
+  Value max;
+  Strings choices;
+  Unit unit = Unit::none;
+  TextKind text = TextKind::none;
+};
+
+struct VariantInfo {
+  std::string name;
+  std::string help;
+  Side side = Side::device;
+  bool on_request = false;  // It runs only if a config names it.
+};
+
+struct MetricInfo {
+  std::string name;
+  std::string help;
+  Unit unit = Unit::none;
+};
+
+struct BuildInfo {
+  std::string compiler;
+  Strings architectures;  // "sm_90"
+  std::string flags;      // Known only if culab compiled it.
+  std::string digest;     // Of the library or, if culab compiled it, of all that went into it.
+  bool debug = false;
+  std::string
+      source_digest;    // The same wherever, and for whichever card, it is built. May be empty.
+  std::string commit;   // Of the git checkout that holds the user's sources, if one does.
+  bool edited = false;  // Whether they differ from that commit.
+  std::string executable_digest;  // Of the programs that were given as binaries. May be empty.
+};
+
+struct SubjectInfo {
+  std::string name;
+  std::string summary;
+  std::vector<ParamInfo> params;
+  std::vector<VariantInfo> variants;
+  std::vector<MetricInfo> metrics;
+  std::vector<KernelFile> kernels;
+  BuildInfo build;
+  bool fresh_process = false;
+  bool program = false;  // It stands for the programs of an experiment, which are its variants.
+};
+
+Unit unit_of_param(const SubjectInfo& plugin, std::string_view name);
+bool on_device(const SubjectInfo& plugin, std::string_view variant);
+
+}  // namespace culab

@@ -1,0 +1,56 @@
+// The runs of a program that only culab wants. Each sees the files and the input that the real run
+// sees, and has no effect outside itself. Together they have a budget of time.
+#pragma once
+
+#include <memory>
+
+#include "subject/program/task.hpp"
+#include "subject/program/watch.hpp"
+
+namespace culab {
+
+/// A check run read input that only the real run can be given first.
+struct NeedsInput {};
+
+/// No more check runs can be made. The text is the reason, in sentences.
+struct ChecksStopped : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Why this program can have no check runs on this machine, with the remedy; or nothing.
+std::string why_no_check_runs(const Program& program);
+
+/// For a reason that ends with what a run tried to do.
+std::string explain_refusal_of(std::string_view run, const std::string& tried);
+
+struct CheckRun : Watched {
+  std::shared_ptr<const os::TemporaryFolder> layer;  // Null if it had no fence.
+
+  /// The path and a digest of each file that it wrote.
+  [[nodiscard]] Strings written_files() const;
+};
+
+class CheckRuns {
+ public:
+  /// `earlier` is the overlay of a real run that has come first, if one has. `spent` is what check
+  /// runs took before that.
+  CheckRuns(const ProgramTask& task, StandardInput& input, os::Path earlier = {}, double spent = 0);
+
+  /// `purpose` is shown, and `shared` are temporary folders that it may really write to. May throw
+  /// NeedsInput, ChecksStopped, Interrupted or std::system_error.
+  CheckRun run(std::string_view purpose, os::Command command, double limit,
+               const Listeners& listeners = {}, const Strings& shared = {});
+
+  [[nodiscard]] double spent() const;
+
+  /// Of the budget for a program that takes so long. Infinite for a thorough check.
+  [[nodiscard]] double seconds_left(double program_seconds) const;
+
+ private:
+  const ProgramTask& task_;
+  StandardInput& input_;
+  os::Path earlier_;
+  double start_;
+};
+
+}  // namespace culab

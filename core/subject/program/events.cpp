@@ -1,0 +1,52 @@
+#include "subject/program/events.hpp"
+
+#include "base/system.hpp"
+
+namespace culab {
+namespace {
+
+constexpr int events_at_once = 4096;
+
+}  // namespace
+
+os::Path injected_library() {
+  return os::installation() / "lib/culab/libculab-injected.so";
+}
+
+Events::Events(os::Command& command, Take take)
+    : take_(std::move(take)), file_(folder() / "ring", sizeof(Ring)) {
+  // LD_PRELOAD cannot hold a path with a space or a colon. Any other outlasts this folder, as
+  // processes that the program leaves running may.
+  os::Path library = injected_library();
+  if (library.string().find_first_of(" :") != std::string::npos) {
+    library = folder() / library.filename();
+    create_symlink(injected_library(), library);
+  }
+  set_variable(command, ring_variable, folder() / "ring");
+  set_variable(command, "LD_PRELOAD",
+               trimmed(library.string() + " " + variable_of(command, "LD_PRELOAD")));
+  set_variable(command, "ASAN_OPTIONS",
+               "verify_asan_link_order=0:" + variable_of(command, "ASAN_OPTIONS"));
+}
+
+bool Events::pass_on(bool writers_are_dead) {
+  int count = 0;
+  for (Ring::Entry entry; count < events_at_once && ring().pop(entry, writers_are_dead); ++count)
+    take_(entry);
+  return count == events_at_once;
+}
+
+std::string variable_of(const os::Command& command, const std::string& name) {
+  for (const std::string& entry : command.environment) {
+    if (entry.starts_with(name + "=")) return entry.substr(name.size() + 1);
+  }
+  return os::environment(name.c_str());
+}
+
+void set_variable(os::Command& command, const std::string& name, const std::string& value) {
+  std::erase_if(command.environment,
+                [&](const std::string& entry) { return entry.starts_with(name + "="); });
+  command.environment.push_back(name + "=" + value);
+}
+
+}  // namespace culab

@@ -1,0 +1,152 @@
+#include "subject/program/trace/reader.hpp"
+
+#include <driver_types.h>
+
+#include <algorithm>
+
+#include "trace/actions.hpp"
+
+namespace culab {
+namespace {
+
+using event::Action;
+using Track = TimelineBuilder::Track;
+
+constexpr std::size_t most_pending = 16;
+
+}  // namespace
+
+void TraceReader::add(const Ring::Entry& entry) {
+  std::visit([&](const auto& event) { on(entry.process, event); }, entry.event);
+}
+
+void TraceReader::spend(Track track, const TimelineBuilder::Span& span) {
+  // A fault leaves records with no times.
+  if (span.start < start_ || span.end <= span.start) return;
+  shares_.add(span.use, span.start, span.end);
+  timeline_.add(track, span);
+}
+
+void TraceReader::on(int /*process*/, const event::Text& text) {
+  texts_.add(text);
+}
+
+/// A kernel's first launch loads its code. That waits for the GPU, so it counts as start-up only
+/// if the GPU was idle.
+Use TraceReader::classify(ProcessState& state, const event::Call& call) {
+  if (call.made_context || call.action == Action::load) return Use::start_up;
+  if (call.action == Action::copy || call.action == Action::blocking_copy) return Use::copies;
+  if (call.action != Action::launch) return Use::other_calls;
+  const bool first = call.kernel != 0 && state.loaded.insert(call.kernel).second;
+  if (!first) return Use::launching;
+  return state.busy ? Use::other_calls : Use::start_up;
+}
+
+void TraceReader::on(int process, const event::Call& call) {
+  ProcessState& state = processes_[process];
+  const Use use = classify(state, call);
+  const double seconds = seconds_between(call.start, call.end);
+  spend({Track::thread, process, call.thread}, {{call.function}, use, call.start, call.end});
+  if (use == Use::start_up) timers_.start_up(process, seconds);
+  failures_.call(process, call,
+                 call.action == Action::free && memory_.was_freed(process, call.address));
+
+  if (call.action == Action::end_capture) state.capturing.erase(call.thread);
+  // A destructor that runs after CUDA's own frees nothing, but is no leak.
+  if (call.action == Action::free && call.error == cudaErrorCudartUnloading)
+    memory_.free(process, call.address);
+  if (call.error != 0 || state.capturing.contains(call.thread)) return;
+  if (call.action == Action::begin_capture) state.capturing.insert(call.thread);
+  apply(process, call, use == Use::launching ? seconds : 0);
+}
+
+/// Of a call that succeeded, and was not only captured in a graph.
+void TraceReader::apply(int process, const event::Call& call, double host_seconds) {
+  timers_.call(process, call);
+  if (gives_work(call.action)) sites_.call(process, call, host_seconds);
+  if (allocates(call.action)) memory_.allocate(process, call);
+  uses_managed_memory_ |= call.action == Action::allocate_managed;
+  if (call.action == Action::free) memory_.free(process, call.address);
+  if (call.action == Action::reset) memory_.free_all(process);
+
+  ProcessState& state = processes_[process];
+  state.busy = !waits_for_gpu(call.action) && (state.busy || gives_work(call.action));
+  std::vector<Pending>& pending = state.pending;
+  if (waits_for_gpu(call.action) && !failures_.has_fault()) pending.clear();
+  if (call.action != Action::launch) return;
+  if (call.host_argument > 0) host_arguments_[call.stack] = call.host_argument;
+  if (std::ranges::count(pending, call.stack, &Pending::stack) == 0 &&
+      pending.size() < most_pending)
+    pending.push_back({call.stack, call.kernel});
+}
+
+void TraceReader::on(int process, const event::GpuWork& work) {
+  const Record& record = work.record;
+  const auto copies = words("copy to the GPU", "copy to the host", "copy on the GPU", "memset");
+  const std::string_view copy = copies.at(static_cast<std::size_t>(direction_of(record)));
+  const bool kernel = work.kernel != 0;
+  spend({Track::stream, process, record.stream}, {{work.kernel, kernel ? "" : copy},
+                                                  kernel ? Use::kernels : Use::copies,
+                                                  record.start,
+                                                  record.end});
+  sites_.work(process, work);
+  timers_.finish_work(process, record);
+}
+
+void TraceReader::on(int process, const event::Migration& migration) {
+  spend({Track::managed}, {{0, migration.to_gpu ? "pages to the GPU" : "pages to the host"},
+                           Use::copies,
+                           migration.start,
+                           migration.end});
+  memory_.migrate(process, migration);
+}
+
+void TraceReader::on(int process, const event::ClockRead& read) {
+  timers_.read_clock(process, read);
+}
+
+void TraceReader::on(int process, const event::StartUp& start_up) {
+  used_cuda_ = true;
+  const double seconds = seconds_between(start_up.start, start_up.end);
+  if (start_up.tracer) {
+    if (start_up.problem != 0) problem_ = start_up.problem;
+    shares_.omit(start_up.start, start_up.end);
+    timers_.start_tracer(process, seconds);
+    return;
+  }
+  spend({Track::thread, process, start_up.thread},
+        {{0, "starting the driver"}, Use::start_up, start_up.start, start_up.end});
+  timers_.start_up(process, seconds);
+}
+
+void TraceReader::on(int /*process*/, const event::Settled& settled) {
+  failures_.settle(settled);
+}
+
+void TraceReader::on(int process, const event::Signal& signal) {
+  waiting_ |= signal.inside_cuda;
+  if (!device_memory_touched_)
+    device_memory_touched_ = memory_.find_device_memory(process, signal.address);
+}
+
+ProgramTrace TraceReader::finish(std::uint64_t end, std::string_view output) {
+  ProgramTrace trace{.shares = shares_.finish(end),
+                     .memory = memory_.sites(texts_),
+                     .failures = failures_.failures(texts_),
+                     .timers = timers_.stretches(texts_, output),
+                     .fault = failures_.fault(texts_),
+                     .waiting = waiting_,
+                     .timeline = timeline_.finish(start_, texts_)};
+  sites_.finish(texts_, trace);
+  for (const auto& [process, state] : processes_) {
+    for (const auto& [stack, kernel] : state.pending) {
+      trace.unfinished.push_back(
+          {texts_.stack(stack).place, name_launched(texts_, kernel), host_arguments_[stack]});
+    }
+  }
+  if (device_memory_touched_)
+    trace.device_memory_touched = texts_.stack(*device_memory_touched_).place;
+  return trace;
+}
+
+}  // namespace culab

@@ -1,0 +1,116 @@
+#include "subject/program/trace/sites.hpp"
+
+#include <algorithm>
+
+#include "subject/program/trace/shares.hpp"
+#include "trace/kernel_of.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::size_t most_early = 4096, most_sites = 200;
+
+template <class Site>
+std::vector<Site> longest_of(const auto& sites, double Site::* seconds) {
+  std::vector<Site> all;
+  for (const auto& [key, site] : sites) all.push_back(site);
+  std::ranges::stable_sort(all, std::greater{}, seconds);
+  all.resize(std::min(all.size(), most_sites));
+  return all;
+}
+
+}  // namespace
+
+Direction direction_of(const Record& record) {
+  if (!record.copy) return Direction::fill;
+  if (record.bytes_to_gpu > 0) return Direction::to_gpu;
+  return record.bytes_to_host > 0 ? Direction::to_host : Direction::on_gpu;
+}
+
+SiteBook::Request& SiteBook::request_at(Order order) {
+  constexpr std::size_t stride = 40'503;  // Keeps processes that run in step apart.
+  return requests_[(order.first * stride + order.second) % requests_.size()];
+}
+
+void SiteBook::call(int process, const event::Call& call, double host_seconds) {
+  const Order order{process, call.order};
+  const Request& request = request_at(order) = {order, call.stack, call.kernel};
+  if (call.action == event::Action::launch) ++launches_;
+  if (call.kernel != 0) {
+    Launches& launches = kernels_[{call.stack, call.kernel}];
+    launches.host_seconds += host_seconds;
+    // A kernel that faults or hangs leaves no record.
+    if (launches.count++ == 0) {
+      std::ranges::copy(call.grid, launches.longest.grid);
+      std::ranges::copy(call.block, launches.longest.block);
+    }
+  }
+  while (const auto early = early_.extract(order)) add(request, early.mapped());
+}
+
+void SiteBook::work(int process, const event::GpuWork& work) {
+  const Order order{process, work.record.order};
+  if (const Request& request = request_at(order); request.order == order) return add(request, work);
+  early_.emplace(order, work);
+  if (early_.size() > most_early) add({}, early_.extract(early_.begin()).mapped());
+}
+
+void SiteBook::add(const Request& request, const event::GpuWork& work) {
+  const Record& record = work.record;
+  const double seconds = seconds_between(record.start, record.end);
+  if (work.kernel == 0) {
+    CopySite& site = copies_[{request.stack, direction_of(record), record.pageable}];
+    ++site.count;
+    site.bytes += static_cast<double>(record.bytes);
+    site.seconds += seconds;
+    return;
+  }
+  // The launch of a graph names none of its kernels.
+  Launches& launches =
+      kernels_[{request.stack, request.kernel != 0 ? request.kernel : work.kernel}];
+  if (request.kernel == 0) ++launches.count;
+  launches.in_graph = record.graph;
+  launches.gpu_seconds += seconds;
+  if (seconds >= seconds_between(launches.longest.start, launches.longest.end))
+    launches.longest = record;
+}
+
+void SiteBook::finish(Texts& texts, ProgramTrace& trace) {
+  for (const auto& [order, work] : early_) add({}, work);
+  trace.launches = launches_;
+
+  std::map<std::pair<SourceLine, std::string>, KernelSite> kernels;
+  for (const auto& [key, launches] : kernels_) {
+    const Stack& stack = texts.stack(key.first);
+    const Kernel kernel = kernel_of(launches.longest, texts[key.second].c_str());
+    KernelSite& site = kernels[{stack.place, kernel.name}];
+    site = {stack.place,
+            launches.gpu_seconds >= site.gpu_seconds ? kernel : site.kernel,
+            stack.own,
+            site.launches + launches.count,
+            site.host_seconds + launches.host_seconds,
+            site.gpu_seconds + launches.gpu_seconds,
+            launches.in_graph ? site.symbol : texts[key.second]};
+    trace.kernel_runs += launches.count;
+    trace.kernel_seconds += launches.gpu_seconds;
+  }
+  trace.kernels = longest_of(kernels, &KernelSite::gpu_seconds);
+
+  std::map<std::tuple<SourceLine, Direction, bool>, CopySite> copies;
+  for (const auto& [key, more] : copies_) {
+    const auto [id, direction, pageable] = key;
+    const Stack& stack = texts.stack(id);
+    CopySite& site = copies[{stack.place, direction, pageable}];
+    site = {stack.place,
+            stack.own,
+            direction,
+            pageable,
+            site.count + more.count,
+            site.bytes + more.bytes,
+            site.seconds + more.seconds};
+    trace.copy_seconds += more.seconds;
+  }
+  trace.copies = longest_of(copies, &CopySite::seconds);
+}
+
+}  // namespace culab

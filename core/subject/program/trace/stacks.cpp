@@ -1,0 +1,110 @@
+#include "subject/program/trace/stacks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "passes/source.hpp"
+#include "trace/actions.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::string_view in_executable = "E ", in_library = "L ";
+
+bool is_in_shared_runtime(const std::string& line) {
+  return line.starts_with(in_library) && contains(line, "/libcudart");
+}
+
+bool is_part_of_cuda(const std::string& line) {
+  return line.starts_with(in_library) &&
+         (contains(line, "/libculab-injected") || contains(line, "/libcupti") ||
+          contains(line, "/libcuda.so") || is_in_shared_runtime(line));
+}
+
+/// The static runtime's private functions are named anew for each release.
+bool is_private_to_runtime(const std::string& function) {
+  return function.starts_with("libcudart_static_") || function.starts_with("__cudart");
+}
+
+/// A line gives the last byte of the call, which lies in the call's own line of source.
+ReturnAddress return_address_in(const std::string& line) {
+  const std::string rest = line.substr(std::min(line.size(), in_executable.size()));
+  return {rest.substr(rest.find(' ') + 1), std::strtoull(rest.c_str(), nullptr, 16) + 1};
+}
+
+/// nvcc makes a host function with each kernel's name and lines, which calls a stub of its own.
+bool is_host_twin(const std::string& function, const std::string& stub) {
+  std::string name = kernel_name(function);
+  name = name.substr(0, name.find('<'));
+  name = name.substr(name.rfind(':') + 1);
+  return contains(stub, fmt::format("{}{}", name.size(), name)) ||
+         contains(stub, "__device_stub_" + name + "<");
+}
+
+}  // namespace
+
+const std::string& Texts::operator[](event::TextId id) const {
+  static const std::string none;
+  const auto found = texts_.find(id);
+  return found != texts_.end() ? found->second : none;
+}
+
+/// Of a line of a stack. A library's have none.
+std::vector<Symbol> Texts::symbols_at(const std::string& line) {
+  if (!line.starts_with(in_executable)) return {};
+  const auto [file, address] = return_address_in(line);
+  return executables_.try_emplace(file, file).first->second.at(address - 1);
+}
+
+const Stack& Texts::stack(event::TextId id) {
+  if (stacks_.contains(id)) return stacks_[id];
+  Stack& stack = stacks_[id];
+  const Strings lines = split((*this)[id], '\n');
+  const auto caller = std::ranges::find_if_not(lines, is_part_of_cuda);
+  stack.own = caller != lines.end() && caller->starts_with(in_executable);
+
+  std::string stub;
+  for (const std::string& line : lines) {
+    for (const auto& [function, frame] : symbols_at(line)) {
+      const bool generated = contains(function, "__device_stub_") || is_host_twin(function, stub);
+      stub = contains(function, "__device_stub_") ? stub + function : "";
+      if (generated || frame.line == 0) continue;
+      const auto [place, is_new] = places_.try_emplace(frame);
+      if (is_new && is_users_source(frame.path)) place->second = quote(frame);
+      if (!place->second) continue;
+      if (stack.frames.empty()) stack.place = *place->second;
+      stack.frames.push_back(frame);
+    }
+  }
+  return stack;
+}
+
+std::vector<ReturnAddress> Texts::callers_of(const std::string& function, event::TextId id) {
+  const auto function_at = [&](const std::string& line) {
+    const std::vector<Symbol> symbols = symbols_at(line);
+    return symbols.empty() ? "" : symbols.back().function;
+  };
+  const Strings lines = split((*this)[id], '\n');
+  auto caller = std::ranges::find_if_not(lines, is_part_of_cuda);
+  if (function.starts_with("cuda") && std::none_of(lines.begin(), caller, is_in_shared_runtime)) {
+    // The runtime is linked statically. Some of its functions jump to a private one at once.
+    const auto first = caller;
+    while (caller != lines.end() && is_private_to_runtime(function_at(*caller))) ++caller;
+    if (caller != lines.end() && plain_function_name(function_at(*caller)) == function) ++caller;
+    if (caller == first) return {};
+  }
+  std::vector<ReturnAddress> callers;
+  std::transform(caller, lines.end(), std::back_inserter(callers), return_address_in);
+  return callers;
+}
+
+SourceLine quote(const Frame& frame) {
+  return {os::Path(frame.path).filename(), frame.line, quote_line(frame.path, frame.line)};
+}
+
+std::string name_launched(const Texts& texts, event::TextId kernel) {
+  return kernel != 0 ? short_kernel_name(texts[kernel].c_str()) : "a graph";
+}
+
+}  // namespace culab

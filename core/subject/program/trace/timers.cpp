@@ -1,0 +1,163 @@
+#include "subject/program/trace/timers.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "subject/program/figures.hpp"
+#include "subject/program/trace/shares.hpp"
+#include "trace/actions.hpp"
+
+namespace culab {
+namespace {
+
+using event::Action;
+
+constexpr std::size_t most_awaited = 1 << 16, most_stretches = 1000;
+constexpr double least_outlasting = 2;
+
+/// Where two ways to a clock part, so that a timer class is told by its user's lines.
+std::pair<Frame, Frame> find_parting(const std::vector<Frame>& from, const std::vector<Frame>& to) {
+  const auto [start, end] = std::mismatch(from.rbegin(), from.rend(), to.rbegin(), to.rend());
+  return {start != from.rend() ? *start : from.front(), end != to.rend() ? *end : to.front()};
+}
+
+}  // namespace
+
+void TimerWatch::Times::add(double seconds) {
+  if (count++ == 0) first = seconds;
+  last = seconds;
+  sum += seconds;
+}
+
+bool TimerWatch::Times::shown_in(std::string_view output) const {
+  return count > 0 &&
+         (shows_time(output, first) || shows_time(output, last) || shows_time(output, sum) ||
+          shows_time(output, sum / static_cast<double>(count)));
+}
+
+void TimerWatch::call(int process, const event::Call& call) {
+  Totals& totals = processes_[process];
+  ThreadState& thread = threads_[{process, call.thread}];
+  if (waits_for_gpu(call.action)) ++totals.waits;
+  thread.works |= gives_work(call.action) || allocates(call.action);
+  if (gives_work(call.action)) ++thread.pieces_of_work;
+  if (call.action == Action::launch || call.action == Action::copy) {
+    const bool follows_kernel = thread.launched && thread.launched->waits_before == totals.waits;
+    const event::TextId kernel =
+        call.kernel == 0 && follows_kernel ? thread.launched->kernel : call.kernel;
+    thread.launched = {call.order, kernel, totals.waits, call.start};
+    thread.cut_short = nullptr;
+  }
+  if (call.action != Action::record_event) return;
+  if (thread.launched) thread.launched->event_follows = true;
+  if (thread.cut_short != nullptr && totals.waits == thread.at_last.waits)
+    thread.cut_short->found.truly_timed = true;
+}
+
+void TimerWatch::finish_work(int process, const Record& record) {
+  const auto awaited = awaited_.find({process, record.order});
+  if (awaited == awaited_.end()) return;
+  const auto [stretch, launched_at, read_at, waited] = awaited->second;
+  if (!waited) {
+    // In a loop that never waits, each launch is late by all those before it too.
+    stretch->found.late_seconds +=
+        seconds_between(std::max(read_at, stretch->late_until), record.end);
+    stretch->late_until = std::max(stretch->late_until, record.end);
+    return;
+  }
+  // It waited for something else if the work is longer than the time from its launch to the
+  // reading. Lengths are compared, since the GPU's clock is not exactly in step with the host's.
+  if (seconds_between(record.start, record.end) >
+      least_outlasting * seconds_between(launched_at, read_at)) {
+    stretch->late_despite_wait.add(seconds_between(read_at, record.end));
+    awaited_.erase(awaited);
+  }
+}
+
+void TimerWatch::read_clock(int process, const event::ClockRead& read) {
+  ThreadState& thread = threads_[{process, read.thread}];
+  const double seconds = static_cast<double>(read.reading - thread.last.reading) * 1e-9;
+  Stretch* cut_short = std::exchange(thread.cut_short, nullptr);
+  if (cut_short != nullptr && processes_[process].waits > thread.at_last.waits) {
+    cut_short->until_done.add(thread.cut_short_seconds + seconds);
+    cut_short->of_wait.add(seconds);
+  }
+  if (thread.reads > 0 && read.stack != thread.last.stack && stretches_.size() < most_stretches)
+    close_stretch({process, read.thread}, read);
+
+  ++thread.reads;
+  thread.last = read;
+  thread.at_last = processes_[process];
+  thread.works = false;
+  thread.pieces_of_work = 0;
+  thread.launched.reset();
+}
+
+void TimerWatch::close_stretch(Thread id, const event::ClockRead& read) {
+  ThreadState& thread = threads_[id];
+  const Totals &now = processes_[id.first], &before = thread.at_last;
+  const double told = static_cast<double>(read.reading - thread.last.reading) * 1e-9;
+  Stretch& stretch = stretches_[{thread.last.stack, read.stack}];
+  stretch.times.add(told);
+  stretch.always_even &= thread.reads % 2 == 1;
+  stretch.threads.insert(id);
+  const double overhead =
+      now.tracer - before.tracer + seconds_between(thread.last.overhead, read.overhead);
+  const double seconds = std::max(0.0, seconds_between(thread.last.time, read.time) - overhead);
+  stretch.found.seconds += seconds;
+  stretch.found.start_up_seconds += std::min(seconds, now.start_up - before.start_up);
+  stretch.found.works |= thread.works;
+  if (!thread.launched) return;
+  const bool waited = thread.launched->waits_before != now.waits;
+  if (waited && thread.pieces_of_work > 1) return;  // It may mean to time only some of them.
+
+  stretch.unfinished = thread.launched->kernel;
+  stretch.found.truly_timed |= thread.launched->event_follows;
+  thread.cut_short = &stretch;
+  thread.cut_short_seconds = told;
+  awaited_[{id.first, thread.launched->order}] = {&stretch, thread.launched->at, read.time, waited};
+  if (awaited_.size() > most_awaited) awaited_.erase(awaited_.begin());
+}
+
+std::vector<TimedStretch> TimerWatch::stretches(Texts& texts, std::string_view output) const {
+  std::set<Readings> printed;
+  std::set<event::TextId> in_printed;
+  for (const auto& [readings, stretch] : stretches_) {
+    if (!stretch.times.shown_in(output)) continue;
+    printed.insert(readings);
+    in_printed.insert({readings.first, readings.second});
+  }
+  const bool tells_times = speaks_of_time(output);  // A log only stamps its lines.
+  const auto pairs_off = [&](Readings readings, const Stretch& stretch) {
+    const auto reads_evenly = [&](Thread id) { return threads_.at(id).reads % 2 == 0; };
+    return tells_times && stretch.always_even &&
+           std::ranges::all_of(stretch.threads, reads_evenly) &&
+           !in_printed.contains(readings.first) && !in_printed.contains(readings.second);
+  };
+
+  std::vector<TimedStretch> all;
+  for (const auto& [readings, stretch] : stretches_) {
+    const bool is_printed = printed.contains(readings);
+    if (!stretch.found.works || !(is_printed || pairs_off(readings, stretch))) continue;
+    const auto &from = texts.stack(readings.first).frames,
+               &to = texts.stack(readings.second).frames;
+    const bool has_lines = !from.empty() && !to.empty();
+    if (!has_lines && !is_printed) continue;  // An interpreter reads clocks for its own ends.
+
+    TimedStretch& found = all.emplace_back(stretch.found);
+    found.count = stretch.times.count;
+    // Only if it was so every time: the first round of a pipeline has nothing to wait for.
+    if (stretch.late_despite_wait.count == found.count)
+      found.late_seconds = stretch.late_despite_wait.sum;
+    found.truly_timed |= stretch.until_done.shown_in(output) || stretch.of_wait.shown_in(output);
+    if (stretch.unfinished != 0 && found.late_seconds > 0)
+      found.unfinished = name_launched(texts, stretch.unfinished);
+    if (!has_lines) continue;
+    const auto [start, end] = find_parting(from, to);
+    found.start_line = start.path == end.path ? start.line : 0;
+    found.place = quote(end);
+  }
+  return all;
+}
+
+}  // namespace culab

@@ -1,0 +1,358 @@
+#include "judge/judge.hpp"
+
+#include <cmath>
+
+#include "analyse/answer.hpp"
+#include "analyse/compare.hpp"
+#include "judge/findings.hpp"
+#include "support/samples.hpp"
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+Run two_sizes(const std::string& more = "timeout: 1s") {
+  return run_of(experiment("demo", "params: {n: [10, 100]}, variants: [a, b], " + more));
+}
+
+void fail(Result& result, Status status) {
+  result.status = status;
+  result.seconds.reset();
+}
+
+Fulfilment verdict_of(
+    const std::string& expectation, const std::function<void(Run&)>& change = [](Run&) {}) {
+  Run run = two_sizes("expect: [" + expectation + "]");
+  change(run);
+  judge(run);
+  return run.expectations.at(0).verdict;
+}
+
+/// Variant a at n = 100 takes 100 µs, on a card of 1 TB/s with 50 MB of L2.
+Result judged(const Work& work, const std::function<void(Timing&)>& change = [](Timing&) {}) {
+  Run run = two_sizes();
+  Timing timing = timing_of(run.results[2]);
+  timing.cache = Cache::cold;
+  change(timing);
+  run.results[2].work = work;
+  run.results[2].timing = timing;
+  judge(run);
+  return run.results[2];
+}
+
+Change change_after(double factor, double error, std::size_t index = 2) {
+  const Run before = two_sizes();
+  Run after = before;
+  set_time(after.results[index], seconds_of(before.results[index]) * factor, error);
+  return compare(before, after, 0.02).pairs.at(index).change;
+}
+
+}  // namespace
+
+TEST_CASE("speed-ups are within a case and only between right results") {
+  Run run = two_sizes();
+  fail(run.results[2], Status::wrong);
+  judge(run);
+  CHECK(run.results[1].metrics.at("speedup") == 2);
+  CHECK_FALSE(run.results[2].metrics.contains("speedup"));
+  CHECK_FALSE(run.results[3].metrics.contains("speedup"));
+  CHECK(totals_of(run).failed());
+}
+
+TEST_CASE("the answer is computed from the data") {
+  Run run = two_sizes();
+  judge(run);
+  const auto plain = [](std::string_view text) { return std::string(text); };
+  const auto said = [&] { return answer(run, view_of(run, run.experiments[0]), {plain, plain}); };
+  CHECK(said() ==
+        "b is fastest in every case. With n = 100, b takes 50.0 µs, 2.00× faster than a.");
+  set_time(run.results[0], 5.1e-6, 0.1);
+  CHECK(said().starts_with("b is fastest in every case (1 is too close to call). "));
+  set_time(run.results[0], 1e-9);
+  CHECK(said().starts_with("a is fastest in 1 of 2 cases and b in 1. With n = 100, b takes"));
+  for (Result& result : run.results) result.label = result.case_index == 0 ? "small" : "large";
+  CHECK(said().starts_with("a is fastest for small; b for large. For large, b takes"));
+  for (Result& result : run.results) result.label.clear();
+}
+
+TEST_CASE("one sentence gives the fastest variant and how the others stand to the baseline") {
+  const auto said = [](const std::vector<double>& microseconds, const std::string& variants) {
+    Run run = run_of(experiment("demo", "baseline: a, variants: " + variants));
+    for (std::size_t i = 0; i < run.results.size(); ++i)
+      set_time(run.results[i], microseconds.at(i) * 1e-6);
+    judge(run);
+    const auto plain = [](std::string_view text) { return std::string(text); };
+    return answer(run, view_of(run, run.experiments[0]), {plain, plain});
+  };
+  CHECK(said({100, 54'000}, "[a, b]") == "a is fastest, at 100 µs; b is 540× slower.");
+  CHECK(said({100.1, 100}, "[a, b]") == "b is fastest, at 100 µs, as fast as a.");
+  CHECK(said({400, 100, 800}, "[a, b, cpu]") ==
+        "b is fastest, at 100 µs: against a, b is 4.00× faster and cpu 2.00× slower.");
+}
+
+TEST_CASE("the answer claims no win in a case that had no contest") {
+  Run run = run_of(experiment("demo", "params: {n: [1, 2, 3]}, variants: [a, b]"));
+  fail(run.results[1], Status::crashed);
+  judge(run);
+  const auto plain = [](std::string_view text) { return std::string(text); };
+  CHECK_CONTAINS(answer(run, view_of(run, run.experiments[0]), {plain, plain}),
+                 "b is fastest in every case that could be compared.");
+}
+
+TEST_CASE("expectations hold or fail or go unchecked") {
+  CHECK(verdict_of("{variant: b, metric: speedup, at_least: 2}") == Fulfilment::held);
+  CHECK(verdict_of("{metric: time, at_most: 20us}") == Fulfilment::failed);
+  CHECK(verdict_of("{where: {n: 10}, metric: time, at_most: 20us}") == Fulfilment::held);
+  CHECK(verdict_of("{status: crashed}") == Fulfilment::failed);
+  CHECK(verdict_of("{status: ok}", [](Run& run) { fail(run.results[0], Status::skipped); }) ==
+        Fulfilment::not_checked);
+  CHECK(verdict_of("{status: ok}", [](Run& run) { run.results.pop_back(); }) ==
+        Fulfilment::not_checked);
+  CHECK(verdict_of("{metric: time, at_most: 1s}",
+                   [](Run& run) { fail(run.results[0], Status::wrong); }) == Fulfilment::failed);
+  CHECK(verdict_of("{status: ok}", [](Run& run) { run.results.back() = run.results[0]; }) ==
+        Fulfilment::not_checked);
+  CHECK(verdict_of("{status: ok}", [](Run& run) { run.options = {"--profile"}; }) ==
+        Fulfilment::not_checked);
+  CHECK(verdict_of("{metric: leaked, at_most: 1}") == Fulfilment::failed);
+  CHECK(verdict_of("{metric: leaked, at_most: 1}",
+                   [](Run& run) { run.results[0].metrics["leaked"] = NAN; }) == Fulfilment::failed);
+}
+
+TEST_CASE("a failure that was expected is no failure of the run") {
+  Run run = two_sizes("expect: [{variant: a, where: {n: 10}, status: crashed}]");
+  fail(run.results[0], Status::crashed);
+  judge(run);
+  CHECK_FALSE(totals_of(run).failed());
+  fail(run.results[1], Status::crashed);
+  judge(run);
+  CHECK(totals_of(run).failed());
+}
+
+TEST_CASE("each time is given its limit") {
+  CHECK(judged({}, [](Timing& timing) { timing.launch_floor = 90e-6; }).limit == "launch cost");
+  CHECK(judged({.bytes = 90e6, .footprint = 90e6}).limit == "memory bandwidth (90% of its peak)");
+  CHECK(judged({.bytes = 300e6, .footprint = 1e6}).limit == "L2 cache: the data fit");
+  CHECK(judged({.bytes = 1e6, .footprint = 1e6}).limit == "unknown (1% of the memory's peak)");
+}
+
+TEST_CASE("host work is a finding only if it is a real share of the time") {
+  const auto flagged = [](double seconds) {
+    Run run = run_of(experiment("demo", "variants: a"));
+    run.results[0].timing = Timing{.timer = Timer::events,
+                                   .census = Census{.gpu_seconds = 20e-6, .host_seconds = 150e-6}};
+    set_time(run.results[0], seconds);
+    judge(run);
+    return has_finding(run.results[0], FindingKind::host_work);
+  };
+  CHECK(flagged(170e-6));
+  CHECK_FALSE(flagged(50e-6));
+  CHECK_FALSE(flagged(64e-3));
+}
+
+TEST_CASE("a large L2 is named and does not give the headline") {
+  CHECK(judged({.bytes = 57e6, .footprint = 57e6}).limit == "unknown (57% of the memory's peak)");
+  CHECK(judged({.bytes = 114e6, .footprint = 114e6}).limit ==
+        "L2 cache: part of the data stay there");
+
+  Run run = run_of(experiment("demo", "params: {n: [35, 1000]}, variants: a"));
+  for (const auto& [index, bytes] : {std::pair{0, 40e6}, {1, 900e6}}) {
+    Timing timing = timing_of(run.results[index]);
+    timing.cache = Cache::cold;
+    run.results[index].timing = timing;
+    run.results[index].work = {.bytes = bytes, .footprint = bytes};
+  }
+  judge(run);
+  CHECK(run.results[0].limit == "L2 cache: the data fit");
+  const auto plain = [](std::string_view text) { return std::string(text); };
+  CHECK(answer(run, view_of(run, run.experiments[0]), {plain, plain}) ==
+        "With n = 1,000, a reaches 900 GB/s (90.0% of the memory's peak).");
+}
+
+TEST_CASE("copies are set against the link and staging is named") {
+  const auto copying = [](bool pageable) {
+    return judged({.bytes = 2e6, .footprint = 2e6}, [=](Timing& timing) {
+      timing.census = Census{.copies = 1, .bus_copies = 1, .bus_bytes = 2e6, .pageable = pageable};
+    });
+  };
+  CHECK(copying(false).limit == "copying between host and GPU (80% of the PCIe link)");
+  CHECK(copying(true).limit == "staging pageable memory on the host (80% of the PCIe link)");
+  CHECK(has_finding(copying(true), FindingKind::pageable_copy));
+}
+
+TEST_CASE("doubtful times are flagged") {
+  CHECK(judged({.bytes = 300e6, .footprint = 1e6}).warnings.empty());
+  CHECK_CONTAINS(judged({.bytes = 300e6, .footprint = 300e6}).warnings.at(0),
+                 "above what the hardware allows");
+  CHECK_CONTAINS(judged({.bytes = 3e9, .footprint = 1e6}).warnings.at(0),
+                 "above what the hardware allows");
+  CHECK(judged({}, [](Timing& timing) { timing.converged = false; }).warnings.empty());
+  CHECK_CONTAINS(judged({}, [](Timing& timing) { timing.sm_clock = 0.55e9; }).warnings.at(0),
+                 "clock fell");
+  CHECK(judged({}, [](Timing& timing) { timing.sm_clock = 0.8e9; }).warnings.empty());
+  CHECK_CONTAINS(judged({}, [](Timing& timing) { timing.throttled = 2; }).warnings.at(0),
+                 "power or heat");
+}
+
+TEST_CASE("a rate that the card cannot reach is flagged even if the data fit in L2") {
+  const auto impossible = [](const Work& work, Cache cache = Cache::warm) {
+    Run run = two_sizes();
+    run.machine.cards[0].architecture = "sm_90";
+    Timing timing = timing_of(run.results[2]);
+    timing.cache = cache;
+    run.results[2].timing = timing;
+    run.results[2].work = work;
+    set_time(run.results[2], 10e-6);
+    judge(run);
+    return has_finding(run.results[2], FindingKind::impossible_rate);
+  };
+  // In 10 µs this card moves 10 MB from memory, 48 MB from L2 and 128 MB from L1.
+  const auto moving = [](double bytes, double footprint, double inputs) {
+    return Work{.bytes = bytes, .footprint = footprint, .inputs = inputs, .narrowest = 4};
+  };
+  CHECK(impossible(moving(20e6, 20e6, 20e6), Cache::cold));
+  CHECK_FALSE(impossible(moving(20e6, 20e6, 20e6)));
+  CHECK_FALSE(impossible(moving(20e6, 20e6, 0), Cache::cold));
+  CHECK(impossible(moving(80e6, 8e6, 4e6)));
+  CHECK(impossible(moving(80e6, 1e6, 0)));
+  CHECK_FALSE(impossible(moving(80e6, 1e6, 1e6)));
+  // And it does 4.1e9 dense operations on 16-bit numbers.
+  CHECK_FALSE(impossible({.flops = 4e9, .narrowest = 4}));
+  CHECK(impossible({.flops = 8e9, .narrowest = 4}));
+  CHECK_FALSE(impossible({.flops = 8e9, .narrowest = 1}));
+}
+
+TEST_CASE("a row with a doubt never wins without it") {
+  const auto plain = [](std::string_view text) { return std::string(text); };
+  for (const std::size_t winner : {1, 3}) {
+    for (const auto& [change, doubt] :
+         std::vector<std::pair<std::function<void(Result&, Timing&)>, std::string>>{
+             {[](Result&, Timing& timing) { timing.escaped = true; }, "another stream"},
+             {[](Result&, Timing& timing) { timing.census = Census{.host_seconds = 1e-3}; },
+              "on the host"},
+             {[](Result&, Timing& timing) { timing.throttled = 1; }, "power or heat"},
+             {[](Result& result, Timing&) { result.work.bytes = 1e12; }, "above what the hardware"},
+             {[](Result& result, Timing&) { result.verified = false; }, "of b was not verified"}}) {
+      Run run = two_sizes();
+      Timing timing = timing_of(run.results[winner]);
+      change(run.results[winner], timing);
+      run.results[winner].timing = timing;
+      judge(run);
+      judge(run);
+      CHECK(run.results[winner].findings.size() <= 1);
+      CHECK_CONTAINS(answer(run, view_of(run, run.experiments[0]), {plain, plain}), doubt);
+    }
+  }
+}
+
+TEST_CASE("a change counts only when its whole interval is past the threshold") {
+  CHECK(change_after(1.05, 0.005) == Change::slower);
+  CHECK(change_after(0.95, 0.005) == Change::faster);
+  CHECK(change_after(1.01, 0.005) == Change::same);
+  CHECK(change_after(1.05, 0.1) == Change::unclear);
+}
+
+TEST_CASE("a change of one tick is not a regression") {
+  const Run before = run_of(experiment("demo", "variants: b"));
+  Run after = before;
+  set_time(after.results[0], 0.53e-6);
+  CHECK(compare(before, after, 0.02).pairs.at(0).change == Change::unclear);
+}
+
+TEST_CASE("comparison lists new failures and lone cases and other methods") {
+  const Run before = two_sizes();
+  Run after = run_of(experiment("demo", "params: {n: [100, 1000]}, variants: [a, b]"));
+  fail(after.results[0], Status::crashed);
+  after.results[1].timing = Timing{.timer = Timer::events, .samples = 20};
+  after.machine.gpu = "Other";
+  const Comparison comparison = compare(before, after, 0.02);
+  CHECK(comparison.summary() == "1 newly fails, 1 same, 2 only in old, 2 only in new");
+  CHECK(comparison.regressed());
+  CHECK(comparison.doubts ==
+        Strings{"The GPU differs: Card, then Other.", "The timer differs: kernel, then events."});
+}
+
+TEST_CASE("comparison does not vouch for rows that fail on both sides or never ran") {
+  Run before = two_sizes();
+  fail(before.results[0], Status::crashed);
+  Run after = before;
+  CHECK(compare(before, after, 0.02).summary() == "3 same, 1 still fails");
+  CHECK(compare(before, after, 0.02).conclusive());
+  after.partial = true;
+  CHECK_FALSE(compare(before, after, 0.02).conclusive());
+  CHECK(compare(before, after, 0.02).doubts == Strings{"The new run did not finish."});
+}
+
+TEST_CASE("rows match on what the config set and a changed default or work is named") {
+  const auto with_default = [](std::int64_t y, const std::string& keys) {
+    Run run = run_of(experiment("demo", "variants: a, " + keys));
+    find_named(run.experiments[0].subject.params, "y")->value = y;
+    return run;
+  };
+  const Run before = with_default(1, "cases: [{n: 10}, {n: 20, y: 1}, {n: 30, y: 5}]");
+  Run after = with_default(5, "cases: [{n: 10, y: 5}, {n: 20, y: 1}, {n: 30, y: 1}]");
+  set_time(after.results[0], 1);
+  after.results[0].work.bytes = 8;
+  const Comparison comparison = compare(before, after, 0.02);
+  CHECK(comparison.summary() == "1 slower, 1 same, 1 only in old, 1 only in new");
+  CHECK(comparison.doubts.at(0) == "The default of 'y' in demo differs: 1, then 5.");
+  CHECK_CONTAINS(comparison.doubts.at(1), "0 bytes and 0 operations, then 8 bytes");
+}
+
+TEST_CASE("a merged run is compared like card with like") {
+  const Run single = run_of(experiment("demo", "variants: a"));
+  Run merged = single;
+  merged.results.insert(merged.results.begin(), single.results[0])->gpu = "Another";
+  set_time(merged.results[0], 1);
+  CHECK(compare(merged, single, 0.02).summary() == "1 same, 1 only in old");
+  CHECK(compare(single, merged, 0.02).summary() == "1 same, 1 only in new");
+  merged.results.pop_back();
+  CHECK(compare(single, merged, 0.02).summary() == "1 slower");
+}
+
+TEST_CASE("what a sanitizer found counts though another pass did not complete") {
+  const auto verdict = [](const std::string& bound, std::size_t complaints) {
+    Run run = run_of(experiment(
+        "demo",
+        "variants: a, sanitize: [memcheck, racecheck], expect: {metric: sanitizer_findings, " +
+            bound + "}"));
+    run.results[0].diagnoses = {{SanitizerPass::memcheck, std::vector<Complaint>(complaints)},
+                                {SanitizerPass::racecheck, {}, "Too slow."}};
+    judge(run);
+    CHECK(has_finding(run.results[0], FindingKind::unchecked));
+    if (run.expectations.at(0).verdict == Fulfilment::not_checked)
+      CHECK_CONTAINS(run.expectations[0].evidence, "Too slow.");
+    return run.expectations[0].verdict;
+  };
+  CHECK(verdict("equals: 0", 1) == Fulfilment::failed);
+  CHECK(verdict("equals: 0", 0) == Fulfilment::failed);
+  CHECK(verdict("at_most: 3", 1) == Fulfilment::failed);
+  CHECK(verdict("at_least: 1", 1) == Fulfilment::held);
+  CHECK(verdict("at_least: 2", 1) == Fulfilment::failed);
+}
+
+TEST_CASE("comparison vouches for no shard and no row that fails or is no longer verified") {
+  const Run before = two_sizes();
+  CHECK(compare(before, before, 0.02).conclusion() == Conclusion::no_regression);
+  Run unverified = before, shard = before, failing = before;
+  unverified.results[1].verified = false;
+  shard.shard = {1, 2};
+  fail(failing.results[0], Status::wrong);
+  CHECK(compare(before, unverified, 0.02).conclusion() == Conclusion::incomplete);
+  CHECK_CONTAINS(compare(before, unverified, 0.02).doubts.at(0),
+                 "no longer verified, first demo: b");
+  CHECK(compare(shard, shard, 0.02).conclusion() == Conclusion::incomplete);
+  CHECK(compare(failing, failing, 0.02).conclusion() == Conclusion::incomplete);
+}
+
+TEST_CASE("a plugin that was timed as a debug build has one warning however often it is analysed") {
+  Run run = two_sizes();
+  run.experiments[0].subject.build.debug = true;
+  judge(run);
+  judge(run);
+  REQUIRE(run.results[0].findings.size() == 1);
+  CHECK(run.results[0].findings[0].kind == FindingKind::debug_build);
+  CHECK(run.results[0].findings[0].severity == Severity::warning);
+}

@@ -1,0 +1,108 @@
+// The rules, on what was seen of real programs on an H100.
+
+#include "judge/rules.hpp"
+
+#include "judge/findings.hpp"
+#include "store/journal.hpp"
+#include "subject/program/known_programs.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+const Run& captured() {
+  static const Run run = load_results(program_fixtures);
+  return run;
+}
+
+/// The row as it was before the rules saw it.
+Result unjudged(Result result) {
+  result.status = Status::ok;
+  result.findings.clear();
+  return result;
+}
+
+Result seen_of(const std::string& name) {
+  for (const Result& result : captured().results) {
+    if (plain_value(result.params.at(0).value) == name) return unjudged(result);
+  }
+  throw std::runtime_error("no row is named " + name);
+}
+
+Result judged(Result result) {
+  judge_program(result, &captured().machine.cards.at(0));
+  return result;
+}
+
+std::string told_of(const Result& seen) {
+  return judged(seen).findings.at(0).message;
+}
+
+}  // namespace
+
+TEST_CASE("the rules name each faulty program with its line and blame no sound one") {
+  Run run = captured();
+  for (Result& result : run.results) result = judged(unjudged(result));
+  check_known_programs(run);
+}
+
+TEST_CASE("findings give the real reason") {
+  for (const auto& [name, text] :
+       {words("block_too_big", "2,048 threads in a block, and the limit is 1,024"),
+        words("copy_too_much", "its result was dropped"),
+        words("fault_before_reset", "the program never noticed"),
+        words("fault_before_exit", "through a null pointer"),
+        words("host_pointer", "Argument 1 of fill"), words("endless", "it was waiting for spin"),
+        words("no_wait_at_exit", "\"hello from thread 0\", \"hello from thread 1\"."),
+        words("leak_in_loop", "50 blocks from here, 200 MiB in all")})
+    CHECK_CONTAINS(told_of(seen_of(std::string(name))), text);
+}
+
+TEST_CASE("a status follows the worst that happened") {
+  CHECK(judged(seen_of("endless")).status == Status::timeout);
+  CHECK(judged(seen_of("fault_before_exit")).status == Status::crashed);
+  CHECK(judged(seen_of("device_pointer")).status == Status::crashed);
+  CHECK(judged(seen_of("block_too_big")).status == Status::error);
+  CHECK(judged(seen_of("no_barrier")).status == Status::wrong);
+  CHECK(judged(seen_of("time_the_launch")).seconds);
+}
+
+TEST_CASE("without the sanitizer a fault is put on the launch") {
+  Result seen = seen_of("fault_before_reset");
+  seen.diagnoses.clear();
+  const Finding finding = judged(seen).findings.at(0);
+  CHECK(finding.kind == FindingKind::gpu_fault);
+  CHECK_CONTAINS(finding.source, "fill_blindly<<<");
+}
+
+TEST_CASE("a handled failure is an error only if the program then gives up") {
+  Result seen = seen_of("handled_failure");
+  Observed& observed = *seen.program;
+  observed.trace.value().failures.at(0).last = true;
+  CHECK(judged(seen).status == Status::ok);
+  observed.ending = "exited with code 1";
+  CHECK_CONTAINS(told_of(seen), "cudaErrorMemoryAllocation (out of memory), and the program then");
+}
+
+TEST_CASE("a read of unwritten memory that leaves the output alone is a warning") {
+  Result seen = seen_of("total_never_cleared");
+  seen.program->poison_matters = false;
+  CHECK(judged(seen).status == Status::ok);
+  CHECK(judged(seen).findings.at(0).severity == Severity::warning);
+}
+
+TEST_CASE("a failed call is a warning if it cannot be told whether its result was read") {
+  Result seen = seen_of("copy_too_much");
+  FailedCall& call = seen.program->trace.value().failures.at(0);
+  call.dropped.reset();
+  const Result result = judged(seen);
+  CHECK(result.status == Status::ok);
+  CHECK(result.findings.at(0).kind == FindingKind::call_failed);
+  CHECK(result.findings[0].severity == Severity::warning);
+  CHECK_CONTAINS(result.findings[0].message, "cannot tell whether the program looked");
+  CHECK_CONTAINS(result.findings[0].remedy, "not stripped");
+
+  call.seen = true;
+  CHECK_FALSE(has_finding(judged(seen), FindingKind::call_failed));
+}
