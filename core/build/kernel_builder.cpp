@@ -11,6 +11,7 @@
 #include "base/system.hpp"
 #include "build/kernel_sources.hpp"
 #include "build/nvcc.hpp"
+#include "build/quiet.hpp"
 #include "build/toolkit.hpp"
 
 namespace culab {
@@ -190,7 +191,7 @@ void KernelBuilder::build(const Plugin& plugin, const std::vector<Params>& sets,
   std::erase_if(missing, deliver_if_there);
   if (missing.empty()) return;
 
-  const std::unique_lock lock(compiling_);
+  const std::unique_lock lock(compilers_at_work());
   std::vector<std::pair<Recipe, std::vector<Wanted>>> calls;
   for (std::size_t kernel = 0; kernel < kernels.size(); ++kernel) {
     const Recipe recipe = recipe_for(plugin, kernel, architecture);

@@ -4,7 +4,6 @@
 #include <map>
 #include <mutex>
 #include <set>
-#include <shared_mutex>
 
 #include "build/kernel_batch.hpp"
 #include "model/plugin.hpp"
@@ -27,11 +26,6 @@ class KernelBuilder {
 
   BuiltKernels build(const Plugin& plugin, const Params& params, int architecture);
 
-  /// Nothing compiles while this is held. Its holder must not build.
-  [[nodiscard]] std::shared_lock<std::shared_mutex> keep_quiet() {
-    return std::shared_lock(compiling_);
-  }
-
  private:
   /// How one kernel is compiled, and where its builds are kept.
   struct Recipe {
@@ -46,7 +40,6 @@ class KernelBuilder {
                                           int architecture);
   void compile(const Plugin& plugin, const Recipe& recipe, std::vector<KernelInstance> instances);
 
-  std::shared_mutex compiling_;
   std::mutex mutex_;
   std::map<Strings, Recipe> recipes_;
   std::map<Strings, std::string> version_by_macros_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/signals.hpp"
+#include "build/quiet.hpp"
 #include "passes/diagnose.hpp"
 #include "passes/explain.hpp"
 #include "passes/repeats.hpp"
@@ -80,7 +81,7 @@ int Lane::architecture_for(const Plugin& plugin) {
 Outcome Lane::measure(Task task) {
   const Step& step = *task.step;
   task.job.kernels = builder_.build(step.plugin, task.job.params, architecture_for(step.plugin));
-  const auto quiet = builder_.keep_quiet();
+  const auto quiet = keep_quiet();
   task_ = task;
 
   const bool repeated = task.job.measure.repeats > 1 && task.job.mode != Mode::bare;

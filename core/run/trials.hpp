@@ -29,9 +29,6 @@ class Trials {
 
   BuiltKernels build(const Params& values);
 
-  /// No lane compiles while this is held.
-  [[nodiscard]] auto keep_quiet() { return builder_.keep_quiet(); }
-
   /// It gets only two timed runs if they take more than `drop_above` seconds, unless that is 0.
   /// Once a candidate needs a worker that never traced, all later ones get that and its timer.
   Result run(const Params& values, const BuiltKernels& kernels, double drop_above);

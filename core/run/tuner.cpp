@@ -7,6 +7,7 @@
 
 #include "analyse/peaks.hpp"
 #include "base/system.hpp"
+#include "build/quiet.hpp"
 #include "space/search.hpp"
 #include "stats/estimate.hpp"
 
@@ -177,7 +178,7 @@ std::optional<Census> Tuner::race() {
   for (Entrant& entrant : entrants) entrant.kernels = trials_.build(entrant.values);
 
   show_(fmt::format("racing the best of {};", tune_.variant));
-  const auto quiet = trials_.keep_quiet();
+  const auto quiet = keep_quiet();
   for (int round = 0; round < rounds; ++round) {
     std::erase_if(entrants, [&](Entrant& entrant) {
       const Result result = trials_.run(entrant.values, entrant.kernels, 0);
