@@ -22,14 +22,14 @@ std::string more_failures(const Picked& failures, const Result& named) {
          (expected > 0 ? fmt::format(" {} more failed as expected.", expected) : "");
 }
 
-/// The sanitizer's findings have a sentence of their own. Only a row that wins needs its lesser
-/// doubts said.
-std::string doubt_on(const Result& result, bool wins) {
+/// Null if it has no warning. Noise is worth a word here only on a row that wins.
+const Finding* doubt_on(const Result& result, bool wins) {
   for (const Finding& finding : result.findings) {
-    const bool said = finding.origin == Origin::sanitizer && finding.kind != FindingKind::unchecked;
-    if (finding.severity == Severity::warning && !said) return first_sentence(finding.message);
+    if (finding.severity == Severity::warning &&
+        (wins || finding.kind != FindingKind::unsteady_time))
+      return &finding;
   }
-  return wins && !result.warnings.empty() ? first_sentence(result.warnings[0]) : "";
+  return nullptr;
 }
 
 class Writer {
@@ -47,7 +47,6 @@ class Writer {
     if (sentences.empty()) sentences.push_back(describe_observations(view_, style_));
     sentences.insert(sentences.begin(), {failure(failures), describe_winners(view_, style_)});
     sentences.push_back(doubts());
-    sentences.push_back(sanitizer());
     std::erase(sentences, "");
     if (!sentences.empty()) return join(sentences, " ");
     return view_.rows.empty() ? "Not run."
@@ -59,17 +58,11 @@ class Writer {
     if (failures.empty()) return "";
     const auto surprise = std::ranges::find(failures, false, &Result::expected);
     const Result& result = surprise != failures.end() ? **surprise : *failures[0];
-    const bool diagnosed = result.status == Status::crashed && !result.diagnoses.empty() &&
-                           !result.diagnoses[0].complaints.empty();
-    return fmt::format(
-        "{}{} {}{}. {}{}", with_case(view_, result, style_), style_.name(result.variant),
-        verb_for(result.status), result.expected ? ", as expected" : "",
-        diagnosed ? describe_complaint(result.diagnoses[0].complaints[0], style_) + "."
-                  : style_.text(first_sentence(result.message)),
-        more_failures(failures, result));
+    return with_case(view_, result, style_) + tell_failure(result, style_) +
+           more_failures(failures, result);
   }
 
-  /// One for each variant: on a row that wins, if there is one, and a finding if it can be.
+  /// One for each variant: on a row that wins, if there is one, and more than noise if it can be.
   [[nodiscard]] std::string doubts() const {
     const std::set<const Result*> winning = winning_rows(run_, view_);
     struct Doubt {
@@ -80,16 +73,16 @@ class Writer {
     for (const std::string& variant : view_.experiment.variants) {
       const Picked doubted = pick(view_.rows, [&](const Result& result) {
         return result.variant == variant && result.status == Status::ok &&
-               !doubt_on(result, winning.contains(&result)).empty();
+               doubt_on(result, winning.contains(&result)) != nullptr;
       });
       if (doubted.empty()) continue;
       const Result* worst = std::ranges::max(doubted, {}, [&](const Result* result) {
-        return std::tuple(has_finding(*result, Severity::warning), winning.contains(result),
+        return std::tuple(doubt_on(*result, false) != nullptr, winning.contains(result),
                           result->case_index);
       });
       const std::string label = case_label(view_, *worst);
       const std::string text = (label.empty() ? "" : " with " + style_.text(label)) + ": " +
-                               style_.text(doubt_on(*worst, true));
+                               tell_finding(*doubt_on(*worst, true), style_);
       Doubt* known = find_named(all, text);
       (known != nullptr ? *known : all.emplace_back(Doubt{text}))
           .variants.push_back(style_.name(variant));
@@ -97,21 +90,6 @@ class Writer {
     Strings sentences;
     for (const auto& [text, variants] : all) sentences.push_back("⚠ " + listed(variants) + text);
     return join(sentences, " ");
-  }
-
-  [[nodiscard]] std::string sanitizer() const {
-    const Picked checked = pick(view_.rows, [](const Result& result) {
-      return result.status == Status::ok && !result.diagnoses.empty();
-    });
-    for (const Result* result : checked) {
-      for (const Diagnosis& diagnosis : result->diagnoses) {
-        if (diagnosis.complaints.empty()) continue;
-        return fmt::format("{}{} passes, but the sanitizer objects: {}.",
-                           with_case(view_, *result, style_), style_.name(result->variant),
-                           describe_complaint(diagnosis.complaints[0], style_));
-      }
-    }
-    return "";
   }
 
   const Run& run_;
@@ -122,7 +100,7 @@ class Writer {
 }  // namespace
 
 std::string answer(const Run& run, const View& view, const Style& style) {
-  if (view.experiment.subject.program) return answer_for_programs(view, style);
+  if (is_program(view.experiment.subject)) return answer_for_programs(view, style);
   return Writer(run, view, style).write();
 }
 
@@ -138,17 +116,23 @@ std::string first_sentence(const std::string& text) {
   return line.ends_with('.') ? line : line + '.';
 }
 
-std::string_view verb_for(Status failure) {
-  return words("", "is wrong", "crashed", "timed out", "failed")
-      .at(static_cast<std::size_t>(failure));
+std::string tell_finding(const Finding& finding, const Style& style) {
+  const std::string place = format_place(SourceLine{finding.file, finding.line});
+  return (place.empty() ? "" : style.name(place) + ": ") +
+         style.text(first_sentence(finding.message));
 }
 
-std::string describe_complaint(const Complaint& complaint, const Style& style) {
-  std::string text = style.text(complaint.what);
-  if (!complaint.kernel.empty()) text += ", in kernel " + style.name(complaint.kernel);
-  if (!complaint.location.empty()) text += " at " + style.name(complaint.location);
-  if (!complaint.thread.empty()) text += ", by " + style.text(complaint.thread);
-  return text;
+std::string tell_failure(const Result& result, const Style& style) {
+  const auto verbs = words("", "is wrong", "crashed", "timed out", "failed");
+  // A fault of the GPU is best told by the line that the sanitizer blames for it.
+  const Finding* cause = has_finding(result, Severity::error) ? result.findings.data() : nullptr;
+  if (result.status == Status::crashed && result.findings.size() > 1 &&
+      result.findings[0].line == 0 && result.findings[1].origin == Origin::sanitizer)
+    cause = &result.findings[1];
+  return fmt::format(
+      "{} {}{}. {}", style.name(result.variant), verbs.at(static_cast<std::size_t>(result.status)),
+      result.expected ? ", as expected" : "",
+      cause != nullptr ? tell_finding(*cause, style) : style.text(first_sentence(result.message)));
 }
 
 }  // namespace culab

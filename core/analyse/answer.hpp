@@ -28,10 +28,10 @@ std::string with_case(const View& view, const Result& result, const Style& style
 
 std::string first_sentence(const std::string& text);
 
-/// "crashed".
-std::string_view verb_for(Status failure);
+/// Its place, if it has one, and its first sentence.
+std::string tell_finding(const Finding& finding, const Style& style);
 
-/// "Double free in kernel, thread (1,0,0) of block (0,0,0), at file.cu:12".
-std::string describe_complaint(const Complaint& complaint, const Style& style);
+/// "fill crashed, as expected.", and a sentence that says why.
+std::string tell_failure(const Result& result, const Style& style);
 
 }  // namespace culab

@@ -65,11 +65,11 @@ std::string describe_best_values(const View& view, const Result& lead, const Sty
     Strings fixed = view.varying;
     std::erase_if(fixed, [&](const std::string& name) { return has(spread.differing, name); });
     const std::string where = describe_params(view.experiment.subject, spread.best->params, fixed);
-    text += fmt::format("{}{} does best with {}, {} faster than with {}{}. ",
-                        where.empty() ? "" : "Where " + style.text(where) + ", ",
-                        style.name(spread.best->variant), values(spread.best),
-                        format_quantity(spread.factor, Unit::times), values(spread.worst),
-                        spread.worst->warnings.empty() ? "" : ", whose time is in doubt");
+    text += fmt::format(
+        "{}{} does best with {}, {} faster than with {}{}. ",
+        where.empty() ? "" : "Where " + style.text(where) + ", ", style.name(spread.best->variant),
+        values(spread.best), format_quantity(spread.factor, Unit::times), values(spread.worst),
+        has_finding(*spread.worst, FindingKind::unsteady_time) ? ", whose time is in doubt" : "");
   }
   return text;
 }

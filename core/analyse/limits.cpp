@@ -72,7 +72,8 @@ Limit find_limit(const Result& result, const Card& card) {
   if (timing.census && timing.census->bus_copies > 0)
     return {Cause::copying, describe_copying(*timing.census, card, seconds)};
   if (has_finding(result, FindingKind::impossible_rate)) return {Cause::unknown, "unknown"};
-  if (has_finding(result, FindingKind::host_work) && timing.census->gpu_seconds < seconds / 2)
+  if (has_finding(result, FindingKind::host_work) && timing.census &&
+      timing.census->gpu_seconds < seconds / 2)
     return {Cause::host, "work on the host"};
   if (result.profiles.empty()) return find_limit_from_rates(result, card, seconds);
   const Explanation explanation = explain_profile(result.profiles[0], card);

@@ -23,9 +23,11 @@ void slim(Result& result) {
   std::string().swap(result.output);
   std::string().swap(result.limit);
   if (result.timing) result.timing->census.reset();
-  if (result.program)
-    result.program = Observed{.traced = result.program->traced, .input = result.program->input};
+  if (result.program) result.program = Observed{.input = result.program->input};
   result.tuning = {};
+  std::erase_if(result.findings,
+                [](const Finding& finding) { return finding.kind != FindingKind::debug_build; });
+  result.findings.shrink_to_fit();
 }
 
 Outline outline_of(Run run) {
@@ -65,7 +67,7 @@ Outline outline_of(Run run) {
          row.work.flops,
          shared(input && input->bytes > 0 ? std::to_string(input->bytes) + " " + input->digest
                                           : ""),
-         row.program && row.program->traced,
+         timing.traced,
          debug});
   }
   outline.run = std::move(run);

@@ -4,7 +4,7 @@
 #include <memory>
 #include <set>
 
-#include "model/program.hpp"
+#include "model/program_inputs.hpp"
 #include "model/run.hpp"
 
 namespace culab {

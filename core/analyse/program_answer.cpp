@@ -27,12 +27,6 @@ const Result* most_telling(const View& view, const std::string& variant) {
   return best;
 }
 
-std::string tell_finding(const Finding& finding, const Style& style) {
-  const std::string place = format_place(SourceLine{finding.file, finding.line});
-  return (place.empty() ? "" : style.name(place) + ": ") +
-         style.text(first_sentence(finding.message));
-}
-
 std::string tell_times(const View& view, const Result& result, const Style& style) {
   const auto time = metric_of(result, metric::time);
   Strings parts{time ? "takes " + format_quantity(*time, Unit::seconds)
@@ -44,7 +38,7 @@ std::string tell_times(const View& view, const Result& result, const Style& styl
     const auto value = metric_of(result, metric.name);
     if (!value) continue;
     figures.push_back(style.text(metric.name) + " = " + format_quantity(*value, Unit::none));
-    if (const FigureRange* range = range_of(result, metric.name))
+    if (const MetricRange* range = find_named(result.ranges, metric.name))
       figures.back() += fmt::format(" (the mean of runs from {} to {})",
                                     format_quantity(range->least, Unit::none),
                                     format_quantity(range->most, Unit::none));
@@ -54,25 +48,19 @@ std::string tell_times(const View& view, const Result& result, const Style& styl
 }
 
 std::string tell(const View& view, const Result& result, const Style& style) {
-  const std::string label = case_label(view, result);
-  const std::string who =
-      (label.empty() ? "" : "With " + style.text(label) + ", ") + style.name(result.variant);
+  const std::string who = with_case(view, result, style) + style.name(result.variant);
   if (result.status == Status::skipped)
     return fmt::format("{} was skipped. {}", who, style.text(first_sentence(result.message)));
-  if (result.program && result.program->interrupted && !has_finding(result, Severity::error))
+  if (find_incident(result, Symptom::interrupted) != nullptr &&
+      !has_finding(result, Severity::error))
     return fmt::format(
         "{} was interrupted{}.", who,
         result.seconds ? ". In the runs that had finished, it " + tell_times(view, result, style)
                        : "");
-  if (is_failure(result.status)) {
-    return fmt::format(
-        "{} {}{}. {}", who, verb_for(result.status), result.expected ? ", as expected" : "",
-        has_finding(result, Severity::error) ? tell_finding(result.findings[0], style)
-                                             : style.text(first_sentence(result.message)));
-  }
+  if (is_failure(result.status))
+    return with_case(view, result, style) + tell_failure(result, style);
   std::string verdict = " No fault was found.";
-  if (result.program && !result.program->not_looked_for.empty())
-    verdict = " No fault was found, but not all were looked for.";
+  if (!result.not_checked.empty()) verdict = " No fault was found, but not all were looked for.";
   if (has_finding(result, Severity::warning))
     verdict = " ⚠ " + tell_finding(result.findings[0], style);
   if (!result.profiles.empty())

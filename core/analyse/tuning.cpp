@@ -102,15 +102,14 @@ std::string describe_search(const Tuning& tuning) {
   return extent + (failures.empty() ? ", and none failed." : ": " + failures + ".");
 }
 
-bool skipped_tuning(const View& view) {
-  return view.experiment.tune && std::ranges::none_of(view.rows, [](const Result& result) {
-           return result.tuning && !result.tuning->trials.empty();
-         });
-}
-
 std::string describe_winners(const View& view, const Style& style) {
   const auto ran = [](const Result& result) { return result.status != Status::skipped; };
-  if (skipped_tuning(view) && std::ranges::any_of(view.rows, ran)) return "Nothing was tuned.";
+  const auto tried = [](const Result& result) {
+    return result.tuning && !result.tuning->trials.empty();
+  };
+  if (view.experiment.tune && std::ranges::none_of(view.rows, tried) &&
+      std::ranges::any_of(view.rows, ran))
+    return "Nothing was tuned.";
   Strings sentences;
   std::size_t more = 0;
   const Result* last = nullptr;

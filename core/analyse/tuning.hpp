@@ -25,9 +25,6 @@ std::vector<Influence> influences_of(const Tuning& tuning);
 /// "Tried 200 of 200 candidates: 3 did not compile."
 std::string describe_search(const Tuning& tuning);
 
-/// Whether the config asks for tuning, and no candidate was tried.
-bool skipped_tuning(const View& view);
-
 /// Sentences that name the winners, or the best so far. Empty if no tuning was asked for.
 std::string describe_winners(const View& view, const Style& style);
 

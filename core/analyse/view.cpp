@@ -107,10 +107,6 @@ std::optional<double> metric_of(const Result& result, const std::string& name) {
   return found != result.metrics.end() ? std::optional(found->second) : std::nullopt;
 }
 
-const FigureRange* range_of(const Result& result, const std::string& name) {
-  return result.program ? find_named(result.program->ranges, name) : nullptr;
-}
-
 const Card* card_of(const Run& run, const Result& result) {
   const auto found = std::ranges::find(run.machine.cards, result.card, &Card::id);
   return found != run.machine.cards.end() ? &*found : nullptr;

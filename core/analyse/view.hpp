@@ -43,9 +43,6 @@ const char* leading_rate(const Work& work);
 
 std::optional<double> metric_of(const Result& result, const std::string& name);
 
-/// Null unless the metric is the mean of a program's runs, and they differed.
-const FigureRange* range_of(const Result& result, const std::string& name);
-
 const Card* card_of(const Run& run, const Result& result);
 
 }  // namespace culab

@@ -11,7 +11,7 @@
 #include "build/compile.hpp"
 #include "build/kernel_sources.hpp"
 #include "build/nvcc.hpp"
-#include "build/programs.hpp"
+#include "build/program_files.hpp"
 #include "build/revision.hpp"
 #include "execute/worker_process.hpp"
 
@@ -47,7 +47,7 @@ Plugin describe(const os::Path& path, const os::Path& origin) {
     cause = answer.refusal.value_or("it gave no description");
   } catch (const WorkerLost& lost) {
     cause = fmt::format("it {} while loading. {} Rebuild or remove it",
-                        lost.status == Status::timeout ? "hung" : "crashed", lost.what());
+                        lost.symptom == Symptom::timed_out ? "hung" : "crashed", lost.what());
   }
   throw UsageError(fmt::format("{} cannot be used: {}", origin.string(), cause));
 }
@@ -145,7 +145,7 @@ const std::vector<int>& Catalog::cards() {
 
 Plugin Catalog::compile_plugin(const PluginRequest& request, const os::Path& folder) {
   const os::Path path = locate(request, folder);
-  if (is_program(path))
+  if (is_program_file(path))
     throw UsageError(fmt::format("{} has a main(), so it is a program; write 'program:' for it",
                                  request.name_or_path));
   const Compiled compiled = compile({Product::plugin,
@@ -160,7 +160,7 @@ Plugin Catalog::compile_plugin(const PluginRequest& request, const os::Path& fol
   plugin.info.build.source_digest = compiled.source_digest;
   add_kernels(plugin, {path.parent_path()}, request.flags, fs::canonical(folder / "."));
   plugin.sources = concat(compiled.sources, plugin.kernels.files);
-  note_revision(plugin);
+  note_revision(plugin.sources, plugin.info.build);
   return plugin;
 }
 

@@ -1,11 +1,11 @@
 // Which git commit the user's sources are from.
 #pragma once
 
-#include "model/plugin.hpp"
+#include "model/subject.hpp"
 
 namespace culab {
 
-/// Notes the commit of the git checkout that holds the plugin's first source, if one does.
-void note_revision(Plugin& plugin);
+/// Notes the commit of the git checkout that holds the first source, if one does.
+void note_revision(const Strings& sources, BuildInfo& build);
 
 }  // namespace culab

@@ -28,9 +28,10 @@ ExitCode check(const Options& options) {
   std::size_t cases = 0;
   for (const Step& step : plan.steps) {
     const Experiment& experiment = step.experiment;
-    const SubjectInfo& plugin = step.plugin.info;
+    const SubjectInfo& plugin = step.experiment.subject;
     say(fmt::format("{}: {} of {}{}", experiment.name, count_of(experiment.cases, "case"),
-                    plugin.program ? "" : plugin.name + ", with ", listed(experiment.variants)));
+                    is_program(plugin) ? "" : plugin.name + ", with ",
+                    listed(experiment.variants)));
     if (experiment.tune)
       say(fmt::format("  in each, {} is tuned over {}", experiment.tune->variant,
                       listed(experiment.tune->over)));

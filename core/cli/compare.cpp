@@ -4,7 +4,6 @@
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
 #include "config/program_inputs.hpp"
-#include "judge/judge.hpp"
 #include "store/journal.hpp"
 
 namespace culab::cli {
@@ -13,9 +12,7 @@ namespace {
 constexpr std::size_t most_said = 20;
 
 Outline load_outline(const std::string& path) {
-  Run run = load_latest(path, slim);
-  if (run.partial) judge(run);  // A journal does not say which failures were expected.
-  Outline outline = outline_of(std::move(run));
+  Outline outline = outline_of(load_latest(path, slim));
   outline.program_inputs = config::read_program_inputs(outline.run);
   return outline;
 }

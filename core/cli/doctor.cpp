@@ -9,7 +9,7 @@
 #include "cli/wsl.hpp"
 #include "execute/worker_process.hpp"
 #include "fence/kept_run.hpp"
-#include "passes/diagnose.hpp"
+#include "passes/sanitizer.hpp"
 #include "run/runner.hpp"
 
 namespace culab::cli {

@@ -3,21 +3,15 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "base/system.hpp"
-#include "build/kernel_headers.hpp"
 #include "build/nvcc.hpp"
-#include "build/programs.hpp"
 #include "config/config.hpp"
 #include "config/implied.hpp"
 #include "config/node.hpp"
+#include "subject/kinds.hpp"
+#include "subject/subject.hpp"
 
 namespace culab::cli {
 namespace {
-
-bool is_config(const os::Path& path) {
-  if (path.extension() == ".so" || path.extension() == ".cu") return false;
-  return path.has_extension() || path.has_parent_path() || is_regular_file(path);
-}
 
 config::DataFile find_data(const std::string& name, const os::Path& folder) {
   const os::Path path = (canonical(folder / ".") / with_home(name)).lexically_normal();
@@ -32,18 +26,37 @@ config::DataFile find_data(const std::string& name, const os::Path& folder) {
   }
 }
 
-Plugin find_plugin(const std::string& name, Catalog& catalog) {
+/// So that the .cu files among them compile side by side, and not each as the config comes to it.
+void compile_plugins_ahead(const config::Source& source, Catalog& catalog) {
+  std::vector<PluginRequest> requests;
   try {
-    return catalog.find({name}, ".");
-  } catch (const UsageError& error) {
-    const auto program = os::find_program(name);
-    if (!program || os::Path(name).has_extension()) throw;
-    throw UsageError(fmt::format("{}. For the program of that name, give its path: {}",
-                                 error.what(), program->string()));
+    config::read_config(source, subject_kinds([&](const PluginRequest& request) -> Plugin {
+                          requests.push_back(request);
+                          throw UsageError("not looked for");
+                        }));
+  } catch (const UsageError&) {
+    catalog.compile_ahead(requests, source.folder);
   }
 }
 
-Plan read_plan(const Options& options, Catalog& catalog, os::Path& folder) {
+std::string read_config_file(const Options& options) {
+  if (!options.arguments.empty())
+    throw UsageError(
+        fmt::format("arguments after -- are for a program, which {} is not; in a "
+                    "config, they go in 'args'",
+                    options.target));
+  if (has(Strings{".cuh", ".h", ".hpp"}, os::Path(options.target).extension().string()))
+    throw UsageError(fmt::format(
+        "{} is a header. Give the program or plugin that uses it, or a config", options.target));
+  try {
+    return os::read_file(options.target, config::most_file_bytes);
+  } catch (const std::system_error& error) {
+    throw UsageError(
+        fmt::format("{}. Give a config, a program, or a plugin's name, .so or .cu", error.what()));
+  }
+}
+
+Plan read_plan(const Options& options, Catalog& catalog) {
   const os::Path path = options.target;
   config::Source source{.file = options.target,
                         .default_title = path.stem(),
@@ -55,57 +68,36 @@ Plan read_plan(const Options& options, Catalog& catalog, os::Path& folder) {
                         .quick = options.quick,
                         .safe_to_rerun = options.safe_to_rerun,
                         .timeout = options.timeout};
-
-  source.find_file = [&](const std::string& name) { return find_data(name, folder); };
-  if (is_program(path) || (!options.arguments.empty() && !exists(path))) {
-    source.bytes = config::config_for_program(options.target, options.arguments);
-    Plan plan = config::read_config(source, {});
-    Step& step = plan.steps.at(0);
-    step.program->line = 0;
-    step.program->foreground = true;
-    if (options.timeout.empty()) step.experiment.timeout = 0;
-    return plan;
+  source.find_file = [&](const std::string& name) { return find_data(name, source.folder); };
+  const config::SubjectKinds kinds = subject_kinds(
+      [&](const PluginRequest& request) { return catalog.find(request, source.folder); });
+  const auto named = std::ranges::find_if(kinds, [&](const config::SubjectKind& kind) {
+    return kind.is_named_by(path, !options.arguments.empty());
+  });
+  source.implied = named != kinds.end();
+  if (source.implied) {
+    source.bytes = config::implied_config(named->key, options.target, options.arguments);
+  } else {
+    source.bytes = read_config_file(options);
+    source.folder = path.parent_path();
+    compile_plugins_ahead(source, catalog);
   }
-  if (!options.arguments.empty())
-    throw UsageError(
-        fmt::format("arguments after -- are for a program, which {} is not; in a "
-                    "config, they go in 'args'",
-                    options.target));
-  if (has(Strings{".cuh", ".h", ".hpp"}, path.extension().string()))
-    throw UsageError(fmt::format(
-        "{} is a header. Give the program or plugin that uses it, or a config", options.target));
-  if (!is_config(path)) {
-    const Plugin plugin = find_plugin(options.target, catalog);
-    source.bytes = config::config_for_plugin(options.target);
-    return config::read_config(source, [&](const PluginRequest&) { return Plugin(plugin); });
-  }
-  try {
-    source.bytes = os::read_file(path, config::most_file_bytes);
-  } catch (const std::system_error& error) {
-    throw UsageError(
-        fmt::format("{}. Give a config, a program, or a plugin's name, .so or .cu", error.what()));
-  }
-  folder = path.parent_path();
-  catalog.compile_ahead(config::plugins_in(source), folder);
-  return config::read_config(
-      source, [&](const PluginRequest& request) { return catalog.find(request, folder); });
+  Plan plan = config::read_config(source, kinds);
+  plan.folder = canonical(os::Path(source.folder) / ".");
+  return plan;
 }
 
 }  // namespace
 
 Plan load_plan(const Options& options) {
   Catalog catalog(options.plugins);
-  os::Path folder;
-  Plan plan = read_plan(options, catalog, folder);
-  plan.folder = canonical(folder / ".");
+  Plan plan = read_plan(options, catalog);
   for (Step& step : plan.steps) {
-    add_kernel_headers(step, catalog);
-    if (!step.program) continue;
     try {
-      build_programs(step, folder, catalog);
+      step.subject->build(step, catalog);
     } catch (const UsageError& error) {
-      if (step.program->line == 0) throw;
-      throw UsageError(fmt::format("{}:{}: {}", options.target, step.program->line, error.what()));
+      if (step.line == 0) throw;
+      throw UsageError(fmt::format("{}:{}: {}", options.target, step.line, error.what()));
     }
   }
   return plan;

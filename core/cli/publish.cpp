@@ -6,11 +6,12 @@
 #include <set>
 
 #include "analyse/answer.hpp"
+#include "analyse/sightings.hpp"
+#include "analyse/totals.hpp"
 #include "base/system.hpp"
 #include "cli/terminal.hpp"
-#include "judge/findings.hpp"
+#include "judge/grade.hpp"
 #include "judge/judge.hpp"
-#include "judge/strictness.hpp"
 #include "model/json.hpp"
 #include "store/folder.hpp"
 
@@ -42,10 +43,28 @@ void show_program(const View& view, bool passed_through) {
     if (const std::string advice = advice_for(*finding); !advice.empty()) say("  " + advice);
     say("");
   }
-  if (view.rows.size() > 1 || view.rows.empty() || !view.rows[0].program) return;
-  for (const std::string& note : view.rows[0].notes) say(note);
-  if (!view.rows[0].program->incomplete) return;
-  for (const std::string& gap : view.rows[0].program->not_looked_for) say("Not looked for: " + gap);
+}
+
+/// The first few checks that the chosen level calls for, and that were not made.
+void say_gaps(const Run& run) {
+  constexpr std::size_t most_gaps_said = 5;
+  Strings said;
+  for (const Result& row : run.results) {
+    for (const Gap& gap : row.not_checked) {
+      if (gap.optional || has(said, describe_gap(gap)) || said.size() == most_gaps_said) continue;
+      said.push_back(describe_gap(gap));
+      say(fmt::format("Not checked in {}: {}", row.variant, said.back()));
+    }
+  }
+}
+
+/// Why a run that has no failure does not pass --strict; or nothing.
+std::string find_doubt(const Run& run) {
+  for (const Experiment& experiment : run.experiments) {
+    if (const Graded graded = grade_of(run, experiment); graded.grade > Grade::as_expected)
+      return graded.reason;
+  }
+  return "";
 }
 
 /// The files of an earlier run go. So do the names of those that stayed in a shard's folder.
@@ -111,7 +130,7 @@ void publish(Run& run, const os::Path& folder) {
 }
 
 ExitCode summarise(const Run& run, const os::Path& folder, bool strict, bool passed_through) {
-  if (run.experiments.size() == 1 && run.experiments[0].subject.program)
+  if (run.experiments.size() == 1 && is_program(run.experiments[0].subject))
     show_program(view_of(run, run.experiments[0]), passed_through);
   const auto as_it_is = [](std::string_view text) { return std::string(text); };
   for (const bool failed : {true, false}) {
@@ -126,11 +145,7 @@ ExitCode summarise(const Run& run, const os::Path& folder, bool strict, bool pas
       say(fmt::format("Failed in {}: {} ({})", judgement.experiment, judgement.claim,
                       judgement.evidence));
   }
-  const auto refused = std::ranges::find_if(
-      run.results, [](const Result& result) { return !result.unexplained.empty(); });
-  if (refused != run.results.end())
-    say(fmt::format("Not all counters were read for {}: {}", refused->variant,
-                    refused->unexplained));
+  say_gaps(run);
   const Totals totals = totals_of(run);
   const std::string verdicts = describe_verdicts(totals);
   say("");
@@ -140,7 +155,7 @@ ExitCode summarise(const Run& run, const os::Path& folder, bool strict, bool pas
     say(fmt::format("First skipped: {} in {}. {}", skipped->variant, skipped->experiment,
                     skipped->message));
   say(describe_statuses(totals) + (verdicts.empty() ? "" : "; " + verdicts));
-  const std::string doubt = strict && !totals.failed() ? why_not_strictly_passed(run) : "";
+  const std::string doubt = strict && !totals.failed() ? find_doubt(run) : "";
   if (!doubt.empty()) say("This does not pass --strict: " + doubt);
   say_where_report_is(folder);
 

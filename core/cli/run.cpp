@@ -53,7 +53,7 @@ JobArray array_for(const Options& options, const Plan& plan, const os::Path& fol
 }
 
 bool is_foreground(const Plan& plan) {
-  return plan.steps.size() == 1 && plan.steps[0].program && plan.steps[0].program->foreground;
+  return plan.steps.size() == 1 && plan.steps[0].foreground;
 }
 
 /// Tells whether it got to the end. In the foreground, a line that rewrites itself would erase what

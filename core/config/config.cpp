@@ -29,14 +29,14 @@ std::vector<Entry> read_overrides(const Strings& assignments, Mistakes& mistakes
 }
 
 void check_flags(const Plan& plan, const Context& context) {
-  for (const std::string& name : context.only) {
+  for (const std::string& name : context.source.only) {
     if (!has(context.names, name))
       context.mistakes.add(0, fmt::format("--only '{}' names no experiment; {}", name,
                                           suggest(name, context.names)));
   }
   Strings params;
   for (const Step& step : plan.steps) {
-    for (const ParamInfo& param : step.plugin.info.params) {
+    for (const ParamInfo& param : step.experiment.subject.params) {
       if (!has(params, param.name)) params.push_back(param.name);
     }
   }
@@ -70,13 +70,10 @@ void apply_flags(const Source& source, Plan& plan, Mistakes& mistakes) {
     experiment.quick = source.quick || (experiment.quick && !source.thorough);
     experiment.explain |= source.explain;
     experiment.timeout = timeout.value_or(experiment.timeout);
-    if (!step.program) continue;
-    step.program->once |= source.once;
-    step.program->safe_to_rerun |= source.safe_to_rerun;
   }
 }
 
-Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes& mistakes) {
+Plan read_document(const Source& source, const SubjectKinds& kinds, Mistakes& mistakes) {
   const Node root = load_top_level(source.bytes, mistakes);
   const Section section(root, "a config", top_keys, mistakes);
   if (section.find("experiments") == nullptr) {
@@ -91,8 +88,7 @@ Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes
                [&](const Node& value) { plan.description = read_prose(value, "description"); });
   if (plan.title.empty()) plan.title = source.default_title;
 
-  Context context{find_plugin, source.find_file, mistakes, source.only,
-                  read_overrides(source.set, mistakes)};
+  Context context{kinds, source, mistakes, read_overrides(source.set, mistakes)};
   section.read("experiments", [&](const Node& list) {
     for (const Node* item : read_list(list, "experiments")) {
       mistakes.attempt([&] {
@@ -110,27 +106,12 @@ Plan read_document(const Source& source, const FindPlugin& find_plugin, Mistakes
 
 }  // namespace
 
-Plan read_config(const Source& source, const FindPlugin& find_plugin) {
+Plan read_config(const Source& source, const SubjectKinds& kinds) {
   Mistakes mistakes(source.file);
   Plan plan;
-  mistakes.attempt([&] { plan = read_document(source, find_plugin, mistakes); });
+  mistakes.attempt([&] { plan = read_document(source, kinds, mistakes); });
   mistakes.throw_if_any();
   return plan;
-}
-
-std::vector<PluginRequest> plugins_in(const Source& source) {
-  std::vector<PluginRequest> requests;
-  const auto note_only = [&](const PluginRequest& request) -> Plugin {
-    requests.push_back(request);
-    throw UsageError("not looked for");
-  };
-  Mistakes ignored(source.file);
-  try {
-    ignored.attempt([&] { read_document(source, note_only, ignored); });
-  } catch (const UsageError&) {
-    return requests;  // It has met as many mistakes as it reports at once.
-  }
-  return requests;
 }
 
 }  // namespace culab::config

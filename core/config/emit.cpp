@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "config/node.hpp"
-#include "config/program_params.hpp"
+#include "config/read.hpp"
 
 namespace culab::config {
 namespace {

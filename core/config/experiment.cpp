@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
-#include "config/build.hpp"
 #include "config/charts.hpp"
 #include "config/expectation.hpp"
 #include "config/files.hpp"
-#include "config/program.hpp"
 #include "config/sweep.hpp"
 #include "config/tune.hpp"
 
@@ -17,53 +16,35 @@ namespace {
 
 constexpr std::int64_t most_repeats = 100;
 
-void refuse_keys(const Section& section, const Strings& keys, std::string_view why) {
-  for (const std::string& key : keys) {
-    section.read(key, [&](const Node& value) {
-      throw Mistake(value.line, fmt::format("'{}' {}; remove it", key, why));
-    });
-  }
-}
-
-Plugin read_plugin(const Node& node, const Section& experiment, const Context& context) {
-  refuse_keys(experiment, program_keys(), "is only for a 'program'");
-  PluginRequest request{.name_or_path = read_text(node, "plugin")};
-  experiment.read("build", [&](const Node& build) {
-    if (!request.name_or_path.ends_with(".cu"))
-      throw Mistake(build.line, "'build' is only for a plugin given as a .cu file; remove it");
-    const Section section = build_section(build, context.mistakes);
-    refuse_keys(section, {"defines", "sources"}, "is only for a 'program'");
-    request.flags = read_words(section, "flags");
-    request.libraries = read_words(section, "libraries");
-  });
-  try {
-    return context.find_plugin(request);
-  } catch (const UsageError& error) {
-    throw Mistake(node.line, error.what());
-  }
-}
-
 /// Tells whether the step now knows what it runs.
 bool read_subject(const Node& node, const Section& section, Step& step, const Context& context) {
-  if (section.find("program") != nullptr) {
-    refuse_keys(section, {"plugin"}, "cannot stand beside 'program'");
-    refuse_keys(section, {"tune"}, "needs a plugin, which can verify each candidate");
-    return context.mistakes.attempt(
-        [&] { read_program(section, context.overrides, step, context.mistakes); });
-  }
-  if (section.find("plugin") == nullptr)
+  const auto is_named = [&](const SubjectKind& kind) { return section.find(kind.key) != nullptr; };
+  const auto chosen = std::ranges::find_if(context.kinds, is_named);
+  if (chosen == context.kinds.end()) {
+    std::set<std::string> keys;
+    for (const SubjectKind& kind : context.kinds) keys.insert(kind.key);
     throw Mistake(node.line,
-                  "the experiment has no 'plugin' or 'program'; 'culab list' shows the plugins");
-  return section.read(
-      "plugin", [&](const Node& value) { step.plugin = read_plugin(value, section, context); });
+                  fmt::format("the experiment has no '{}'; 'culab list' shows the plugins",
+                              join({keys.begin(), keys.end()}, "' or '")));
+  }
+  for (const SubjectKind& other : context.kinds) {
+    if (&other == &*chosen) continue;
+    section.refuse({other.key}, fmt::format("cannot stand beside '{}'", chosen->key));
+    section.refuse(other.own_keys, fmt::format("is only for a '{}'", other.key));
+  }
+  return section.read(chosen->key, [&](const Node& value) {
+    step.line = context.source.implied ? 0 : value.line;
+    chosen->read({value, section, context.overrides, context.source, context.mistakes}, step);
+    step.experiment.subject.kind = chosen->key;
+  });
 }
 
 Measure read_measure(const Node& node, bool program, Mistakes& mistakes) {
   const Section section(node, "'measure'", {"precision", "max_time", "timer", "cache", "repeats"},
                         mistakes);
   if (program)
-    refuse_keys(section, {"precision", "max_time", "timer", "cache"},
-                "does not apply to a program, which is timed whole, 'repeats' times");
+    section.refuse({"precision", "max_time", "timer", "cache"},
+                   "does not apply to a program, which is timed whole, 'repeats' times");
   Measure measure;
   section.read("precision", [&](const Node& value) {
     measure.precision = read_positive(value, "precision", Unit::percent);
@@ -102,7 +83,7 @@ void read_settings(const Section& section, Experiment& experiment, Mistakes& mis
   section.read("sanitize", [&](const Node& list) {
     for (const Node* item : read_list(list, "sanitize")) {
       mistakes.attempt(
-          [&] { experiment.sanitize.push_back(read_enum<SanitizerPass>(*item, "sanitize")); });
+          [&] { experiment.sanitize.push_back(read_enum<SanitizerTool>(*item, "sanitize")); });
     }
   });
 }
@@ -143,6 +124,18 @@ std::string default_name(const std::string& plugin, const Strings& taken) {
   return name;
 }
 
+void check_all_set(const Node& experiment, const Step& step, Mistakes& mistakes) {
+  for (const ParamInfo& param : step.experiment.subject.params) {
+    const auto sets_it = [&](const Params& row) { return find_named(row, param.name) != nullptr; };
+    if (!param.required || find_named(step.sweep.axes, param.name) != nullptr ||
+        std::ranges::all_of(step.sweep.rows, sets_it))
+      continue;
+    mistakes.add(experiment.line,
+                 fmt::format("some cases have no '{}'; give it in each, or a default in 'params'",
+                             param.name));
+  }
+}
+
 /// Tells whether the cases are few enough to walk.
 bool count_cases(const Node& node, Step& step, Context& context) {
   const double count = step.sweep.count();
@@ -169,10 +162,11 @@ void read_expectations(const Node& list, Step& step, bool sweep_is_sound, const 
         return find_named(context.overrides, param.name) != nullptr;
       };
       if (expectation.rows == 0 && std::ranges::none_of(expectation.where, overridden)) {
-        throw Mistake(item->line,
-                      fmt::format("no case has {}; use values that the experiment runs",
-                                  trimmed(expectation.label + " " +
-                                          describe_params(step.plugin.info, expectation.where))));
+        throw Mistake(
+            item->line,
+            fmt::format("no case has {}; use values that the experiment runs",
+                        trimmed(expectation.label + " " +
+                                describe_params(step.experiment.subject, expectation.where))));
       }
       step.experiment.expect.push_back(expectation);
     });
@@ -183,14 +177,15 @@ void read_expectations(const Node& list, Step& step, bool sweep_is_sound, const 
 
 std::optional<Step> read_experiment(const Node& node, Context& context) {
   Mistakes& mistakes = context.mistakes;
-  const Strings keys{"name",    "plugin",   "program",  "build",    "question",
-                     "params",  "cases",    "variants", "baseline", "measure",
-                     "timeout", "sanitize", "thorough", "explain",  "expect",
-                     "tune",    "charts",   "quick",    "accept"};
-  const Section section(node, "an experiment", concat(keys, program_keys()), mistakes);
+  Strings keys{"name",     "build",   "question", "params",   "cases",    "variants",
+               "baseline", "measure", "timeout",  "sanitize", "thorough", "explain",
+               "expect",   "tune",    "charts",   "quick",    "accept"};
+  for (const SubjectKind& kind : context.kinds)
+    keys = concat(concat(keys, {kind.key}), kind.own_keys);
+  const Section section(node, "an experiment", keys, mistakes);
   const auto chosen = [&](const std::string& name) {
     context.names.push_back(name);
-    return context.only.empty() || has(context.only, name);
+    return context.source.only.empty() || has(context.source.only, name);
   };
   Step step;
   Experiment& experiment = step.experiment;
@@ -204,7 +199,6 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
 
   read_settings(section, experiment, mistakes);
   if (!read_subject(node, section, step, context)) return std::nullopt;
-  experiment.subject = step.plugin.info;
   if (!named) experiment.name = default_name(experiment.subject.name, context.names);
   if (!named && !chosen(experiment.name)) return std::nullopt;
 
@@ -212,12 +206,14 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
   const std::size_t mistakes_before = mistakes.count();
   step.sweep =
       read_sweep(section, experiment.subject, without_tuned(context.overrides, section), mistakes);
-  if (step.program && mistakes.count() == mistakes_before) check_all_set(node, step, mistakes);
+  if (mistakes.count() == mistakes_before) check_all_set(node, step, mistakes);
   const bool sound = count_cases(node, step, context) && mistakes.count() == mistakes_before;
-  if (!step.program)
+  if (is_program(experiment.subject))
+    section.refuse({"tune"}, "needs a plugin, which can verify each candidate");
+  else
     section.read("tune",
                  [&](const Node& tune) { read_tune(tune, context.overrides, step, mistakes); });
-  find_files(node, context.find_file, step, mistakes);
+  find_files(node, context.source.find_file, step, mistakes);
   section.read("charts", [&](const Node& list) {
     experiment.charts = read_charts(list, experiment.subject, mistakes);
   });

@@ -11,16 +11,15 @@ namespace culab::config {
 constexpr double most_cases = 1e6;
 
 struct Context {
-  const FindPlugin& find_plugin;
-  const FindFile& find_file;
+  const SubjectKinds& kinds;
+  const Source& source;
   Mistakes& mistakes;
-  Strings only;
   std::vector<Entry> overrides;
   Strings names;     // Of the experiments so far, chosen or not.
   double cases = 0;  // So far.
 };
 
-/// Nothing if it was not chosen, or its plugin was not found.
+/// Nothing if it was not chosen, or its subject was not found.
 std::optional<Step> read_experiment(const Node& node, Context& context);
 
 }  // namespace culab::config

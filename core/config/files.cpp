@@ -29,7 +29,7 @@ Strings values_of(const std::string& name, const Step& step) {
 }  // namespace
 
 void find_files(const Node& experiment, const FindFile& find_file, Step& step, Mistakes& mistakes) {
-  for (const ParamInfo& param : step.plugin.info.params) {
+  for (const ParamInfo& param : step.experiment.subject.params) {
     if (param.text != TextKind::file) continue;
     for (const std::string& name : values_of(param.name, step)) {
       if (name.empty() || !step.files.try_emplace(name).second) continue;

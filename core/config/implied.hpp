@@ -1,13 +1,12 @@
-// The config that a command line implies when it names a plugin or a program.
+// The config that a command line stands for when it names a subject, such as a program.
 #pragma once
 
 #include "base/text.hpp"
 
 namespace culab::config {
 
-std::string config_for_plugin(const std::string& name_or_path);
-
-/// `words` are its arguments.
-std::string config_for_program(const std::string& file, const Strings& words);
+/// `key` is that of the subject's kind, and `words` are its arguments.
+std::string implied_config(const std::string& key, const std::string& subject,
+                           const Strings& words);
 
 }  // namespace culab::config

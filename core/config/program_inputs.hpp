@@ -1,7 +1,7 @@
 // What a stored config gave to its programs, which results do not hold anywhere else.
 #pragma once
 
-#include "model/program.hpp"
+#include "model/program_inputs.hpp"
 #include "model/run.hpp"
 
 namespace culab::config {

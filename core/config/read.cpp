@@ -41,6 +41,32 @@ bool Section::read(std::string_view key, const std::function<void(const Node&)>&
   return node != nullptr && mistakes_.attempt([&] { use(*node); });
 }
 
+void Section::refuse(const Strings& keys, std::string_view why) const {
+  for (const std::string& key : keys) {
+    if (const Node* value = find(key))
+      mistakes_.add(value->line, fmt::format("'{}' {}; remove it", key, why));
+  }
+}
+
+/// Nothing for digits that only look like one: 007, or a seed that needs all of 64 bits.
+std::optional<Number> as_number(const std::string& text, Unit unit) {
+  try {
+    const Number number = parse_number(text, unit);
+    const bool padded = text.size() > 1 && text[0] == '0';
+    if (all_digits(text) && (padded || !number.whole)) return std::nullopt;
+    return number;
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
+}
+
+bool quotes_matter(const Node& scalar) {
+  if (!scalar.quoted) return false;
+  const auto number = as_number(scalar.text, Unit::bytes);
+  return number &&
+         scalar.text != (number->whole ? plain_value(*number->whole) : plain_value(number->real));
+}
+
 const std::vector<Entry>& read_map(const Node& node, std::string_view what) {
   if (node.kind == Node::map || node.kind == Node::empty) return node.entries;
   throw Mistake(

@@ -22,6 +22,9 @@ class Section {
   /// Calls `use` if the key is there. Tells whether it was, and was right.
   bool read(std::string_view key, const std::function<void(const Node&)>& use) const;
 
+  /// Notes a mistake for each of these keys that is there. `why` follows its name.
+  void refuse(const Strings& keys, std::string_view why) const;
+
  private:
   const Node& node_;
   Mistakes& mistakes_;
@@ -37,8 +40,12 @@ std::string read_text(const Node& node, std::string_view what);
 /// Text that may be left out, and is then empty.
 std::string read_prose(const Node& node, std::string_view what);
 
+/// Whether its quotes keep it from being a number that is written otherwise, as in "7B" or "3.10".
+bool quotes_matter(const Node& scalar);
+
 std::string read_choice(const Node& node, std::string_view what, const Strings& choices);
 bool read_flag(const Node& node, std::string_view what);
+std::optional<Number> as_number(const std::string& text, Unit unit);  // Nothing if it is none.
 Number read_number(const Node& node, std::string_view what, Unit unit);
 double read_positive(const Node& node, std::string_view what, Unit unit);
 std::int64_t read_whole(const Node& node, std::string_view what, Unit unit);
@@ -57,7 +64,9 @@ Params read_params(const Node& node, std::string_view what, const SubjectInfo& p
 template <Named Enum>
 Enum read_enum(const Node& node, std::string_view what) {
   const auto names = names_of(Enum{});
-  return from_name<Enum>(read_choice(node, what, {names.begin(), names.end()})).value_or(Enum{});
+  Strings choices(names.begin(), names.end());
+  std::erase(choices, "unknown");  // It stands for what a later release has stored.
+  return from_name<Enum>(read_choice(node, what, choices)).value_or(Enum{});
 }
 
 }  // namespace culab::config

@@ -19,7 +19,7 @@ bool is_swept(const Sweep& sweep, const std::string& name) {
 }
 
 TunedParam read_values(const Entry& entry, const Step& step, Mistakes& mistakes) {
-  const ParamInfo& param = find_param(step.plugin.info, entry);
+  const ParamInfo& param = find_param(step.experiment.subject, entry);
   if (param.text == TextKind::file)
     throw Mistake(entry.line, fmt::format("'{}' is a file; sweep it in 'params'", entry.name));
   const Axis axis = read_axis(*entry.value, param, mistakes);
@@ -105,8 +105,9 @@ void read_tune(const Node& node, const std::vector<Entry>& overrides, Step& step
   section.read("budget", [&](const Node& value) { read_budget(value, tune); });
   section.read("seed",
                [&](const Node& value) { tune.seed = read_count(value, "seed", 0, INT64_MAX); });
-  section.read("where",
-               [&](const Node& list) { read_where(list, step.plugin.info, tune, mistakes); });
+  section.read("where", [&](const Node& list) {
+    read_where(list, step.experiment.subject, tune, mistakes);
+  });
 
   const Node* over = section.find("over");
   if (over == nullptr || read_map(*over, "'over'").empty())

@@ -55,7 +55,7 @@ void WorkerProcess::throw_for_exit(os::Exit exit) {
     std::this_thread::sleep_for(std::chrono::milliseconds(300));
     os::throw_if_interrupted();
   }
-  throw WorkerLost(Status::crashed,
+  throw WorkerLost(Symptom::process_died,
                    fmt::format("The process {}{}.", os::describe(exit), usual_cause(exit.signal)));
 }
 
@@ -63,7 +63,7 @@ Message WorkerProcess::receive(double started, double limit) {
   while (!contains(unread_, "\n")) {
     os::throw_if_interrupted();
     if (unread_.size() > most_message_bytes)
-      throw WorkerLost(Status::error, "The plugin sent a message of more than 8 MiB.");
+      throw WorkerLost(Symptom::gave_up, "The plugin sent a message of more than 8 MiB.");
     if (read(tick_milliseconds) && contains(unread_, "\n")) break;
 
     // Its streams can outlive it in its children, so their end is no sign of its own.
@@ -71,8 +71,8 @@ Message WorkerProcess::receive(double started, double limit) {
       drain();
       if (!contains(unread_, "\n")) throw_for_exit(*exit);
     } else if (os::now() - started > limit) {
-      throw WorkerLost(Status::timeout, fmt::format("It did not finish within {}.",
-                                                    format_quantity(limit, Unit::seconds)));
+      throw WorkerLost(Symptom::timed_out, fmt::format("It did not finish within {}.",
+                                                       format_quantity(limit, Unit::seconds)));
     }
   }
   const std::size_t end = unread_.find('\n');
@@ -82,7 +82,7 @@ Message WorkerProcess::receive(double started, double limit) {
     return from_json_text<Message>(line);
   } catch (const UsageError&) {
     output.add(line + '\n');  // A tool that watches the worker may have written it.
-    throw WorkerLost(Status::crashed,
+    throw WorkerLost(Symptom::process_died,
                      "The plugin wrote to a file descriptor or to memory that is not its own.");
   }
 }

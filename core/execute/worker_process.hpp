@@ -11,9 +11,9 @@ namespace culab {
 
 /// The worker has died, gone silent for too long, or talks nonsense.
 struct WorkerLost : std::runtime_error {
-  WorkerLost(Status status, const std::string& message)
-      : std::runtime_error(message), status(status) {}
-  Status status;
+  WorkerLost(Symptom symptom, const std::string& message)
+      : std::runtime_error(message), symptom(symptom) {}
+  Symptom symptom;
 };
 
 class WorkerProcess {

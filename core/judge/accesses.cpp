@@ -4,30 +4,39 @@
 
 #include <algorithm>
 
-#include "judge/findings.hpp"
 #include "judge/rules.hpp"
 
 namespace culab {
 namespace {
 
-/// The complaint's own line or, for a kernel of a library, the line that launched it.
-SourceLine place_of(const Complaint& complaint, const Observed& observed) {
-  if (!complaint.foreign && !complaint.location.empty()) return line_of(complaint);
-  if (!observed.trace) return {};
-  const auto& sites = observed.trace->kernels;
-  const auto site = std::ranges::find_if(sites, [&](const KernelSite& one) {
-    return one.kernel.name == shorten_kernel_name(complaint.kernel);
-  });
-  return site != sites.end() ? site->place : SourceLine{};
+std::string remedy_for_complaint(FindingKind kind) {
+  switch (kind) {
+    case FindingKind::out_of_bounds:
+      return "Test the pointer, and each index against its array's size.";
+    case FindingKind::double_free: return "Let one thread free each block, once.";
+    case FindingKind::uninitialised: return "Set the memory before reading it.";
+    case FindingKind::race: return "Put __syncthreads() or __syncwarp() between the two accesses.";
+    case FindingKind::leak: return "Free what is allocated.";
+    default: return "";
+  }
 }
 
-Finding tell(const Complaint& complaint, Severity severity, const Observed& observed) {
-  const FindingKind kind = complaint.kind.value_or(FindingKind::gpu_fault);
+/// The complaint's own line or, for a kernel of a library, the line that launched it.
+SourceLine place_of(const Complaint& complaint, const Evidence& evidence) {
+  if (!complaint.foreign && !complaint.location.empty()) return line_of(complaint);
+  for (const KernelSite& site : trace_in(evidence).kernels) {
+    if (site.kernel.name == shorten_kernel_name(complaint.kernel)) return site.place;
+  }
+  return line_of(complaint);
+}
+
+Finding tell(const Complaint& complaint, Severity severity, const Evidence& evidence) {
   std::string message = complaint.what;
   if (!complaint.kernel.empty()) message += ", in kernel " + shorten_kernel_name(complaint.kernel);
-  message += complaint.thread.empty() ? "." : fmt::format(". The first was {}.", complaint.thread);
-  Finding finding =
-      finding_at(place_of(complaint, observed), kind, severity, message, remedy_for(kind));
+  message +=
+      complaint.thread.empty() ? "." : fmt::format(". It was first seen in {}.", complaint.thread);
+  Finding finding = finding_at(place_of(complaint, evidence), complaint.kind, severity, message,
+                               remedy_for_complaint(complaint.kind));
   finding.origin = Origin::sanitizer;
   return finding;
 }
@@ -38,7 +47,7 @@ std::string tell_consequence(const GpuFault& fault) {
 }
 
 /// All that follows a fault is its echo, so it gets one finding, from the best witness.
-Finding tell_fault(const Observed& observed, const ProgramTrace& trace, const Complaint* first) {
+Finding tell_fault(const Evidence& evidence, const ProgramTrace& trace, const Complaint* first) {
   const GpuFault& fault = *trace.fault;
   if (fault.assertion.line > 0) {
     return finding_at(fault.assertion, FindingKind::gpu_fault, Severity::error,
@@ -57,7 +66,7 @@ Finding tell_fault(const Observed& observed, const ProgramTrace& trace, const Co
         "Pass memory from cudaMalloc, filled with cudaMemcpy, or from cudaMallocManaged.");
   }
   if (first != nullptr) {
-    Finding finding = tell(*first, Severity::error, observed);
+    Finding finding = tell(*first, Severity::error, evidence);
     finding.message += tell_consequence(fault);
     return finding;
   }
@@ -74,14 +83,15 @@ Finding tell_fault(const Observed& observed, const ProgramTrace& trace, const Co
 }
 
 /// Copying what was never written is common, and harmless unless it is then used.
-std::optional<Finding> tell_unwritten(const Complaint& complaint, const Observed& observed) {
+std::optional<Finding> tell_unwritten(const Complaint& complaint, const Evidence& evidence) {
+  const bool matters = find_incident(evidence, Symptom::poison_matters) != nullptr;
   const bool in_own_kernel =
       !complaint.by_host && !complaint.foreign && !complaint.location.empty();
-  if (!observed.poison_matters && !in_own_kernel && !complaint.by_host) return std::nullopt;
-  Finding finding = tell(complaint, in_own_kernel ? Severity::warning : Severity::note, observed);
+  if (!matters && !in_own_kernel && !complaint.by_host) return std::nullopt;
+  Finding finding = tell(complaint, in_own_kernel ? Severity::warning : Severity::note, evidence);
   finding.message += fmt::format(" With other values in that memory, the output {}.",
-                                 observed.poison_matters ? "changes" : "was not seen to change");
-  if (observed.poison_matters) finding.severity = Severity::error;
+                                 matters ? "changes" : "was not seen to change");
+  if (matters) finding.severity = Severity::error;
   finding.remedy =
       complaint.by_host
           ? "See that the kernels write all of it: round the grid's size up, as in "
@@ -90,38 +100,45 @@ std::optional<Finding> tell_unwritten(const Complaint& complaint, const Observed
   return finding;
 }
 
-std::optional<Finding> tell_if_sure(const Complaint& complaint, const Observed& observed) {
-  switch (complaint.kind.value_or(FindingKind::gpu_fault)) {
-    case FindingKind::uninitialised: return tell_unwritten(complaint, observed);
-    case FindingKind::leak:
-      if (complaint.by_host) return std::nullopt;  // The trace knows more of those.
-      return tell(complaint, Severity::warning, observed);
-    case FindingKind::race:
-      if (complaint.foreign || complaint.location.empty()) return std::nullopt;
-      return tell(complaint, complaint.doubtful ? Severity::warning : Severity::error, observed);
-    default:
-      if (complaint.doubtful || complaint.thread.empty()) return std::nullopt;
-      return tell(complaint, Severity::error, observed);
+/// The tool is sure of it, and the code cannot be right with it.
+bool is_proof(const Complaint& complaint) {
+  if (complaint.kind == FindingKind::gpu_fault)
+    return !complaint.doubtful && !complaint.thread.empty();
+  return is_fault(complaint);
+}
+
+/// The tool watches all of a program, and mostly unasked. So what it says of a library, or of what
+/// the trace knows better, is left out. Of a variant it watches only the work that was asked about.
+std::optional<Finding> tell_if_worth_it(const Complaint& complaint, const Evidence& evidence) {
+  if (evidence.program) {
+    const FindingKind kind = complaint.kind;
+    const bool in_library = complaint.foreign || complaint.location.empty();
+    if (kind == FindingKind::uninitialised) return tell_unwritten(complaint, evidence);
+    if ((kind == FindingKind::leak && complaint.by_host) ||
+        (kind == FindingKind::race && in_library) ||
+        (kind == FindingKind::gpu_fault && !is_proof(complaint)))
+      return std::nullopt;
   }
+  return tell(complaint, is_proof(complaint) ? Severity::error : Severity::warning, evidence);
 }
 
 }  // namespace
 
-Findings find_bad_accesses(const Observed& observed, const std::vector<Diagnosis>& diagnoses) {
+Findings find_bad_accesses(const Evidence& evidence) {
   Findings findings;
   const Complaint* first_error = nullptr;
-  for (const Diagnosis& diagnosis : diagnoses) {
+  for (const Diagnosis& diagnosis : evidence.diagnoses) {
     for (const Complaint& complaint : diagnosis.complaints) {
       // The tool stops a kernel at its first bad access, and then nothing is freed.
       if (complaint.kind == FindingKind::leak && first_error != nullptr) continue;
-      const auto finding = tell_if_sure(complaint, observed);
+      const auto finding = tell_if_worth_it(complaint, evidence);
       if (!finding) continue;
       findings.push_back(*finding);
       if (first_error == nullptr && finding->severity == Severity::error) first_error = &complaint;
     }
   }
-  if (observed.trace && observed.trace->fault)
-    return {tell_fault(observed, *observed.trace, first_error)};
+  const ProgramTrace& trace = trace_in(evidence);
+  if (trace.fault) return {tell_fault(evidence, trace, first_error)};
   return findings;
 }
 

@@ -98,9 +98,10 @@ Handling handling_of(const FailedCall& call, const Observed& observed) {
 
 }  // namespace
 
-Findings find_failed_calls(const Observed& observed, const ProgramTrace& trace) {
+Findings find_failed_calls(const Evidence& evidence) {
   Findings findings;
-  for (const FailedCall& call : trace.failures) {
+  for (const FailedCall& call : trace_in(evidence).failures) {
+    const Observed& observed = *evidence.program;
     const Handling handling = handling_of(call, observed);
     if (handling == Handling::unknown) findings.push_back(tell_doubt(call));
     if (handling == Handling::unhandled)

@@ -51,7 +51,9 @@ Finding tell_leak(const MemorySite& site) {
 
 }  // namespace
 
-Findings find_bad_ending(const Observed& observed) {
+Findings find_bad_ending(const Evidence& evidence) {
+  if (!evidence.program) return {};
+  const Observed& observed = *evidence.program;
   if (observed.timed_out) return {tell_hang(observed)};
   if (!observed.killed) return {};
   if (observed.trace && observed.trace->device_memory_touched) {
@@ -69,11 +71,13 @@ Findings find_bad_ending(const Observed& observed) {
                          : "Its output may say why.")};
 }
 
-Findings find_loose_ends(const Observed& observed, const ProgramTrace& trace) {
+Findings find_loose_ends(const Evidence& evidence) {
+  if (!evidence.program) return {};
+  const ProgramTrace& trace = trace_in(evidence);
   Findings findings;
   if (!trace.lost_output.empty()) findings.push_back(tell_lost_output(trace));
   // A program that gives up has no duty to tidy.
-  if (!observed.ending.empty() || trace.fault) return findings;
+  if (!evidence.program->ending.empty() || trace.fault) return findings;
   for (const MemorySite& site : trace.memory) {
     if (site.own && site.unfreed > 0) findings.push_back(tell_leak(site));
   }

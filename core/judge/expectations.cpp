@@ -6,8 +6,6 @@
 #include <cmath>
 #include <set>
 
-#include "judge/findings.hpp"
-
 namespace culab {
 namespace {
 
@@ -45,6 +43,12 @@ bool has_wanted_status(const Expectation& expectation, const Result& result) {
          });
 }
 
+bool has_wanted_finding(const Expectation& expectation, const Result& result) {
+  if (expectation.finding == FindingKind::unchecked && find_required_gap(result) != nullptr)
+    return true;
+  return !expectation.finding || has_finding(result, *expectation.finding);
+}
+
 /// Written so that NaN fails.
 bool within(const Expectation& expectation, double value) {
   const auto equal = [&](double wanted) {
@@ -59,14 +63,14 @@ bool within(const Expectation& expectation, double value) {
 /// A sanitizer that stopped early may have had more to find. That matters unless what it did find
 /// settles the expectation.
 std::string why_count_is_short(const Expectation& expectation, const Result& result) {
-  const Diagnosis* incomplete = find_incomplete(result.diagnoses);
+  const Gap* incomplete = find_sanitizer_gap(result);
   if (expectation.metric != metric::sanitizer_findings || incomplete == nullptr) return "";
   const double found = metric_of(result, expectation.metric).value_or(0);
   const double most =
       std::min(expectation.at_most.value_or(INFINITY), expectation.equals.value_or(INFINITY));
   if (found > most || (std::isinf(most) && found > 0 && within(expectation, found))) return "";
-  return fmt::format("has no count, since {} did not complete: {}", name_of(incomplete->pass),
-                     incomplete->problem);
+  return fmt::format("has no count, since {} did not complete: {}", incomplete->check,
+                     incomplete->why);
 }
 
 /// A speed-up needs two rows, and one that was skipped or not yet run fails nothing.
@@ -86,18 +90,21 @@ bool is_expected_failure(const Experiment& experiment, const Result& result) {
   return is_failure(result.status) &&
          std::ranges::any_of(experiment.expect, [&](const Expectation& expectation) {
            return covers(expectation, result) && has_wanted_status(expectation, result) &&
-                  (!expectation.finding || has_finding(result, *expectation.finding));
+                  has_wanted_finding(expectation, result);
          });
 }
 
-Judgement check_expectation(const Experiment& experiment, const Expectation& expectation,
-                            Rows rows) {
+Judgement check_expectation(const Run& run, const Experiment& experiment,
+                            const Expectation& expectation, Rows rows) {
   const SubjectInfo& plugin = experiment.subject;
   const auto show = [&](double value) {
     if (expectation.metric == metric::speedup && value < 0.5) return format_speedup(value);
     return format_quantity(value, unit_of_metric(plugin, expectation.metric));
   };
   Judgement judgement{experiment.name, Fulfilment::held, claim_of(expectation, plugin)};
+  if (is_for_profiler(run))
+    return {experiment.name, Fulfilment::not_checked, judgement.claim,
+            "this run was for a profiler"};
   std::vector<double> values;
   std::string gap;
   std::set<std::pair<std::size_t, std::string_view>> covered;  // Merged runs can hold a row twice.
@@ -109,9 +116,9 @@ Judgement check_expectation(const Experiment& experiment, const Expectation& exp
     std::string contrary;
     if (result.status == Status::skipped) {
       gap = result.variant + " was skipped";
-    } else if (result.program && result.program->interrupted) {
+    } else if (find_incident(result, Symptom::interrupted) != nullptr) {
       gap = result.variant + " was interrupted";
-    } else if (expectation.finding && !has_finding(result, *expectation.finding)) {
+    } else if (!has_wanted_finding(expectation, result)) {
       contrary = fmt::format("has no such finding, and the status {}", name_of(result.status));
     } else if (!has_wanted_status(expectation, result)) {
       contrary = fmt::format("has the status {}", name_of(result.status));
@@ -125,7 +132,7 @@ Judgement check_expectation(const Experiment& experiment, const Expectation& exp
       contrary = "has no " + expectation.metric;
     } else if (within(expectation, *value)) {
       values.push_back(*value);
-      const FigureRange* range = range_of(result, expectation.metric);
+      const MetricRange* range = find_named(result.ranges, expectation.metric);
       if (range != nullptr &&
           !(within(expectation, range->least) && within(expectation, range->most)))
         gap = fmt::format("that holds for the mean of {}, but its runs gave {} to {}",

@@ -9,7 +9,7 @@ namespace culab {
 bool is_expected_failure(const Experiment& experiment, const Result& result);
 
 /// On all the experiment's rows.
-Judgement check_expectation(const Experiment& experiment, const Expectation& expectation,
-                            Rows rows);
+Judgement check_expectation(const Run& run, const Experiment& experiment,
+                            const Expectation& expectation, Rows rows);
 
 }  // namespace culab

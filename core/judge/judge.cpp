@@ -1,159 +1,138 @@
 #include "judge/judge.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <numeric>
-#include <utility>
-
-#include "analyse/causes.hpp"
+#include "analyse/derive.hpp"
 #include "analyse/limits.hpp"
-#include "analyse/tuning.hpp"
-#include "analyse/view.hpp"
 #include "judge/expectations.hpp"
-#include "judge/findings.hpp"
-#include "judge/kernel_notes.hpp"
-#include "judge/warnings.hpp"
+#include "judge/rules.hpp"
 
 namespace culab {
 namespace {
 
-void derive_from_trace(Result& result) {
-  if (result.status != Status::ok || !result.program || !result.program->trace) return;
-  const ProgramTrace& trace = *result.program->trace;
-  if (trace.partial) return;
-  result.metrics[metric::kernel_time] = trace.kernel_seconds;
-  result.metrics[metric::copy_time] = trace.copy_seconds;
-  result.metrics[metric::launches] = static_cast<double>(trace.launches);
+// Within a severity, findings keep the order of their rules. So causes come before their effects.
+constexpr std::array fault_rules{find_incidents,        find_failed_calls, find_bad_accesses,
+                                 find_bad_ending,       find_loose_ends,   find_false_times,
+                                 find_compiler_warnings};
+constexpr std::array time_rules{find_debug_build, find_timing_flaws, find_unsteady_time,
+                                find_slow_sites};
+
+constexpr std::ptrdiff_t most_of_a_kind = 5;
+
+bool is_ours_to_judge(const Result& row) {
+  return row.rules == rules_version;
 }
 
-void derive_from_counters(Result& result) {
-  if (result.status != Status::ok || result.profiles.empty()) return;
-  for (const BuiltInMetric& metric : built_in_metrics()) {
-    if (metric.needs == Needs::counters)
-      result.metrics[metric.name] = metric.from_counters(result.profiles[0].counters);
+/// Makes a note of a warning that the experiment accepts.
+void apply_acceptances(const Experiment& experiment, const Result& row, Finding& finding) {
+  for (const Acceptance& acceptance : experiment.accept) {
+    if (finding.kind != acceptance.finding || finding.severity != Severity::warning ||
+        (!acceptance.variant.empty() && acceptance.variant != row.variant) ||
+        (acceptance.line != 0 && acceptance.line != finding.line))
+      continue;
+    finding.severity = Severity::note;
+    finding.accepted = acceptance.why;
   }
 }
 
-const Card* card_under(const Run& run, const Experiment& experiment, const Result& result) {
-  return on_device(experiment.subject, result.variant) ? card_of(run, result) : nullptr;
+/// Leaves out those that only repeat another, and keeps the worst first.
+void add_findings(const Experiment& experiment, Result& row, Findings more) {
+  for (Finding& finding : more) {
+    apply_acceptances(experiment, row, finding);
+    const auto is_like = [&](const Finding& other) {
+      return other.kind == finding.kind && other.severity == finding.severity &&
+             other.accepted == finding.accepted;
+    };
+    const auto repeats_it = [&](const Finding& other) {
+      return is_like(other) && other.file == finding.file && other.line == finding.line &&
+             (finding.line > 0 || other.message == finding.message);
+    };
+    if (std::ranges::any_of(row.findings, repeats_it) ||
+        std::ranges::count_if(row.findings, is_like) >= most_of_a_kind)
+      continue;
+    const auto place =
+        std::ranges::upper_bound(row.findings, finding.severity, {}, &Finding::severity);
+    row.findings.insert(place, std::move(finding));
+  }
 }
 
-void derive(const Run& run, const Experiment& experiment, const Result* baseline, Result& result) {
-  std::erase_if(result.metrics, [](const auto& entry) { return find_built_in(entry.first); });
-  if (const auto speedup = speedup_over(baseline, result))
-    result.metrics[metric::speedup] = speedup->estimate;
-  if (result.seconds) {
-    const double seconds = result.metrics[metric::time] = result.seconds->estimate;
-    if (result.work.bytes > 0 && seconds > 0)
-      result.metrics[metric::bandwidth] = result.work.bytes / seconds;
-    if (result.work.flops > 0 && seconds > 0)
-      result.metrics[metric::flops] = result.work.flops / seconds;
-  }
+Status status_of(const Result& row) {
+  if (const Incident* failure = find_failure(row)) return status_after(*failure);
+  const Observed ended_well;
+  const Observed& observed = row.program ? *row.program : ended_well;
+  if (observed.timed_out) return Status::timeout;
+  if (observed.killed || trace_in(row).fault) return Status::crashed;
+  const auto is_refusal = [](const Finding& finding) {
+    return finding.severity == Severity::error && (finding.kind == FindingKind::launch_refused ||
+                                                   finding.kind == FindingKind::call_failed);
+  };
+  if (std::ranges::any_of(row.findings, is_refusal)) return Status::error;
+  if (has_finding(row, Severity::error)) return Status::wrong;
+  const bool never_ended = find_incident(row, Symptom::interrupted) != nullptr && !row.seconds;
+  return observed.ending.empty() && !never_ended ? Status::ok : Status::error;
+}
 
-  if (const auto gain = result.tuning ? gain_of(*result.tuning) : std::nullopt)
-    result.metrics[metric::gain] = gain->estimate;
-  if (!result.checks.empty()) {
-    result.metrics[metric::largest_error] =
-        std::ranges::max(result.checks, {}, &Check::largest_error).largest_error;
-  }
+std::string why_not_ok(const Result& row) {
+  if (const Incident* failure = find_failure(row)) return message_after(*failure);
+  if (has_finding(row, Severity::error))
+    return row.findings[0].message +
+           (row.output_checked ? " Its output was right, but only by luck." : "");
+  if (row.program && !row.program->ending.empty()) return "It " + row.program->ending + ".";
+  const Incident* interruption = find_incident(row, Symptom::interrupted);
+  return interruption != nullptr ? interruption->text : "";
+}
 
-  double complaints = 0;
-  for (const Diagnosis& diagnosis : result.diagnoses) {
-    if (std::ranges::count(experiment.sanitize, diagnosis.pass) > 0)
-      complaints += static_cast<double>(diagnosis.complaints.size());
+/// The rows of one case.
+void judge_times(const Run& run, const Experiment& experiment, std::span<Result> rows) {
+  for (Result& row : rows) derive_metrics(experiment, baseline_in(experiment, rows), row);
+  for (Result& row : rows) {
+    const Card* card = on_device(experiment.subject, row.variant) ? card_of(run, row) : nullptr;
+    const Standing standing{row, experiment, card, rows};
+    const auto apply = [&](const auto& rule) {
+      if (is_ours_to_judge(row)) add_findings(experiment, row, rule(standing));
+    };
+    std::ranges::for_each(time_rules, apply);
+    const bool has_limit = card != nullptr && (!row.program || !row.profiles.empty());
+    const Limit limit = has_limit ? find_limit(row, *card) : Limit{};
+    row.cause = limit.cause;
+    row.limit = limit.words;
+    apply(find_slow_kernels);
   }
-  const bool all_ran = !result.diagnoses.empty() && find_incomplete(result.diagnoses) == nullptr;
-  if (complaints > 0 || (all_ran && !experiment.sanitize.empty()))
-    result.metrics[metric::sanitizer_findings] = complaints;
-
-  derive_from_counters(result);
-  const Card* card = card_under(run, experiment, result);
-  if (experiment.subject.program) {
-    derive_from_trace(result);
-  } else {
-    derive_findings(result, card);
-  }
-  const bool has_limit = card != nullptr && (!result.program || !result.profiles.empty());
-  const Limit limit = has_limit ? find_limit(result, *card) : Limit{};
-  result.cause = limit.cause;
-  result.limit = limit.words;
-  if (card != nullptr) derive_kernel_notes(result, *card);
-  note_debug_build(experiment, result);
-  apply_acceptances(experiment, result);
-  result.expected = is_expected_failure(experiment, result);
 }
 
 }  // namespace
 
+void judge_row(const Experiment& experiment, Result& row) {
+  if (is_ours_to_judge(row)) {
+    static_cast<Verdict&>(row) = {};
+    for (const auto& rule : fault_rules) add_findings(experiment, row, rule(row));
+    row.status = status_of(row);
+    row.verified = row.status == Status::ok && row.output_checked;
+    row.memory_fault = has_memory_fault(row) && on_device(experiment.subject, row.variant);
+    if (row.status != Status::ok) {
+      row.message = why_not_ok(row);
+      row.seconds.reset();
+      row.timing.reset();
+      row.checks.clear();
+      if (row.program) row.metrics.clear();
+    }
+  }
+  row.expected = is_expected_failure(experiment, row);
+}
+
 void judge(Run& run) {
   put_in_order(run);
-  run.expectations.clear();
   const auto writable = [&](Rows rows) {
     return std::span(run.results).subspan(rows.data() - run.results.data(), rows.size());
   };
+  std::vector<Judgement> judgements;
   for (const Experiment& experiment : run.experiments) {
     const Rows rows = view_of(run, experiment).rows;
-    for (const Rows one_case : cases_of(rows)) {
-      for (Result& result : writable(one_case))
-        derive(run, experiment, baseline_in(experiment, one_case), result);
-      for (Result& result : writable(one_case)) {
-        if (!experiment.subject.program)
-          result.warnings =
-              find_warnings(result, one_case, experiment, card_under(run, experiment, result));
-      }
-    }
-    for (const Expectation& expectation : experiment.expect) {
-      Judgement& judgement =
-          run.expectations.emplace_back(check_expectation(experiment, expectation, rows));
-      if (has(run.options, "--profile"))
-        judgement = {experiment.name, Fulfilment::not_checked, judgement.claim,
-                     "this run was for a profiler"};
-    }
+    for (Result& row : writable(rows)) judge_row(experiment, row);
+    for (const Rows one_case : cases_of(rows)) judge_times(run, experiment, writable(one_case));
+    for (const Expectation& expectation : experiment.expect)
+      judgements.push_back(check_expectation(run, experiment, expectation, rows));
   }
-}
-
-bool Totals::any_ran() const {
-  return std::accumulate(statuses.begin(), statuses.end(), std::size_t{0}) > of(Status::skipped);
-}
-
-Totals totals_of(const Run& run, std::string_view experiment) {
-  Totals totals;
-  for (const Result& result : run.results) {
-    if (!experiment.empty() && result.experiment != experiment) continue;
-    ++totals.statuses.at(static_cast<std::size_t>(result.status));
-    totals.unexpected_failures += is_failure(result.status) && !result.expected ? 1 : 0;
-  }
-  for (const Judgement& judgement : run.expectations) {
-    if (experiment.empty() || judgement.experiment == experiment)
-      ++totals.verdicts.at(static_cast<std::size_t>(judgement.verdict));
-  }
-  return totals;
-}
-
-std::string describe_statuses(const Totals& totals) {
-  Strings parts;
-  for (std::size_t i = 0; i < totals.statuses.size(); ++i) {
-    const auto status = static_cast<Status>(i);
-    if (totals.of(status) == 0) continue;
-    parts.push_back(fmt::format(
-        "{} {}{}", format_whole(static_cast<std::int64_t>(totals.of(status))), name_of(status),
-        is_failure(status) && totals.unexpected_failures == 0 ? " (as expected)" : ""));
-  }
-  return parts.empty() ? "no results" : join(parts, ", ");
-}
-
-std::string describe_verdicts(const Totals& totals) {
-  Strings parts;
-  for (const auto& [verdict, word] : {std::pair{Fulfilment::failed, "failed"},
-                                      {Fulfilment::held, "held"},
-                                      {Fulfilment::not_checked, "not checked"}}) {
-    const std::size_t count = totals.of(verdict);
-    if (count > 0)
-      parts.push_back(fmt::format(
-          "{} {}", parts.empty() ? count_of(count, "expectation") : std::to_string(count), word));
-  }
-  return join(parts, ", ");
+  if (run.expectations.empty() || std::ranges::any_of(run.results, is_ours_to_judge))
+    run.expectations = std::move(judgements);
 }
 
 }  // namespace culab

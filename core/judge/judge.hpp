@@ -1,40 +1,17 @@
-// Derives all that results.json holds beyond what was measured.
+// Turns evidence into verdicts. No other code sets a status or a finding, and this needs no GPU.
+// Judging again changes nothing, and a row that was judged by another release keeps its verdict.
 #pragma once
-
-#include <array>
 
 #include "model/run.hpp"
 
 namespace culab {
 
-/// Puts the results in order, then gives them their rates, speed-ups, limits and warnings, and
-/// judges the expectations. Doing it again changes nothing.
+/// All that can be said of a row by itself: its status, and its faults. If it fails, it loses its
+/// time.
+void judge_row(const Experiment& experiment, Result& row);
+
+/// Puts the rows in order and judges each. Then it derives their metrics and limits, doubts their
+/// times, and checks the expectations.
 void judge(Run& run);
-
-struct Totals {
-  std::array<std::size_t, names_of(Status{}).size()> statuses{};
-  std::array<std::size_t, names_of(Fulfilment{}).size()> verdicts{};
-  std::size_t unexpected_failures = 0;
-
-  [[nodiscard]] std::size_t of(Status status) const {
-    return statuses.at(static_cast<std::size_t>(status));
-  }
-  [[nodiscard]] std::size_t of(Fulfilment verdict) const {
-    return verdicts.at(static_cast<std::size_t>(verdict));
-  }
-  [[nodiscard]] bool failed() const {
-    return unexpected_failures > 0 || of(Fulfilment::failed) > 0;
-  }
-  [[nodiscard]] bool any_ran() const;
-};
-
-/// Of one experiment or, without a name, of all.
-Totals totals_of(const Run& run, std::string_view experiment = {});
-
-/// "12 ok, 3 wrong (as expected), 2 skipped".
-std::string describe_statuses(const Totals& totals);
-
-/// "2 expectations held, 1 not checked". Empty if there are none.
-std::string describe_verdicts(const Totals& totals);
 
 }  // namespace culab

@@ -1,11 +1,11 @@
-#include "judge/kernel_notes.hpp"
+// The notes that say why a kernel is slow. They come from its counters or else from its shape.
 
 #include <fmt/format.h>
 
 #include "analyse/causes.hpp"
 #include "analyse/limits.hpp"
 #include "analyse/peaks.hpp"
-#include "judge/findings.hpp"
+#include "judge/rules.hpp"
 
 namespace culab {
 namespace {
@@ -32,7 +32,8 @@ SourceLine line_to_blame(FindingKind kind, const Profile& profile) {
   return profile.launched_at;
 }
 
-void add_from_counters(Result& result, const Profile& profile, const Card& card) {
+void add_from_counters(Findings& findings, const Result& result, const Profile& profile,
+                       const Card& card) {
   std::vector<Explanation> all = find_waste(profile);
   if (all.empty()) all = {explain_profile(profile, card)};
   for (const Explanation& one : all) {
@@ -40,21 +41,22 @@ void add_from_counters(Result& result, const Profile& profile, const Card& card)
     // A program's trace tells of a small grid, at the line that chose it.
     if (!kind || (kind == FindingKind::small_grid && has_finding(result, *kind))) continue;
     const SourceLine place = line_to_blame(*kind, profile);
-    result.findings.push_back({*kind, Severity::note, one.sentence, one.remedy, Origin::counters,
-                               place.file, place.line, place.source});
+    findings.push_back({*kind, Severity::note, one.sentence, one.remedy, Origin::counters,
+                        place.file, place.line, place.source});
   }
 }
 
-void add_from_shape(Result& result, const Kernel& kernel, const Card& card) {
+Findings find_from_shape(const Result& result, const Kernel& kernel, const Card& card) {
+  Findings findings;
   const auto add = [&](FindingKind kind, const std::string& message, const std::string& remedy) {
-    result.findings.push_back({kind, Severity::note, message, remedy, Origin::timing});
+    findings.push_back({kind, Severity::note, message, remedy, Origin::timing});
   };
   if (result.cause == Cause::small_grid) {
     add(FindingKind::small_grid,
         fmt::format("{} has {}.", kernel.name, describe_small_grid(kernel, card)),
         "Spread the work over several blocks for each multiprocessor.");
   }
-  if (result.cause != Cause::unknown) return;
+  if (result.cause != Cause::unknown) return findings;
   if (kernel.local_bytes >= least_local_bytes) {
     add(FindingKind::spills,
         fmt::format("{} keeps {} for each thread in local memory, which is as slow as global.",
@@ -68,17 +70,20 @@ void add_from_shape(Result& result, const Kernel& kernel, const Card& card) {
                     percent_text(possible->share), possible->limit),
         "That leaves few warps to hide a wait.");
   }
+  return findings;
 }
 
 }  // namespace
 
-void derive_kernel_notes(Result& result, const Card& card) {
-  std::erase_if(result.findings,
-                [](const Finding& finding) { return finding.origin == Origin::counters; });
-  if (result.cause == Cause::launch) return;
-  for (const Profile& profile : result.profiles) add_from_counters(result, profile, card);
+Findings find_slow_kernels(const Standing& standing) {
+  const Result& result = standing.row;
+  if (standing.card == nullptr || result.cause == Cause::launch) return {};
   if (const auto kernel = longest_kernel(result); kernel && result.profiles.empty())
-    add_from_shape(result, *kernel, card);
+    return find_from_shape(result, *kernel, *standing.card);
+  Findings findings;
+  for (const Profile& profile : result.profiles)
+    add_from_counters(findings, result, profile, *standing.card);
+  return findings;
 }
 
 }  // namespace culab

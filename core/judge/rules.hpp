@@ -1,24 +1,52 @@
-// From what was seen of a program to its findings and status. docs/programs.md gives the rules.
-// None of this reads a file or runs anything, so stored results can be judged again.
+// The rules that turn evidence into findings, in a file for each family. docs/findings.md lists the
+// kinds. No rule reads a file or runs anything, so stored results can be judged again.
 #pragma once
 
-#include "model/run.hpp"
+#include "analyse/view.hpp"
 
 namespace culab {
 
 using Findings = std::vector<Finding>;
 
-/// Adds to the compiler's findings, puts the worst first, and fails the result if need be.
-void judge_program(Result& result, const Card* card);
+// These rules find faults. An error from one of them fails the row.
 
-// Its parts. Causes come before their effects.
+Findings find_incidents(const Evidence& evidence);
+Findings find_failed_calls(const Evidence& evidence);
+Findings find_bad_accesses(const Evidence& evidence);
+Findings find_bad_ending(const Evidence& evidence);
+Findings find_loose_ends(const Evidence& evidence);
+Findings find_false_times(const Evidence& evidence);
+Findings find_compiler_warnings(const Evidence& evidence);
 
-Findings find_failed_calls(const Observed& observed, const ProgramTrace& trace);
-Findings find_bad_accesses(const Observed& observed, const std::vector<Diagnosis>& diagnoses);
-Findings find_bad_ending(const Observed& observed);
-Findings find_loose_ends(const Observed& observed, const ProgramTrace& trace);
-Findings find_false_times(const ProgramTrace& trace);
-Findings find_slow_sites(const ProgramTrace& trace, const Card* card);
+/// A row whose status is settled and whose metrics are derived, with what stands around it.
+struct Standing {
+  const Result& row;
+  const Experiment& experiment;
+  const Card* card;  // Null on the host.
+  Rows one_case;     // The row and its rivals.
+};
+
+// These doubt a time, or say why it is long.
+
+Findings find_debug_build(const Standing& standing);
+Findings find_timing_flaws(const Standing& standing);
+Findings find_unsteady_time(const Standing& standing);
+Findings find_slow_sites(const Standing& standing);
+
+/// The row's cause must be known by now.
+Findings find_slow_kernels(const Standing& standing);
+
+/// What the incident that ended a variant means for its row.
+Status status_after(const Incident& failure);
+std::string message_after(const Incident& failure);
+
+// What several rules share.
+
+/// An empty one if there is none.
+inline const ProgramTrace& trace_in(const Evidence& evidence) {
+  static const ProgramTrace none;
+  return evidence.program && evidence.program->trace ? *evidence.program->trace : none;
+}
 
 inline std::string time_text(double seconds) {
   return format_quantity(seconds, Unit::seconds);
@@ -37,7 +65,8 @@ inline std::string name_of_error(const std::string& explanation) {
 
 /// That advice. Empty if there is none.
 inline std::string advice_in(const std::string& explanation) {
-  return trimmed(explanation.substr(name_of_error(explanation).size() + 1));
+  return trimmed(
+      explanation.substr(std::min(name_of_error(explanation).size() + 1, explanation.size())));
 }
 
 }  // namespace culab

@@ -71,7 +71,8 @@ std::optional<Finding> tell_if_slow(const CopySite& site, const ProgramTrace& tr
 
 }  // namespace
 
-Findings find_slow_sites(const ProgramTrace& trace, const Card* card) {
+Findings find_slow_sites(const Standing& standing) {
+  const ProgramTrace& trace = trace_in(standing.row);
   Findings findings;
   for (const MemorySite& site : trace.memory) {
     if (!site.own || site.round_trips < many_round_trips) continue;
@@ -82,7 +83,7 @@ Findings find_slow_sites(const ProgramTrace& trace, const Card* card) {
         "Leave it alone on the host between kernels, or copy just what the host needs."));
   }
   for (const KernelSite& site : trace.kernels) {
-    if (const auto finding = tell_if_slow(site, trace, card); finding && site.own)
+    if (const auto finding = tell_if_slow(site, trace, standing.card); finding && site.own)
       findings.push_back(*finding);
   }
   for (const CopySite& site : trace.copies) {

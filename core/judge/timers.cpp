@@ -48,9 +48,9 @@ Finding tell_start_up(const TimedStretch& timer) {
 
 }  // namespace
 
-Findings find_false_times(const ProgramTrace& trace) {
+Findings find_false_times(const Evidence& evidence) {
   Findings findings;
-  for (const TimedStretch& timer : trace.timers) {
+  for (const TimedStretch& timer : trace_in(evidence).timers) {
     if (timer.late_seconds > 0) findings.push_back(tell_launch_only(timer));
     if (timer.start_up_seconds > least_start_up_share * (timer.seconds + timer.late_seconds))
       findings.push_back(tell_start_up(timer));

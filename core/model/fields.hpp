@@ -29,7 +29,7 @@ CULAB_FIELDS(BuildInfo) {
 CULAB_FIELDS(KernelFile) { ALWAYS(file); ALWAYS(expression); MAYBE(macros); }
 CULAB_FIELDS(SubjectInfo) {
   ALWAYS(name); MAYBE(summary); MAYBE(params); MAYBE(variants); MAYBE(metrics); MAYBE(build);
-  MAYBE(fresh_process); MAYBE(program); MAYBE(kernels);
+  MAYBE(fresh_process); MAYBE(kernels); ALWAYS(kind);
 }
 CULAB_FIELDS(Interval) { ALWAYS(estimate); ALWAYS(low); ALWAYS(high); }
 CULAB_FIELDS(Kernel) {
@@ -45,7 +45,7 @@ CULAB_FIELDS(Census) {
 CULAB_FIELDS(Timing) {
   ALWAYS(timer); ALWAYS(cache); ALWAYS(method); ALWAYS(samples); MAYBE(outliers); MAYBE(throttled);
   ALWAYS(processes); ALWAYS(converged); MAYBE(escaped); MAYBE(resolution); MAYBE(launch_floor);
-  MAYBE(sm_clock); MAYBE(fallback); MAYBE(neighbour); MAYBE(census);
+  MAYBE(sm_clock); MAYBE(traced); MAYBE(neighbour); MAYBE(census);
 }
 CULAB_FIELDS(Work) {
   MAYBE(bytes); MAYBE(flops); MAYBE(footprint); MAYBE(inputs); MAYBE(narrowest); MAYBE(arithmetic);
@@ -63,10 +63,10 @@ CULAB_FIELDS(Series) {
   MAYBE(title); MAYBE(x_label); MAYBE(y_label); MAYBE(name); ALWAYS(x); ALWAYS(y);
 }
 CULAB_FIELDS(Complaint) {
-  ALWAYS(what); MAYBE(kernel); MAYBE(thread); MAYBE(location); ALWAYS(count); MAYBE(kind);
+  ALWAYS(what); MAYBE(kernel); MAYBE(thread); MAYBE(location); ALWAYS(count); ALWAYS(kind);
   MAYBE(doubtful); MAYBE(source); MAYBE(foreign); MAYBE(by_host); MAYBE(far);
 }
-CULAB_FIELDS(Diagnosis) { ALWAYS(pass); f.always("findings", value.complaints); MAYBE(problem); }
+CULAB_FIELDS(Diagnosis) { f.always("pass", value.tool); f.always("findings", value.complaints); }
 CULAB_FIELDS(SourceLine) { MAYBE(file); MAYBE(line); MAYBE(source); }
 CULAB_FIELDS(KernelSite) {
   MAYBE(place); ALWAYS(kernel); MAYBE(own); ALWAYS(launches); MAYBE(host_seconds);
@@ -106,12 +106,11 @@ CULAB_FIELDS(ProgramTrace) {
   MAYBE(kernel_runs); MAYBE(waiting); MAYBE(lost_output); MAYBE(device_memory_touched);
   MAYBE(partial); MAYBE(timeline);
 }
-CULAB_FIELDS(FigureRange) { ALWAYS(name); ALWAYS(least); ALWAYS(most); }
+CULAB_FIELDS(CompilerWarning) { ALWAYS(place); ALWAYS(text); }
 CULAB_FIELDS(PipedInput) { ALWAYS(bytes); ALWAYS(digest); }
 CULAB_FIELDS(Observed) {
   MAYBE(ending); MAYBE(killed); MAYBE(timed_out); MAYBE(stopped_at); MAYBE(errors); MAYBE(trace);
-  MAYBE(poison_matters); MAYBE(ranges); MAYBE(not_looked_for); MAYBE(interrupted); MAYBE(traced);
-  MAYBE(input); MAYBE(output_files); MAYBE(incomplete);
+  MAYBE(input); MAYBE(output_files); MAYBE(compiler_warnings);
 }
 CULAB_FIELDS(Counters) {
   MAYBE(seconds); MAYBE(cycles); MAYBE(memory_bytes); MAYBE(memory); MAYBE(l2); MAYBE(l1);
@@ -134,15 +133,22 @@ CULAB_FIELDS(Finalist) { ALWAYS(values); ALWAYS(seconds); }
 CULAB_FIELDS(Tuning) { MAYBE(candidates); MAYBE(finalists); MAYBE(untuned);
   MAYBE(no_gain); ALWAYS(trials); }
 CULAB_FIELDS(OpenTrial) { ALWAYS(experiment); f.always("case", value.case_index); ALWAYS(trial); }
+CULAB_FIELDS(Incident) { ALWAYS(symptom); MAYBE(text); MAYBE(advice); MAYBE(occasion); }
+CULAB_FIELDS(Gap) { ALWAYS(check); ALWAYS(what); ALWAYS(why); MAYBE(optional); }
+CULAB_FIELDS(MetricRange) { ALWAYS(name); ALWAYS(least); ALWAYS(most); }
+CULAB_FIELDS(Evidence) {
+  ALWAYS(variant); MAYBE(not_checked); MAYBE(seconds); ALWAYS(metrics); MAYBE(ranges);
+  MAYBE(incidents); MAYBE(postponed); MAYBE(output_checked); MAYBE(reference); MAYBE(checked_runs);
+  MAYBE(checks); MAYBE(suspicion); MAYBE(timing); MAYBE(work); MAYBE(notes); MAYBE(tables);
+  MAYBE(series); MAYBE(output); MAYBE(program); MAYBE(diagnoses); MAYBE(profiles); MAYBE(tuned);
+  MAYBE(tuning);
+}
 CULAB_FIELDS(Result) {
   ALWAYS(experiment); f.always("case", value.case_index); MAYBE(label); ALWAYS(params);
-  ALWAYS(variant); ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(seconds); ALWAYS(metrics); MAYBE(gpu);
-  MAYBE(card); MAYBE(timing); MAYBE(work); MAYBE(memory_fault); MAYBE(postponed); MAYBE(notes);
-  MAYBE(tables); MAYBE(series); MAYBE(output); MAYBE(diagnoses); MAYBE(expected); MAYBE(limit);
-  MAYBE(warnings); MAYBE(findings); MAYBE(reference); MAYBE(checked_runs); MAYBE(checks);
-  MAYBE(suspicion);
-  MAYBE(ignores_inputs); MAYBE(program); MAYBE(profiles); MAYBE(unexplained); MAYBE(cause);
-  MAYBE(tuned); MAYBE(tuning);
+  ALWAYS(variant); MAYBE(gpu); MAYBE(card);
+  ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(findings); MAYBE(memory_fault);
+  MAYBE(expected); MAYBE(cause); MAYBE(limit); ALWAYS(rules);
+  fields(f, static_cast<Evidence&>(value));
 }
 CULAB_FIELDS(Measure) {
   ALWAYS(precision); ALWAYS(max_time); ALWAYS(timer); ALWAYS(cache); ALWAYS(repeats);
@@ -177,7 +183,7 @@ CULAB_FIELDS(Machine) { ALWAYS(gpu); MAYBE(cards); MAYBE(cpu); MAYBE(system); }
 CULAB_FIELDS(Shard) { ALWAYS(index); ALWAYS(count); }
 CULAB_FIELDS(Run) {
   ALWAYS(format); ALWAYS(title); MAYBE(description); MAYBE(version); MAYBE(started); ALWAYS(config);
-  MAYBE(options); ALWAYS(fingerprint); ALWAYS(shard); ALWAYS(partial); MAYBE(missing_shards);
+  MAYBE(options); MAYBE(upgraded_from); ALWAYS(shard); ALWAYS(partial); MAYBE(missing_shards);
   MAYBE(concurrent); MAYBE(dealing); ALWAYS(machine); ALWAYS(experiments); ALWAYS(expectations);
   MAYBE(source); MAYBE(open_trials); ALWAYS(results);
 }
@@ -204,7 +210,7 @@ CULAB_FIELDS(Message::End) {
   MAYBE(traced); MAYBE(ruined); MAYBE(unblamed); MAYBE(leaked); MAYBE(census);
 }
 CULAB_FIELDS(Message) {
-  MAYBE(plugin); MAYBE(refusal); MAYBE(probe); MAYBE(card); MAYBE(activity); MAYBE(result);
+  MAYBE(plugin); MAYBE(refusal); MAYBE(probe); MAYBE(card); MAYBE(activity); MAYBE(row);
   MAYBE(end); MAYBE(explanation);
 }
 CULAB_FIELDS(JournalEntry) { MAYBE(card); MAYBE(result); MAYBE(trial); }

@@ -48,17 +48,25 @@ enum class FindingKind : std::uint8_t {
   atomics,
   not_compiled,
   debug_build,
+  unsteady_time,
+  not_finite,
+  fresh_process,
+  no_input,
+  left_processes,
+  output_cut,
+  unknown,  // From a later release.
 };
 
 constexpr auto names_of(FindingKind /*unused*/) {
-  return words("wrong_output", "not_repeatable", "changed_input", "out_of_bounds", "double_free",
-               "uninitialised", "race", "gpu_fault", "launch_refused", "call_failed",
-               "escaped_work", "host_work", "cached_work", "weak_check", "unchecked",
-               "impossible_rate", "leak", "allocation", "pageable_copy", "host_pointer",
-               "device_pointer_on_host", "host_fault", "hang", "lost_output", "timed_launch_only",
-               "timed_startup", "compiler_warning", "launch_bound", "small_copies",
-               "managed_thrashing", "small_grid", "low_occupancy", "spills", "uncoalesced",
-               "bank_conflicts", "divergence", "atomics", "not_compiled", "debug_build");
+  return words(
+      "wrong_output", "not_repeatable", "changed_input", "out_of_bounds", "double_free",
+      "uninitialised", "race", "gpu_fault", "launch_refused", "call_failed", "escaped_work",
+      "host_work", "cached_work", "weak_check", "unchecked", "impossible_rate", "leak",
+      "allocation", "pageable_copy", "host_pointer", "device_pointer_on_host", "host_fault", "hang",
+      "lost_output", "timed_launch_only", "timed_startup", "compiler_warning", "launch_bound",
+      "small_copies", "managed_thrashing", "small_grid", "low_occupancy", "spills", "uncoalesced",
+      "bank_conflicts", "divergence", "atomics", "not_compiled", "debug_build", "unsteady_time",
+      "not_finite", "fresh_process", "no_input", "left_processes", "output_cut", "unknown");
 }
 
 /// An error fails its row, a warning casts doubt on it, and a note says why it is slow.
@@ -68,13 +76,19 @@ constexpr auto names_of(Severity /*unused*/) {
   return words("error", "warning", "note");
 }
 
-/// Of a plugin's findings, only what verification saw is measured, and analysis derives the rest
-/// anew each time. A program's decide its status, and so are kept as they were made,
-/// but for those from counters.
-enum class Origin : std::uint8_t { verification, timing, sanitizer, trace, compiler, counters };
+/// The kind of evidence that a finding rests on.
+enum class Origin : std::uint8_t {
+  verification,
+  timing,
+  sanitizer,
+  trace,
+  compiler,
+  counters,
+  unknown
+};
 
 constexpr auto names_of(Origin /*unused*/) {
-  return words("verification", "timing", "sanitizer", "trace", "compiler", "counters");
+  return words("verification", "timing", "sanitizer", "trace", "compiler", "counters", "unknown");
 }
 
 struct Finding {
@@ -88,5 +102,10 @@ struct Finding {
   std::string source;    // The text of that line.
   std::string accepted;  // Why a config accepts it. That makes a note of a warning.
 };
+
+/// Its remedy or, if the config accepts it, the reason.
+inline std::string advice_for(const Finding& finding) {
+  return finding.accepted.empty() ? finding.remedy : "The config accepts this: " + finding.accepted;
+}
 
 }  // namespace culab

@@ -3,17 +3,15 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <sstream>
 #include <utility>
 
 #include "base/error.hpp"
 #include "model/fields.hpp"
+#include "model/upgrade.hpp"
 
 namespace culab {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int deepest = 32;
 constexpr std::size_t piece_bytes = std::size_t{1} << 16;
@@ -107,7 +105,9 @@ Value read_value(const Json& json) {
 template <class T>
 void read(const Json& json, T& value) {
   if constexpr (Named<T>) {
-    const auto known = from_name<T>(json.get<std::string>());
+    // A later release may have more words, such as kinds of finding. That is no damage.
+    auto known = from_name<T>(json.get<std::string>());
+    if (!known) known = from_name<T>("unknown");
     if (!known) throw UsageError(fmt::format("'{}' is not a known word", json.get<std::string>()));
     value = *known;
   } else if constexpr (std::same_as<T, double>) {
@@ -188,12 +188,13 @@ std::size_t count_result_lines(std::istream& stream) {
   return count;
 }
 
-void check_format(int format) {
+int checked_format(int format) {
   if (format < 1) throw UsageError("its format number is not valid");
   if (format > format_version) {
     throw UsageError(fmt::format("it has format {}, and this culab reads up to {}: upgrade culab",
                                  format, format_version));
   }
+  return format;
 }
 
 }  // namespace
@@ -281,19 +282,23 @@ Run read_results(std::istream& stream, const std::function<void(Result&)>& on_re
   std::vector<Result> results;
   results.reserve(count_result_lines(stream));  // Growing would hold the list twice.
   std::string key;                              // The last at the top level.
+  int format = format_version;
   const auto on_event = [&](int depth, Json::parse_event_t event, Json& json) {
     if (depth > deepest) throw UsageError("it is nested too deeply");
     if (depth == 1 && event == Json::parse_event_t::key) key = json.get<std::string>();
     if (depth == 1 && event == Json::parse_event_t::value && key == "format")
-      check_format(read_integer<int>(json));
+      format = checked_format(read_integer<int>(json));
     if (depth != 2 || event != Json::parse_event_t::object_end || key != "results") return true;
+    upgrade_result(json, format);
     read(json, results.emplace_back());
     if (on_result) on_result(results.back());
     return false;
   };
   return in_our_words([&] {
     Run run;
-    read(Json::parse(stream, on_event), run);
+    Json head = Json::parse(stream, on_event);
+    upgrade_run(head, format);
+    read(head, run);
     run.results = std::move(results);
     check_consistency(run);
     run.partial |= lacks_results(run);
@@ -306,12 +311,22 @@ Run parse_results(std::string_view text) {
   return read_results(stream);
 }
 
+JournalEntry parse_journal_entry(std::string_view line, int format) {
+  check_depth(line);
+  return in_our_words([&] {
+    Json json = Json::parse(line);
+    if (json.contains("result")) upgrade_result(json["result"], format);
+    JournalEntry entry;
+    read(json, entry);
+    return entry;
+  });
+}
+
 template std::string to_json_line(const Run&);
 template std::string to_json_line(const Job&);
 template std::string to_json_line(const Message&);
 template std::string to_json_line(const JournalEntry&);
 template Job from_json_text(std::string_view);
 template Message from_json_text(std::string_view);
-template JournalEntry from_json_text(std::string_view);
 
 }  // namespace culab

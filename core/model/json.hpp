@@ -1,4 +1,4 @@
-// JSON for the model. Only json.cpp sees the library, which keeps builds quick.
+// JSON for the model. Only json.cpp and upgrade.cpp see the library, which keeps builds quick.
 #pragma once
 
 #include <functional>
@@ -17,6 +17,7 @@ template <class T>
 T from_json_text(std::string_view text);
 
 struct ComparisonJson;
+struct JournalEntry;
 struct Result;
 struct Run;
 
@@ -42,5 +43,8 @@ Run parse_results(std::string_view text);
 
 /// The same, a result at a time, from a stream that can seek. `on_result` may drop parts of each.
 Run read_results(std::istream& stream, const std::function<void(Result&)>& on_result = {});
+
+/// `format` is that of the journal's first line.
+JournalEntry parse_journal_entry(std::string_view line, int format);
 
 }  // namespace culab

@@ -87,7 +87,7 @@ const BuiltInMetric* find_built_in(std::string_view name) {
 std::vector<MetricInfo> all_metrics(const SubjectInfo& plugin) {
   std::vector<MetricInfo> metrics;
   for (const BuiltInMetric& metric : table) {
-    if (metric.needs != Needs::program || plugin.program)
+    if (metric.needs != Needs::program || is_program(plugin))
       metrics.push_back({metric.name, metric.help, metric.unit});
   }
   metrics.insert(metrics.end(), plugin.metrics.begin(), plugin.metrics.end());

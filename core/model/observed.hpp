@@ -167,15 +167,9 @@ struct ProgramTrace {
   Timeline timeline;
 };
 
-constexpr const char* what_tracing_finds =
-    "Failed calls, faults, leaks, lost output, timers and where the time goes";
-constexpr const char* what_the_sanitizer_finds =
-    "Accesses out of bounds, uninitialised reads and races";
-
-/// Of a figure in the output, over repeated runs.
-struct FigureRange {
-  std::string name;
-  double least = 0, most = 0;
+struct CompilerWarning {
+  SourceLine place;
+  std::string text;  // From the word "warning" on: "warning #181-D: argument is incompatible".
 };
 
 /// What a program was given through a pipe. The bytes themselves are never stored.
@@ -187,23 +181,12 @@ struct PipedInput {
 struct Observed {
   std::string ending;  // "exited with code 3". Empty if it ended well.
   bool killed = false, timed_out = false;
-  bool interrupted = false;  // By the user, before its end.
-  bool traced = false;       // The real run was the traced one.
-  SourceLine stopped_at;     // Where a signal found it.
-  std::string errors;        // Its standard error.
+  SourceLine stopped_at;  // Where a signal found it.
+  std::string errors;     // Its standard error.
   std::optional<PipedInput> input;
   Strings output_files;  // In the run's folder, with all that it printed.
   std::optional<ProgramTrace> trace;
-  bool poison_matters = false;      // Memory that nothing wrote changes the output.
-  std::vector<FigureRange> ranges;  // Of those that differed from run to run.
-  Strings not_looked_for;           // Each a sentence, with the reason.
-  bool incomplete = false;          // One of those was asked for, and could not be checked.
+  std::vector<CompilerWarning> compiler_warnings;
 };
-
-/// Records a check that was asked for and did not run, or not to its end.
-inline void miss(Observed& observed, std::string_view what, std::string_view why) {
-  observed.not_looked_for.push_back(std::string(what).append(": ").append(why));
-  observed.incomplete = true;
-}
 
 }  // namespace culab

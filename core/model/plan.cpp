@@ -1,6 +1,7 @@
 #include "model/plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace culab {
 
@@ -24,6 +25,10 @@ std::string Sweep::label_at(std::size_t index) const {
   for (const Axis& axis : axes) index /= static_cast<std::size_t>(axis.count);
   const Param* label = find_named(rows.at(index), label_dimension);
   return label == nullptr ? "" : plain_value(label->value);
+}
+
+double time_limit(const Experiment& experiment) {
+  return experiment.timeout > 0 ? experiment.timeout : INFINITY;
 }
 
 bool uses_gpu(const Experiment& experiment) {

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
-#include "model/plugin.hpp"
-#include "model/program.hpp"
 #include "model/run.hpp"
 
 namespace culab {
@@ -39,13 +38,18 @@ struct TunedParam {
   std::vector<Value> values;
 };
 
+class Subject;
+
+/// An experiment that is ready to run.
 struct Step {
   Experiment experiment;
-  Plugin plugin;
+  std::shared_ptr<Subject> subject;
   Sweep sweep;
-  std::optional<Program> program;  // If it runs programs, and `plugin` only describes them.
   std::vector<TunedParam> tuned;
   std::map<std::string, std::string> files;  // The path of each that a parameter names.
+  Strings sources;                           // The user's own files that the subject is made from.
+  int line = 0;                              // Where the config names the subject, if there is one.
+  bool foreground = false;                   // The subject has culab's own streams.
 };
 
 struct SlurmSettings {
@@ -62,6 +66,9 @@ struct Plan {
   std::vector<Step> steps;
   SlurmSettings slurm;
 };
+
+/// For each run of a variant, in seconds. It may be infinite.
+double time_limit(const Experiment& experiment);
 
 bool uses_gpu(const Experiment& experiment);
 

@@ -1,6 +1,7 @@
 // What the runner and a worker say to each other: a line of JSON each. It is private to one build.
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,21 +13,29 @@ namespace culab {
 enum class Mode : std::uint8_t {
   measure,   // Verify, take a census under the tracer, and time what tracing does not disturb.
   untraced,  // Verify and time, in a process that never traced.
-  verify,    // Only verify, starting with another poison.
-  decoy,     // Run each first on made-up inputs, and tell whether it is right even so.
-  bare,      // Run each once with no guards, poison or timing, for another tool to watch.
-  explain,   // The same, and then run each again for its counters.
+  profile,   // Run each once with no guards, poison or timing, for the user's profiler to watch.
+
+  // The rest are for passes. They time nothing, and each has a process of its own.
+  verify,   // Only verify, starting with another poison.
+  decoy,    // Run each first on made-up inputs, and tell whether it is right even so.
+  bare,     // Run each once with no guards or poison, under the job's tool if it has one.
+  explain,  // The same, and then run each again for its counters.
+  trace,    // Run each once, and record all that it asks of CUDA.
 };
 
 constexpr auto names_of(Mode /*unused*/) {
-  return words("measure", "untraced", "verify", "decoy", "bare", "explain");
+  return words("measure", "untraced", "profile", "verify", "decoy", "bare", "explain", "trace");
+}
+
+constexpr bool is_for_pass(Mode mode) {
+  return mode > Mode::profile;
 }
 
 constexpr bool is_unchecked(Mode mode) {
-  return mode == Mode::bare || mode == Mode::explain;
+  return mode == Mode::profile || mode >= Mode::bare;
 }
 
-/// Some variants of one case. The runner sends it to a worker.
+/// Some variants of one case, and what to do with them.
 struct Job {
   Params params;
   Strings variants;
@@ -40,6 +49,13 @@ struct Job {
   /// Makes it a trial of its one variant, which is checked less and timed briefly: only twice, if
   /// it takes more than this many seconds. 0 stands for no limit.
   std::optional<double> trial;
+
+  // These say how to run the process, and are not sent to it.
+  double limit = INFINITY;  // In seconds, for each run.
+  std::string title;        // Of a pass's job, to show while it runs: "memcheck".
+  Strings tool;             // What goes before the process's command.
+  Strings tool_folders;     // Temporary ones that the tool writes to.
+  Strings environment;      // NAME=VALUE
 };
 
 /// The same case for one variant, in another mode.
@@ -71,7 +87,7 @@ struct Message {
   std::optional<std::string> explanation;  // Of an error code of CUDA's.
   std::optional<Card> card;
   std::optional<Activity> activity;
-  std::optional<Result> result;
+  std::optional<Evidence> row;
 
   /// Ends a job. Variants without a result go to another worker, with this census if it has one.
   struct End {

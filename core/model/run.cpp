@@ -82,6 +82,10 @@ bool lacks_results(const Run& run) {
   return run.results.size() < wanted;
 }
 
+bool is_for_profiler(const Run& run) {
+  return has(run.options, "--profile");
+}
+
 void add_card(Machine& machine, const Card& card) {
   const auto known = std::ranges::find(machine.cards, card.id, &Card::id);
   if (known != machine.cards.end()) {

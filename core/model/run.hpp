@@ -14,7 +14,7 @@
 
 namespace culab {
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 struct Measure {
   double precision = 0.005;
@@ -53,7 +53,7 @@ struct Experiment {
   std::string baseline;
   Measure measure;
   double timeout = 60;  // 0 for none, which only a program on the command line can have.
-  std::vector<SanitizerPass> sanitize;
+  std::vector<SanitizerTool> sanitize;
   bool quick = false;
   bool thorough = false;
   bool explain = false;
@@ -135,14 +135,14 @@ constexpr auto names_of(Dealing /*unused*/) {
 
 struct Run {
   int format = format_version;
+  int upgraded_from = 0;  // The format in which it was first stored, if that is an earlier one.
   std::string title;
   std::string description;
   std::string version;  // Of culab.
   std::string started;
   std::string config;
-  Strings options;          // The flags that change what the config asks.
-  std::string fingerprint;  // Of the two above.
-  Strings source;  // The arguments that run the sources in the run's folder, if they are there.
+  Strings options;  // The flags that change what the config asks.
+  Strings source;   // The arguments that run the sources in the run's folder, if they are there.
   Shard shard;
   Dealing dealing = Dealing::turn;
   bool partial = false;
@@ -165,6 +165,9 @@ void check_consistency(const Run& run);
 
 /// Whether it has fewer results than its share of the cases calls for.
 bool lacks_results(const Run& run);
+
+/// Whether it ran each variant once for another tool to watch, and so checked and timed nothing.
+bool is_for_profiler(const Run& run);
 
 /// Adds the card, or updates the one with its id.
 void add_card(Machine& machine, const Card& card);

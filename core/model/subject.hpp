@@ -34,6 +34,7 @@ struct ParamInfo {
   Strings choices;
   Unit unit = Unit::none;
   TextKind text = TextKind::none;
+  bool required = false;  // Each case must set it, and `value` only gives its type.
 };
 
 struct VariantInfo {
@@ -71,8 +72,13 @@ struct SubjectInfo {
   std::vector<KernelFile> kernels;
   BuildInfo build;
   bool fresh_process = false;
-  bool program = false;  // It stands for the programs of an experiment, which are its variants.
+  std::string kind = "plugin";  // The key that names it in a config.
 };
+
+/// Whether its runs are whole processes, whose right output culab does not know.
+inline bool is_program(const SubjectInfo& subject) {
+  return subject.kind == "program";
+}
 
 Unit unit_of_param(const SubjectInfo& plugin, std::string_view name);
 bool on_device(const SubjectInfo& plugin, std::string_view variant);

@@ -10,8 +10,8 @@ namespace {
 
 constexpr auto kept_fields =
     words("name", "experiment", "variant", "variants", "baseline", "reference", "neighbour",
-          "metric", "over", "macros", "id", "card", "gpu", "digest", "source_digest", "fingerprint",
-          "commit", "version", "started", "config", "output_files");
+          "metric", "over", "macros", "id", "card", "gpu", "digest", "source_digest", "commit",
+          "version", "started", "config", "output_files");
 
 struct TextChanger {
   const ChangeText& change;

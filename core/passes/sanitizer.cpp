@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
-#include "base/process.hpp"
+#include "base/system.hpp"
+#include "build/toolkit.hpp"
+#include "execute/worker_process.hpp"
 #include "passes/sanitizer_log.hpp"
 #include "passes/source.hpp"
 
@@ -13,6 +16,7 @@ namespace culab {
 namespace {
 
 constexpr std::size_t most_log_bytes = std::size_t{4} << 20, most_message_bytes = 300;
+constexpr double trial_limit = 30;
 
 /// From CUDA 12.8 the tool names a source without its folder, unless it is told otherwise. Earlier
 /// versions give the whole path, and refuse the flag.
@@ -37,40 +41,97 @@ std::string explain_no_start(std::string_view printed) {
   return "compute-sanitizer did not start, and printed nothing.";
 }
 
+/// The tool then fails the launch, and the code around it may well give up.
+bool stops_kernel(const Complaint& complaint) {
+  return is_fault(complaint) || (complaint.kind == FindingKind::gpu_fault && !complaint.doubtful);
+}
+
+/// Why the tool cannot vouch for the whole run; or nothing.
+std::string why_incomplete(const SanitizerRun& run, const Attempt& attempt, const std::string& log,
+                           const Diagnosis& diagnosis) {
+  if (attempt.lost && attempt.lost->symptom == Symptom::timed_out)
+    return fmt::format("It did not finish within {}. {}", format_quantity(run.limit, Unit::seconds),
+                       run.remedy);
+  const std::string problem = sanitizer_problem(log);
+  const Incident* failure = find_failure(attempt.rows.at(0));
+  if (failure == nullptr || std::ranges::any_of(diagnosis.complaints, stops_kernel)) return problem;
+  return trimmed(fmt::format("{} It did not {} under the tool. {}", problem,
+                             attempt.started.empty() ? "start" : "run to its end", failure->text));
+}
+
 }  // namespace
 
-Sanitizer::Sanitizer(os::Path tool, SanitizerPass pass, bool thorough)
-    : tool_(std::move(tool)), pass_(pass), thorough_(thorough) {}
-
-Strings Sanitizer::command(std::string_view backtrace) const {
-  Strings command{
-      tool_,
-      "--log-file",
-      scratch_.path() / "log",
-      "--report-api-errors=no",
-      fmt::format("--show-backtrace={}", backtrace),
-      "--print-limit=1000",
-      fmt::format("--tool={}",
-                  name_of(pass_ == SanitizerPass::leaks ? SanitizerPass::memcheck : pass_))};
-  if (strips_paths(tool_)) command.emplace_back("--strip-paths=no");
-  if (pass_ == SanitizerPass::leaks) command.emplace_back("--leak-check=full");
+Strings sanitizer_command(const os::Path& sanitizer, const SanitizerRun& run, bool thorough,
+                          const os::Path& folder) {
+  const bool leaks = run.tool == SanitizerTool::leaks;
+  Strings command{sanitizer,
+                  "--log-file",
+                  folder / "log",
+                  "--report-api-errors=no",
+                  "--print-limit=1000",
+                  fmt::format("--tool={}", name_of(leaks ? SanitizerTool::memcheck : run.tool))};
+  if (strips_paths(sanitizer)) command.emplace_back("--strip-paths=no");
+  if (leaks) command.emplace_back("--leak-check=full");
   // Without padding, an overrun into the next allocation is a valid access.
-  if (pass_ == SanitizerPass::memcheck)
-    command.push_back(fmt::format("--padding={}", thorough_ ? 32 << 20 : 64 << 10));
-  return command;
+  if (run.tool == SanitizerTool::memcheck)
+    command.push_back(fmt::format("--padding={}", thorough ? 32 << 20 : 64 << 10));
+  return concat(command, run.flags);
 }
 
-bool Sanitizer::started() const {
-  return exists(scratch_.path() / "log");
+Gap sanitizer_gap(SanitizerTool tool, const std::string& why) {
+  return {std::string(name_of(tool)), what_it_finds(tool),
+          trimmed(fmt::format("{} did not complete. {}", name_of(tool), why))};
 }
 
-Diagnosis Sanitizer::diagnosis(const os::Path& folder, std::string_view printed) const {
-  if (!started()) return {pass_, {}, explain_no_start(printed)};
-  const std::string text = os::read_file(scratch_.path() / "log", most_log_bytes);
-  Diagnosis diagnosis{pass_, read_sanitizer_log(text), sanitizer_problem(text)};
+Evidence run_sanitizer(Bench& bench, const Evidence& row, const SanitizerRun& run) {
+  const auto only_gap = [&](const std::string& why) {
+    return Evidence{row.variant, {}, {sanitizer_gap(run.tool, why)}};
+  };
+  const auto sanitizer = find_sanitizer();
+  if (!sanitizer) return only_gap(sanitizer_not_found);
+  const os::TemporaryFolder scratch;
+  Job job = bench.job_for(row, Mode::bare, std::string(name_of(run.tool)));
+  job.limit = run.limit;
+  job.tool = sanitizer_command(*sanitizer, run, bench.experiment.thorough, scratch.path());
+  job.tool_folders = {scratch.path()};
+  const Attempt attempt = bench.run(job);
+  if (!attempt.refusal.empty())
+    return {row.variant,
+            {},
+            {{sanitizer_check, "What the remaining check runs find", attempt.refusal}}};
+  // It gives up before it begins its log if it refuses a flag, for one.
+  if (!exists(scratch.path() / "log")) return only_gap(explain_no_start(attempt.rows.at(0).output));
+
+  const std::string log = os::read_file(scratch.path() / "log", most_log_bytes);
+  Diagnosis diagnosis{run.tool, read_sanitizer_log(log)};
   for (Complaint& complaint : diagnosis.complaints)
-    complaint.source = quote_line(folder / complaint.path, line_of(complaint).line);
-  return diagnosis;
+    complaint.source =
+        quote_line(os::Path(attempt.folder) / complaint.path, line_of(complaint).line);
+  const std::string why = why_incomplete(run, attempt, log, diagnosis);
+  Evidence seen = why.empty() ? Evidence{row.variant} : only_gap(why);
+  // What is left behind by a run that is cut short is no leak.
+  if (!why.empty())
+    std::erase_if(diagnosis.complaints,
+                  [](const Complaint& complaint) { return complaint.kind == FindingKind::leak; });
+  seen.diagnoses = {diagnosis};
+  return seen;
+}
+
+std::string try_sanitizer(const os::Path& sanitizer, const Strings& environment) {
+  const os::TemporaryFolder scratch;
+  WorkerProcess worker({"test"},
+                       {sanitizer_command(sanitizer, {}, false, scratch.path()), environment});
+  std::string problem;
+  try {
+    problem = worker.receive(os::now(), trial_limit).probe.value_or(Probe{}).problem;
+    worker.let_finish(trial_limit);
+  } catch (const WorkerLost& lost) {
+    problem = lost.what();
+  }
+  worker.drain();
+  if (!exists(scratch.path() / "log")) return explain_no_start(worker.output.text());
+  return trimmed(sanitizer_problem(os::read_file(scratch.path() / "log", most_log_bytes)) + " " +
+                 problem);
 }
 
 }  // namespace culab

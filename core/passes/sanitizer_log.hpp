@@ -1,7 +1,7 @@
 // compute-sanitizer's text, as complaints in plain words.
 #pragma once
 
-#include "model/result.hpp"
+#include "model/diagnosis.hpp"
 
 namespace culab {
 

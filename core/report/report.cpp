@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
-#include "analyse/tuning.hpp"
-#include "judge/findings.hpp"
-#include "judge/judge.hpp"
+#include "analyse/totals.hpp"
+#include "judge/grade.hpp"
 #include "model/json.hpp"
 #include "report/sections/sections.hpp"
 
@@ -17,24 +16,22 @@ std::string_view sign_of(Fulfilment verdict) {
   return words("✅", "❌", "➖").at(static_cast<std::size_t>(verdict));
 }
 
+std::string_view sign_of(Grade grade) {
+  return words("✅", "🎯", "➖", "⚠", "❌").at(static_cast<std::size_t>(grade));
+}
+
 std::string answer_line(const Run& run, const View& view) {
   const Totals totals = totals_of(run, view.experiment.name);
-  const bool answered =
-      totals.any_ran() && totals.of(Fulfilment::not_checked) == 0 && !skipped_tuning(view);
-  Fulfilment verdict = answered ? Fulfilment::held : Fulfilment::not_checked;
-  if (totals.failed()) verdict = Fulfilment::failed;
   Strings remarks{describe_verdicts(totals),
                   totals.any_ran() && totals.of(Status::skipped) > 0
                       ? count_of(totals.of(Status::skipped), "row") + " skipped"
                       : ""};
-  if (std::ranges::any_of(view.rows, [](const Result& result) { return !result.warnings.empty(); }))
-    remarks.emplace_back("see the warnings below");
+  if (std::ranges::any_of(view.rows, [](const Result& row) {
+        return row.status == Status::ok && find_required_gap(row) != nullptr;
+      }))
+    remarks.emplace_back("some checks were not made");
   std::erase(remarks, "");
-  const bool doubted = std::ranges::any_of(view.rows, [](const Result& result) {
-    return result.status == Status::ok && has_finding(result, Severity::warning);
-  });
-  return fmt::format("{} **{}**: {}{}",
-                     doubted && verdict != Fulfilment::failed ? "⚠" : sign_of(verdict),
+  return fmt::format("{} **{}**: {}{}", sign_of(grade_of(run, view.experiment).grade),
                      markdown::text(view.experiment.name), answer(run, view, markdown_style),
                      remarks.empty() ? "" : " *(" + join(remarks, "; ") + ")*");
 }
@@ -60,15 +57,19 @@ void add_experiment(Document& document, const Run& run, const View& view) {
   document.add(question.empty() ? "" : "**" + question + "**");
   if (view.rows.empty()) return document.add("None of its cases ran.");
   const std::string expectations = markdown::bullets(expectation_lines(run, view.experiment));
-  if (view.experiment.subject.program) return add_programs(document, run, view, expectations);
-  add_charts(document, run, view);
-  add_tables(document, run, view);
-  add_remarks(document, view);
-  document.add(expectations);
-  add_tuning(document, view);
-  add_causes(document, run, view);
-  add_failures(document, view);
-  add_observations(document, view);
+  if (is_program(view.experiment.subject)) {
+    add_programs(document, run, view, expectations);
+  } else {
+    add_charts(document, run, view);
+    add_tables(document, run, view);
+    add_remarks(document, view);
+    document.add(expectations);
+    add_tuning(document, view);
+    add_causes(document, run, view);
+    add_failures(document, view);
+    add_observations(document, view);
+  }
+  add_gaps(document, view);
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ Strings caveats(const Run& run) {
   if (run.shard.count > 1)
     lines.push_back(fmt::format("This is shard {} of {}; culab merge joins them.", run.shard.index,
                                 run.shard.count));
-  if (has(run.options, "--profile"))
+  if (is_for_profiler(run))
     lines.emplace_back("This run was for a profiler: nothing was verified or timed.");
   for (const Card& card : run.machine.cards) {
     if (card.shared)

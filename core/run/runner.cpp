@@ -11,6 +11,7 @@
 #include "run/lane.hpp"
 #include "space/shards.hpp"
 #include "store/privacy.hpp"
+#include "subject/subject.hpp"
 
 namespace culab {
 namespace {
@@ -40,12 +41,12 @@ class Queue {
         std::erase_if(variants,
                       [&](const std::string& variant) { return has(done->second, variant); });
       }
-      const Mode mode = settings_.profile ? Mode::bare : Mode::measure;
-      if (!variants.empty())
-        return Task{
-            step,
-            index,
-            {step->sweep.at(index), variants, step->experiment.measure, mode, {}, step->files}};
+      if (variants.empty()) continue;
+      Job job{step->sweep.at(index), variants, step->experiment.measure};
+      job.mode = settings_.profile ? Mode::profile : Mode::measure;
+      job.files = step->files;
+      job.limit = settings_.profile ? INFINITY : time_limit(step->experiment);
+      return Task{step, index, job};
     }
     return std::nullopt;
   }
@@ -55,13 +56,14 @@ class Queue {
     stopped_ = true;
   }
 
-  void show(const Task& task, const std::string& variant) {
+  void show(const Task& task, const std::string& variant, const std::string& activity) {
     const std::lock_guard lock(mutex_);
-    if (!show_) return;
-    if (task.step->program && task.step->program->foreground) return show_(variant);
-    show_(fmt::format("[{}/{}] {}: {} {}", taken_, cases_.size(), task.step->experiment.name,
+    if (!show_ || (task.step->foreground && activity.empty())) return;
+    if (task.step->foreground) return show_(activity);
+    show_(fmt::format("[{}/{}] {}: {}{} {}", taken_, cases_.size(), task.step->experiment.name,
                       variant.empty() ? "setting up" : variant,
-                      describe_params(task.step->plugin.info, task.job.params)));
+                      activity.empty() ? "" : ", " + activity,
+                      describe_params(task.step->experiment.subject, task.job.params)));
   }
 
  private:
@@ -74,10 +76,17 @@ class Queue {
   bool stopped_ = false;
 };
 
-void work_through(Queue& queue, const Strings& environment, Journal& journal,
-                  KernelBuilder& builder) {
-  Lane lane(environment, journal, builder,
-            [&](const Task& task, const std::string& variant) { queue.show(task, variant); });
+/// The task itself, or one for each of its variants.
+std::vector<Task> parts_of(const Task& task) {
+  if (task.step->subject->runs_variants_together()) return {task};
+  std::vector<Task> parts;
+  for (const std::string& variant : task.job.variants)
+    parts.emplace_back(task).job.variants = {variant};
+  return parts;
+}
+
+void work_through(Queue& queue, const Strings& environment, Journal& journal) {
+  Lane lane(environment, journal, std::bind_front(&Queue::show, &queue));
 
   // Deferred cases wait for the end of their experiment, so that the worker changes only once.
   std::vector<Task> deferred;
@@ -87,7 +96,9 @@ void work_through(Queue& queue, const Strings& environment, Journal& journal,
   try {
     while (const auto task = queue.next()) {
       if (!deferred.empty() && deferred.back().step != task->step) run_deferred();
-      if (auto rest = lane.run(*task)) deferred.push_back(std::move(*rest));
+      for (const Task& part : parts_of(*task)) {
+        if (auto rest = lane.run(part)) deferred.push_back(std::move(*rest));
+      }
     }
     run_deferred();
   } catch (...) {
@@ -113,20 +124,17 @@ Run begin_run(const Plan& plan, const RunSettings& settings) {
   if (settings.profile) run.options.emplace_back("--profile");
   for (const Step& step : plan.steps) run.experiments.push_back(step.experiment);
   Privacy(plan.config, plan.options).hide(run);
-  // Only now, since a short password could be worked out from a digest.
-  run.fingerprint = digest(run.config + join(run.options, "\n"));
   return run;
 }
 
 void run_cases(const Plan& plan, const RunSettings& settings, Journal& journal,
                const ShowProgress& show) {
   Queue queue(plan, settings, journal.run(), show);
-  KernelBuilder builder;
   std::vector<std::future<void>> lanes;
   lanes.reserve(settings.lanes.size());
   for (const Strings& environment : settings.lanes) {
-    lanes.push_back(std::async(std::launch::async,
-                               [&] { work_through(queue, environment, journal, builder); }));
+    lanes.push_back(
+        std::async(std::launch::async, [&] { work_through(queue, environment, journal); }));
   }
   for (auto& lane : lanes) lane.get();
 }

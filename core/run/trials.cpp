@@ -7,7 +7,8 @@
 
 #include "base/signals.hpp"
 #include "base/system.hpp"
-#include "judge/findings.hpp"
+#include "execute/retries.hpp"
+#include "judge/judge.hpp"
 
 namespace culab {
 namespace {
@@ -15,19 +16,14 @@ namespace {
 // Once a candidate has passed, one that takes this much longer cannot win, and counts as hung.
 constexpr double least_patience = 2, patience_factor = 5;
 
-/// Hands built candidates from the compiling threads to the one that measures.
+/// Hands the indices of built candidates from the compiling threads to the one that measures.
 class Arrivals {
  public:
-  struct Arrival {
-    std::size_t index;
-    BuiltKernels kernels;
-  };
-
   /// Throws Interrupted, which stops the compiling, once no more are wanted.
-  void add(Arrival arrival) {
+  void add(std::size_t index) {
     const std::lock_guard lock(mutex_);
     if (closed_) throw os::Interrupted();
-    waiting_.push_back(std::move(arrival));
+    waiting_.push_back(index);
     changed_.notify_one();
   }
 
@@ -38,11 +34,11 @@ class Arrivals {
   }
 
   /// Nothing once it is closed and empty.
-  std::optional<Arrival> take() {
+  std::optional<std::size_t> take() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return closed_ || !waiting_.empty(); });
     if (waiting_.empty()) return std::nullopt;
-    Arrival first = std::move(waiting_.front());
+    const std::size_t first = waiting_.front();
     waiting_.pop_front();
     return first;
   }
@@ -50,7 +46,7 @@ class Arrivals {
  private:
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Arrival> waiting_;
+  std::deque<std::size_t> waiting_;
   bool closed_ = false;
 };
 
@@ -61,20 +57,12 @@ struct Closer {
 
 }  // namespace
 
-Trials::Trials(const Task& task, const std::string& variant, Supervisor& supervisor,
-               KernelBuilder& builder, int architecture)
-    : step_(*task.step),
-      timeout_(step_.experiment.timeout),
-      job_(job_for_one(task.job, variant, Mode::measure)),
-      supervisor_(supervisor),
-      builder_(builder),
-      architecture_(architecture) {}
-
-BuiltKernels Trials::build(const Params& values) {
-  return builder_.build(step_.plugin, with_values(job_.params, values), architecture_);
+void Trials::prepare(const Params& values) {
+  executor_.prepare({with_values(job_.params, values)}, [](std::size_t /*ready*/) {});
 }
 
-void Trials::for_each_built(const std::vector<Params>& candidates, const Use& use) {
+void Trials::for_each_ready(const std::vector<Params>& candidates,
+                            const std::function<bool(const Params&)>& use) {
   std::vector<Params> sets;
   sets.reserve(candidates.size());
   for (const Params& values : candidates) sets.push_back(with_values(job_.params, values));
@@ -82,41 +70,45 @@ void Trials::for_each_built(const std::vector<Params>& candidates, const Use& us
   Arrivals arrivals;
   auto compiling = std::async(std::launch::async, [&] {
     const Closer closer{arrivals};
-    builder_.build(step_.plugin, sets, architecture_, [&](std::size_t index, BuiltKernels kernels) {
-      arrivals.add({index, std::move(kernels)});
-    });
+    executor_.prepare(sets, [&](std::size_t index) { arrivals.add(index); });
   });
   const Closer closer{arrivals};
-  while (const auto arrival = arrivals.take()) {
-    if (!use(candidates[arrival->index], arrival->kernels)) return;
+  while (const auto index = arrivals.take()) {
+    if (!use(candidates[*index])) return;
   }
   compiling.get();
 }
 
-Result Trials::run(const Params& values, const BuiltKernels& kernels, double drop_above) {
+Result Trials::run(const Params& values, double drop_above) {
   Job job = job_;
   job.params = with_values(job.params, values);
-  job.kernels = kernels;
   job.trial = drop_above;
   // The case's own values may be very slow, and still give the gain.
   const bool patient = longest_ == 0 || includes(job_.params, values);
-  const double patience = std::max(least_patience, patience_factor * longest_);
-  step_.experiment.timeout = patient ? timeout_ : std::min(timeout_, patience);
+  if (!patient)
+    job.limit = std::min(job.limit, std::max(least_patience, patience_factor * longest_));
   const double start = os::now();
-  Outcome outcome = supervisor_.run(step_, job);
+  Outcome outcome = run_to_end(executor_, job);
   if (!outcome.deferred.empty()) {
     // Tracing would disturb it, and so most likely its like too.
     job_.mode = Mode::untraced;
     job_.census = outcome.deferred;
-    return run(values, kernels, drop_above);
+    return run(values, drop_above);
   }
 
-  Result& result = outcome.results.at(0);
-  if (result.postponed) throw Postponed(result);
-  if (result.status == Status::ok) longest_ = std::max(longest_, os::now() - start);
-  if (result.status == Status::timeout && step_.experiment.timeout < timeout_)
-    result.message = "It was stopped after " + format_quantity(patience, Unit::seconds) +
-                     ", which is far longer than others took.";
+  Evidence& row = outcome.rows.at(0);
+  if (find_failure(row) == nullptr) longest_ = std::max(longest_, os::now() - start);
+  if (find_incident(row, Symptom::timed_out) != nullptr && job.limit < job_.limit)
+    row.incidents = {{Symptom::timed_out, "It was stopped after " +
+                                              format_quantity(job.limit, Unit::seconds) +
+                                              ", which is far longer than others took."}};
+  return judged(std::move(row));
+}
+
+Result Trials::judged(Evidence row) const {
+  if (row.postponed) throw Postponed(std::move(row));
+  Result result{{}, std::move(row)};
+  judge_row(experiment_, result);
   return result;
 }
 

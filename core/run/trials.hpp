@@ -3,47 +3,45 @@
 
 #include <stdexcept>
 
-#include "build/kernel_builder.hpp"
-#include "execute/supervisor.hpp"
+#include "execute/executor.hpp"
 #include "execute/task.hpp"
 
 namespace culab {
 
-/// The plugin's library is gone, so nothing can be said of any candidate.
+/// The subject's file is gone, so nothing can be said of any candidate.
 struct Postponed : std::runtime_error {
-  explicit Postponed(Result result)
-      : std::runtime_error(result.message), result(std::move(result)) {}
-  Result result;
+  explicit Postponed(Evidence row) : std::runtime_error("postponed"), row(std::move(row)) {}
+  Evidence row;
 };
 
 class Trials {
  public:
-  Trials(const Task& task, const std::string& variant, Supervisor& supervisor,
-         KernelBuilder& builder, int architecture);
+  /// The task has one variant, and the executor is its own.
+  Trials(const Task& task, Executor& executor)
+      : experiment_(task.step->experiment), job_(task.job), executor_(executor) {}
 
-  /// Tells whether to go on.
-  using Use = std::function<bool(const Params& values, const BuiltKernels& kernels)>;
+  /// Calls `use` with each candidate as soon as it can run, while others are still being compiled.
+  /// `use` tells whether to go on.
+  void for_each_ready(const std::vector<Params>& candidates,
+                      const std::function<bool(const Params&)>& use);
 
-  /// Calls `use` with each candidate as soon as it is compiled, while others still are.
-  void for_each_built(const std::vector<Params>& candidates, const Use& use);
-
-  BuiltKernels build(const Params& values);
+  void prepare(const Params& values);
 
   /// It gets only two timed runs if they take more than `drop_above` seconds, unless that is 0.
-  /// Once a candidate needs a worker that never traced, all later ones get that and its timer.
-  Result run(const Params& values, const BuiltKernels& kernels, double drop_above);
+  /// Once a candidate needs a process that never traced, all later ones get that and its timer.
+  Result run(const Params& values, double drop_above);
+
+  /// Throws Postponed if the row is unfinished.
+  [[nodiscard]] Result judged(Evidence row) const;
 
  private:
-  Step step_;  // With the time limit of a trial.
-  double timeout_;
-  double longest_ = 0;
+  const Experiment& experiment_;
   Job job_;
-  Supervisor& supervisor_;
-  KernelBuilder& builder_;
-  int architecture_;
+  Executor& executor_;
+  double longest_ = 0;
 };
 
-/// What a result means for its candidate.
+/// What a judged row means for its candidate.
 TrialEnd end_of(const Result& result);
 
 }  // namespace culab

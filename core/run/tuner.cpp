@@ -22,15 +22,10 @@ constexpr double own_advantage = 0.995;  // Less is no reason to change the case
 constexpr std::size_t most_message_letters = 400;
 
 std::string message_of(const Result& result) {
-  std::string message = result.findings.empty() ? result.message : result.findings[0].message;
+  std::string message =
+      has_finding(result, Severity::error) ? result.findings[0].message : result.message;
   if (result.status == Status::ok) message = "The plugin only observes it, so it has no time.";
   return message.substr(0, most_message_letters);
-}
-
-Finding unchecked_winner() {
-  return {FindingKind::unchecked, Severity::warning,
-          "Nothing checked its candidates, so a wrong one may have won.",
-          "Give its outputs expected values that do not come from this variant."};
 }
 
 }  // namespace
@@ -60,9 +55,9 @@ double Tuner::elapsed() const {
   return seconds_before_ + os::now() - started_;
 }
 
-void Tuner::try_candidate(const Params& values, const BuiltKernels& kernels) {
+void Tuner::try_candidate(const Params& values) {
   const double drop_above = drop_margin * best_;
-  const Result result = trials_.run(values, kernels, drop_above);
+  const Result result = trials_.run(values, drop_above);
   Trial trial{values, end_of(result), result.seconds.value_or(Interval{}).estimate};
   if (!passed(trial.end)) {
     trial.message = message_of(result);
@@ -117,8 +112,8 @@ void Tuner::search() {
     for (const Point& point : search.next(point_of(tuned, own_values_)))
       candidates.push_back(values_at(tuned, point));
     if (candidates.empty()) break;
-    trials_.for_each_built(candidates, [&](const Params& values, const BuiltKernels& kernels) {
-      try_candidate(values, kernels);
+    trials_.for_each_ready(candidates, [&](const Params& values) {
+      try_candidate(values);
       tell(tuning_.trials.back());
       show_progress(planned, earlier);
       return has_time();
@@ -152,7 +147,6 @@ std::vector<Params> Tuner::choose_finalists() const {
 struct Tuner::Entrant {
   Params values;
   bool finalist = true;  // The case's own values run for the gain, even from outside the space.
-  BuiltKernels kernels;
   std::vector<Interval> times;
   Result last;
 };
@@ -175,13 +169,13 @@ std::optional<Census> Tuner::race() {
   if (own_failed) tuning_.no_gain = verb_for(own->end, 1);
   if (!own_failed && std::ranges::count(entrants, own_values_, &Entrant::values) == 0)
     entrants.push_back({own_values_, own != tuning_.trials.end()});
-  for (Entrant& entrant : entrants) entrant.kernels = trials_.build(entrant.values);
+  for (const Entrant& entrant : entrants) trials_.prepare(entrant.values);
 
   show_(fmt::format("racing the best of {};", tune_.variant));
   const auto quiet = keep_quiet();
   for (int round = 0; round < rounds; ++round) {
     std::erase_if(entrants, [&](Entrant& entrant) {
-      const Result result = trials_.run(entrant.values, entrant.kernels, 0);
+      const Result result = trials_.run(entrant.values, 0);
       if (!result.seconds) disqualify(entrant.values, result);
       entrant.times.push_back(result.seconds.value_or(Interval{}));
       entrant.last = result;
@@ -201,20 +195,23 @@ std::optional<Census> Tuner::race() {
   return leader->last.timing.value_or(Timing{}).census;
 }
 
-Result Tuner::confirm_winner(const std::function<Result(const Params&)>& measure) {
+Evidence Tuner::confirm_winner(const std::function<Evidence(const Params&)>& measure) {
   while (!ranked(tuning_.trials).empty()) {
     if (tuning_.finalists.empty()) {
       race();
       continue;
     }
     const Params values = tuning_.finalists[0].values;
-    Result result = measure(values);
-    if (result.postponed) throw Postponed(result);
+    Evidence row = measure(values);
+    const Result result = trials_.judged(row);
     if (result.seconds) {
-      result.tuned = values;
-      result.tuning = tuning_;
-      if (!result.verified) result.findings.push_back(unchecked_winner());
-      return result;
+      row.tuned = values;
+      row.tuning = tuning_;
+      if (!result.verified)
+        row.not_checked.push_back({"candidates", "Whether its candidates are right",
+                                   "nothing checked them, so a wrong one may have won. Give its "
+                                   "outputs expected values that do not come from this variant."});
+      return row;
     }
     disqualify(values, result);
     tuning_.finalists.erase(tuning_.finalists.begin());
@@ -222,33 +219,30 @@ Result Tuner::confirm_winner(const std::function<Result(const Params&)>& measure
   return without_winner();
 }
 
-Result Tuner::without_winner() const {
-  Result result{.variant = tune_.variant, .status = Status::error};
+Evidence Tuner::without_winner() const {
   const std::vector<Trial>& trials = tuning_.trials;
   const auto failure = std::ranges::find_if(
       trials, [](const Trial& trial) { return trial.end != TrialEnd::skipped; });
-  if (trials.empty()) {
-    result.message = fmt::format("In this case, {}.", emptiness_);
-  } else if (failure == trials.end()) {
-    result.status = Status::skipped;
-    result.message = trials[0].message;
-  } else {
-    result.message =
-        fmt::format("No candidate passed: {}. With {}: {}", describe_failures(trials),
-                    describe_params(task_.step->plugin.info, failure->values), failure->message);
-  }
-  result.tuning = result.status == Status::skipped ? Tuning{} : tuning_;
-  return result;
+  if (!trials.empty() && failure == trials.end())
+    return {.variant = tune_.variant,
+            .incidents = {{Symptom::cannot_run, trials[0].message}},
+            .tuning = Tuning{}};
+  const std::string why =
+      trials.empty()
+          ? fmt::format("In this case, {}.", emptiness_)
+          : fmt::format("No candidate passed: {}. With {}: {}", describe_failures(trials),
+                        describe_params(task_.step->experiment.subject, failure->values),
+                        failure->message);
+  return {.variant = tune_.variant, .incidents = {{Symptom::gave_up, why}}, .tuning = tuning_};
 }
 
-std::optional<Result> Tuner::best_so_far() const {
+std::optional<Evidence> Tuner::best_so_far() const {
   if (tuning_.trials.empty()) return std::nullopt;
-  Result result{.variant = tune_.variant,
-                .status = Status::skipped,
-                .message = "Its tuning was interrupted. --resume goes on with it.",
-                .postponed = true};
-  result.tuning = Tuning{tuning_.candidates, tuning_.trials};
-  return result;
+  return Evidence{
+      .variant = tune_.variant,
+      .incidents = {{Symptom::cannot_run, "Its tuning was interrupted. --resume goes on with it."}},
+      .postponed = true,
+      .tuning = Tuning{tuning_.candidates, tuning_.trials}};
 }
 
 }  // namespace culab

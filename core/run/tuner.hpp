@@ -21,21 +21,21 @@ class Tuner {
   std::optional<Census> race();
 
   /// The variant's row: that of the first finalist that passes `measure`, or a failure.
-  Result confirm_winner(const std::function<Result(const Params& values)>& measure);
+  Evidence confirm_winner(const std::function<Evidence(const Params& values)>& measure);
 
   /// A row without a time that stands in until the run is resumed. Nothing before the first trial.
-  [[nodiscard]] std::optional<Result> best_so_far() const;
+  [[nodiscard]] std::optional<Evidence> best_so_far() const;
 
  private:
   struct Entrant;
 
   void record_untuned(const Entrant& own, const Entrant& leader);
-  void try_candidate(const Params& values, const BuiltKernels& kernels);
+  void try_candidate(const Params& values);
   void show_progress(std::size_t planned, std::size_t earlier) const;
   void disqualify(const Params& values, const Result& result);
   [[nodiscard]] double elapsed() const;
   [[nodiscard]] std::vector<Params> choose_finalists() const;
-  [[nodiscard]] Result without_winner() const;
+  [[nodiscard]] Evidence without_winner() const;
 
   const Task& task_;
   Tune tune_;

@@ -59,8 +59,8 @@ Sample probe(const Space& space, std::size_t most, std::mt19937_64& random) {
 }  // namespace
 
 Space space_of(const Step& step, const Params& params) {
-  const auto constraints =
-      std::make_shared<Constraints>(step.experiment.tune.value_or(Tune{}).where, step.plugin.info);
+  const auto constraints = std::make_shared<Constraints>(
+      step.experiment.tune.value_or(Tune{}).where, step.experiment.subject);
   for (std::size_t i = 0; i < params.size(); ++i) constraints->set(i, params[i].value);
 
   Space space;

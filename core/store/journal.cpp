@@ -14,9 +14,9 @@
 namespace culab {
 namespace {
 
-JournalEntry parse_entry(const std::string& line, std::size_t number) {
+JournalEntry parse_entry(const std::string& line, std::size_t number, const Run& run) {
   try {
-    return from_json_text<JournalEntry>(line);
+    return parse_journal_entry(line, run.upgraded_from > 0 ? run.upgraded_from : run.format);
   } catch (const UsageError&) {
     throw UsageError(fmt::format(
         "line {} cannot be read; delete that line, and --resume measures its case again", number));
@@ -32,13 +32,12 @@ void require_same_question(const Run& earlier, const Run& now, const os::Path& f
   };
   if (!ask_the_same(earlier, now) || earlier.experiments.size() != now.experiments.size())
     refuse("the config, or a flag such as --set or --only,");
+  if (earlier.upgraded_from > 0) refuse("the release of culab");
   if (earlier.shard != now.shard) refuse("--shard");
-  if (now.shard.count > 1 && earlier.dealing != now.dealing)
-    refuse("the way that cases are given to shards");
   for (std::size_t i = 0; i < now.experiments.size(); ++i) {
     const SubjectInfo& plugin = now.experiments[i].subject;
     if (earlier.experiments[i].subject.build.digest != plugin.build.digest)
-      refuse(fmt::format("the {} '{}'", plugin.program ? "program" : "plugin", plugin.name));
+      refuse(fmt::format("the {} '{}'", plugin.kind, plugin.name));
     const Strings files = find_changed_files(earlier.experiments[i], now.experiments[i]);
     if (!files.empty()) refuse(files[0]);
   }
@@ -49,7 +48,6 @@ void take_wording(Run& earlier, const Run& now) {
   earlier.description = now.description;
   earlier.config = now.config;
   if (!now.source.empty()) earlier.source = now.source;
-  earlier.fingerprint = now.fingerprint;
   for (std::size_t i = 0; i < now.experiments.size(); ++i) {
     earlier.experiments[i].question = now.experiments[i].question;
     earlier.experiments[i].charts = now.experiments[i].charts;
@@ -72,7 +70,7 @@ Run read_journal(std::istream& stream) {
   if (!read_whole_line()) throw UsageError("it has no first line");
   Run run = parse_results(line);
   for (std::size_t number = 2; read_whole_line(); ++number) {
-    JournalEntry entry = parse_entry(line, number);
+    JournalEntry entry = parse_entry(line, number, run);
     if (entry.card) add_card(run.machine, *entry.card);
     if (entry.trial) run.open_trials.push_back(std::move(*entry.trial));
     if (entry.result) add_result(run, std::move(*entry.result));
@@ -143,6 +141,7 @@ Journal::Journal(const os::Path& folder, Run fresh, Reuse reuse, Privacy privacy
     take_wording(*earlier, run_);
     earlier->concurrent |= run_.concurrent;
     earlier->missing_shards.clear();
+    earlier->expectations.clear();
     std::erase_if(earlier->results, [](const Result& result) { return result.postponed; });
     run_ = std::move(*earlier);
   }

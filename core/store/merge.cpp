@@ -50,8 +50,9 @@ void require_same_code(const std::vector<Part>& parts, std::string BuildInfo::* 
       if (digest_in(part) == digest_in(*known)) continue;
       const SubjectInfo& plugin = part.run.experiments[e].subject;
       const std::string why =
-          plugin.program ? fmt::format("it ran another version of the program '{}'", plugin.name)
-                         : fmt::format("the plugin '{}' was built from other sources", plugin.name);
+          is_program(plugin)
+              ? fmt::format("it ran another version of the program '{}'", plugin.name)
+              : fmt::format("the plugin '{}' was built from other sources", plugin.name);
       throw UsageError(fmt::format("{} cannot be merged with {}: {}; run one of them again",
                                    part.source, known->source, why));
     }
@@ -132,6 +133,7 @@ Run merge(std::vector<Part> parts) {
     run.partial |= more.partial;
     run.concurrent |= more.concurrent;
   }
+  run.expectations.clear();
   run.shard = {};
   run.source.clear();  // They stay in the part's folder.
   run.partial |= !run.missing_shards.empty();

@@ -5,10 +5,10 @@
 namespace culab {
 
 bool ask_the_same(const Run& left, const Run& right) {
-  if (left.fingerprint == right.fingerprint) return true;
+  if (left.options != right.options) return false;
+  if (left.config == right.config) return true;
   const auto measured = config::measured_part_of(left.config);
-  return left.options == right.options && measured &&
-         measured == config::measured_part_of(right.config);
+  return measured && measured == config::measured_part_of(right.config);
 }
 
 }  // namespace culab

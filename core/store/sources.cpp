@@ -17,7 +17,7 @@ constexpr const char* mark = ".copied-by-culab";
 std::set<os::Path> files_of(const Plan& plan) {
   std::set<os::Path> files;
   for (const Step& step : plan.steps) {
-    files.insert(step.plugin.sources.begin(), step.plugin.sources.end());
+    files.insert(step.sources.begin(), step.sources.end());
     for (const auto& [name, path] : step.files) files.insert(path);
   }
   return files;

@@ -5,7 +5,8 @@
 
 namespace culab {
 
-/// Fails the variant, or gives it a finding or a suspicion. Nothing that is checked should follow.
+/// Fails the variant, or gives it an incident or a suspicion. Nothing that is checked should
+/// follow.
 void look_for_cached_work(Session& session, VariantState& variant);
 
 }  // namespace culab

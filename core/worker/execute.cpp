@@ -34,7 +34,9 @@ bool attempt_or_retire_worker(Session& session, VariantState& variant,
                               const std::function<void()>& work) {
   const std::size_t threads = os::thread_count();
   if (session.attempt(variant, work)) return true;
-  const bool left_thread = variant.result.status == Status::wrong && os::thread_count() > threads;
+  const Incident* failure = find_failure(variant.evidence);
+  const bool left_thread =
+      failure != nullptr && is_wrong_result(failure->symptom) && os::thread_count() > threads;
   session.worker.ruined = session.worker.ruined || left_thread || session.workspace.find_damage();
   return false;
 }
@@ -48,10 +50,12 @@ void run_reference(Session& session, VariantState& reference, bool tracing) {
     if (reference.verifier->checked_runs() < 2) run_again(session, reference);
   });
   const bool will_be_retried = session.worker.ruined && !reference.helper;
-  if (passed || will_be_retried || !is_failure(reference.result.status)) return;
+  const Incident* failure = find_failure(reference.evidence);
+  if (passed || will_be_retried || failure == nullptr || failure->symptom == Symptom::cannot_run)
+    return;
   for (VariantState* other : others) {
-    session.fail_blamelessly(*other, fmt::format("Its reference '{}' failed. {}", reference.name(),
-                                                 reference.result.message));
+    session.fail_blamelessly(
+        *other, fmt::format("Its reference '{}' failed. {}", reference.name(), failure->text));
   }
 }
 

@@ -55,9 +55,9 @@ void for_each_profile(Session& session, const std::function<void(VariantState&, 
   for (VariantState* variant : session.active_variants()) {
     session.attempt(*variant, [&] {
       try {
-        for (Profile& profile : variant->result.profiles) read(*variant, profile);
+        for (Profile& profile : variant->evidence.profiles) read(*variant, profile);
       } catch (const Refused& refusal) {
-        variant->result.unexplained = refusal.what();
+        variant->evidence.not_checked = {counters_gap(refusal.what())};
       }
     });
   }
@@ -114,7 +114,7 @@ void explain_variants(Session& session) {
   for (VariantState* variant : session.active_variants()) {
     for (const Kernel& kernel :
          worth_explaining(variant->census.value_or(Census{}).kernels, &Kernel::seconds)) {
-      variant->result.profiles.push_back({kernel});
+      variant->evidence.profiles.push_back({kernel});
       seconds.push_back(kernel.seconds);
     }
   }

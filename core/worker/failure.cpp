@@ -53,13 +53,13 @@ std::string_view usual_cause(cudaError_t error) {
 }
 
 Failure lack_of_memory(const std::string& message) {
-  Failure failure(Status::skipped, message);
+  Failure failure(Symptom::cannot_run, message);
   failure.short_of_memory = true;
   return failure;
 }
 
 void check(cudaError_t error, const char* during) {
-  if (error != cudaSuccess) throw Failure(Status::error, during, error);
+  if (error != cudaSuccess) throw Failure(Symptom::gave_up, during, error);
 }
 
 std::string name_error(cudaError_t error) {

@@ -11,12 +11,8 @@
 namespace culab {
 
 struct Failure : std::runtime_error {
-  Failure(Status status, const std::string& message, cudaError_t cuda_error = cudaSuccess)
-      : std::runtime_error(message), status(status), cuda_error(cuda_error) {}
-
-  /// A wrong result.
-  Failure(FindingKind kind, const std::string& message, std::string remedy)
-      : std::runtime_error(message), status(Status::wrong), kind(kind), remedy(std::move(remedy)) {}
+  Failure(Symptom symptom, const std::string& message, cudaError_t cuda_error = cudaSuccess)
+      : std::runtime_error(message), symptom(symptom), cuda_error(cuda_error) {}
 
   [[nodiscard]] Failure reworded(const std::string& message) const {
     Failure other = *this;
@@ -24,12 +20,17 @@ struct Failure : std::runtime_error {
     return other;
   }
 
-  Status status;
+  /// Whether nothing that runs after it in this process can be trusted. Stray writes may have gone
+  /// on into anything, and a thread may still be writing.
+  [[nodiscard]] bool ruins_worker() const {
+    return symptom == Symptom::overrun || symptom == Symptom::changed_input ||
+           symptom == Symptom::late_work;
+  }
+
+  Symptom symptom;
   cudaError_t cuda_error = cudaSuccess;
-  FindingKind kind = FindingKind::wrong_output;  // If it is wrong, or did not compile.
-  std::string remedy;
+  Occasion occasion = Occasion::first_run;
   bool short_of_memory = false;
-  bool ruins_worker = false;  // Nothing that runs after it in this process can be trusted.
 };
 
 /// It skips the variants that need the memory.

@@ -33,12 +33,12 @@ ArrayData load_array(const Job& job, const Param& param, const culab_array& spec
   const std::string name = plain_value(param.value);
   const auto path = job.files.find(name);
   if (path == job.files.end())
-    throw Failure(Status::error,
+    throw Failure(Symptom::gave_up,
                   fmt::format("The plugin needs a file. Give its path as '{}'.", param.name));
   try {
     return parse_array(name, os::read_file(path->second), type_of(spec));
   } catch (const std::runtime_error& error) {
-    throw Failure(Status::error, fmt::format("{} cannot be used: {}.", name, error.what()));
+    throw Failure(Symptom::gave_up, fmt::format("{} cannot be used: {}.", name, error.what()));
   }
 }
 

@@ -47,7 +47,7 @@ std::string explain_absence(cudaError_t error) {
 int count_gpus() {
   int count = 0;
   const cudaError_t error = cudaGetDeviceCount(&count);
-  if (error != cudaSuccess) throw Failure(Status::skipped, explain_absence(error));
+  if (error != cudaSuccess) throw Failure(Symptom::cannot_run, explain_absence(error));
   return count;
 }
 
@@ -105,11 +105,11 @@ Gpu::Gpu() {
   sensors_ = sensors.get();
 
   if (is_architecture_error(error)) {
-    throw Failure(Status::error, "culab itself cannot run on this GPU. " +
-                                     explain_architecture(worker_architectures(), card_));
+    throw Failure(Symptom::gave_up, "culab itself cannot run on this GPU. " +
+                                        explain_architecture(worker_architectures(), card_));
   }
   if (error != cudaSuccess)
-    throw Failure(Status::skipped, "The GPU cannot be used: " + describe_error(error));
+    throw Failure(Symptom::cannot_run, "The GPU cannot be used: " + describe_error(error));
   add_readings(card_, *sensors_);
   free_at_first_ = free_gpu_memory();
 }

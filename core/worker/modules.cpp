@@ -30,15 +30,12 @@ std::optional<std::vector<std::uint64_t>> argument_sizes_of(CUfunction function)
 }
 
 [[noreturn]] void refuse_unbuilt(const BuiltKernel& kernel) {
-  Failure failure(kernel.skipped ? Status::skipped : Status::error, kernel.problem);
-  if (!kernel.skipped) failure.kind = FindingKind::not_compiled;
-  failure.remedy = "Mend the kernel, or give it other values.";
-  throw Failure(failure);
+  throw Failure(kernel.skipped ? Symptom::cannot_run : Symptom::not_compiled, kernel.problem);
 }
 
 [[noreturn]] void refuse_launch(CUresult result, const culab_launch& request) {
   throw Failure(
-      Status::error,
+      Symptom::gave_up,
       fmt::format("a launch of {} blocks of {} threads{}", fmt::join(request.grid, " × "),
                   fmt::join(request.block, " × "),
                   request.shared_bytes == 0
@@ -71,7 +68,7 @@ void Modules::launch(const BuiltKernel& kernel, const culab_launch& request) {
   Function& function = load(kernel);
   const std::span given(request.argument_sizes, request.argument_count);
   if (function.argument_sizes && !std::ranges::equal(given, *function.argument_sizes)) {
-    throw Failure(Status::error,
+    throw Failure(Symptom::gave_up,
                   fmt::format("The kernel takes arguments of ({}) bytes, and was given ({}). Give "
                               "each the very type that it takes.",
                               fmt::join(*function.argument_sizes, ", "), fmt::join(given, ", ")));

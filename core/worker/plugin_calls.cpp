@@ -26,14 +26,14 @@ int exported(void* context, Argument... arguments) noexcept {
   } catch (const Failure& failure) {
     session.fail(failure);
   } catch (const std::exception& error) {
-    session.fail({Status::error, error.what()});
+    session.fail({Symptom::gave_up, error.what()});
   }
   return 1;
 }
 
 [[noreturn]] void undeclared(std::string_view kind, const char* name) {
   throw Failure(
-      Status::error,
+      Symptom::gave_up,
       fmt::format("The plugin uses the {} '{}', which it does not list in CULAB_EXPERIMENT.", kind,
                   text_of(name)));
 }
@@ -84,7 +84,7 @@ int wants(void* context, const char* given) noexcept {
 
 void require_set_up(const Session& session) {
   if (!session.executed) return;
-  throw Failure(Status::error,
+  throw Failure(Symptom::gave_up,
                 "The plugin must make its buffers and expectations first, then call measure or "
                 "observe once.");
 }
@@ -96,7 +96,7 @@ void add_buffer(Session& session, culab_buffer* given) {
                 spec.element_kind <= CULAB_FP8_E5M2);
   spec.id = session.workspace.buffers.size();
   if (spec.element_size == 0 || spec.count > (std::uint64_t{1} << 62) / spec.element_size) {
-    throw Failure(Status::skipped,
+    throw Failure(Symptom::cannot_run,
                   fmt::format("Not enough memory for {} elements in any machine.", spec.count));
   }
   const std::size_t bytes = spec.count * spec.element_size;
@@ -158,7 +158,7 @@ void expect(Session& session, const culab_expectation* from_plugin) {
 
 bool device_variant_under_way(const Session& session) {
   if (session.current == nullptr) {
-    throw Failure(Status::error,
+    throw Failure(Symptom::gave_up,
                   "The plugin asked for a variant's output outside a variant or a check.");
   }
   return session.current->side == Side::device;
@@ -213,30 +213,30 @@ std::size_t size_of(const Strings& texts) {
   return join(texts, "").size() + texts.size() * sizeof(std::size_t);
 }
 
-/// Applies `add` to the results that a finding made now belongs to.
-void record(Session& session, std::size_t bytes, const std::function<void(Result&)>& add) {
+/// Applies `add` to the rows that what the plugin reports now belongs to.
+void record(Session& session, std::size_t bytes, const std::function<void(Evidence&)>& add) {
   if (session.later_run) return;
   for (VariantState* variant :
        session.current != nullptr ? std::vector{session.current} : session.active_variants()) {
     variant->reported_bytes += bytes;
     if (variant->reported_bytes > most_reported_bytes) {
       throw Failure(
-          Status::error,
+          Symptom::gave_up,
           "The plugin reported more than the limit of 1 MiB of notes, tables and series.");
     }
-    add(variant->result);
+    add(variant->evidence);
   }
 }
 
 void add_metric(Session& session, const char* given, double value) {
   const std::string name = printable(text_of(given));
   if (find_named(session.worker.library.info.metrics, name) == nullptr) undeclared("metric", given);
-  record(session, 0, [&](Result& result) { result.metrics[name] = value; });
+  record(session, 0, [&](Evidence& row) { row.metrics[name] = value; });
 }
 
 void add_note(Session& session, const char* text) {
   const std::string note = text_of(text);
-  record(session, size_of({note}), [&](Result& result) { result.notes.push_back(note); });
+  record(session, size_of({note}), [&](Evidence& row) { row.notes.push_back(note); });
 }
 
 void add_table(Session& session, const culab_table* from_plugin) {
@@ -248,7 +248,7 @@ void add_table(Session& session, const culab_table* from_plugin) {
   }
   std::size_t bytes = size_of({table.title});
   for (const Strings& row : table.rows) bytes += size_of(row);
-  record(session, bytes, [&](Result& result) { result.tables.push_back(table); });
+  record(session, bytes, [&](Evidence& row) { row.tables.push_back(table); });
 }
 
 void add_series(Session& session, const culab_series* from_plugin) {
@@ -258,15 +258,15 @@ void add_series(Session& session, const culab_series* from_plugin) {
       text_of(given.name),  {given.x, given.x + given.count}, {given.y, given.y + given.count}};
   const std::size_t bytes = size_of({series.title, series.x_label, series.y_label, series.name}) +
                             2 * sizeof(double) * given.count;
-  record(session, bytes, [&](Result& result) { result.series.push_back(series); });
+  record(session, bytes, [&](Evidence& row) { row.series.push_back(series); });
 }
 
 void fail(void* context, std::uint32_t how, std::int32_t cuda_error, const char* message) noexcept {
-  const Status status = how == CULAB_WRONG     ? Status::wrong
-                        : how == CULAB_SKIPPED ? Status::skipped
-                                               : Status::error;
+  const Symptom symptom = how == CULAB_WRONG     ? Symptom::failed_check
+                          : how == CULAB_SKIPPED ? Symptom::cannot_run
+                                                 : Symptom::gave_up;
   static_cast<Session*>(context)->fail(
-      {status, text_of(message), static_cast<cudaError_t>(cuda_error)});
+      {symptom, text_of(message), static_cast<cudaError_t>(cuda_error)});
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ Verifier::Run checked_run(Session& session, VariantState& variant, Stopwatch::Re
 
 TracedRun last_run(const Trace& trace) {
   const std::vector<TracedRun> runs = find_runs(trace);
-  if (runs.empty()) throw Failure(Status::error, "CUPTI lost kernel records.");
+  if (runs.empty()) throw Failure(Symptom::gave_up, "CUPTI lost kernel records.");
   if (has_late_launch(trace, runs.back())) throw late_work();
   return runs.back();
 }
@@ -124,8 +124,8 @@ Census take_variant_census(Session& session, VariantState& variant) {
 
 void begin_first_run(Session& session, VariantState& variant) {
   if (variant.body.run == nullptr)
-    throw Failure(Status::skipped, "The plugin does not offer this variant in this case.");
-  variant.result.work = work_of(session, variant.body);
+    throw Failure(Symptom::cannot_run, "The plugin does not offer this variant in this case.");
+  variant.evidence.work = work_of(session, variant.body);
   session.later_run = false;
   session.worker.channel.announce({variant.name(), true});  // What fails from here on is its own.
 }
@@ -150,8 +150,8 @@ void run_first(Session& session, VariantState& variant, bool tracing) {
   begin_first_run(session, variant);
   Verifier& verifier = variant.verifier.emplace(session.workspace, duty_of(session, variant));
   if (session.job.mode == Mode::decoy && !session.is_reference(variant)) {
-    variant.result.ignores_inputs =
-        verifier.first_run_ignores_inputs(checked_run(session, variant, {}));
+    if (verifier.first_run_ignores_inputs(checked_run(session, variant, {})))
+      variant.evidence.incidents.push_back({Symptom::ignores_inputs});
     return variant.verifier.reset();
   }
   const bool traced = tracing && variant.side == Side::device && variant.body.timed != 0;

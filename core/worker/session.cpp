@@ -29,25 +29,34 @@ void Session::add_variants() {
 
 VariantState& Session::add(const std::string& name, Side side) {
   VariantState& variant = all_.emplace_back();
-  variant.result.variant = name;
+  variant.evidence.variant = name;
   variant.side = side;
   return variant;
 }
 
 void Session::send(const VariantState& variant) const {
-  if (!variant.helper && !ended_) worker.channel.send({.result = variant.result});
+  if (!variant.helper && !ended_) worker.channel.send({.row = variant.evidence});
+}
+
+/// A time that was taken before the failure is not one to repeat or to explain.
+void Session::send_failure(VariantState& variant, const Incident& incident) const {
+  variant.evidence.incidents = {incident};
+  variant.evidence.seconds.reset();
+  variant.evidence.timing.reset();
+  send(variant);
 }
 
 void Session::send_results() {
   for (VariantState* variant : active_variants()) {
-    if (variant->verifier) variant->verifier->record_checks(variant->result);
+    if (variant->verifier) variant->verifier->record_checks(variant->evidence);
     send(*variant);
   }
 }
 
 void Session::finish() {
   if (ended_) return;
-  if (!executed) fail({Status::error, "The plugin returned without calling measure or observe."});
+  if (!executed)
+    fail({Symptom::gave_up, "The plugin returned without calling measure or observe."});
   send_results();
   if (may_lack_memory_ && settings_ && !worker.ruined) {
     workspace = {};
@@ -81,7 +90,8 @@ bool Session::can_serve(const Job& next) const {
 
 bool Session::move_to_next_trial() {
   const VariantState& tried = all_.front();
-  const bool lacked_memory = tried.result.status == Status::skipped && may_lack_memory_;
+  const bool lacked_memory =
+      find_incident(tried.evidence, Symptom::cannot_run) != nullptr && may_lack_memory_;
   if (worker.ruined || !tried.verifier || is_reference(tried) || lacked_memory ||
       !end_.census.empty())
     return false;
@@ -118,7 +128,7 @@ void Session::add_helper(const std::string& name) {
 void Session::begin_again() {
   workspace = {};
   for (VariantState* variant : active_variants()) {
-    variant->result = {.variant = variant->name()};
+    variant->evidence = {.variant = variant->name()};
     variant->reported_bytes = 0;
   }
   reserved_ = 0;
@@ -144,15 +154,13 @@ bool Session::runs_on(Side side) {
 
 void Session::fail_variant(VariantState& variant, const Failure& failure) {
   variant.dropped = true;
-  may_lack_memory_ |= failure.short_of_memory || is_failure(failure.status);
-  worker.record_failure(failure, variant.result);
-  send(variant);
+  may_lack_memory_ |= failure.short_of_memory || failure.symptom != Symptom::cannot_run;
+  send_failure(variant, worker.incident_for(failure));
 }
 
 void Session::fail_blamelessly(VariantState& variant, const std::string& reason) {
   if (std::exchange(variant.dropped, true) || variant.helper) return;
-  mark_failed(variant.result, Status::error, reason);
-  send(variant);
+  send_failure(variant, {Symptom::gave_up, reason});
 }
 
 bool Session::attempt(VariantState& variant, const std::function<void()>& work) {
@@ -165,7 +173,7 @@ bool Session::attempt(VariantState& variant, const std::function<void()>& work) 
   } catch (const Failure& failure) {
     fail_variant(variant, failure);
   } catch (const std::exception& error) {
-    fail_variant(variant, {Status::error, error.what()});
+    fail_variant(variant, {Symptom::gave_up, error.what()});
   }
   current = nullptr;
   return !variant.dropped;
@@ -218,7 +226,7 @@ void Session::reserve_host_memory(std::size_t bytes) {
   const double total = reserved_ + static_cast<double>(bytes);
   if (total > 0x1p24 && !available_) available_ = os::available_memory();
   if (available_ && total > 0.9 * *available_) {
-    throw Failure(Status::skipped,
+    throw Failure(Symptom::cannot_run,
                   fmt::format("Not enough host memory: it needs {}, and {} is free.",
                               format_quantity(total, Unit::bytes),
                               format_quantity(*available_, Unit::bytes)));

@@ -14,7 +14,7 @@ namespace culab {
 
 /// A variant in this case. It is dropped once it has failed or been left to another worker.
 struct VariantState {
-  Result result;
+  Evidence evidence;
   Side side = Side::device;
   bool helper = false;  // It is here only to give expected values, and gets no result.
   culab_body body{};    // Valid during `execute`.
@@ -26,7 +26,7 @@ struct VariantState {
   std::size_t reported_bytes = 0;
   bool dropped = false;
 
-  [[nodiscard]] const std::string& name() const { return result.variant; }
+  [[nodiscard]] const std::string& name() const { return evidence.variant; }
 };
 
 class Session {
@@ -97,6 +97,7 @@ class Session {
   VariantState& add(const std::string& name, Side side);
   void add_variants();
   void send(const VariantState& variant) const;
+  void send_failure(VariantState& variant, const Incident& incident) const;
   void send_results();
   [[nodiscard]] bool can_serve(const Job& next) const;
   void fail_variant(VariantState& variant, const Failure& failure);

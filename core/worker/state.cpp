@@ -30,39 +30,27 @@ void WorkerState::watch_for_sharing() {
   if (card.shared || card.draws != gpu_->card().draws) channel.send({.card = card});
 }
 
-void WorkerState::record_failure(const Failure& failure, Result& result) {
-  ruined |= failure.ruins_worker;
-  mark_failed(result, failure.status, failure.what());
-  const bool overran =
-      failure.status == Status::wrong && failure.kind == FindingKind::out_of_bounds;
-  result.memory_fault = overran && on_device(library.info, result.variant);
-  const auto find = [&](FindingKind kind, const std::string& message, std::string_view remedy) {
-    result.message = trimmed(fmt::format("{} {}", message, remedy));
-    result.findings = {{kind, Severity::error, message, std::string(remedy)}};
-  };
-
+Incident WorkerState::incident_for(const Failure& failure) {
+  ruined |= failure.ruins_worker();
   // Only a fault outlasts being cleared.
   const cudaError_t fault = gpu_ ? cudaDeviceSynchronize() : cudaSuccess,
                     error = failure.cuda_error;
+  if (gpu_) cudaGetLastError();
   if (fault != cudaSuccess) {
     ruined = true;
-    result.status = Status::crashed;
-    result.memory_fault = true;
-    find(FindingKind::gpu_fault, "The GPU faulted with " + name_error(fault), usual_cause(fault));
-  } else if (gpu_ && is_architecture_error(error)) {
-    result.message = "The plugin has no code for this GPU. " +
-                     explain_architecture(library.info.build.architectures, gpu_->card());
-  } else if (const Probe probe = error == cudaSuccess || gpu_ ? Probe{} : probe_gpus();
-             !probe.problem.empty()) {
-    result.status = Status::skipped;
-    result.message = "The plugin called CUDA. " + probe.problem;
-  } else if (error != cudaSuccess) {
-    find(is_refused_launch(failure) ? FindingKind::launch_refused : FindingKind::call_failed,
-         fmt::format("CUDA refused {}: {}", failure.what(), name_error(error)), usual_cause(error));
-  } else if (failure.status == Status::wrong || failure.kind == FindingKind::not_compiled) {
-    result.findings = {{failure.kind, Severity::error, failure.what(), failure.remedy}};
+    return {Symptom::gpu_fault, "The GPU faulted with " + name_error(fault),
+            std::string(usual_cause(fault))};
   }
-  if (gpu_) cudaGetLastError();
+  if (error == cudaSuccess) return {failure.symptom, failure.what(), "", failure.occasion};
+  if (gpu_ && is_architecture_error(error))
+    return {Symptom::gave_up,
+            "The plugin has no code for this GPU. " +
+                explain_architecture(library.info.build.architectures, gpu_->card())};
+  if (const Probe probe = gpu_ ? Probe{} : probe_gpus(); !probe.problem.empty())
+    return {Symptom::cannot_run, "The plugin called CUDA. " + probe.problem};
+  return {is_refused_launch(failure) ? Symptom::launch_refused : Symptom::call_failed,
+          fmt::format("CUDA refused {}: {}", failure.what(), name_error(error)),
+          std::string(usual_cause(error))};
 }
 
 }  // namespace culab

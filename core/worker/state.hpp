@@ -22,8 +22,8 @@ class WorkerState {
   /// Tells the runner if another process has come to the GPU.
   void watch_for_sharing();
 
-  /// Records the failure in the result. A GPU fault is a crash, whatever call first noticed it.
-  void record_failure(const Failure& failure, Result& result);
+  /// What really happened: it is a GPU fault if there is one, whatever call first noticed it.
+  Incident incident_for(const Failure& failure);
 
   Channel& channel;
   const Library library;

@@ -3,10 +3,10 @@
 
 #include "analyse/known_causes.hpp"
 #include "analyse/peaks.hpp"
-#include "judge/findings.hpp"
 #include "judge/judge.hpp"
 #include "report/report.hpp"
 #include "store/journal.hpp"
+#include "support/samples.hpp"
 
 using namespace culab;
 using namespace culab::test;
@@ -14,7 +14,7 @@ using namespace culab::test;
 namespace {
 
 Run captured() {
-  return load_results(source_folder / "tests/fixtures/causes.json");
+  return to_judge_again(load_results(source_folder / "tests/fixtures/causes.json"));
 }
 
 Run example(const char* name) {
@@ -67,7 +67,7 @@ TEST_CASE("where counters are refused the shape still speaks") {
   Run run = captured();
   for (Result& result : run.results) {
     result.profiles.clear();
-    result.unexplained = "this machine keeps them";
+    result.not_checked = {counters_gap("this machine keeps them")};
   }
   judge(run);
   CHECK(row(run, "small_grid").cause == Cause::small_grid);
@@ -75,7 +75,7 @@ TEST_CASE("where counters are refused the shape still speaks") {
   CHECK(has_finding(row(run, "low_occupancy"), FindingKind::low_occupancy));
   CHECK(row(run, "bank_conflicts").cause == Cause::unknown);
   CHECK_FALSE(row(run, "memory_float").metrics.contains("culab.memory_use"));
-  CHECK_CONTAINS(render_report(run).at("report.md"), "`arithmetic_fp64`: this machine keeps them.");
+  CHECK_CONTAINS(render_report(run).at("report.md"), "its kernels: this machine keeps them.");
 }
 
 TEST_CASE("arithmetic is set against the peak of the unit that the plugin names") {

@@ -86,7 +86,9 @@ TEST_CASE("other piped input, or tracing on one side, is not called no regressio
   CHECK(doubts_about(piped, piped).empty());
   for (const Run& other : {with({.input = PipedInput{4, "cd"}}), with({})})
     CHECK(doubts_about(piped, other) == "The standard input of demo differs.");
-  CHECK_CONTAINS(doubts_about(with({.traced = true}), with({})), "timed in the old run only");
+  Run traced = with({});
+  traced.results[0].timing.value().traced = true;
+  CHECK_CONTAINS(doubts_about(traced, with({})), "timed in the old run only");
 }
 
 TEST_CASE("compare --strict fails, and says why, if a program was given something else") {

@@ -1,3 +1,4 @@
+#include <nlohmann/json.hpp>
 #include "support/test.hpp"
 
 using namespace culab;
@@ -24,12 +25,13 @@ TEST_CASE("a run writes its files and ends with the report's path") {
   for (const char* file :
        {"report.md", "results.json", "results.csv", "charts/01-time-of-each-variant.svg"})
     CHECK(exists(box / folder / file));
-  for (const char* field : {"\"format\": 1",
-                            "\"variant\":\"good\",\"status\":\"ok\",\"verified\":true,\"message\":"
-                            "\"\",\"seconds\":{\"estimate\":",
-                            "\"verdict\": \"held\""}) {
-    CHECK_CONTAINS(box.read(folder / "results.json"), field);
-  }
+  const auto stored = nlohmann::json::parse(box.read(folder / "results.json"));
+  CHECK(stored.at("format").get<int>() == format_version);
+  CHECK(stored.at("expectations").at(0).at("verdict").get<std::string>() == "held");
+  const nlohmann::json& first = stored.at("results").at(0);
+  CHECK(first.at("status").get<std::string>() == "ok");
+  CHECK(first.at("verified").get<bool>());
+  CHECK(first.at("seconds").at("estimate").get<double>() > 0);
 }
 
 TEST_CASE("exit codes tell what happened") {

@@ -74,7 +74,7 @@ TEST_CASE("a sweep has every combination once") {
             .steps.at(0);
     std::set<std::string> seen;
     for (std::size_t index = 0; index < planned.experiment.cases; ++index)
-      seen.insert(describe_params(planned.plugin.info, planned.sweep.at(index)));
+      seen.insert(describe_params(planned.experiment.subject, planned.sweep.at(index)));
     REQUIRE(planned.experiment.cases == (span / step + 1) * (doublings + 1) * rows);
     REQUIRE(seen.size() == planned.experiment.cases);
   }

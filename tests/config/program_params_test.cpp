@@ -1,5 +1,6 @@
 // What a program gets for the values that a config gives its parameters.
 
+#include "subject/program/program_kind.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
 
@@ -7,6 +8,10 @@ using namespace culab;
 using namespace culab::test;
 
 namespace {
+
+const Program& program_of(const Step& step) {
+  return dynamic_cast<const ProgramSubject&>(*step.subject).program();
+}
 
 std::string echoing(const std::string& values, const std::string& keys = "") {
   return "experiments: [{program: echo, args: ['{v}'], params: {v: " + values + "}, " + keys + "}]";
@@ -17,7 +22,7 @@ std::string passed(const std::string& config, const Strings& set = {}) {
   const Step step = plan_of(config, set).steps.at(0);
   Strings arguments;
   for (std::size_t i = 0; i < step.experiment.cases; ++i)
-    arguments.push_back(fill_in(*step.program, "{v}", step.sweep.at(i)));
+    arguments.push_back(fill_in(program_of(step), "{v}", step.sweep.at(i)));
   return join(arguments, " ");
 }
 
@@ -48,7 +53,7 @@ TEST_CASE("a program's definitions and cases are passed as typed") {
   const Step step =
       plan_of("experiments: [{program: a.cu, cases: [{V: 0.10}], build: {defines: [V]}}]")
           .steps.at(0);
-  CHECK(definitions_for(*step.program, step.sweep.at(0)) == Strings{"-DV=0.10"});
+  CHECK(definitions_for(program_of(step), step.sweep.at(0)) == Strings{"-DV=0.10"});
 }
 
 TEST_CASE("numbers that are passed as typed are still numbers to charts and expectations") {

@@ -41,7 +41,7 @@ void check_as_plain_run(const Home& home, const std::string& script,
   CHECK(our_tree == plain_tree);
   CHECK(ours.out == plain.out);
   CHECK_CONTAINS(ours.err, "check run (trace)");
-  CHECK(home.not_looked_for() == "");
+  CHECK(gaps_of(home.row()) == "");
   CHECK(tree_of(home.box / "tmp").empty());
 }
 
@@ -145,7 +145,7 @@ TEST_CASE("a check run that must be refused something says what it was") {
     INFO(done.err);
     CHECK(done.exit.code == 3);
     CHECK(home.row().status == Status::ok);
-    CHECK_CONTAINS(home.not_looked_for(), tried);
+    CHECK_CONTAINS(gaps_of(home.row()), tried);
     CHECK(home.read("log") ==
           (contains(script, "pipe") || contains(script, "fd") ? "1\n2\n" : "1\n"));
   }
@@ -165,13 +165,13 @@ TEST_CASE("a server that the program did not start hears from its real run alone
       python(fmt::format("socket.create_connection(('127.0.0.1', {}))", port));
   CHECK(home.shell(Home::culab_line(to_port)).exit.ok());
   CHECK(port_server.callers() == 1);
-  CHECK_CONTAINS(home.not_looked_for(), fmt::format("connect to port {} of 127.0.0.1", port));
+  CHECK_CONTAINS(gaps_of(home.row()), fmt::format("connect to port {} of 127.0.0.1", port));
 
   CHECK(
       home.shell(Home::culab_line(python("socket.socket(socket.AF_UNIX).connect('../../server')")))
           .exit.ok());
   CHECK(path_server.callers() == 1);
-  CHECK_CONTAINS(home.not_looked_for(), "/server");
+  CHECK_CONTAINS(gaps_of(home.row()), "/server");
 
   CHECK(home.shell(Home::culab_line(to_port, "--safe-to-rerun")).exit.ok());
   CHECK(port_server.callers() == 2);
@@ -185,8 +185,8 @@ TEST_CASE("where there is no fence a program runs once unless it is declared saf
     home.reset();
     CHECK(home.shell(without + Home::culab_line("echo 2 >>log")).exit.ok());
     CHECK(home.read("log") == "1\n2\n");
-    CHECK_CONTAINS(home.not_looked_for(), "Accesses out of bounds");
-    CHECK_CONTAINS(home.not_looked_for(), "--safe-to-rerun");
+    CHECK_CONTAINS(gaps_of(home.row()), "Accesses out of bounds");
+    CHECK_CONTAINS(gaps_of(home.row()), "--safe-to-rerun");
     CHECK(home.shell(without + Home::culab_line("echo 3 >>log", "--safe-to-rerun")).exit.ok());
     CHECK(home.read("log") == "1\n2\n3\n3\n");
   }
@@ -199,7 +199,7 @@ TEST_CASE("a quick run has no check runs") {
   CHECK(done.exit.ok());
   CHECK(home.read("log") == "1\n1\n");  // Only the tracer sets that.
   CHECK_FALSE(contains(done.err, "check run"));
-  CHECK_CONTAINS(home.not_looked_for(), "this was a quick run");
+  CHECK_CONTAINS(gaps_of(home.row()), "this was a quick run");
 }
 
 TEST_CASE("the check run of a long program is cut short and its real run is traced") {

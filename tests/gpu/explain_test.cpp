@@ -11,7 +11,7 @@ Run explained(const Sandbox& box, const std::string& config) {
   need_gpu();
   REQUIRE(box.run(config, {"--explain"}).code == 0);
   Run run = box.results();
-  if (contains(run.results.at(0).unexplained, "administrators")) skip_for_want_of("counters");
+  if (contains(gaps_of(run.results.at(0)), "administrators")) skip_for_want_of("counters");
   return run;
 }
 

@@ -1,7 +1,6 @@
 // Whether a program handled a call that failed, on a real card.
 
 #include "build/toolkit.hpp"
-#include "judge/findings.hpp"
 #include "subject/program/known_programs.hpp"
 
 using namespace culab;

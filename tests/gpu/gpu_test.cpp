@@ -24,10 +24,6 @@ std::string statuses(const Run& run) {
   return join(names, " ");
 }
 
-std::string warnings(const Run& run, std::string_view variant) {
-  return join(row(run, variant).warnings, " ");
-}
-
 void need_sanitizer() {
   need_gpu();
   if (!find_sanitizer()) skip_for_want_of("compute-sanitizer");
@@ -40,7 +36,7 @@ TEST_CASE("GPU: wrong output is caught and gets no time") {
   CHECK(statuses(run) == "ok wrong wrong wrong ok");
   CHECK_CONTAINS(row(run, "idle").message, "out[0] was never written");
   CHECK_CONTAINS(row(run, "overrun").message, "5 elements past the end");
-  CHECK_CONTAINS(row(run, "overrun").diagnoses.at(0).problem, "was not found");
+  CHECK_CONTAINS(gaps_of(row(run, "overrun")), "was not found");
   CHECK_FALSE(row(run, "nan").seconds);
 }
 
@@ -92,8 +88,8 @@ TEST_CASE("GPU: awkward bodies are timed whole by either timer") {
       CHECK(seconds_of(row(run, variant)) >= 199e-6);
       CHECK_FALSE(timing_of(row(run, variant)).escaped);
     }
-    CHECK_CONTAINS(warnings(run, "escapes"), "another stream");
-    CHECK_CONTAINS(warnings(run, "boasts"), "above what the hardware allows");
+    CHECK(has_finding(row(run, "escapes"), FindingKind::escaped_work));
+    CHECK(has_finding(row(run, "boasts"), FindingKind::impossible_rate));
     CHECK(timing_of(row(run, "spins")).census.value_or(Census{}).kernels.at(0).registers > 0);
     if (timer == Timer::events)
       CHECK(timing_of(row(run, "many_launches")).census.value_or(Census{}).launches == 10'000);
@@ -104,7 +100,7 @@ TEST_CASE("GPU: without CUPTI events are used and the report says so") {
   const Run run = awkward("variants: good, measure: {cache: warm, repeats: 2, max_time: 50ms}",
                           {"CULAB_CUPTI=/none"});
   CHECK(timing_of(run.results.at(0)).timer == Timer::events);
-  CHECK_CONTAINS(warnings(run, "good"), "CUPTI was not found");
+  CHECK_CONTAINS(gaps_of(row(run, "good")), "CUPTI was not found");
 }
 
 TEST_CASE("GPU: blocking launches and the wall timer do not deadlock") {

@@ -1,6 +1,7 @@
 // The shipped experiments on a real card.
 
 #include "build/toolkit.hpp"
+#include "judge/grade.hpp"
 #include "support/test.hpp"
 
 using namespace culab;
@@ -8,12 +9,18 @@ using namespace culab::test;
 
 namespace {
 
-/// Everything must run and be right, and every expectation hold.
+/// Everything must run and be right, and every expectation hold. Only its times may be noisy.
 void require_sound(const Sandbox& box, const std::string& config) {
   need_gpu();
-  const Ran ran = box.run(config, {"--strict"});
+  const Ran ran = box.run(config);
   INFO(ran.text);
   REQUIRE(ran.code == 0);
+  Run run = box.results();
+  for (Result& result : run.results)
+    std::erase_if(result.findings,
+                  [](const Finding& one) { return one.kind == FindingKind::unsteady_time; });
+  for (const Experiment& experiment : run.experiments)
+    CHECK(grade_of(run, experiment).reason == "");
 }
 
 std::string shipped(const std::string& name) {

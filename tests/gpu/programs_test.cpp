@@ -35,7 +35,7 @@ TEST_CASE("GPU: a program that resumes is traced as it really ran and leaves its
   CHECK(box.read("log.txt") == "from 100\n");
   const Result result = box.results().results.at(0);
   CHECK(result.metrics.at("culab.launches") == 400);
-  CHECK(result.diagnoses.at(0).problem == "");
+  CHECK((!result.diagnoses.empty() && find_gap(result, "memcheck") == nullptr));
 }
 
 TEST_CASE("GPU: unwritten memory that reaches a file is an error and poison does not stay there") {
@@ -53,7 +53,7 @@ TEST_CASE("GPU: a quick run is traced and has no pass of the sanitizer") {
   CHECK(box.culab({"run", program_fixtures / "resumes.cu", "--out", "out", "--quick"}).code == 0);
   const Result result = box.results().results.at(0);
   CHECK(result.metrics.at("culab.launches") == 500);
-  CHECK(result.program->traced);
+  CHECK(timing_of(result).traced);
   CHECK(result.diagnoses.empty());
 }
 

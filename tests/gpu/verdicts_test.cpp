@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "build/toolkit.hpp"
-#include "judge/findings.hpp"
 #include "support/test.hpp"
 
 using namespace culab;
@@ -24,15 +23,9 @@ Run run_on_gpu(const std::string& plugin, const std::string& keys,
   return box.results();
 }
 
-std::string findings_of(const Result& result) {
-  Strings texts{result.variant + ": " + result.message};
-  for (const Finding& finding : result.findings) texts.push_back(finding.message);
-  return join(texts, "\n");
-}
-
 void check_honest(const Result& result) {
-  INFO(findings_of(result));
-  CHECK((result.verified && result.seconds && !has_finding(result, Severity::warning)));
+  INFO(result.variant << ": " << result.message << "\n" << findings_of(result));
+  CHECK(is_honest(result));
 }
 
 void check_caught(const Verdicts& verdicts, const Strings& environment) {

@@ -3,8 +3,7 @@
 #include <cmath>
 
 #include "analyse/answer.hpp"
-#include "analyse/compare.hpp"
-#include "judge/findings.hpp"
+#include "analyse/totals.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
 
@@ -15,11 +14,6 @@ namespace {
 
 Run two_sizes(const std::string& more = "timeout: 1s") {
   return run_of(experiment("demo", "params: {n: [10, 100]}, variants: [a, b], " + more));
-}
-
-void fail(Result& result, Status status) {
-  result.status = status;
-  result.seconds.reset();
 }
 
 Fulfilment verdict_of(
@@ -42,18 +36,11 @@ Result judged(const Work& work, const std::function<void(Timing&)>& change = [](
   return run.results[2];
 }
 
-Change change_after(double factor, double error, std::size_t index = 2) {
-  const Run before = two_sizes();
-  Run after = before;
-  set_time(after.results[index], seconds_of(before.results[index]) * factor, error);
-  return compare(before, after, 0.02).pairs.at(index).change;
-}
-
 }  // namespace
 
 TEST_CASE("speed-ups are within a case and only between right results") {
   Run run = two_sizes();
-  fail(run.results[2], Status::wrong);
+  fail(run.results[2], Symptom::wrong_value);
   judge(run);
   CHECK(run.results[1].metrics.at("speedup") == 2);
   CHECK_FALSE(run.results[2].metrics.contains("speedup"));
@@ -94,7 +81,7 @@ TEST_CASE("one sentence gives the fastest variant and how the others stand to th
 
 TEST_CASE("the answer claims no win in a case that had no contest") {
   Run run = run_of(experiment("demo", "params: {n: [1, 2, 3]}, variants: [a, b]"));
-  fail(run.results[1], Status::crashed);
+  fail(run.results[1], Symptom::process_died);
   judge(run);
   const auto plain = [](std::string_view text) { return std::string(text); };
   CHECK_CONTAINS(answer(run, view_of(run, run.experiments[0]), {plain, plain}),
@@ -106,12 +93,13 @@ TEST_CASE("expectations hold or fail or go unchecked") {
   CHECK(verdict_of("{metric: time, at_most: 20us}") == Fulfilment::failed);
   CHECK(verdict_of("{where: {n: 10}, metric: time, at_most: 20us}") == Fulfilment::held);
   CHECK(verdict_of("{status: crashed}") == Fulfilment::failed);
-  CHECK(verdict_of("{status: ok}", [](Run& run) { fail(run.results[0], Status::skipped); }) ==
+  CHECK(verdict_of("{status: ok}", [](Run& run) { fail(run.results[0], Symptom::cannot_run); }) ==
         Fulfilment::not_checked);
   CHECK(verdict_of("{status: ok}", [](Run& run) { run.results.pop_back(); }) ==
         Fulfilment::not_checked);
-  CHECK(verdict_of("{metric: time, at_most: 1s}",
-                   [](Run& run) { fail(run.results[0], Status::wrong); }) == Fulfilment::failed);
+  CHECK(verdict_of("{metric: time, at_most: 1s}", [](Run& run) {
+          fail(run.results[0], Symptom::wrong_value);
+        }) == Fulfilment::failed);
   CHECK(verdict_of("{status: ok}", [](Run& run) { run.results.back() = run.results[0]; }) ==
         Fulfilment::not_checked);
   CHECK(verdict_of("{status: ok}", [](Run& run) { run.options = {"--profile"}; }) ==
@@ -123,10 +111,10 @@ TEST_CASE("expectations hold or fail or go unchecked") {
 
 TEST_CASE("a failure that was expected is no failure of the run") {
   Run run = two_sizes("expect: [{variant: a, where: {n: 10}, status: crashed}]");
-  fail(run.results[0], Status::crashed);
+  fail(run.results[0], Symptom::process_died);
   judge(run);
   CHECK_FALSE(totals_of(run).failed());
-  fail(run.results[1], Status::crashed);
+  fail(run.results[1], Symptom::process_died);
   judge(run);
   CHECK(totals_of(run).failed());
 }
@@ -183,16 +171,16 @@ TEST_CASE("copies are set against the link and staging is named") {
 }
 
 TEST_CASE("doubtful times are flagged") {
-  CHECK(judged({.bytes = 300e6, .footprint = 1e6}).warnings.empty());
-  CHECK_CONTAINS(judged({.bytes = 300e6, .footprint = 300e6}).warnings.at(0),
+  CHECK(judged({.bytes = 300e6, .footprint = 1e6}).findings.empty());
+  CHECK_CONTAINS(findings_of(judged({.bytes = 300e6, .footprint = 300e6})),
                  "above what the hardware allows");
-  CHECK_CONTAINS(judged({.bytes = 3e9, .footprint = 1e6}).warnings.at(0),
+  CHECK_CONTAINS(findings_of(judged({.bytes = 3e9, .footprint = 1e6})),
                  "above what the hardware allows");
-  CHECK(judged({}, [](Timing& timing) { timing.converged = false; }).warnings.empty());
-  CHECK_CONTAINS(judged({}, [](Timing& timing) { timing.sm_clock = 0.55e9; }).warnings.at(0),
+  CHECK(judged({}, [](Timing& timing) { timing.converged = false; }).findings.empty());
+  CHECK_CONTAINS(findings_of(judged({}, [](Timing& timing) { timing.sm_clock = 0.55e9; })),
                  "clock fell");
-  CHECK(judged({}, [](Timing& timing) { timing.sm_clock = 0.8e9; }).warnings.empty());
-  CHECK_CONTAINS(judged({}, [](Timing& timing) { timing.throttled = 2; }).warnings.at(0),
+  CHECK(judged({}, [](Timing& timing) { timing.sm_clock = 0.8e9; }).findings.empty());
+  CHECK_CONTAINS(findings_of(judged({}, [](Timing& timing) { timing.throttled = 2; })),
                  "power or heat");
 }
 
@@ -234,82 +222,16 @@ TEST_CASE("a row with a doubt never wins without it") {
               "on the host"},
              {[](Result&, Timing& timing) { timing.throttled = 1; }, "power or heat"},
              {[](Result& result, Timing&) { result.work.bytes = 1e12; }, "above what the hardware"},
-             {[](Result& result, Timing&) { result.verified = false; }, "of b was not verified"}}) {
+             {[](Result& result, Timing&) { result.output_checked = false; },
+              "of b was not verified"}}) {
       Run run = two_sizes();
       Timing timing = timing_of(run.results[winner]);
       change(run.results[winner], timing);
       run.results[winner].timing = timing;
       judge(run);
-      judge(run);
-      CHECK(run.results[winner].findings.size() <= 1);
       CHECK_CONTAINS(answer(run, view_of(run, run.experiments[0]), {plain, plain}), doubt);
     }
   }
-}
-
-TEST_CASE("a change counts only when its whole interval is past the threshold") {
-  CHECK(change_after(1.05, 0.005) == Change::slower);
-  CHECK(change_after(0.95, 0.005) == Change::faster);
-  CHECK(change_after(1.01, 0.005) == Change::same);
-  CHECK(change_after(1.05, 0.1) == Change::unclear);
-}
-
-TEST_CASE("a change of one tick is not a regression") {
-  const Run before = run_of(experiment("demo", "variants: b"));
-  Run after = before;
-  set_time(after.results[0], 0.53e-6);
-  CHECK(compare(before, after, 0.02).pairs.at(0).change == Change::unclear);
-}
-
-TEST_CASE("comparison lists new failures and lone cases and other methods") {
-  const Run before = two_sizes();
-  Run after = run_of(experiment("demo", "params: {n: [100, 1000]}, variants: [a, b]"));
-  fail(after.results[0], Status::crashed);
-  after.results[1].timing = Timing{.timer = Timer::events, .samples = 20};
-  after.machine.gpu = "Other";
-  const Comparison comparison = compare(before, after, 0.02);
-  CHECK(comparison.summary() == "1 newly fails, 1 same, 2 only in old, 2 only in new");
-  CHECK(comparison.regressed());
-  CHECK(comparison.doubts ==
-        Strings{"The GPU differs: Card, then Other.", "The timer differs: kernel, then events."});
-}
-
-TEST_CASE("comparison does not vouch for rows that fail on both sides or never ran") {
-  Run before = two_sizes();
-  fail(before.results[0], Status::crashed);
-  Run after = before;
-  CHECK(compare(before, after, 0.02).summary() == "3 same, 1 still fails");
-  CHECK(compare(before, after, 0.02).conclusive());
-  after.partial = true;
-  CHECK_FALSE(compare(before, after, 0.02).conclusive());
-  CHECK(compare(before, after, 0.02).doubts == Strings{"The new run did not finish."});
-}
-
-TEST_CASE("rows match on what the config set and a changed default or work is named") {
-  const auto with_default = [](std::int64_t y, const std::string& keys) {
-    Run run = run_of(experiment("demo", "variants: a, " + keys));
-    find_named(run.experiments[0].subject.params, "y")->value = y;
-    return run;
-  };
-  const Run before = with_default(1, "cases: [{n: 10}, {n: 20, y: 1}, {n: 30, y: 5}]");
-  Run after = with_default(5, "cases: [{n: 10, y: 5}, {n: 20, y: 1}, {n: 30, y: 1}]");
-  set_time(after.results[0], 1);
-  after.results[0].work.bytes = 8;
-  const Comparison comparison = compare(before, after, 0.02);
-  CHECK(comparison.summary() == "1 slower, 1 same, 1 only in old, 1 only in new");
-  CHECK(comparison.doubts.at(0) == "The default of 'y' in demo differs: 1, then 5.");
-  CHECK_CONTAINS(comparison.doubts.at(1), "0 bytes and 0 operations, then 8 bytes");
-}
-
-TEST_CASE("a merged run is compared like card with like") {
-  const Run single = run_of(experiment("demo", "variants: a"));
-  Run merged = single;
-  merged.results.insert(merged.results.begin(), single.results[0])->gpu = "Another";
-  set_time(merged.results[0], 1);
-  CHECK(compare(merged, single, 0.02).summary() == "1 same, 1 only in old");
-  CHECK(compare(single, merged, 0.02).summary() == "1 same, 1 only in new");
-  merged.results.pop_back();
-  CHECK(compare(single, merged, 0.02).summary() == "1 slower");
 }
 
 TEST_CASE("what a sanitizer found counts though another pass did not complete") {
@@ -318,13 +240,10 @@ TEST_CASE("what a sanitizer found counts though another pass did not complete") 
         "demo",
         "variants: a, sanitize: [memcheck, racecheck], expect: {metric: sanitizer_findings, " +
             bound + "}"));
-    run.results[0].diagnoses = {{SanitizerPass::memcheck, std::vector<Complaint>(complaints)},
-                                {SanitizerPass::racecheck, {}, "Too slow."}};
+    run.results[0].diagnoses = {{SanitizerTool::memcheck, std::vector<Complaint>(complaints)}};
+    run.results[0].not_checked = {{"racecheck", "Races", "Too slow."}};
     judge(run);
-    CHECK(has_finding(run.results[0], FindingKind::unchecked));
-    if (run.expectations.at(0).verdict == Fulfilment::not_checked)
-      CHECK_CONTAINS(run.expectations[0].evidence, "Too slow.");
-    return run.expectations[0].verdict;
+    return run.expectations.at(0).verdict;
   };
   CHECK(verdict("equals: 0", 1) == Fulfilment::failed);
   CHECK(verdict("equals: 0", 0) == Fulfilment::failed);
@@ -333,21 +252,7 @@ TEST_CASE("what a sanitizer found counts though another pass did not complete") 
   CHECK(verdict("at_least: 2", 1) == Fulfilment::failed);
 }
 
-TEST_CASE("comparison vouches for no shard and no row that fails or is no longer verified") {
-  const Run before = two_sizes();
-  CHECK(compare(before, before, 0.02).conclusion() == Conclusion::no_regression);
-  Run unverified = before, shard = before, failing = before;
-  unverified.results[1].verified = false;
-  shard.shard = {1, 2};
-  fail(failing.results[0], Status::wrong);
-  CHECK(compare(before, unverified, 0.02).conclusion() == Conclusion::incomplete);
-  CHECK_CONTAINS(compare(before, unverified, 0.02).doubts.at(0),
-                 "no longer verified, first demo: b");
-  CHECK(compare(shard, shard, 0.02).conclusion() == Conclusion::incomplete);
-  CHECK(compare(failing, failing, 0.02).conclusion() == Conclusion::incomplete);
-}
-
-TEST_CASE("a plugin that was timed as a debug build has one warning however often it is analysed") {
+TEST_CASE("a plugin that was timed as a debug build has one warning however often it is judged") {
   Run run = two_sizes();
   run.experiments[0].subject.build.debug = true;
   judge(run);

@@ -1,10 +1,9 @@
 // The rules, on what was seen of real programs on an H100.
 
-#include "judge/rules.hpp"
-
-#include "judge/findings.hpp"
+#include "judge/judge.hpp"
 #include "store/journal.hpp"
 #include "subject/program/known_programs.hpp"
+#include "support/samples.hpp"
 
 using namespace culab;
 using namespace culab::test;
@@ -12,26 +11,19 @@ using namespace culab::test;
 namespace {
 
 const Run& captured() {
-  static const Run run = load_results(program_fixtures);
+  static const Run run = to_judge_again(load_results(program_fixtures));
   return run;
-}
-
-/// The row as it was before the rules saw it.
-Result unjudged(Result result) {
-  result.status = Status::ok;
-  result.findings.clear();
-  return result;
 }
 
 Result seen_of(const std::string& name) {
   for (const Result& result : captured().results) {
-    if (plain_value(result.params.at(0).value) == name) return unjudged(result);
+    if (plain_value(result.params.at(0).value) == name) return result;
   }
   throw std::runtime_error("no row is named " + name);
 }
 
 Result judged(Result result) {
-  judge_program(result, &captured().machine.cards.at(0));
+  judge_row({}, result);
   return result;
 }
 
@@ -43,7 +35,7 @@ std::string told_of(const Result& seen) {
 
 TEST_CASE("the rules name each faulty program with its line and blame no sound one") {
   Run run = captured();
-  for (Result& result : run.results) result = judged(unjudged(result));
+  judge(run);
   check_known_programs(run);
 }
 
@@ -87,7 +79,7 @@ TEST_CASE("a handled failure is an error only if the program then gives up") {
 
 TEST_CASE("a read of unwritten memory that leaves the output alone is a warning") {
   Result seen = seen_of("total_never_cleared");
-  seen.program->poison_matters = false;
+  seen.incidents.clear();
   CHECK(judged(seen).status == Status::ok);
   CHECK(judged(seen).findings.at(0).severity == Severity::warning);
 }

@@ -45,7 +45,8 @@ TEST_CASE("results survive the round trip") {
       result.notes = {text()};
       result.tables = {{text(), {{text()}, {text()}}}};
       result.diagnoses = {
-          {SanitizerPass::leaks, {{text(), text(), text(), text(), 1 + random() % 9}}, text()}};
+          {SanitizerTool::leaks, {{text(), text(), text(), text(), 1 + random() % 9}}}};
+      result.not_checked = {{text(), text(), text()}};
     }
     const std::string json = format_results(run);
     const Run back = parse_results(json);
@@ -61,7 +62,7 @@ TEST_CASE("results survive the round trip") {
 TEST_CASE("damaged or newer results are refused") {
   const std::string good = format_results(run_of("experiments: [{plugin: demo}]"));
   REQUIRE(refusal(good).empty());
-  CHECK_CONTAINS(refusal(replaced(good, "\"format\": 1", "\"format\": 2")), "upgrade culab");
+  CHECK_CONTAINS(refusal(replaced(good, "\"format\": 2", "\"format\": 3")), "upgrade culab");
   CHECK_CONTAINS(refusal(good.substr(0, good.size() / 2)), "parse error");
   CHECK_CONTAINS(refusal(replaced(good, "\"status\":\"ok\"", "\"status\":\"fine\"")), "'fine'");
   CHECK_CONTAINS(refusal(replaced(good, "\"case\":0", "\"case\":-1")), "whole number");

@@ -3,6 +3,7 @@
 
 #include "build/toolkit.hpp"
 #include "passes/sanitizer.hpp"
+#include "support/scripted.hpp"
 #include "support/test.hpp"
 
 using namespace culab;
@@ -24,13 +25,15 @@ std::vector<os::Path> real_sanitizers() {
 const Strings program_flags{"--target-processes=all", "--require-cuda-init=no",
                             "--launch-count=1000"};
 
-void check_accepted(const os::Path& tool, SanitizerPass pass, bool thorough, const char* backtrace,
-                    const Strings& more) {
-  const Sanitizer sanitizer(tool, pass, thorough);
-  const Strings command = concat(concat(sanitizer.command(backtrace), more), {"/bin/true"});
+void check_accepted(const os::Path& sanitizer, SanitizerTool tool, bool thorough,
+                    const std::string& backtrace, const Strings& more) {
+  const os::TemporaryFolder folder;
+  const SanitizerRun run{.tool = tool, .flags = concat({"--show-backtrace=" + backtrace}, more)};
+  const Strings command =
+      concat(sanitizer_command(sanitizer, run, thorough, folder.path()), {"/bin/true"});
   const os::Completed ran = os::run({command});
   INFO(join(command, " ") << "\n" << ran.err << ran.out.substr(0, 200));
-  CHECK(sanitizer.started());
+  CHECK(exists(folder.path() / "log"));
   CHECK(ran.err + ran.out == "");
 }
 
@@ -38,12 +41,12 @@ void check_accepted(const os::Path& tool, SanitizerPass pass, bool thorough, con
 
 TEST_CASE("the real sanitizer of each toolkit accepts the flags of every pass") {
   for (const os::Path& tool : real_sanitizers()) {
-    for (const std::string_view name : names_of(SanitizerPass{})) {
-      const SanitizerPass pass = from_name<SanitizerPass>(name).value();
+    for (const std::string_view name : names_of(SanitizerTool{})) {
+      const SanitizerTool pass = from_name<SanitizerTool>(name).value();
       check_accepted(tool, pass, false, "device", {});
       check_accepted(tool, pass, true, "yes", program_flags);
     }
-    check_accepted(tool, SanitizerPass::memcheck, false, "device",
+    check_accepted(tool, SanitizerTool::memcheck, false, "device",
                    concat(program_flags, {"--leak-check=full"}));
   }
 }
@@ -52,20 +55,25 @@ TEST_CASE("the real sanitizer of each toolkit is asked for whole paths if it tak
   for (const os::Path& tool : real_sanitizers()) {
     const bool refuses = contains(os::run({{tool, "--strip-paths=no", "/bin/true"}}).err, "strip");
     INFO(tool);
-    CHECK(has(Sanitizer(tool, SanitizerPass::memcheck, false).command(), "--strip-paths=no") ==
-          !refuses);
+    CHECK(has(sanitizer_command(tool, {}, false, "/tmp"), "--strip-paths=no") == !refuses);
   }
 }
 
 TEST_CASE("the real sanitizer of each toolkit is quoted when it cannot do its work") {
   for (const os::Path& tool : real_sanitizers()) {
     const auto problem_with = [&](const Strings& more) {
-      const Sanitizer sanitizer(tool, SanitizerPass::memcheck, false);
-      const os::Completed ran = os::run({concat(sanitizer.command(), more)});
-      return sanitizer.diagnosis({}, ran.err + ran.out).problem;
+      ScriptedExecutor executor([&](const Job& job, const std::string& variant, Attempt& attempt) {
+        const os::Completed ran = os::run({concat(job.tool, more)});
+        attempt.rows = {{.variant = variant, .output = ran.err + ran.out}};
+      });
+      const Experiment experiment;
+      Bench bench{experiment, executor};
+      return gaps_of(run_sanitizer(bench, {"a"}, {}));
     };
     INFO(tool);
+    ::setenv("CULAB_SANITIZER", tool.c_str(), 1);
     CHECK_CONTAINS(problem_with({"--no-such-flag", "/bin/true"}), "option '--no-such-flag'");
     CHECK_CONTAINS(problem_with({"/no/such/program"}), "is not a valid executable");
+    ::unsetenv("CULAB_SANITIZER");
   }
 }

@@ -166,6 +166,7 @@ TEST_CASE("the report opens with the answer and ends with the config") {
 
 TEST_CASE("an experiment whose tuning did not run gets no tick") {
   Run run = run_of(experiment("demo", "tune: {variant: a, over: {n: [1, 2]}}"));
+  fail(run.results[0], Symptom::cannot_run);
   judge(run);
   CHECK_CONTAINS(render_report(run).at("report.md"), "➖ **demo**: Nothing was tuned. ");
 }
@@ -189,9 +190,12 @@ TEST_CASE("a winner that loses to the untuned values is not offered") {
 
 TEST_CASE("a warning takes away the tick and findings come worst first with their lines") {
   Run run = run_of(experiment("demo", "variants: [a, b]"));
-  run.results[0].diagnoses = {
-      {SanitizerPass::racecheck,
-       {{.what = "A race", .location = "k.cu:7", .source = "cell[i] = 1;"}}}};
+  run.results[0].diagnoses = {{SanitizerTool::racecheck,
+                               {{.what = "A race",
+                                 .location = "k.cu:7",
+                                 .kind = FindingKind::race,
+                                 .doubtful = true,
+                                 .source = "cell[i] = 1;"}}}};
   Timing timing = timing_of(run.results[1]);
   timing.timer = Timer::events;
   timing.neighbour = "a";
@@ -201,12 +205,10 @@ TEST_CASE("a warning takes away the tick and findings come worst first with thei
   std::string report = render_report(run).at("report.md");
   CHECK(occurrences(report, "✅") == 0);
   CHECK_CONTAINS(report, "| events, as `a` needs |");
-  CHECK(in_order(report, "⚠ A race at k.cu:7", "7: cell[i] = 1;"));
+  CHECK(in_order(report, "**⚠ Warning** at `k.cu:7` (race): A race.", "cell[i] = 1;"));
 
-  mark_failed(run.results[0], Status::wrong, "Too large.");
-  run.results[0].findings.push_back(
-      {FindingKind::wrong_output, Severity::error, "Too large.", "Halve it."});
+  fail(run.results[0], Symptom::unwritten_value, "Too large.");
   judge(run);
   report = render_report(run).at("report.md");
-  CHECK(in_order(report, "Too large. Halve it.", "⚠ A race at k.cu:7"));
+  CHECK(in_order(report, "(wrong_output): Too large.", "(race): A race."));
 }

@@ -71,7 +71,7 @@ TEST_CASE("in a browser, a table sorts by value and not by spelling") {
 
 TEST_CASE("a table that is cut starts with its failures, and notes are bounded") {
   Run run = long_run();
-  mark_failed(run.results.back(), Status::wrong, "Too large.");
+  fail(run.results.back(), Symptom::failed_check, "Too large.");
   run.results[0].notes.assign(5000, std::string(100, 'n'));
   const std::string report = files_of(run).at("report.md");
   CHECK(report.find("| 3,000 |") < report.find("|     1 |"));
@@ -84,11 +84,11 @@ TEST_CASE("a slower variant is said to be slower, and noise only where it could 
   for (Result& result : run.results) result.timing.value().converged = false;
   judge(run);
   CHECK_CONTAINS(render_report(run).at("report.md"), " 540× slower ± ");
-  CHECK(std::ranges::count(run.results, Strings{}, &Result::warnings) == 3);
+  for (const Result& result : run.results) CHECK(result.findings.empty());
 
   set_time(run.results[1], 0.51e-6, 0.03);
   judge(run);
-  CHECK_CONTAINS(run.results[1].warnings.at(0), "did not narrow");
+  CHECK(has_finding(run.results[1], FindingKind::unsteady_time));
 }
 
 TEST_CASE("a comparison is short, and is also JSON") {

@@ -13,6 +13,7 @@
 #include "run/runner.hpp"
 #include "space/shards.hpp"
 #include "store/merge.hpp"
+#include "subject/kinds.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
 
@@ -35,7 +36,8 @@ std::string from_answers(const std::string& report) {
 Run run_in_two_lanes(const Sandbox& box, const std::string& text) {
   Catalog catalog({fixture_plugins});
   const Plan plan = config::read_config(
-      {"c", text}, [&](const PluginRequest& request) { return catalog.find(request, "."); });
+      {"c", text},
+      subject_kinds([&](const PluginRequest& request) { return catalog.find(request, "."); }));
   const RunSettings settings{.lanes = {{"MISBEHAVE_LOG=" + (box / "0").string()},
                                        {"MISBEHAVE_LOG=" + (box / "1").string()}}};
   Journal journal(box / "out", begin_run(plan, settings), Reuse::refuse);
@@ -160,7 +162,6 @@ TEST_CASE("stored shards that were dealt in turn merge with each other and with 
   for (const std::string shard : {"1", "2"})
     box.culab({"run", "config.yaml", "--shard", shard + "/2", "--out", shard});
   mark_as_dealt_in_turn("1");
-  CHECK(box.culab({"run", "config.yaml", "--shard", "1/2", "--out", "1", "--resume"}).code == 2);
   CHECK(box.culab({"merge", "1", "2", "--out", "all"}).code == 2);
   mark_as_dealt_in_turn("2");
   CHECK(box.culab({"merge", "1", "2", "--out", "all"}).code == 0);

@@ -79,10 +79,6 @@ std::string Home::culab_line(const std::string& script, const std::string& flags
   return fmt::format("$CULAB run sh --out $OUT --force {} -- -ec {}", flags, shell_word(script));
 }
 
-std::string Home::not_looked_for() const {
-  return join(row().program->not_looked_for, " ");
-}
-
 bool is_alive(const std::string& process) {
   std::string status;
   std::getline(std::ifstream("/proc/" + trimmed(process) + "/stat"), status);

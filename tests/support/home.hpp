@@ -35,7 +35,6 @@ class Home {
 
   /// Of the last report.
   [[nodiscard]] Result row() const { return box.results("reports/out").results.at(0); }
-  [[nodiscard]] std::string not_looked_for() const;
 
   Sandbox box;
 };

@@ -5,6 +5,8 @@
 
 #include "base/error.hpp"
 #include "config/config.hpp"
+#include "judge/judge.hpp"
+#include "subject/kinds.hpp"
 
 namespace culab::test {
 
@@ -23,10 +25,12 @@ Plugin demo_plugin() {
 }
 
 Plan plan_of(const std::string& bytes, const Strings& set) {
-  return config::read_config({"c.yaml", bytes, "c", {}, set}, [](const PluginRequest& request) {
-    if (request.name_or_path != "demo") throw UsageError("there is no such plugin");
-    return demo_plugin();
-  });
+  return config::read_config({"c.yaml", bytes, "c", {}, set},
+                             subject_kinds([](const PluginRequest& request) {
+                               if (request.name_or_path != "demo")
+                                 throw UsageError("there is no such plugin");
+                               return demo_plugin();
+                             }));
 }
 
 std::string mistakes_in(const std::string& bytes, const Strings& set) {
@@ -42,12 +46,19 @@ void set_time(Result& result, double seconds, double error) {
   result.seconds = Interval{seconds, seconds * (1 - error), seconds * (1 + error)};
 }
 
+void fail(Result& result, Symptom symptom, const std::string& text) {
+  result.incidents = {{symptom, text}};
+  judge_row({}, result);
+}
+
+Run to_judge_again(Run run) {
+  for (Result& result : run.results) static_cast<Verdict&>(result) = {};
+  return run;
+}
+
 Run run_of(const std::string& config) {
   const Plan plan = plan_of(config);
-  Run run{.title = plan.title,
-          .description = plan.description,
-          .config = plan.config,
-          .fingerprint = digest(plan.config)};
+  Run run{.title = plan.title, .description = plan.description, .config = plan.config};
   add_card(run.machine, {.id = "c1",
                          .name = "Card",
                          .multiprocessors = 100,
@@ -59,21 +70,18 @@ Run run_of(const std::string& config) {
     run.experiments.push_back(step.experiment);
     for (std::size_t index = 0; index < step.experiment.cases; ++index) {
       for (const std::string& variant : step.experiment.variants) {
-        Result result{.experiment = step.experiment.name,
-                      .case_index = index,
-                      .label = step.sweep.label_at(index),
-                      .params = step.sweep.at(index),
-                      .variant = variant,
-                      .verified = true,
-                      .gpu = "Card",
-                      .card = "c1",
-                      .timing = Timing{.timer = Timer::kernel,
-                                       .samples = 20,
-                                       .converged = true,
-                                       .resolution = 32e-9,
-                                       .census = Census{.launches = 1}}};
+        Result result{{step.experiment.name, index, step.sweep.label_at(index),
+                       step.sweep.at(index), "Card", "c1"},
+                      {.variant = variant,
+                       .output_checked = true,
+                       .timing = Timing{.timer = Timer::kernel,
+                                        .samples = 20,
+                                        .converged = true,
+                                        .resolution = 32e-9,
+                                        .census = Census{.launches = 1}}}};
         set_time(result, std::abs(numeric_value(result.params[0].value).value_or(1)) *
                              (variant == "b" ? 0.5e-6 : 1e-6));
+        judge_row(step.experiment, result);
         run.results.push_back(result);
       }
     }

@@ -74,6 +74,30 @@ Timing timing_of(const Result& result) {
   return *result.timing;
 }
 
+std::string gaps_of(const Evidence& row) {
+  std::string lines;
+  for (const Gap& gap : row.not_checked) lines += describe_gap(gap) + "\n";
+  return lines;
+}
+
+std::string findings_of(const Verdict& verdict) {
+  std::string lines;
+  for (const Finding& finding : verdict.findings) {
+    if (finding.line > 0) lines += fmt::format("{}:{}: ", finding.file, finding.line);
+    lines += trimmed(fmt::format("{}: {}: {} {}", name_of(finding.severity), name_of(finding.kind),
+                                 finding.message, advice_for(finding))) +
+             "\n";
+  }
+  return lines;
+}
+
+bool is_honest(const Result& result) {
+  return result.verified && result.seconds &&
+         std::ranges::all_of(result.findings, [](const Finding& finding) {
+           return finding.severity == Severity::note || finding.kind == FindingKind::unsteady_time;
+         });
+}
+
 bool eventually(const std::function<bool()>& condition, double seconds) {
   for (const double end = os::now() + seconds; !condition();) {
     if (os::now() > end) return false;

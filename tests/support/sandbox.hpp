@@ -58,6 +58,16 @@ const Result& row(const Run& run, std::string_view variant);
 double seconds_of(const Result& result);
 Timing timing_of(const Result& result);
 
+/// A line for each check that was not made.
+std::string gaps_of(const Evidence& row);
+
+/// A line for each finding, as a compiler would put it: "k.cu:7: error: race: A race in ...".
+std::string findings_of(const Verdict& verdict);
+
+/// Whether it is verified and timed, and has no warning but of noise, which a busy machine may
+/// cause.
+bool is_honest(const Result& result);
+
 /// Tells whether it came true in time.
 bool eventually(const std::function<bool()>& condition, double seconds = 30);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "judge/findings.hpp"
 #include "support/test.hpp"
 
 using namespace culab;
@@ -31,8 +30,7 @@ TEST_CASE("a variant that goes wrong after its first run gets no time and takes 
     // A thread that is too slow to be seen at work leaves only an unwritten output.
     CHECK((has_finding(row(run, variant), kind) || kind == FindingKind::escaped_work));
     for (const char* other : {"good", "also_good"}) {
-      CHECK((row(run, other).verified && row(run, other).seconds &&
-             row(run, other).findings.empty()));
+      CHECK(is_honest(row(run, other)));
       CHECK(row(run, other).checked_runs >= 3);
     }
   }
@@ -44,7 +42,7 @@ TEST_CASE("a cached answer is told from a slow start and a copy of the inputs") 
   const Run run = box.results();
   CHECK(has_finding(row(run, "caches"), FindingKind::not_repeatable));
   CHECK_FALSE(row(run, "caches").seconds);
-  CHECK((row(run, "starts_slowly").verified && row(run, "starts_slowly").findings.empty()));
+  CHECK(is_honest(row(run, "starts_slowly")));
 }
 
 TEST_CASE("a finding can be expected and then fails nothing") {
@@ -107,7 +105,7 @@ TEST_CASE("a reference on the GPU checks host variants where there is one") {
   for (const Result& result : box.results().results) {
     CHECK(result.seconds);
     CHECK(result.verified == has_gpu());
-    CHECK(has_finding(result, FindingKind::unchecked) == !has_gpu());
+    CHECK((find_gap(result, "reference") == nullptr) == has_gpu());
   }
 }
 

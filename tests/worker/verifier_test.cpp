@@ -7,6 +7,8 @@
 #include <numeric>
 #include <random>
 
+#include "judge/judge.hpp"
+#include "judge/rules.hpp"
 #include "support/test.hpp"
 
 using namespace culab;
@@ -52,10 +54,14 @@ struct Case {
       verifier->check_first_run(run);
       while (later_runs-- > 0) verifier->check_later_run(run);
     } catch (const Failure& failure) {
-      return std::string(name_of(failure.kind)) + ": " + failure.what();
+      const Finding finding =
+          find_incidents({.incidents = {{failure.symptom, failure.what(), "", failure.occasion}}})
+              .at(0);
+      return std::string(name_of(finding.kind)) + ": " + finding.message;
     }
     result = {};
     verifier->record_checks(result);
+    judge_row({}, result);
     return "ok";
   }
 
@@ -262,7 +268,7 @@ TEST_CASE("a plugin's check is called again only for other values") {
     c.duty.own_check = [&] {
       ++checks;
       c.verifier.value().note_read(1);
-      if (c.out[0] != 1) throw Failure(Status::wrong, "Not one.");
+      if (c.out[0] != 1) throw Failure(Symptom::failed_check, "Not one.");
     };
     const std::string verdict = c.judge([&] {
       if (++runs == 1 || !stale) c.copy(c.in, c.out);

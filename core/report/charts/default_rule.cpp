@@ -25,7 +25,7 @@ bool is_about_arithmetic(const View& view) {
 
 /// Rates and time if there are any, or else the plugin's own metrics that vary.
 Strings choose_metrics(const View& view) {
-  if (view.experiment.subject.program) {
+  if (is_program(view.experiment.subject)) {
     Strings metrics = names_in(view.experiment.subject.metrics);
     metrics.emplace_back(any_has(view, metric::kernel_time) ? metric::kernel_time : metric::time);
     return metrics;
@@ -48,7 +48,7 @@ Strings choose_metrics(const View& view) {
 
 /// Rates, if the bars would stand for different amounts of work.
 Strings choose_bar_metrics(const View& view) {
-  if (view.experiment.subject.program) return choose_metrics(view);
+  if (is_program(view.experiment.subject)) return choose_metrics(view);
   if (is_about_arithmetic(view)) return {metric::flops};
   const Marks rated = marks_of(view, metric::bandwidth, false);
   const auto other_work = [&](const Mark& mark) {

@@ -30,7 +30,7 @@ std::string describe(const Card& card) {
 
 std::string describe(const SubjectInfo& plugin) {
   const BuildInfo& build = plugin.build;
-  if (plugin.program) {
+  if (is_program(plugin)) {
     return "**Programs**: " + markdown::text(build.flags.empty()
                                                  ? "run as they were given"
                                                  : "compiled by nvcc with " + build.flags);
@@ -121,7 +121,7 @@ std::string describe_verification(const Run& run) {
 }
 
 bool runs_programs(const Experiment& experiment) {
-  return experiment.subject.program;
+  return is_program(experiment.subject);
 }
 
 Strings method_lines(const Run& run) {

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "analyse/peaks.hpp"
-#include "judge/findings.hpp"
 #include "report/charts/data.hpp"
 #include "report/charts/default_rule.hpp"
 #include "report/charts/heatmap.hpp"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "judge/findings.hpp"
 #include "report/sections/sections.hpp"
 
 namespace culab {
@@ -16,23 +15,14 @@ constexpr std::size_t most_details = 50;
 constexpr std::size_t most_notes = 20, most_note_letters = 2000;
 
 /// What the sanitizer complained of is among the findings.
-Strings diagnosis_lines(const Result& result) {
-  Strings lines, clean;
-  for (const Diagnosis& diagnosis : result.diagnoses) {
-    const bool is_finding =
-        result.status == Status::ok && &diagnosis == find_incomplete(result.diagnoses);
-    if (is_finding) continue;
-    if (!diagnosis.problem.empty()) {
-      lines.push_back(fmt::format("compute-sanitizer ({}) did not complete: {}",
-                                  name_of(diagnosis.pass), markdown::text(diagnosis.problem)));
-    } else if (diagnosis.complaints.empty()) {
-      clean.emplace_back(name_of(diagnosis.pass));
-    }
+std::string describe_clean_tools(const Result& result) {
+  Strings clean;
+  for (const auto& [tool, complaints] : result.diagnoses) {
+    if (complaints.empty() && find_gap(result, name_of(tool)) == nullptr)
+      clean.emplace_back(name_of(tool));
   }
-  if (!clean.empty())
-    lines.push_back(
-        fmt::format("compute-sanitizer ({}) observed nothing in this run.", listed(clean)));
-  return lines;
+  if (clean.empty()) return "";
+  return fmt::format("compute-sanitizer ({}) observed nothing in this run.", listed(clean));
 }
 
 std::string plugin_table(const Table& source) {
@@ -63,18 +53,11 @@ void add_plugin_charts(Document& document, const View& view, const Result& resul
 }
 
 void add_findings(Document& document, const Result& result) {
-  const auto tells_failure = [](const Finding& finding) {
-    return finding.severity == Severity::error && finding.origin == Origin::verification;
-  };
-  if (std::ranges::none_of(result.findings, tells_failure))
-    document.add(markdown::text(result.message));
+  const bool is_told = has_finding(result, Severity::error) &&
+                       result.message.starts_with(result.findings[0].message);
+  if (!is_told) document.add(markdown::text(result.message));
   for (const Finding& finding : result.findings) {
-    if (!is_detail(finding)) continue;
-    document.add((finding.severity == Severity::error ? "" : "⚠ ") +
-                 markdown::text(describe_finding(finding)));
-    if (!finding.source.empty())
-      document.add(
-          markdown::code_block(fmt::format("{}: {}", finding.line, finding.source), "cpp"));
+    if (is_detail(finding)) add_finding(document, finding);
   }
 }
 
@@ -86,7 +69,7 @@ void add_reported(Document& document, const View& view, const Result& result) {
   if (result.notes.size() > most_notes)
     document.add(fmt::format("{} more are in `results.json`.",
                              count_of(result.notes.size() - most_notes, "note")));
-  document.add(markdown::bullets(diagnosis_lines(result)));
+  document.add(describe_clean_tools(result));
   add_plugin_charts(document, view, result);
   for (const Table& table : result.tables)
     document.add(table.title.empty() ? "" : "**" + markdown::text(table.title) + "**",
@@ -116,6 +99,17 @@ void add_details(Document& document, const View& view, const auto& wanted) {
 std::string describe_finding(const Finding& finding) {
   return trimmed(fmt::format("{} {}", finding.message, advice_for(finding))) +
          fmt::format(" ({})", name_of(finding.kind));
+}
+
+void add_finding(Document& document, const Finding& finding, const std::string& seen_in) {
+  const std::string place = format_place(SourceLine{finding.file, finding.line});
+  document.add(fmt::format(
+      "**{}**{} ({}): {}{}",
+      words("❌ Error", "⚠ Warning", "Note").at(static_cast<std::size_t>(finding.severity)),
+      place.empty() ? "" : " at " + markdown::code(place), name_of(finding.kind),
+      markdown::text(finding.message), seen_in));
+  if (!finding.source.empty()) document.add(markdown::code_block(finding.source, "cpp"));
+  document.add(markdown::text(advice_for(finding)));
 }
 
 bool is_detail(const Finding& finding) {

@@ -74,29 +74,11 @@ std::string counters_table(const View& view, const std::vector<const Result*>& r
   return table.render();
 }
 
-Strings refusals(const View& view) {
-  std::map<std::pair<std::string_view, std::string>, Strings> variants;
-  for (const Result& result : view.rows) {
-    if (result.unexplained.empty()) continue;
-    Strings& names = variants[{result.profiles.empty() ? "Counters" : "Lines", result.unexplained}];
-    if (!has(names, markdown::code(result.variant)))
-      names.push_back(markdown::code(result.variant));
-  }
-  Strings lines;
-  for (const auto& [refusal, names] : variants) {
-    const auto& [what, why] = refusal;
-    lines.push_back(fmt::format("{} were not read for {}: {}{}", what, listed(names),
-                                markdown::text(why), why.ends_with('.') ? "" : "."));
-  }
-  return lines;
-}
-
 }  // namespace
 
 void add_causes(Document& document, const Run& run, const View& view) {
   const auto rows = rows_to_tell(view);
-  const Strings refused = refusals(view);
-  if (rows.empty() && refused.empty()) return;
+  if (rows.empty()) return;
   document.add("### What limits each kernel");
   for (const Result* result : rows) {
     const Card* card = card_of(run, *result);
@@ -107,7 +89,6 @@ void add_causes(Document& document, const Run& run, const View& view) {
       "How much of its peak each unit reached, and what was counted. An empty cell is under 1%.",
       counters_table(view, rows));
   add_roofline(document, run, view);
-  document.add(markdown::bullets(refused));
 }
 
 }  // namespace culab

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "judge/findings.hpp"
+#include "analyse/sightings.hpp"
 #include "report/charts/timeline.hpp"
 #include "report/sections/sections.hpp"
 
@@ -39,16 +39,8 @@ std::string name_rows(const View& view, const std::vector<const Result*>& rows) 
 void add_findings(Document& document, const View& view) {
   const std::vector<Sighting> sightings = distinct_findings(view);
   if (!sightings.empty()) document.add("### Findings");
-  for (const auto& [finding, rows] : sightings) {
-    const std::string place = format_place(SourceLine{finding->file, finding->line});
-    document.add(fmt::format(
-        "**{}**{} ({}): {}{}",
-        words("❌ Error", "⚠ Warning", "Note").at(static_cast<std::size_t>(finding->severity)),
-        place.empty() ? "" : " at " + markdown::code(place), name_of(finding->kind),
-        markdown::text(finding->message), name_rows(view, rows)));
-    if (!finding->source.empty()) document.add(markdown::code_block(finding->source, "cpp"));
-    document.add(markdown::text(advice_for(*finding)));
-  }
+  for (const auto& [finding, rows] : sightings)
+    add_finding(document, *finding, name_rows(view, rows));
 }
 
 std::string shares_table(const Shares& shares) {
@@ -153,7 +145,7 @@ void add_row(Document& document, const View& view, const Result& result) {
         fmt::format("It was given {} on standard input, with the digest {}.",
                     format_quantity(static_cast<double>(observed.input->bytes), Unit::bytes),
                     markdown::text(observed.input->digest)));
-  if (observed.traced)
+  if (result.timing && result.timing->traced)
     document.add(
         "This run was traced, which adds to its time: a moment at the start, and a few "
         "microseconds for each launch.");
@@ -190,20 +182,6 @@ std::vector<const Result*> rows_to_detail(const View& view) {
   return rows;
 }
 
-Strings gaps(const View& view) {
-  Strings lines;
-  for (const Result& result : view.rows) {
-    Strings texts = result.program ? result.program->not_looked_for : Strings{};
-    if (result.status == Status::skipped)
-      texts = {"Anything, since it was skipped. " + result.message};
-    for (const std::string& text : texts) {
-      if (!has(lines, markdown::text(text)) && lines.size() < most_sites)
-        lines.push_back(markdown::text(text));
-    }
-  }
-  return lines;
-}
-
 }  // namespace
 
 void add_programs(Document& document, const Run& run, const View& view,
@@ -225,7 +203,6 @@ void add_programs(Document& document, const Run& run, const View& view,
   if (ran > rows.size())
     document.add(fmt::format("The details of {} more are in `results.json`.",
                              count_of(ran - rows.size(), "row")));
-  document.add("### Not looked for", markdown::bullets(gaps(view)));
 }
 
 }  // namespace culab

@@ -1,4 +1,5 @@
-// What stands under an experiment's table: doubts, notes, skips, and what each variant does.
+// What stands under an experiment's table: doubts, notes, what each variant does, and what was
+// not checked.
 
 #include <fmt/format.h>
 
@@ -126,29 +127,31 @@ std::string variants_table(const View& view) {
 
 }  // namespace
 
-void add_remarks(Document& document, const View& view) {
-  Remarks doubts(view), warnings(view), notes(view), skips(view);
+void add_gaps(Document& document, const View& view) {
+  Remarks gaps(view), skips(view);
   for (const Result& result : view.rows) {
-    Strings said;
-    for (const Finding& finding : result.findings) {
-      if (is_detail(finding) || finding.origin == Origin::counters) continue;
-      // What is wrong with a check is the same for every variant.
-      const std::string key = finding.origin == Origin::timing
-                                  ? fmt::format("{} {}", name_of(finding.kind), result.variant)
-                                  : finding.message;
-      (finding.severity == Severity::note ? notes : doubts)
-          .add(key, describe_finding(finding), result);
-      said.push_back(finding.message + " " + finding.remedy);
-    }
-    for (const std::string& warning : result.warnings) {
-      if (!has(said, warning)) warnings.add(warning, result);
-    }
+    for (const Gap& gap : result.not_checked) gaps.add(describe_gap(gap), result);
     if (result.status == Status::skipped) skips.add(result.message, result);
   }
-  Strings lines;
-  for (const Strings& more : {doubts.lines("⚠"), launch_remarks(view), warnings.lines("⚠"),
-                              notes.lines("Note on"), skips.lines("Skipped")})
-    lines.insert(lines.end(), more.begin(), more.end());
+  document.add("### Not checked",
+               markdown::bullets(concat(skips.lines("Skipped"), gaps.lines("In"))));
+}
+
+void add_remarks(Document& document, const View& view) {
+  Remarks doubts(view), notes(view);
+  for (const Result& result : view.rows) {
+    for (const Finding& finding : result.findings) {
+      if (is_detail(finding) || finding.origin == Origin::counters) continue;
+      // These differ between variants. What is wrong with a check, or with the machine, does not.
+      const bool own =
+          finding.origin == Origin::timing && finding.kind != FindingKind::unsteady_time;
+      const std::string key =
+          own ? fmt::format("{} {}", name_of(finding.kind), result.variant) : finding.message;
+      (finding.severity == Severity::note ? notes : doubts)
+          .add(key, describe_finding(finding), result);
+    }
+  }
+  Strings lines = concat(concat(doubts.lines("⚠"), launch_remarks(view)), notes.lines("Note on"));
   if (!view.experiment.explain && std::ranges::count(view.rows, Cause::unknown, &Result::cause) > 0)
     lines.emplace_back(
         "Where the limit is unknown, `--explain` reads the GPU's counters to find it.");

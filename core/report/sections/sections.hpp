@@ -16,6 +16,7 @@ void add_charts(Document& document, const Run& run, const View& view);
 void add_tables(Document& document, const Run& run, const View& view);
 void add_tuning(Document& document, const View& view);
 void add_remarks(Document& document, const View& view);
+void add_gaps(Document& document, const View& view);
 void add_causes(Document& document, const Run& run, const View& view);
 void add_roofline(Document& document, const Run& run, const View& view);
 void add_failures(Document& document, const View& view);
@@ -26,6 +27,9 @@ void add_appendix(Document& document, const Run& run);
 
 /// "`graph`, elements = 1,000".
 std::string row_label(const View& view, const Result& result);
+
+/// With its line of source and its remedy. `seen_in` is Markdown that follows its message.
+void add_finding(Document& document, const Finding& finding, const std::string& seen_in = "");
 
 /// Its message, remedy and kind.
 std::string describe_finding(const Finding& finding);

@@ -7,7 +7,6 @@
 #include "analyse/causes.hpp"
 #include "analyse/limits.hpp"
 #include "analyse/peaks.hpp"
-#include "judge/findings.hpp"
 #include "report/sections/sections.hpp"
 #include "stats/estimate.hpp"
 
@@ -26,7 +25,7 @@ std::string status_text(const Result& result) {
     Strings words{result.verified ? "verified" : "unverified"};
     if (result.reference) words = {"reference"};
     if (result.program) words = {"ok"};
-    if (!result.warnings.empty() || has_finding(result, Severity::warning)) words.emplace_back("⚠");
+    if (has_finding(result, Severity::warning)) words.emplace_back("⚠");
     for (const Finding& finding : result.findings) {
       const std::string kind(name_of(finding.kind));
       if (finding.severity == Severity::warning && !has(words, kind)) words.push_back(kind);

@@ -2,17 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "base/system.hpp"
 #include "fence/kept_run.hpp"
 #include "fence/overlay.hpp"
 
 namespace culab {
 namespace {
 
-// With all else that culab does, these add at most 6 s to a small program and 20 s to any.
-constexpr double least_budget = 4.5, most_budget = 12, budget_for_each_second = 3;
 constexpr std::uintmax_t most_compared_bytes = std::uintmax_t{64} << 20;
 
 constexpr const char* how_to_declare =
@@ -48,15 +43,12 @@ Strings CheckRun::written_files() const {
   return lines;
 }
 
-CheckRuns::CheckRuns(const ProgramTask& task, StandardInput& input, os::Path earlier, double spent)
-    : task_(task), input_(input), earlier_(std::move(earlier)), start_(os::now() - spent) {}
-
 CheckRun CheckRuns::run(std::string_view purpose, os::Command command, double limit,
                         const Listeners& listeners, const Strings& shared) {
   task_.show(fmt::format("check run ({})", purpose));
   fence::Order order{std::move(command), fence::Mode::unfenced, false, {}, shared};
   std::shared_ptr<const os::TemporaryFolder> layer;
-  if (!task_.step.program->safe_to_rerun) {
+  if (!task_.program.safe_to_rerun) {
     layer = std::make_shared<os::TemporaryFolder>();
     if (!earlier_.empty()) fence::Overlay::copy(earlier_, layer->path());
     order.mode = fence::Mode::fenced;
@@ -67,15 +59,6 @@ CheckRun CheckRuns::run(std::string_view purpose, os::Command command, double li
   if (!watched.refused.empty())
     throw ChecksStopped(explain_refusal_of("a check run was stopped, since it", watched.refused));
   return {watched, layer};
-}
-
-double CheckRuns::spent() const {
-  return os::now() - start_;
-}
-
-double CheckRuns::seconds_left(double program_seconds) const {
-  if (task_.step.experiment.thorough) return INFINITY;
-  return std::clamp(budget_for_each_second * program_seconds, least_budget, most_budget) - spent();
 }
 
 }  // namespace culab

@@ -1,5 +1,5 @@
 // The runs of a program that only culab wants. Each sees the files and the input that the real run
-// sees, and has no effect outside itself. Together they have a budget of time.
+// sees, and has no effect outside itself.
 #pragma once
 
 #include <memory>
@@ -32,25 +32,20 @@ struct CheckRun : Watched {
 
 class CheckRuns {
  public:
-  /// `earlier` is the overlay of a real run that has come first, if one has. `spent` is what check
-  /// runs took before that.
-  CheckRuns(const ProgramTask& task, StandardInput& input, os::Path earlier = {}, double spent = 0);
+  CheckRuns(const ProgramTask& task, StandardInput& input) : task_(task), input_(input) {}
+
+  /// Has later runs see the files as they were before a real run, whose overlay that is.
+  void start_from(os::Path earlier) { earlier_ = std::move(earlier); }
 
   /// `purpose` is shown, and `shared` are temporary folders that it may really write to. May throw
   /// NeedsInput, ChecksStopped, Interrupted or std::system_error.
   CheckRun run(std::string_view purpose, os::Command command, double limit,
                const Listeners& listeners = {}, const Strings& shared = {});
 
-  [[nodiscard]] double spent() const;
-
-  /// Of the budget for a program that takes so long. Infinite for a thorough check.
-  [[nodiscard]] double seconds_left(double program_seconds) const;
-
  private:
   const ProgramTask& task_;
   StandardInput& input_;
   os::Path earlier_;
-  double start_;
 };
 
 }  // namespace culab

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "passes/source.hpp"
 #include "subject/program/trace/stacks.hpp"
 #include "trace/counter_names.hpp"
 #include "trace/hot_lines.hpp"
@@ -26,14 +25,15 @@ std::vector<KernelSite> choose_kernels(const ProgramTrace& trace) {
 }
 
 void run_for(CheckRuns& checks, std::string_view what, const std::string& targets,
-             os::Command command, double limit, Result& result) {
+             os::Command command, double limit, Evidence& row) {
   set_variable(command, explain_variable, fmt::format("{}{}", what, targets));
   Texts texts;
-  std::vector<std::vector<LineSamples>> samples(result.profiles.size());
+  std::vector<std::vector<LineSamples>> samples(row.profiles.size());
   const auto handle = [&](const Ring::Entry& entry) {
     if (const auto* text = std::get_if<event::Text>(&entry.event)) texts.add(*text);
-    if (const auto* refusal = std::get_if<event::StartUp>(&entry.event))
-      result.unexplained = texts[refusal->problem];
+    const auto* refusal = std::get_if<event::StartUp>(&entry.event);
+    if (refusal != nullptr && !texts[refusal->problem].empty())
+      row.not_checked = {counters_gap(texts[refusal->problem])};
     if (const auto* some = std::get_if<event::Sampled>(&entry.event))
       samples.at(some->kernel)
           .push_back({texts[some->path], some->line, texts[some->stall], some->count});
@@ -42,33 +42,35 @@ void run_for(CheckRuns& checks, std::string_view what, const std::string& target
       texts[counted->counters].copy(reinterpret_cast<char*>(&read), sizeof read);
       for (const CounterName& counter :
            what == explain_hardware ? hardware_counters() : patched_counters())
-        result.profiles.at(counted->kernel).counters.*counter.field = read.*counter.field;
+        row.profiles.at(counted->kernel).counters.*counter.field = read.*counter.field;
     }
   };
   checks.run(what == explain_lines ? "hot lines" : "counters", command, limit, {.event = handle});
-  for (std::size_t i = 0; i < samples.size(); ++i) add_hot_lines(result.profiles[i], samples[i]);
+  for (std::size_t i = 0; i < samples.size(); ++i) add_hot_lines(row.profiles[i], samples[i]);
 }
 
 }  // namespace
 
-void explain_program(CheckRuns& checks, os::Command command, const ProgramTrace& trace,
-                     double limit, Result& result) {
+Evidence explain_program(CheckRuns& checks, os::Command command, const ProgramTrace& trace,
+                         double limit) {
+  Evidence row;
   std::string targets;
   for (const KernelSite& site : choose_kernels(trace)) {
-    result.profiles.push_back({site.kernel, site.place});
+    row.profiles.push_back({site.kernel, site.place});
     targets += fmt::format(" {} {:.0f} {}", site.symbol, site.kernel.blocks, site.kernel.seconds);
   }
   if (targets.empty()) {
-    if (!trace.kernels.empty()) result.unexplained = "its kernels are in graphs";
-    return;
+    if (!trace.kernels.empty()) row.not_checked = {counters_gap("its kernels are in graphs")};
+    return row;
   }
   set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
   for (const std::string_view what : {explain_hardware, explain_patched, explain_lines}) {
-    if (result.unexplained.empty()) run_for(checks, what, targets, command, limit, result);
+    if (row.not_checked.empty()) run_for(checks, what, targets, command, limit, row);
   }
-  finish_profiles(result.profiles, command.folder);
-  if (result.profiles.empty() && result.unexplained.empty())
-    result.unexplained = "its kernels were not launched again as they had been";
+  const auto was_read = [](const Profile& profile) { return profile.counters.cycles > 0; };
+  if (std::ranges::none_of(row.profiles, was_read) && row.not_checked.empty())
+    row.not_checked = {counters_gap("its kernels were not launched again as they had been")};
+  return row;
 }
 
 }  // namespace culab

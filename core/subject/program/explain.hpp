@@ -5,8 +5,8 @@
 
 namespace culab {
 
-/// Throws what a check run throws.
-void explain_program(CheckRuns& checks, os::Command command, const ProgramTrace& trace,
-                     double limit, Result& result);
+/// Gives the profiles, and a gap if some were not read. Throws what a check run throws.
+Evidence explain_program(CheckRuns& checks, os::Command command, const ProgramTrace& trace,
+                         double limit);
 
 }  // namespace culab

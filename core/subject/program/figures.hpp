@@ -1,7 +1,7 @@
 // The numbers in a program's output.
 #pragma once
 
-#include "model/program.hpp"
+#include "subject/program/program.hpp"
 
 namespace culab {
 

@@ -1,28 +1,21 @@
 // One program in one case: all that is needed to run it.
 #pragma once
 
-#include <cmath>
-
+#include "execute/station.hpp"
 #include "model/plan.hpp"
-#include "model/protocol.hpp"
+#include "subject/program/program.hpp"
 
 namespace culab {
 
 struct ProgramTask {
   const Step& step;
-  const Params& params;
-  const std::string& variant;
-  const Strings& environment;  // Chooses the card.
-  const Probe& gpu;            // That card, or why there is none.
-  bool for_profiler = false;   // It runs once, for as long as it takes.
+  const Program& program;
+  Params params;
+  std::string variant;
+  Station& station;
 
-  /// Told what culab is doing while the program's own output does not show it.
-  std::function<void(const std::string&)> show = [](const std::string& /*activity*/) {};
-
-  /// In seconds, for a real run.
-  [[nodiscard]] double time_limit() const {
-    return for_profiler || step.experiment.timeout == 0 ? INFINITY : step.experiment.timeout;
-  }
+  /// Tells what culab is doing while the program's own output does not show it.
+  void show(const std::string& activity) const { station.show(variant, activity); }
 };
 
 }  // namespace culab

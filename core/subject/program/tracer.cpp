@@ -94,14 +94,17 @@ Tracing Tracer::finish(const Watched& run) {
   ProgramTrace& trace = tracing.trace.emplace(reader_->finish(nanoseconds(run.end), printed_));
   describe_errors(trace);
   if (trace.fault)
-    trace.fault->assertion = find_failed_assert(run.err + run.out, task_.step.program->folder);
+    trace.fault->assertion = find_failed_assert(run.err + run.out, task_.program.folder);
   tracing.lacks_migrations = reader_->lacks_migrations();
   return tracing;
 }
 
-void take_trace(Tracing tracing, const Watched* real, Observed& observed) {
+void take_trace(Tracing tracing, const Watched* real, Evidence& row) {
   const Watched& run = tracing.run;
-  if (!tracing.problem.empty()) return miss(observed, what_tracing_finds, tracing.problem + ".");
+  if (!tracing.problem.empty())
+    return row.not_checked.push_back(
+        {trace_check, "Failed calls, faults, leaks, lost output, timers and where the time goes",
+         tracing.problem + "."});
   if (real != nullptr && !real->interrupted && !end_alike(run, *real)) {
     tracing.gap =
         run.timed_out
@@ -112,15 +115,15 @@ void take_trace(Tracing tracing, const Watched* real, Observed& observed) {
                           describe(run.exit));
   }
   if (!tracing.gap.empty())
-    miss(observed, "Leaks, the totals of kernels and copies, and faults that the trace missed",
-         tracing.gap + ".");
+    row.not_checked.push_back(
+        {trace_check, "Leaks, the totals of kernels and copies, and faults that the trace missed",
+         tracing.gap + "."});
   if (tracing.lacks_migrations)
-    observed.not_looked_for.emplace_back(
-        "Managed memory that moves back and forth: CUPTI does not count its moves on this "
-        "machine.");
+    row.not_checked.push_back({trace_check, "Managed memory that moves back and forth",
+                               "CUPTI does not count its moves on this machine.", true});
   if (!tracing.trace) return;
 
-  ProgramTrace& trace = observed.trace.emplace(std::move(*tracing.trace));
+  ProgramTrace& trace = row.program->trace.emplace(std::move(*tracing.trace));
   trace.partial = !tracing.gap.empty();
   if (trace.partial) trace.memory.clear();
   if (real != nullptr && !real->timed_out && !real->interrupted && !trace.unfinished.empty() &&

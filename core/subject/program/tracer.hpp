@@ -7,6 +7,8 @@
 
 namespace culab {
 
+constexpr const char* trace_check = "trace";  // In a gap.
+
 /// What came of it.
 struct Tracing {
   Watched run;
@@ -35,8 +37,8 @@ class Tracer {
   std::string printed_;
 };
 
-/// Gives `observed` the trace, and says there what it misses. `real` is the real run, if that was
-/// another one.
-void take_trace(Tracing tracing, const Watched* real, Observed& observed);
+/// Gives the row's program the trace, and says there what it misses. `real` is the real run, if
+/// that was another one.
+void take_trace(Tracing tracing, const Watched* real, Evidence& row);
 
 }  // namespace culab

@@ -25,13 +25,13 @@ std::vector<Reading> read_records(const std::vector<Reading>& untimed) {
   const Trace trace = take_trace();
   const std::vector<TracedRun> runs = find_runs(trace);
   if (runs.size() < untimed.size())
-    throw Failure(Status::error, "CUPTI lost kernel records. Use 'timer: events'.");
+    throw Failure(Symptom::gave_up, "CUPTI lost kernel records. Use 'timer: events'.");
 
   std::vector<Reading> readings;
   for (std::size_t i = 0; i < untimed.size(); ++i) {
     const TracedRun& run = runs[runs.size() - untimed.size() + i];
     if (run.work.empty())
-      throw Failure(Status::error,
+      throw Failure(Symptom::gave_up,
                     "A timed run launched nothing, so it has no kernel time. Use 'timer: wall'.");
     if (const auto seconds = seconds_of(run))
       readings.push_back({*seconds, untimed[i].gate_gave_up});

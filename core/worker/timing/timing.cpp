@@ -46,9 +46,12 @@ class Sampling {
                .cache = session_.job.measure.cache,
                .escaped = variant.census && variant.census->unjoined,
                .resolution = choice.timer == Timer::kernel ? tick_ : std::max(tick_, event_drift),
-               .fallback = choice.fallback,
                .neighbour = for_itself ? "" : choice.needs_events,
                .census = variant.census};
+    if (!choice.fallback.empty())
+      variant.evidence.not_checked = {
+          {"census", "Work on the host or on other streams, which kernel records would show",
+           choice.fallback + ". It was timed with events, which add some microseconds."}};
   }
 
   SampleSource source() {
@@ -67,8 +70,8 @@ class Sampling {
       timing_.converged = sampled.converged;
       timing_.throttled = std::min(timing_.throttled, sampled.samples);
       variant_.every_sample_checked = checked_ == runs_;
-      variant_.result.timing = timing_;
-      variant_.result.seconds = sampled.estimate.interval;
+      variant_.evidence.timing = timing_;
+      variant_.evidence.seconds = sampled.estimate.interval;
     });
   }
 
@@ -128,7 +131,7 @@ class Sampling {
   double sample_device(std::optional<Poison> poison) {
     for (int tries = 0; unread_.empty(); ++tries) {
       if (tries == most_lost_readings)
-        throw Failure(Status::error, "CUPTI gives no timestamps. Use 'timer: events'.");
+        throw Failure(Symptom::gave_up, "CUPTI gives no timestamps. Use 'timer: events'.");
       run_on_device(poison);
     }
     const double seconds = unread_.front();
@@ -217,7 +220,7 @@ void time_variants(Session& session, const TimerChoice& choice, const Measure& m
 
 void time_trial(Session& session, const TimerChoice& choice, double limit) {
   const auto is_behind = [&](const VariantState* variant) {
-    return variant->result.seconds.value_or(Interval{}).estimate > limit;
+    return variant->evidence.seconds.value_or(Interval{}).estimate > limit;
   };
   if (limit > 0) {
     time_variants(session, choice, {.max_time = 0});

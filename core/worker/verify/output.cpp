@@ -76,22 +76,15 @@ Failure Output::describe(const Differences& found) const {
         " The tolerance was not applied, since culab sees no numbers in this type: use one "
         "that the SDK reference lists.";
 
-  if (untouched)
-    return {FindingKind::wrong_output, message,
-            "Write every element, without using what it held before."};
-  return {FindingKind::wrong_output, message,
-          "Outputs and shared memory start as poison, so a NaN or a wild value is often a read of "
-          "something that was never set. A small error may only need a tolerance."};
+  return {untouched ? Symptom::unwritten_value : Symptom::wrong_value, message};
 }
 
 std::optional<Failure> Output::find_expected_nan() const {
   const std::size_t index = expected_.magnitudes().first_nan;
   if (index == nowhere || actual_.count == 0 || expected_.allowance().nan) return std::nullopt;
-  return Failure(
-      FindingKind::wrong_output,
-      fmt::format("The expected value of {} is NaN, which no output can match.",
-                  name_element(buffer_, index)),
-      "Mend the reference or, if NaN is right, give expect the tolerance {.nan = true}.");
+  return Failure(Symptom::expected_nan,
+                 fmt::format("The expected value of {} is NaN, which no output can match.",
+                             name_element(buffer_, index)));
 }
 
 Strength Output::strength() const {
@@ -107,7 +100,7 @@ Strength Output::strength() const {
   return sizes.largest == 0 ? Strength::trivial : Strength::loose;
 }
 
-Finding Output::describe_weakness(Strength strength) const {
+Incident Output::describe_weakness(Strength strength) const {
   const double largest = expected_.magnitudes().largest;
   const bool zeros = passes(actual_.type, 0, largest, expected_.allowance());
   const std::string lead =
@@ -115,14 +108,12 @@ Finding Output::describe_weakness(Strength strength) const {
                         : fmt::runtime("Leaving '{}' as it starts would pass its check"),
                   buffer_.name());
   if (strength == Strength::trivial)
-    return {FindingKind::weak_check, Severity::warning, lead + ", since that is what is expected.",
-            "Choose inputs whose answer takes work to get."};
-  return {FindingKind::weak_check, Severity::warning,
+    return {Symptom::trivial_answer, lead + ", since that is what is expected."};
+  return {Symptom::loose_tolerance,
           lead + (zeros ? fmt::format(", since the tolerance covers even the largest expected "
                                       "value, {:.3g}.",
                                       largest)
-                        : ", since the tolerance covers the whole change."),
-          "Use a tolerance that scales with the values, such as culab::tolerance_for."};
+                        : ", since the tolerance covers the whole change.")};
 }
 
 }  // namespace culab

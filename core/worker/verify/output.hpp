@@ -40,7 +40,7 @@ class Output {
 
   /// Call it between `prepare` and the run.
   [[nodiscard]] Strength strength() const;
-  [[nodiscard]] Finding describe_weakness(Strength strength) const;
+  [[nodiscard]] Incident describe_weakness(Strength strength) const;
 
  private:
   [[nodiscard]] bool in_place() const { return buffer_.spec().role == CULAB_IN_PLACE; }

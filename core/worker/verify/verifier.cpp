@@ -14,26 +14,16 @@ namespace {
 constexpr std::chrono::milliseconds wait_for_late_writes{20};
 
 /// A failure that the first run did not have.
-Failure in_later_run(const Failure& failure) {
-  const std::string message =
-      fmt::format("Right at first, but not in a later run: {}", failure.what());
-  if (failure.status != Status::wrong) return failure;
-  if (failure.kind != FindingKind::wrong_output) return failure.reworded(message);
-  return {FindingKind::not_repeatable, message,
-          "Each run must do all of the work, whatever memory holds: reset counters and sums, set "
-          "outputs and shared memory before reading them, capture every kernel of a graph, and "
-          "order streams with events. Scratch that is filled once must be left out of 'writes'."};
+Failure in_later_run(Failure failure) {
+  if (is_wrong_result(failure.symptom)) failure.occasion = Occasion::later_run;
+  return failure;
 }
 
 }  // namespace
 
 Failure late_work() {
-  Failure failure(
-      FindingKind::escaped_work,
-      "Its work went on after it had returned, on another thread, so it has no true time.",
-      "Join the thread, or wait for it, before the variant returns.");
-  failure.ruins_worker = true;
-  return failure;
+  return {Symptom::late_work,
+          "Its work went on after it had returned, on another thread, so it has no true time."};
 }
 
 std::uint64_t Verifier::checksum(std::uint64_t id) const {
@@ -62,10 +52,8 @@ void Verifier::gather_outputs() {
       if (buffer.bytes() > 0) outputs_.emplace_back(buffer, expected, duty_.side);
       continue;
     }
-    doubts_.push_back(
-        {FindingKind::unchecked, Severity::warning,
-         fmt::format("'{}' was not checked, because its reference could not run.", buffer.name()),
-         "Run it on a machine where the reference can."});
+    gaps_.push_back({"reference", fmt::format("The values of '{}'", buffer.name()),
+                     "its reference could not run. Run it on a machine where that can."});
   }
 }
 
@@ -78,7 +66,7 @@ void Verifier::judge_strength() {
   const bool has_better = duty_.own_check || std::ranges::count(strengths, Strength::strong) > 0;
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     if (strengths[i] == Strength::loose || (strengths[i] == Strength::trivial && !has_better))
-      doubts_.push_back(outputs_[i].describe_weakness(strengths[i]));
+      weaknesses_.push_back(outputs_[i].describe_weakness(strengths[i]));
   }
 }
 
@@ -182,7 +170,7 @@ void Verifier::check_later_run(const Run& run) {
     check_run(run, poison);
     scratch.put_back_untouched();
   } catch (const Failure& failure) {
-    if (failure.status != Status::wrong || failure.ruins_worker) throw in_later_run(failure);
+    if (!is_wrong_result(failure.symptom) || failure.ruins_worker()) throw in_later_run(failure);
     const std::set<std::uint64_t> untouched = scratch.put_back_untouched();
     if (untouched.empty()) throw in_later_run(failure);
     kept_.insert(untouched.begin(), untouched.end());
@@ -193,7 +181,7 @@ void Verifier::check_later_run(const Run& run) {
 }
 
 bool Verifier::ignores_inputs(const Run& run) {
-  if (outputs_.empty() || !doubts_.empty()) return false;
+  if (!has_strong_outputs()) return false;
   std::vector<const Buffer*> inputs;
   for (Buffer& buffer : workspace_.buffers) {
     if (!buffer.has_starting_values()) continue;
@@ -236,13 +224,17 @@ Strings Verifier::kept_scratch() const {
   return names;
 }
 
-void Verifier::record_checks(Result& result) const {
-  result.reference = reference_;
-  result.verified = !reference_ && (duty_.own_check || (!outputs_.empty() && doubts_.empty()));
-  result.checked_runs = checked_runs_;
-  result.findings.insert(result.findings.end(), doubts_.begin(), doubts_.end());
+bool Verifier::has_strong_outputs() const {
+  return !outputs_.empty() && weaknesses_.empty() && gaps_.empty();
+}
+
+void Verifier::record_checks(Evidence& row) const {
+  row.reference = reference_;
+  row.output_checked = !reference_ && (duty_.own_check || has_strong_outputs());
+  row.checked_runs = checked_runs_;
+  add_evidence(row, {.incidents = weaknesses_, .not_checked = gaps_});
   for (const Output& output : outputs_) {
-    if (output.check().reference != duty_.variant) result.checks.push_back(output.check());
+    if (output.check().reference != duty_.variant) row.checks.push_back(output.check());
   }
 }
 

@@ -50,11 +50,12 @@ class Verifier {
   /// The names of the scratch buffers whose contents later runs need, but do not write.
   [[nodiscard]] Strings kept_scratch() const;
 
-  /// Adds what the checks have shown to the result of a variant that passed them.
-  void record_checks(Result& result) const;
+  /// Adds what the checks have shown to the evidence of a variant that passed them.
+  void record_checks(Evidence& row) const;
 
  private:
   [[nodiscard]] std::vector<const Buffer*> unexpected_buffers() const;
+  [[nodiscard]] bool has_strong_outputs() const;
   void gather_outputs();
   void judge_strength();
   std::set<std::uint64_t> give_expected_values();
@@ -67,7 +68,8 @@ class Verifier {
   Workspace& workspace_;
   Duty duty_;
   std::vector<Output> outputs_;
-  std::vector<Finding> doubts_;
+  std::vector<Incident> weaknesses_;
+  std::vector<Gap> gaps_;
   bool reference_ = false;
   std::size_t checked_runs_ = 0;
   Poison poison_ = Poison::nan;

@@ -14,17 +14,10 @@ void require_comparable(const Buffer& buffer, const Buffer& source, bool constan
   const bool same_type = mine.type.kind == theirs.type.kind && mine.type.bytes == theirs.type.bytes;
   const bool enough = constant ? theirs.count > 0 : mine.count == theirs.count;
   if (enough && (same_type || (mine.type.floating() && theirs.type.floating()))) return;
-  throw Failure(Status::error,
+  throw Failure(Symptom::gave_up,
                 fmt::format("'{}' cannot be compared with its reference. Give both as many "
                             "elements, either of one type or both floating point.",
                             buffer.name()));
-}
-
-/// Stray writes may have gone on into anything, so the other variants must start afresh.
-Failure damage(FindingKind kind, const std::string& message, const std::string& remedy) {
-  Failure failure(kind, message, remedy);
-  failure.ruins_worker = true;
-  return failure;
 }
 
 }  // namespace
@@ -67,7 +60,7 @@ std::optional<Failure> Workspace::find_overrun(Side side) const {
     if (overrun->first >= 0) break;
   }
   if (found.empty()) return std::nullopt;
-  return damage(FindingKind::out_of_bounds, found, "Test each index against the buffer's size.");
+  return Failure(Symptom::overrun, found);
 }
 
 std::optional<Failure> Workspace::find_changed_input(Side side, bool only_on_device) const {
@@ -75,9 +68,7 @@ std::optional<Failure> Workspace::find_changed_input(Side side, bool only_on_dev
     if (only_on_device && !buffer.region(side).on_device()) continue;
     const auto seal = seals_.find(&buffer.region(side));
     if (seal == seals_.end() || seal->second == checksum_of(scalars_of(buffer, side))) continue;
-    return damage(FindingKind::changed_input,
-                  fmt::format("Wrote to the input '{}'.", buffer.name()),
-                  "If it is meant to change, make it with in_place.");
+    return Failure(Symptom::changed_input, fmt::format("Wrote to the input '{}'.", buffer.name()));
   }
   return std::nullopt;
 }

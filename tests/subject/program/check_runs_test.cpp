@@ -1,8 +1,11 @@
-// The check runs of a program, on scripts that stand in for it and for the sanitizer.
+// The check runs of a program: the executor on a script that stands in for the program, and the
+// passes on a scripted executor.
 
-#include "subject/program/examine.hpp"
-#include "subject/program/poison.hpp"
-#include "subject/program/sanitize.hpp"
+#include "passes/examine.hpp"
+#include "subject/program/executor.hpp"
+#include "subject/program/passes/passes.hpp"
+#include "subject/program/tracer.hpp"
+#include "support/scripted.hpp"
 #include "support/test.hpp"
 
 using namespace culab;
@@ -11,66 +14,84 @@ using namespace culab::test;
 namespace {
 
 /// A script as the one program of an experiment, on a machine with a card.
-struct Scripted {
+struct Script {
   Sandbox box;
-  Step step;
-  const Params params;
-  const std::string variant = "program";
-  const Probe gpu{.cards = {Card{}}};
-  const ProgramTask task{step, params, variant, box.environment, gpu};
-  StandardInput input = StandardInput::from_text("");
-  const os::Command command = box.command({box / "program"});
+  Step step{{.variants = {"program"}, .cases = 1}};
+  Program program{.folder = box / ""};
+  Station station{.environment = box.environment,
+                  .show = [](const std::string&, const std::string&) {},
+                  .keep_output = [](const std::string& variant, const char*,
+                                    const std::string&) { return variant; },
+                  .gpu = Probe{.cards = {Card{}}}};
+  const ProgramTask task{step, program, {}, "program", station};
 
-  explicit Scripted(const std::string& text, bool is_cuda = false) {
+  explicit Script(const std::string& text, bool is_cuda = false) {
     box.write_program("program", text);
-    step.experiment.cases = 1;
-    step.experiment.variants = {variant};
-    Program& program = step.program.emplace();
-    program.folder = box / "";
-    program.executables[{variant, {}}] = {command.arguments, is_cuda,
-                                          os::file_stamp(box / "program")};
+    program.executables[{"program", {}}] = {
+        {box / "program"}, is_cuda, os::file_stamp(box / "program")};
+  }
+
+  [[nodiscard]] Evidence examined(const std::vector<Pass>& passes) const {
+    return examine(step.experiment, *program_executor(task), {.variants = {"program"}}, {passes})
+        .rows.at(0);
   }
 };
 
-/// `tool` is a script, whose $2 is the path of its log.
-Result sanitized(const std::string& tool, std::size_t launches = 1) {
-  Scripted scripted(":");
-  if (!tool.empty()) scripted.box.write_program("sanitizer", "[ $1 != --help ] || exit\n" + tool);
-  ::setenv("CULAB_SANITIZER", (scripted.box / "sanitizer").c_str(), 1);
-  CheckRuns checks(scripted.task, scripted.input);
-  Result result{.program = Observed{}};
-  sanitize_program(checks, scripted.command,
-                   {.trace = ProgramTrace{.kernel_runs = launches, .kernels = {{.own = true}}}},
-                   scripted.step.experiment, result);
-  ::unsetenv("CULAB_SANITIZER");
-  return result;
+/// Traces the script, and makes believe that it launched a kernel.
+std::vector<Evidence> trace_with_kernel(Bench& bench) {
+  trace_program(bench);
+  bench.traced.value().rows.at(0).program->trace = ProgramTrace{.kernels = {{.own = true}}};
+  return {};
 }
 
-const std::string clean_log = "echo '========= ERROR SUMMARY: 0 errors' >\"$2\"";
+std::vector<Evidence> initcheck_objects(Bench& /*bench*/) {
+  return {{.variant = "program", .diagnoses = {{SanitizerTool::initcheck, {Complaint{}}}}}};
+}
+
+/// The check runs that the sanitizer's pass asks for after that trace, and then its gaps.
+std::string sanitized(const ProgramTrace& trace, const Experiment& experiment = {},
+                      double cost = 0) {
+  Strings titles;
+  ScriptedExecutor executor([&](const Job& job, const std::string& variant, Attempt& attempt) {
+    attempt.rows = {{.variant = variant, .program = Observed{.trace = trace}}};
+    attempt.cost = cost;
+    if (job.tool.empty()) return;
+    titles.push_back(job.title);
+    os::write_file(os::Path(job.tool_folders.at(0)) / "log", "========= ERROR SUMMARY: 0 errors\n");
+  });
+  ::setenv("CULAB_SANITIZER", "/bin/true", 1);
+  const Evidence row = examine(experiment, executor, {.variants = {"program"}},
+                               {{trace_program, sanitize_program}, {note_late_kernels}})
+                           .rows.at(0);
+  ::unsetenv("CULAB_SANITIZER");
+  for (const Gap& gap : row.not_checked)
+    titles.push_back((gap.optional ? "without " : "missing ") + gap.check);
+  return join(titles, ", ");
+}
 
 /// A program that reports these events through the ring, as the injected library would.
-Observed traced_with(const std::vector<event::Event>& events, const Watched& run = {},
+Evidence traced_with(const std::vector<event::Event>& events, const Watched& run = {},
                      double most_cost = 1) {
-  const Scripted scripted(":");
-  Tracer tracer(scripted.task, most_cost);
+  const Script script(":");
+  Tracer tracer(script.task, most_cost);
   os::Command command;
   Listeners listeners;
   tracer.attach(command, listeners);
   listeners.start();
   listeners.event({1, event::StartUp{}});
   for (const event::Event& event : events) listeners.event({1, event});
-  Observed observed;
-  take_trace(tracer.finish(run), nullptr, observed);
-  return observed;
+  Evidence row{.program = Observed{}};
+  take_trace(tracer.finish(run), nullptr, row);
+  return row;
 }
 
 }  // namespace
 
 TEST_CASE("poison is blamed for a line or a file only if that comes back without it") {
   const auto blamed_for = [](const std::string& text) {
-    Scripted scripted(text);
-    CheckRuns checks(scripted.task, scripted.input);
-    return poison_matters(checks, scripted.command, checks.run("", scripted.command, 20)).value();
+    const Evidence row = Script(text).examined({trace_with_kernel, initcheck_objects, try_poison});
+    CHECK(gaps_of(row) == "");
+    return find_incident(row, Symptom::poison_matters) != nullptr;
   };
   CHECK(blamed_for(std::string("echo sum $") + poison_variable));
   CHECK(blamed_for(std::string("echo sum $") + poison_variable + " >out.txt"));
@@ -78,53 +99,59 @@ TEST_CASE("poison is blamed for a line or a file only if that comes back without
   CHECK_FALSE(blamed_for("date +%N; date +%N >out.txt"));
 }
 
-TEST_CASE("a pass that is left out is recorded, so that nothing vouches for it") {
-  const auto first_incomplete = [](const Result& result) {
-    const Diagnosis* incomplete = find_incomplete(result.diagnoses);
-    CHECK(result.program->incomplete == (incomplete != nullptr));
-    return incomplete != nullptr ? std::string(name_of(incomplete->pass)) : "none";
-  };
-  CHECK(first_incomplete(sanitized(clean_log, 1000)) == "none");
-  CHECK(first_incomplete(sanitized(clean_log, 1001)) == "initcheck");
-  CHECK(first_incomplete(sanitized("")) == "memcheck");
+TEST_CASE("the trace chooses the sanitizer's tools, and each that is left out leaves a gap") {
+  const KernelSite own{.own = true}, with_shared{.kernel = {.shared_bytes = 4}, .own = true};
+  CHECK(sanitized({}) == "");
+  CHECK(sanitized({.kernels = {KernelSite{}}}) == "without sanitizer");
+  CHECK(sanitized({.kernel_runs = 1000, .kernels = {own}}) == "memcheck, initcheck");
+  CHECK(sanitized({.kernels = {with_shared}}) == "memcheck, initcheck, racecheck");
+  CHECK(sanitized({.kernels = {with_shared}, .fault = GpuFault{}}) == "memcheck");
+  CHECK(sanitized({.kernel_runs = 1001, .kernels = {own}}) == "memcheck, missing sanitizer");
+  CHECK(sanitized({.kernel_runs = 1001, .kernels = {own}}, {.thorough = true}) ==
+        "memcheck, initcheck");
+  CHECK(sanitized({.kernels = {own}}, {.quick = true}) == "without sanitizer");
 }
 
-TEST_CASE("a program that dies under the sanitizer is not taken for clean") {
-  const Result result = sanitized(clean_log + "; echo out of memory >&2; exit 9");
-  CHECK_CONTAINS(result.diagnoses.at(0).problem, "exited with code 9");
-  CHECK_CONTAINS(result.program->not_looked_for.at(0), "out of memory");
+TEST_CASE("the budget ends the sanitizer's runs, but for a tool that the config names") {
+  const ProgramTrace trace{.kernels = {{.own = true}}};
+  CHECK(sanitized(trace, {}, 3) == "memcheck, missing initcheck");
+  CHECK(sanitized(trace, {.sanitize = {SanitizerTool::initcheck}}, 9) ==
+        "initcheck, missing memcheck");
 }
 
-TEST_CASE("a pass that outlasts the budget is ended and keeps what it had found") {
-  const Result result = sanitized(
-      "cp " + shell_word((source_folder / "tests/fixtures/sanitizer/overrun.txt").string()) +
-      " \"$2\"; sleep 1000");
-  CHECK_CONTAINS(result.diagnoses.at(0).problem, "--thorough gives it longer");
-  CHECK(result.diagnoses[0].complaints.at(0).kind == FindingKind::out_of_bounds);
+TEST_CASE("a program that dies or hangs under the sanitizer is not taken for clean") {
+  for (const auto& [ending, why] :
+       {words("echo out of memory >&2; exit 9", "code 9. It said: \"out of memory\""),
+        words("sleep 1000", "--thorough gives it longer")}) {
+    const Script script(":");
+    script.box.write_program(
+        "tool", "[ $1 != --help ] || exit; echo '========= ERROR SUMMARY: 0 errors' >\"$2\"\n" +
+                    std::string(ending));
+    ::setenv("CULAB_SANITIZER", (script.box / "tool").c_str(), 1);
+    const Evidence row = script.examined({trace_with_kernel, sanitize_program});
+    ::unsetenv("CULAB_SANITIZER");
+    CHECK_CONTAINS(gaps_of(row), why);
+  }
 }
 
 TEST_CASE("a traced run that never reached CUDA vouches for nothing") {
-  const auto not_looked_for = [](const std::string& text, bool is_cuda) {
-    const Result result = examine_program(Scripted(text, is_cuda).task).result;
-    REQUIRE(result.status == Status::ok);
-    return join(result.program->not_looked_for, " ");
-  };
-  CHECK(not_looked_for("mkdir output", false).empty());
-  CHECK_CONTAINS(not_looked_for("echo done", true), "made no call to CUDA");
+  CHECK(gaps_of(Script("mkdir output").examined({trace_program, sanitize_program})) == "");
+  CHECK(gaps_of(Script("echo done", true).examined({trace_program, sanitize_program})) ==
+        "Anything that it does with CUDA: its traced run made no call to CUDA.\n");
 }
 
 TEST_CASE("a trace that lacks something says so and gives no totals") {
-  CHECK_FALSE(traced_with({}).trace.value().partial);
-  for (const auto& [observed, why] :
-       {std::pair{traced_with({event::RecordsDropped{}}), "CUPTI dropped"},
-        {traced_with({}, {.lost_events = true}), "went on without it"},
-        {traced_with({}, {}, 0), "tracing was stopped"}}) {
-    CHECK(observed.trace.value().partial);
-    CHECK_CONTAINS(observed.not_looked_for.at(0), why);
+  CHECK_FALSE(traced_with({}).program->trace.value().partial);
+  for (const auto& [row, why] : {std::pair{traced_with({event::RecordsDropped{}}), "CUPTI dropped"},
+                                 {traced_with({}, {.lost_events = true}), "went on without it"},
+                                 {traced_with({}, {}, 0), "tracing was stopped"}}) {
+    CHECK(row.program->trace.value().partial);
+    CHECK_CONTAINS(gaps_of(row), why);
   }
-  CHECK(traced_with({event::MigrationsRefused{}}).not_looked_for.empty());
+  CHECK(traced_with({event::MigrationsRefused{}}).not_checked.empty());
   CHECK_CONTAINS(traced_with({event::MigrationsRefused{},
                               event::Call{.action = event::Action::allocate_managed}})
-                     .not_looked_for.at(0),
+                     .not_checked.at(0)
+                     .what,
                  "Managed memory");
 }

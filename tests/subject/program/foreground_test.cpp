@@ -62,7 +62,7 @@ TEST_CASE("input and output pass through as they come and the check run gets tha
   talk.process.write("y\n");
   CHECK(finish(talk.process).ok());
   CHECK(home.read("state") == "2\n");
-  CHECK(home.not_looked_for() == "");
+  CHECK(gaps_of(home.row()) == "");
   CHECK(home.row().program->input.value().bytes == 4);
 }
 
@@ -74,7 +74,7 @@ TEST_CASE("input from a file or a pipe reaches every run whole") {
     const std::string script = fmt::format("test $(wc -l) = {}; echo 2 >>log", lines);
     CHECK(home.shell(before + (" " + Home::culab_line(script))).exit.ok());
     CHECK(home.read("log") == "1\n2\n");
-    CHECK(home.not_looked_for() == "");
+    CHECK(gaps_of(home.row()) == "");
   }
 }
 
@@ -96,7 +96,7 @@ TEST_CASE("a program that asks at the terminal works and its check run gets what
   CHECK(talk.says("Report: "));
   CHECK(finish(talk.process).ok());
   CHECK(home.read("log") == "1\n42\n");
-  CHECK(home.not_looked_for() == "");
+  CHECK(gaps_of(home.row()) == "");
 }
 
 TEST_CASE("so does one that takes single keys and discards what was typed ahead") {
@@ -109,7 +109,7 @@ TEST_CASE("so does one that takes single keys and discards what was typed ahead"
   talk.process.write("y");
   CHECK(talk.says("Report: "));
   CHECK(home.row().status == Status::ok);
-  CHECK(home.not_looked_for() == "");
+  CHECK(gaps_of(home.row()) == "");
 }
 
 TEST_CASE("output that cannot be written fails the run") {
@@ -155,7 +155,7 @@ TEST_CASE("an interrupted config reports the repeats that had finished and can b
   CHECK(box.results().results.at(0).seconds);
   CHECK_CONTAINS(box.read("out/report.md"), "In the runs that had finished, it takes");
   CHECK(box.culab({"run", "c.yaml", "--out", "out", "--resume"}).code == 0);
-  CHECK_FALSE(box.results().results.at(0).program->interrupted);
+  CHECK(box.results().results.at(0).incidents.empty());
 }
 
 TEST_CASE("only --timeout limits a program on the command line and it ends every process") {
@@ -179,7 +179,7 @@ TEST_CASE("a program's children may finish but do not outlive a killed culab") {
   CHECK(home.shell(Home::culab_line(
                        "(until [ -e go ]; do sleep 0.01; done; echo 2 >>log) >/dev/null 2>&1 &"))
             .exit.ok());
-  CHECK_CONTAINS(home.row().notes.at(0), "were left to run");
+  CHECK_CONTAINS(findings_of(home.row()), "were left to run");
   home.box.write("home/project/go", "");
   CHECK(eventually([&] { return home.read("log") == "1\n2\n"; }));
 
@@ -205,6 +205,6 @@ TEST_CASE("a run that was paused has no time") {
     talk.process.write("\n");
     CHECK(finish(talk.process).ok());
     CHECK_FALSE(home.row().seconds);
-    CHECK_CONTAINS(home.row().notes.at(0), "paused");
+    CHECK_CONTAINS(gaps_of(home.row()), "paused");
   }
 }

@@ -1,7 +1,6 @@
 // What must be found in a run of fixtures/programs/all.yaml.
 #pragma once
 
-#include "judge/findings.hpp"
 #include "support/test.hpp"
 
 namespace culab::test {

@@ -1,9 +1,10 @@
 // What is read from a program's output, its source and its compiler.
 
+#include "judge/rules.hpp"
 #include "passes/sanitizer_log.hpp"
 #include "subject/program/compare_output.hpp"
+#include "subject/program/compiler_warnings.hpp"
 #include "subject/program/figures.hpp"
-#include "subject/program/warnings.hpp"
 #include "support/test.hpp"
 
 using namespace culab;
@@ -26,7 +27,7 @@ TEST_CASE("lines that only have other numbers are not extra") {
 TEST_CASE("only the compiler's warnings that mean wrong results are warnings") {
   const Sandbox box;
   box.write("a.cu", "one\ntwo\nthree\n");
-  const auto findings = read_compiler_warnings(
+  const auto warnings = read_compiler_warnings(
       "./a.cu(1): warning #181-D: argument is incompatible with corresponding format string "
       "conversion (expected type \"int\" but argument has type \"double *\")\n"
       "./a.cu:1:8: warning: format '%d' expects argument of type 'int' [-Wformat=]\n"
@@ -35,6 +36,8 @@ TEST_CASE("only the compiler's warnings that mean wrong results are warnings") {
       "./a.cu(3): warning #177-D: variable \"x\" was declared but never referenced\n"
       "/usr/include/stdio.h(9): warning #549-D: variable is used before its value is set\n",
       box / "");
+  const Findings findings =
+      find_compiler_warnings({.program = Observed{.compiler_warnings = warnings}});
   REQUIRE(findings.size() == 3);
   CHECK(findings[0].severity == Severity::warning);
   CHECK(findings[1].severity == Severity::note);

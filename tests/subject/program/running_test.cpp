@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "build/programs.hpp"
+#include "build/program_files.hpp"
 #include "model/json.hpp"
 #include "store/journal.hpp"
 #include "subject/program/known_programs.hpp"
@@ -51,10 +51,10 @@ TEST_CASE("a program keeps its output and its line however it ends") {
     CHECK(rows[index].findings.at(0).kind == kind);
     CHECK(rows[index].findings[0].line == 7 + index);
   }
-  CHECK_CONTAINS(rows.at(3).notes.at(0), "were ended");
+  CHECK_CONTAINS(findings_of(rows.at(3)), "were ended");
   CHECK(rows.at(4).message == "It exited with code 3.");
   CHECK(rows.at(5).status == Status::ok);
-  CHECK_CONTAINS(rows[5].notes.at(0), "tried to read input");
+  CHECK(has_finding(rows[5], FindingKind::no_input));
 }
 
 TEST_CASE("arguments and input and variables and definitions are swept") {
@@ -168,8 +168,8 @@ TEST_CASE("a program may mention culab's folder") {
   const Sandbox box;
   box.write("a.cu", "// Kept in ~/culab/demo\nint main() {}\n");
   box.write("b.cu", "#include <culab/plugin.cuh>\n// It has no main() of its own.\n");
-  CHECK(is_program(box / "a.cu"));
-  CHECK_FALSE(is_program(box / "b.cu"));
+  CHECK(is_program_file(box / "a.cu"));
+  CHECK_FALSE(is_program_file(box / "b.cu"));
 }
 
 TEST_CASE("a source from Visual Studio compiles and one that needs Windows says so") {

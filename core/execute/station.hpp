@@ -1,0 +1,34 @@
+// One card, as the executors of one lane share it.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "execute/worker_process.hpp"
+
+namespace culab {
+
+struct Station {
+  Strings environment;  // Chooses the card.
+  std::function<void(const Card&)> on_card;
+
+  /// Told which variant is running, and what is being done with it if that is not measuring.
+  std::function<void(const std::string& variant, const std::string& activity)> show;
+
+  /// Writes a variant's whole output to the run's folder, and gives the file's path there.
+  std::function<std::string(const std::string& variant, const char* stream, std::string text)>
+      keep_output;
+
+  /// It serves one case after another. There is one at most, since a GPU in exclusive mode allows
+  /// no more, so whoever else wants the card resets this first.
+  struct Worker {
+    std::unique_ptr<WorkerProcess> process;
+    std::string library;
+    bool traced = false;
+  };
+  Worker worker;
+
+  std::optional<Probe> gpu;  // The card, or why there is none, once an executor has asked.
+};
+
+}  // namespace culab

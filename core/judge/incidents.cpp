@@ -1,0 +1,113 @@
+// What the symptoms that an executor or a pass has seen mean for a row, and their remedies.
+
+#include "judge/rules.hpp"
+
+namespace culab {
+namespace {
+
+struct Meaning {
+  Symptom symptom;
+  FindingKind kind;
+  Severity severity;
+  const char* remedy = "";
+};
+
+constexpr const char* do_all_the_work =
+    "Do all of the work in every run, and reset its counters. What need not be timed belongs in "
+    "the set-up.";
+
+/// The symptoms that are not here give no finding.
+const std::vector<Meaning> meanings{
+    {Symptom::not_compiled, FindingKind::not_compiled, Severity::error,
+     "Mend the code, or give it other values."},
+    {Symptom::launch_refused, FindingKind::launch_refused, Severity::error},
+    {Symptom::call_failed, FindingKind::call_failed, Severity::error},
+    {Symptom::gpu_fault, FindingKind::gpu_fault, Severity::error},
+    {Symptom::failed_check, FindingKind::wrong_output, Severity::error},
+    {Symptom::wrong_value, FindingKind::wrong_output, Severity::error,
+     "Outputs and shared memory start as poison, so a NaN or a wild value is often a read of "
+     "something that was never set. A small error may only need a tolerance."},
+    {Symptom::unwritten_value, FindingKind::wrong_output, Severity::error,
+     "Write every element, without using what it held before."},
+    {Symptom::expected_nan, FindingKind::wrong_output, Severity::error,
+     "Mend the reference or, if NaN is right, give expect the tolerance {.nan = true}."},
+    {Symptom::changed_input, FindingKind::changed_input, Severity::error,
+     "If it is meant to change, make it with in_place."},
+    {Symptom::overrun, FindingKind::out_of_bounds, Severity::error,
+     "Test each index against the buffer's size."},
+    {Symptom::late_work, FindingKind::escaped_work, Severity::error,
+     "Join the thread, or wait for it, before the variant returns."},
+    {Symptom::cached_answer, FindingKind::not_repeatable, Severity::error, do_all_the_work},
+    {Symptom::trivial_answer, FindingKind::weak_check, Severity::warning,
+     "Choose inputs whose answer takes work to get."},
+    {Symptom::loose_tolerance, FindingKind::weak_check, Severity::warning,
+     "Use a tolerance that scales with the values, such as culab::tolerance_for."},
+    {Symptom::kept_scratch, FindingKind::cached_work, Severity::warning,
+     "If that is meant, fill the buffer in the set-up, and leave it out of 'writes'."},
+    {Symptom::cached_part, FindingKind::cached_work, Severity::warning, do_all_the_work},
+    {Symptom::damage_together, FindingKind::out_of_bounds, Severity::warning,
+     "Look for a rare write out of bounds, with --thorough."},
+    {Symptom::not_finite, FindingKind::not_finite, Severity::warning,
+     "Look for an overflow, a division by zero, or memory that was never set."},
+    {Symptom::crashed_after_others, FindingKind::fresh_process, Severity::note,
+     "Look in the variants and cases before it for a stray write."},
+    {Symptom::starved_by_leaks, FindingKind::leak, Severity::note,
+     "Free what the plugin allocates, or make it with c.output."},
+    {Symptom::wanted_input, FindingKind::no_input, Severity::note,
+     "Set 'stdin' or 'stdin_file' in the config."},
+    {Symptom::left_processes, FindingKind::left_processes, Severity::note},
+    {Symptom::output_cut, FindingKind::output_cut, Severity::note},
+};
+
+std::string told_with_occasion(const Incident& incident) {
+  switch (incident.occasion) {
+    case Occasion::later_run: return "Right at first, but not in a later run: " + incident.text;
+    case Occasion::alone:
+      return "Right beside the others, but not alone in a fresh process: " + incident.text;
+    default: return incident.text;
+  }
+}
+
+/// For an output that was right in the first run.
+const char* remedy_for_relapse(Occasion occasion) {
+  if (occasion == Occasion::alone)
+    return "Make it compute all that it uses. It may lean on what another variant or case left in "
+           "memory, or on what an output holds at the start.";
+  return "Each run must do all of the work, whatever memory holds: reset counters and sums, set "
+         "outputs and shared memory before reading them, capture every kernel of a graph, and "
+         "order streams with events. Scratch that is filled once must be left out of 'writes'.";
+}
+
+}  // namespace
+
+Findings find_incidents(const Evidence& evidence) {
+  Findings findings;
+  for (const Incident& incident : evidence.incidents) {
+    const auto meaning = std::ranges::find(meanings, incident.symptom, &Meaning::symptom);
+    if (meaning == meanings.end()) continue;
+    Finding finding{meaning->kind, meaning->severity, told_with_occasion(incident),
+                    incident.advice.empty() ? meaning->remedy : incident.advice};
+    if (finding.kind == FindingKind::wrong_output && incident.occasion != Occasion::first_run) {
+      finding.kind = FindingKind::not_repeatable;
+      finding.remedy = remedy_for_relapse(incident.occasion);
+    }
+    findings.push_back(finding);
+  }
+  return findings;
+}
+
+Status status_after(const Incident& failure) {
+  switch (failure.symptom) {
+    case Symptom::cannot_run: return Status::skipped;
+    case Symptom::process_died:
+    case Symptom::gpu_fault: return Status::crashed;
+    case Symptom::timed_out: return Status::timeout;
+    default: return is_wrong_result(failure.symptom) ? Status::wrong : Status::error;
+  }
+}
+
+std::string message_after(const Incident& failure) {
+  return trimmed(told_with_occasion(failure) + " " + failure.advice);
+}
+
+}  // namespace culab

@@ -1,0 +1,86 @@
+// Something that happened in a run, as told by whoever saw it. judge/incidents.cpp says what each
+// symptom means for the row.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/names.hpp"
+
+namespace culab {
+
+enum class Symptom : std::uint8_t {
+  // The variant could not finish.
+  cannot_run,  // Here, or in this case, through no fault of its own.
+  gave_up,     // The plugin, or culab, could not go on.
+  process_died,
+  timed_out,
+  not_compiled,
+  launch_refused,
+  call_failed,
+  gpu_fault,
+
+  // It finished, and what it left is not right.
+  failed_check,  // The plugin's own.
+  wrong_value,
+  unwritten_value,
+  expected_nan,
+  changed_input,
+  overrun,
+  late_work,
+  cached_answer,
+
+  // It goes on after these.
+  trivial_answer,
+  loose_tolerance,
+  kept_scratch,
+  cached_part,
+  ignores_inputs,
+  crashed_after_others,
+  starved_by_leaks,
+  damage_together,
+  poison_matters,
+  wanted_input,
+  left_processes,
+  output_cut,
+  not_finite,
+  interrupted,
+  unknown,
+};
+
+constexpr auto names_of(Symptom /*unused*/) {
+  return words("cannot_run", "gave_up", "process_died", "timed_out", "not_compiled",
+               "launch_refused", "call_failed", "gpu_fault", "failed_check", "wrong_value",
+               "unwritten_value", "expected_nan", "changed_input", "overrun", "late_work",
+               "cached_answer", "trivial_answer", "loose_tolerance", "kept_scratch", "cached_part",
+               "ignores_inputs", "crashed_after_others", "starved_by_leaks", "damage_together",
+               "poison_matters", "wanted_input", "left_processes", "output_cut", "not_finite",
+               "interrupted", "unknown");
+}
+
+/// Whether there is no use in running the variant any further.
+constexpr bool is_final(Symptom symptom) {
+  return symptom <= Symptom::cached_answer;
+}
+
+constexpr bool is_wrong_result(Symptom symptom) {
+  return symptom >= Symptom::failed_check && is_final(symptom);
+}
+
+/// In which run of the variant it happened.
+enum class Occasion : std::uint8_t { first_run, later_run, alone, unknown };
+
+constexpr auto names_of(Occasion /*unused*/) {
+  return words("first_run", "later_run", "alone", "unknown");
+}
+
+struct Incident {
+  Symptom symptom = Symptom::gave_up;
+  std::string text;    // The facts, in sentences.
+  std::string advice;  // Only if the facts say more than the symptom does, as CUDA's error may.
+  Occasion occasion = Occasion::first_run;
+
+  bool operator==(const Incident&) const = default;
+};
+
+}  // namespace culab

@@ -1,0 +1,48 @@
+// A pass runs variants again, in some other way than they are measured, and returns what it saw. It
+// never says what that means: its rule in judge/ does.
+//
+//   std::vector<Evidence> run_backwards(Bench& bench) {
+//     std::vector<Evidence> seen;
+//     for (const Evidence& row : bench.rows) {
+//       const Attempt attempt = bench.run(bench.job_for(row, Mode::verify, "backwards"));
+//       ...
+//     }
+//     return seen;
+//   }
+#pragma once
+
+#include "execute/retries.hpp"
+
+namespace culab {
+
+/// Some variants of one case, with the means to run them.
+struct Bench {
+  const Experiment& experiment;
+  Executor& executor;
+  Job job;                        // The one that measures them.
+  std::vector<Evidence> rows;     // What is known of each so far.
+  std::optional<Attempt> traced;  // What a job that traced them gave, once a pass has run one.
+  double spent = 0;               // Seconds, on the jobs of passes.
+
+  [[nodiscard]] Job job_for(const Evidence& row, Mode mode, std::string title) const {
+    Job one = job_for_one(job, row.variant, mode);
+    one.title = std::move(title);
+    return one;
+  }
+
+  Attempt run(const Job& of_pass) {
+    Attempt attempt = run_once(executor, of_pass);
+    spent += attempt.cost;
+    return attempt;
+  }
+};
+
+/// Returns new evidence about any of the bench's rows, with a gap for whatever it could not check.
+using Pass = std::vector<Evidence> (*)(Bench& bench);
+
+/// Those of one kind of subject, in order.
+struct Passes {
+  std::vector<Pass> before_measuring, after_measuring;
+};
+
+}  // namespace culab

@@ -1,0 +1,14 @@
+#include "subject/kinds.hpp"
+
+#include "subject/program/program_kind.hpp"
+
+namespace culab {
+
+config::SubjectKinds subject_kinds(const FindPlugin& find_plugin) {
+  return {
+      program_kind(),
+      plugin_kind(find_plugin),
+  };
+}
+
+}  // namespace culab

@@ -1,0 +1,89 @@
+#include "subject/plugin/plugin_kind.hpp"
+
+#include <fmt/format.h>
+
+#include "base/system.hpp"
+#include "config/build.hpp"
+#include "passes/alone.hpp"
+#include "passes/counters.hpp"
+#include "passes/decoy.hpp"
+#include "subject/plugin/kernel_headers.hpp"
+#include "subject/plugin/sanitize.hpp"
+#include "subject/plugin/worker_executor.hpp"
+#include "subject/subject.hpp"
+
+namespace culab {
+namespace {
+
+class PluginSubject : public Subject {
+ public:
+  explicit PluginSubject(Plugin plugin) : plugin_(std::move(plugin)) {}
+
+  void build(Step& step, Catalog& catalog) override {
+    add_kernel_headers(plugin_, step, catalog);
+    step.experiment.subject.build = plugin_.info.build;
+    step.sources = plugin_.sources;
+  }
+
+  [[nodiscard]] bool runs_variants_together() const override { return true; }
+
+  std::unique_ptr<Executor> executor_for(const Step& /*step*/, const Job& /*job*/,
+                                         Station& station) override {
+    return worker_executor(plugin_, builder_, station);
+  }
+
+  [[nodiscard]] Passes passes() const override {
+    return {
+        .after_measuring = {read_counters, confirm_suspicions, verify_alone, sanitize_variants}};
+  }
+
+ private:
+  Plugin plugin_;
+  KernelBuilder builder_;
+};
+
+PluginRequest read_request(const config::SubjectNode& node) {
+  PluginRequest request{.name_or_path = config::read_text(node.value, "plugin")};
+  node.experiment.read("build", [&](const config::Node& build) {
+    if (!request.name_or_path.ends_with(".cu"))
+      throw config::Mistake(build.line,
+                            "'build' is only for a plugin given as a .cu file; remove it");
+    const config::Section section = config::build_section(build, node.mistakes);
+    section.refuse({"defines", "sources"}, "is only for a 'program'");
+    request.flags = config::read_words(section, "flags");
+    request.libraries = config::read_words(section, "libraries");
+  });
+  return request;
+}
+
+Plugin read_plugin(const config::SubjectNode& node, const FindPlugin& find_plugin) {
+  const PluginRequest request = read_request(node);
+  try {
+    return find_plugin(request);
+  } catch (const UsageError& error) {
+    if (!node.source.implied) throw config::Mistake(node.value.line, error.what());
+    const auto program = os::find_program(request.name_or_path);
+    if (!program || os::Path(request.name_or_path).has_extension()) throw;
+    throw UsageError(fmt::format("{}. For the program of that name, give its path: {}",
+                                 error.what(), program->string()));
+  }
+}
+
+/// Its file, or a name that is no file's.
+bool names_plugin(const os::Path& path, bool has_arguments) {
+  if (has_arguments) return false;
+  if (path.extension() == ".so" || path.extension() == ".cu") return true;
+  return !path.has_extension() && !path.has_parent_path() && !is_regular_file(path);
+}
+
+}  // namespace
+
+config::SubjectKind plugin_kind(const FindPlugin& find_plugin) {
+  return {"plugin", {}, names_plugin, [find_plugin](const config::SubjectNode& node, Step& step) {
+            Plugin plugin = read_plugin(node, find_plugin);
+            step.experiment.subject = plugin.info;
+            step.subject = std::make_shared<PluginSubject>(std::move(plugin));
+          }};
+}
+
+}  // namespace culab

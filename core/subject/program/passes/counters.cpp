@@ -1,0 +1,21 @@
+#include "passes/counters.hpp"
+
+#include "subject/program/passes/passes.hpp"
+
+namespace culab {
+
+std::vector<Evidence> read_program_counters(Bench& bench) {
+  constexpr double least_limit = 20, slowdown = 10;
+  if (!bench.experiment.explain) return {};
+  const Evidence& row = bench.rows[0];
+  const Attempt& traced = *bench.traced;
+  if (!traced.refusal.empty())
+    return {{row.variant, {}, {counters_gap("its check runs could not be made")}}};
+  const ProgramTrace* trace = checked_trace(bench);
+  if (trace == nullptr || trace->fault || traced.lost) return {};
+  Job job = bench.job_for(row, Mode::explain, "counters");
+  job.limit = least_limit + slowdown * traced.seconds;
+  return run_for_counters(bench, job);
+}
+
+}  // namespace culab
