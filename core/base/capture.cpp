@@ -18,15 +18,20 @@ void Capture::add(std::string_view text) {
     text.remove_prefix(1);
   }
   tail_ += text;
-  if (tail_.size() > limits_.bytes) tail_.erase(0, tail_.size() - limits_.bytes);
+  if (tail_.size() <= limits_.bytes) return;
+  const std::size_t dropped = tail_.size() - limits_.bytes;
+  tail_starts_within_line_ = tail_[dropped - 1] != '\n';
+  tail_.erase(0, dropped);
 }
 
 std::string Capture::text() const {
   Strings last = split(tail_, '\n');
   if (last.size() <= limits_.tail_lines && head_.size() + tail_.size() == bytes_)
     return head_ + tail_;
+  if (tail_starts_within_line_) last.front().insert(0, cut_mark);
   if (last.size() > limits_.tail_lines) last.erase(last.begin(), last.end() - limits_.tail_lines);
-  return fmt::format("{}{}[shortened from {}]\n{}\n", head_, head_.ends_with('\n') ? "" : "\n",
+  const std::string first = head_.ends_with('\n') ? head_ : head_ + cut_mark + "\n";
+  return fmt::format("{}[shortened from {}]\n{}\n", first,
                      count_of(std::max<std::uint64_t>(1, lines_), "line"), join(last, "\n"));
 }
 

@@ -6,7 +6,8 @@
 
 namespace culab {
 
-/// The start and the end of what was printed, however much that is.
+/// The start and the end of what was printed, however much that is. A line of which only a part is
+/// kept has `cut_mark` in place of the rest.
 class Capture {
  public:
   /// Lines to keep of the start and of the end, and bytes of each.
@@ -26,6 +27,7 @@ class Capture {
   Limits limits_{16, 6, 2048};
   std::string head_, tail_;
   std::uint64_t lines_ = 0, head_lines_ = 0, bytes_ = 0;
+  bool tail_starts_within_line_ = false;
 };
 
 }  // namespace culab

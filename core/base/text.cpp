@@ -86,6 +86,14 @@ bool all_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+std::string shortened(std::string_view text, std::size_t most_bytes) {
+  if (text.size() <= most_bytes) return std::string(text);
+  const auto continues_character = [](char byte) { return (byte & 0xC0) == 0x80; };
+  std::size_t end = most_bytes;
+  while (end > 0 && continues_character(text[end])) --end;
+  return std::string(text.substr(0, end)) + cut_mark;
+}
+
 std::string printable(std::string_view text) {
   namespace utf = boost::locale::utf;
   std::u32string letters;

@@ -27,6 +27,13 @@ bool contains(std::string_view text, std::string_view part);
 bool has(const Strings& items, std::string_view item);
 bool all_digits(std::string_view text);
 
+/// Stands where a text was cut within a line. Whatever is cut before it is stored must have it, so
+/// that the piece of a secret which the cut leaves can still be found and masked.
+constexpr const char* cut_mark = "…";
+
+/// The text if it has at most so many bytes, and otherwise its start and then `cut_mark`.
+std::string shortened(std::string_view text, std::size_t most_bytes);
+
 /// Valid UTF-8 in which control characters, except newlines and tabs, are shown as symbols.
 std::string printable(std::string_view text);
 

@@ -111,7 +111,7 @@ std::string first_error(const CompilerCall& call) {
   std::string text = error != lines.end() ? *error : trimmed(call.printed);
   if (text.starts_with('/')) text.erase(0, text.rfind('/', text.find(": ")) + 1);
   if (text.starts_with("instance-")) text.erase(0, text.find(": ") + 2);
-  return text.substr(0, most_quoted_letters);
+  return shortened(text, most_quoted_letters);
 }
 
 /// Empty if there is none.

@@ -1,5 +1,7 @@
 #include "store/privacy.hpp"
 
+#include <algorithm>
+#include <map>
 #include <utility>
 
 #include "base/system.hpp"
@@ -11,6 +13,16 @@ namespace {
 
 // Shorter ones may be part of a word, or a word, by chance.
 constexpr std::size_t shortest_unique_secret = 8, shortest_unique_user = 5;
+
+constexpr const char* home_mask = "~";
+constexpr const char* user_mask = "<user>";
+
+using Masks = std::map<std::string, std::string>;  // By the private text.
+
+/// Two digits let `compare` see that a value has changed, and give next to nothing away.
+std::string mask_for(const std::string& secret) {
+  return "<masked-" + digest(secret).substr(0, 2) + ">";
+}
 
 bool is_alphanumeric(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0;
@@ -31,6 +43,44 @@ void replace_where(std::string& text, const std::string& part, std::string_view 
     copied = at = end;
   }
   if (copied > 0) text = changed.append(text, copied);
+}
+
+struct Piece {
+  std::size_t size = 0;
+  std::string mask;
+};
+
+/// The longest for which `is_piece(private_text, size)` holds. Empty if there is none.
+Piece longest_piece(const Masks& masks, std::size_t most, const auto& is_piece) {
+  Piece longest;
+  for (const auto& [whole, mask] : masks) {
+    for (std::size_t size = shortest_masked_piece; size <= std::min(most, whole.size()); ++size) {
+      if (size > longest.size && is_piece(whole, size)) longest = {size, mask};
+    }
+  }
+  return longest;
+}
+
+/// For a stretch of text that holds no cut itself.
+std::string with_masked_edges(std::string text, bool cut_before, bool cut_after,
+                              const Masks& masks) {
+  const Piece all =
+      longest_piece(masks, text.size(), [&](std::string_view whole, std::size_t size) {
+        return cut_before && cut_after && size == text.size() && contains(whole, text);
+      });
+  if (all.size > 0) return all.mask;
+
+  const Piece first =
+      longest_piece(masks, text.size(), [&](std::string_view whole, std::size_t size) {
+        return cut_before && text.starts_with(whole.substr(whole.size() - size));
+      });
+  text.erase(0, first.size);
+  const Piece last =
+      longest_piece(masks, text.size(), [&](std::string_view whole, std::size_t size) {
+        return cut_after && text.ends_with(whole.substr(0, size));
+      });
+  text.erase(text.size() - last.size);
+  return first.mask + text + last.mask;
 }
 
 config::NodePointer with_changed_values(const config::Node& node, const ChangeText& change,
@@ -67,28 +117,44 @@ Privacy::Privacy(const std::string& config, const Strings& options) : Privacy() 
   secrets_ = find_secrets(*load_config(config), options, os::whole_environment());
 }
 
+void Privacy::mask_beside_cuts(std::string& text) const {
+  if (!contains(text, cut_mark)) return;
+  Masks masks;
+  for (const std::string& secret : secrets_) masks.emplace(secret, mask_for(secret));
+  for (const std::string& home : homes_) masks.emplace(home, home_mask);
+  for (const std::string& user : users_) masks.emplace(user, user_mask);
+
+  std::string changed;
+  std::size_t start = 0;
+  for (std::size_t cut = 0; (cut = text.find(cut_mark, start)) != std::string::npos;) {
+    changed +=
+        with_masked_edges(text.substr(start, cut - start), start > 0, true, masks) + cut_mark;
+    start = cut + std::string_view(cut_mark).size();
+  }
+  text = changed + with_masked_edges(text.substr(start), true, false, masks);
+}
+
 void Privacy::mask_secrets(std::string& text) const {
   for (const std::string& secret : secrets_) {
     if (!contains(text, secret)) continue;
-    // Two digits let `compare` see that a value has changed, and give next to nothing away.
-    replace_where(
-        text, secret, "<masked-" + digest(secret).substr(0, 2) + ">", [&](char before, char after) {
-          // Also straight after a flag of one letter, as in -Aaccount.
-          const bool starts = !is_alphanumeric(before) || text == "-A" + secret;
-          return secret.size() >= shortest_unique_secret || (starts && !is_alphanumeric(after));
-        });
+    replace_where(text, secret, mask_for(secret), [&](char before, char after) {
+      // Also straight after a flag of one letter, as in -Aaccount.
+      const bool starts = !is_alphanumeric(before) || text == "-A" + secret;
+      return secret.size() >= shortest_unique_secret || (starts && !is_alphanumeric(after));
+    });
   }
 }
 
 void Privacy::hide(std::string& text) const {
+  mask_beside_cuts(text);
   mask_secrets(text);
   for (const std::string& home : homes_) {
-    replace_where(text, home, "~", [](char /*before*/, char after) {
+    replace_where(text, home, home_mask, [](char /*before*/, char after) {
       return !is_alphanumeric(after) && after != '_' && after != '-';
     });
   }
   for (const std::string& user : users_) {
-    replace_where(text, user, "<user>", [&](char before, char after) {
+    replace_where(text, user, user_mask, [&](char before, char after) {
       const bool in_path = before == '/' || after == '@';
       return !is_alphanumeric(before) && !is_alphanumeric(after) && before != '<' &&
              (in_path || user.size() >= shortest_unique_user);

@@ -16,7 +16,7 @@ class Privacy {
   Privacy(const std::string& config, const Strings& options);
 
   /// Write <masked-3f> or the like for a secret, ~ for the home folder, and <user> for the user's
-  /// name.
+  /// name. The same goes for a piece of one that stands next to a `cut_mark`.
   void hide(std::string& text) const;
   void hide(Result& result) const;
   void hide(Run& run) const;
@@ -25,6 +25,8 @@ class Privacy {
   [[nodiscard]] std::string hidden_config(const std::string& config) const;
 
  private:
+  /// What was cut off may be the rest of something private.
+  void mask_beside_cuts(std::string& text) const;
   void mask_secrets(std::string& text) const;
 
   Strings secrets_, homes_, users_;

@@ -175,6 +175,9 @@ Strings SecretFinder::finish() {
     all.push_back(secret);
     // As Python and JSON print it.
     all.push_back(join(split(secret, '\\'), "\\\\"));
+    for (const std::string& line : split(secret, '\n')) {
+      if (trimmed(line).size() >= shortest_masked_piece) all.push_back(trimmed(line));
+    }
   }
   std::ranges::sort(all, [](const std::string& left, const std::string& right) {
     return std::pair(left.size(), left) > std::pair(right.size(), right);

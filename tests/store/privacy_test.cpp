@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <random>
+
+#include "base/capture.hpp"
 #include "store/privacy.hpp"
 #include "support/home.hpp"
 #include "support/test.hpp"
@@ -95,6 +98,69 @@ TEST_CASE("a secret is known by its name and ordinary settings are not") {
   for (const char* flag : {"--sort-key", "--metric_key", "--pad_token", "--no-token", "--tokenizer",
                            "--monkey", "--pass"})
     CHECK_FALSE(hides(flag + std::string(", loss"), "loss"));
+}
+
+TEST_CASE("nothing private is left where the excerpt of a program's output is cut") {
+  Sandbox box;
+  box.environment.insert(box.environment.end(),
+                         {"HOME=" + (box / "MADEUPhome").string(), "USER=MADEUPuser"});
+  // An excerpt has 8,192 bytes from each end, in at most 60 and 20 lines.
+  box.write_program("cut", R"sh(
+spaces() { printf "%$((8192 - ${#1} + 2))s" ""; }
+echo "$(spaces "$1")$1 and $1$(spaces "$1.")"
+(seq 59; echo "$SSH_KEY"; seq 100; echo "$SSH_KEY"; seq 19) >&2)sh");
+  const std::string config = R"yaml(experiments:
+  - program: sh
+    params: {name: [API_TOKEN, HOME, USER]}
+    args: [-c, './cut "$(printenv {name})"']
+    env: {API_TOKEN: xxMADEUP1234, SSH_KEY: "MADEUPfirst\nMADEUPsecond"}
+)yaml";
+  REQUIRE(box.run(config).code == 0);
+  check_absent(box / "out", {"MADE", "DEUP"});
+  const Run run = box.results();
+  for (const auto& [index, mask] : {std::pair{0, "<masked-"}, {1, "~"}, {2, "<user>"}})
+    CHECK_CONTAINS(run.results.at(index).output, std::string("]\n…") + mask);
+}
+
+TEST_CASE("wherever a text is cut, at most two characters of a secret stay together") {
+  std::mt19937 random(1);
+  const auto letters = [&](std::string_view alphabet, std::size_t count) {
+    std::string text;
+    while (text.size() < count) text += alphabet[random() % alphabet.size()];
+    return text;
+  };
+  // Few letters, so that secrets resemble each other and repeat themselves. Nothing else has them.
+  constexpr std::string_view secret_letters = "QXZ";
+  for (int round = 0; round < 2000; ++round) {
+    const auto line = [&] { return letters(secret_letters, 8 + random() % 20); };
+    const Strings secrets{line(), line(), join({line(), line(), line()}, "\n")};
+    const Privacy privacy(fmt::format(R"(env: {{A_KEY: {}, B_KEY: {}, C_KEY: "{}"}})", secrets[0],
+                                      secrets[1], join(split(secrets[2], '\n'), "\\n")),
+                          {});
+    std::string whole;
+    for (int i = 0; i < 4; ++i) whole += secrets[random() % 3] + letters("ab \n", 1 + random() % 9);
+
+    Capture capture({1 + random() % 5, 1 + random() % 5, 1 + random() % 60});
+    for (const char letter : whole) capture.add({&letter, 1});
+    for (std::string text : {capture.text(), shortened(whole, random() % whole.size()),
+                             shortened(capture.text(), random() % capture.text().size())}) {
+      INFO("round " << round << ": " << text);
+      privacy.hide(text);
+      std::size_t together = 0, most_together = 0;
+      for (const char letter : text) {
+        together = contains(secret_letters, {&letter, 1}) ? together + 1 : 0;
+        most_together = std::max(most_together, together);
+      }
+      REQUIRE(most_together <= 2);
+    }
+  }
+}
+
+TEST_CASE("what stands next to a cut and is not private stays") {
+  const std::string plain = "Loading… done… …and saving Z…";
+  std::string text = plain;
+  Privacy("env: {API_KEY: Zq81xx7a}", {}).hide(text);
+  CHECK(text == plain);
 }
 
 TEST_CASE("compare sees that a masked argument has changed") {

@@ -164,7 +164,7 @@ std::optional<Figure> find_last(std::string_view line, const OutputMetric& metri
     const auto number = read_number(rest);
     if (!number && !before.empty() && says_no_value(rest))
       last = {.problem = fmt::format("'{}' stands where the number should",
-                                     rest.substr(0, std::min(rest.find(' '), longest_number)))};
+                                     shortened(rest.substr(0, rest.find(' ')), longest_number))};
     if (!number) continue;
 
     const bool ends_name = in_name && is_digit(line, at);  // As the 0 of "gpu0:12 ms" does.
@@ -178,7 +178,7 @@ std::optional<Figure> find_last(std::string_view line, const OutputMetric& metri
       last = {.problem = fmt::format(
                   "'{}' could be read in more than one way. Print a plain number, or put the sign "
                   "that parts it in the pattern",
-                  rest.substr(0, std::min(longest, longest_number)))};
+                  shortened(rest.substr(0, longest), longest_number))};
     }
     at = rest.data() - line.data() + longest - 1;
   }

@@ -32,6 +32,7 @@ Figures Transcript::figures() {
 
 std::string Transcript::take_text() {
   catch_up();
+  if (was_cut()) text_ += cut_mark;
   return std::move(text_);
 }
 
