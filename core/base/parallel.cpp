@@ -10,7 +10,7 @@
 #include <future>
 #include <vector>
 
-#include "base/text.hpp"
+#include "base/system.hpp"
 
 namespace culab::os {
 namespace {
@@ -34,27 +34,12 @@ double quota_of(const Path& group, bool unified) {
   return quota > 0 && period > 0 ? quota / period : INFINITY;
 }
 
-double least_quota(const Path& root) {
-  double least = INFINITY;
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && !has(split(split(line, ':').at(1), ','), "cpu")) continue;
-    const Path top = root / (unified ? "sys/fs/cgroup" : "sys/fs/cgroup/cpu");
-    // A scheduler limits the job's group, and runs us in one below it.
-    for (Path group = Path(line.substr(line.find(":/") + 1)).relative_path();;
-         group = group.parent_path()) {
-      least = std::min(least, quota_of(top / group, unified));
-      if (group.empty()) break;
-    }
-  }
-  return least;
-}
-
 }  // namespace
 
 std::size_t core_count(const Path& root) {
-  const double cores = std::min<double>(cores_in_affinity_mask(), std::ceil(least_quota(root)));
+  double cores = cores_in_affinity_mask();
+  for (const auto& [group, unified] : control_groups("cpu", root))
+    cores = std::min(cores, std::ceil(quota_of(group, unified)));
   return static_cast<std::size_t>(std::max(1.0, cores));
 }
 

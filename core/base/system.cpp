@@ -89,22 +89,28 @@ std::string system_name() {
   return name;
 }
 
+std::vector<ControlGroup> control_groups(const std::string& controller, const Path& root) {
+  std::vector<ControlGroup> groups;
+  std::ifstream file(root / "proc/self/cgroup");
+  for (std::string line; std::getline(file, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && !has(split(split(line, ':').at(1), ','), controller)) continue;
+    Path folder = root / "sys/fs/cgroup" / (unified ? "" : controller);
+    groups.push_back({folder, unified});
+    for (const Path& name : Path(line.substr(line.find(":/") + 1)).relative_path()) {
+      folder /= name;
+      groups.push_back({folder, unified});
+    }
+  }
+  return groups;
+}
+
 double available_memory(const Path& root) {
   double least = 1024 * amount(field(root / "proc/meminfo", "MemAvailable:"));
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && !contains(line, ":memory:")) continue;
-    const Path top = root / (unified ? "sys/fs/cgroup" : "sys/fs/cgroup/memory");
-    // A scheduler limits the job's group, and runs us in one below it.
-    for (Path group = Path(line.substr(line.find(":/") + 1)).relative_path();;
-         group = group.parent_path()) {
-      const std::string limit =
-          field(top / group / (unified ? "memory.max" : "memory.limit_in_bytes"), "");
-      const std::string used = field(top / group / "memory.stat", unified ? "anon " : "total_rss ");
-      least = std::min(least, amount(limit) - std::strtod(used.c_str(), nullptr));
-      if (group.empty()) break;
-    }
+  for (const auto& [group, unified] : control_groups("memory", root)) {
+    const std::string limit = field(group / (unified ? "memory.max" : "memory.limit_in_bytes"), "");
+    const std::string used = field(group / "memory.stat", unified ? "anon " : "total_rss ");
+    least = std::min(least, amount(limit) - std::strtod(used.c_str(), nullptr));
   }
   return least;
 }

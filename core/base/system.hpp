@@ -33,6 +33,15 @@ Strings whole_environment();
 std::string cpu_name();
 std::string system_name();
 
+struct ControlGroup {
+  Path folder;
+  bool unified = false;  // Of version 2, whose files have other names.
+};
+
+/// Those that we are in for a controller such as "cpu", and all above them: a scheduler limits the
+/// job's group, and runs us in one below it. `root` holds proc/ and sys/.
+std::vector<ControlGroup> control_groups(const std::string& controller, const Path& root);
+
 /// Bytes that can be used without swapping or passing the limit of any control group that we are
 /// in. `root` holds proc/ and sys/.
 double available_memory(const Path& root = "/");
