@@ -149,6 +149,10 @@ bool is_executable(const Path& path) {
   return ::access(path.c_str(), X_OK) == 0 && is_regular_file(path);
 }
 
+bool is_within(const std::string& path, const std::string& folder) {
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
+}
+
 std::string file_stamp(const Path& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return "";

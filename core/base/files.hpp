@@ -74,6 +74,9 @@ void remove_tree(const Path& path);
 
 bool is_executable(const Path& path);
 
+/// Whether the path is that folder, or lies in it, by its text alone. The folder has no last slash.
+bool is_within(const std::string& path, const std::string& folder);
+
 /// Changes when the file is rewritten or replaced; empty if it is gone.
 std::string file_stamp(const Path& path);
 

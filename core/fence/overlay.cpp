@@ -29,10 +29,6 @@ void make_empty_file(const std::string& path) {
 
 }  // namespace
 
-bool is_within(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
-}
-
 std::string parent_of(const std::string& path) {
   return path.substr(0, path.rfind('/'));
 }
@@ -88,7 +84,7 @@ Strings Overlay::list(const std::string& folder) const {
 }
 
 std::string Overlay::as_seen(const std::string& path) const {
-  if (files_.empty() || !is_within(path, files_)) return path;
+  if (files_.empty() || !os::is_within(path, files_)) return path;
   return path == files_ ? "/" : path.substr(files_.size());
 }
 

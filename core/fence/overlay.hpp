@@ -26,8 +26,6 @@ struct Entry {
   [[nodiscard]] bool is_folder() const { return S_ISDIR(status.st_mode); }
 };
 
-/// Whether the path is that folder, or lies in it.
-bool is_within(std::string_view path, std::string_view folder);
 std::string parent_of(const std::string& path);
 
 /// Whatever changes it may throw Refusal, or std::system_error if the layer cannot be written.

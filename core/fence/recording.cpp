@@ -10,8 +10,7 @@ void Recording::keep(const SystemCall& kind, const StoppedCall& call) {
   const int flags = flags_of(kind, call);
   const Overlay now;
   const auto keep_one = [&](const Place& place, Effect effect) {
-    if (place.error != 0 || place.nameless) return;
-    if (is_within(place.path, "/proc") || is_within(place.path, "/sys")) return;
+    if (place.error != 0 || place.nameless || is_of_kernel(place.path)) return;
     if (!place.entry) return earlier_.detach(place.path);
     if (effect == Effect::create) return;  // It will fail.
     const mode_t mode = place.entry.status.st_mode;

@@ -14,10 +14,6 @@
 namespace culab::fence {
 namespace {
 
-bool is_of_kernel(const std::string& path) {
-  return is_within(path, "/proc") || is_within(path, "/sys");
-}
-
 /// Those that hold nothing, new terminals, and GPUs: also under WSL2 and on Jetson.
 bool is_harmless_device(const std::string& path) {
   const auto starts = [&](auto... names) { return (path.starts_with(names) || ...); };
@@ -42,7 +38,7 @@ void refuse_special_files(const Place& place, int flags) {
   if (!place.entry && is_of_kernel(place.path) && path.parent_path().filename() == "fd")
     throw Refusal(
         fmt::format("open /dev/fd/{}, which only the real run is given", path.filename().string()));
-  const bool is_setting = place.path.starts_with("/proc/sys") || is_within(place.path, "/sys");
+  const bool is_setting = place.path.starts_with("/proc/sys") || os::is_within(place.path, "/sys");
   if (is_setting && opens_to_change(flags) && ::access(place.path.c_str(), W_OK) == 0)
     throw Refusal("change " + place.path);
 }
@@ -62,7 +58,9 @@ Redirection::Redirection(const os::Path& layer, const Strings& shared) : overlay
 }
 
 bool Redirection::is_outside_overlay(const Place& place) const {
-  const auto holds_it = [&](const std::string& folder) { return is_within(place.path, folder); };
+  const auto holds_it = [&](const std::string& folder) {
+    return os::is_within(place.path, folder);
+  };
   return place.nameless || is_of_kernel(place.path) || std::ranges::any_of(shared_, holds_it);
 }
 

@@ -17,7 +17,7 @@ void put_ahead(Strings& parts, const std::string& path) {
 
 /// /proc shows "pipe:[7]" or "/tmp/a (deleted)" for a file that no path leads to.
 bool is_nameless(const std::string& link, const std::string& target) {
-  return is_within(link, "/proc") &&
+  return os::is_within(link, "/proc") &&
          (target.ends_with(" (deleted)") || (!target.starts_with('/') && contains(target, ":")));
 }
 
@@ -29,6 +29,10 @@ std::string from_root(int thread, int folder, const std::string& text) {
 }
 
 }  // namespace
+
+bool is_of_kernel(const std::string& path) {
+  return os::is_within(path, "/proc") || os::is_within(path, "/sys");
+}
 
 Place resolve(const Overlay& overlay, int thread, int folder, const std::string& text,
               bool follow) {

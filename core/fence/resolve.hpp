@@ -14,6 +14,9 @@ struct Place {
   bool as_folder = false;  // The text ends in a slash.
 };
 
+/// Whether it is in /proc or /sys.
+bool is_of_kernel(const std::string& path);
+
 /// A relative path starts at `folder`, a descriptor of the thread's or AT_FDCWD. An empty one names
 /// that descriptor's own file. `follow` is for a link at the end.
 Place resolve(const Overlay& overlay, int thread, int folder, const std::string& text, bool follow);
