@@ -65,9 +65,9 @@ os::Descriptor claim_folder(const os::Path& folder, Reuse reuse) {
   if (reuse == Reuse::force || (reuse == Reuse::resume && holds_run(folder)))
     return std::move(*lock);
 
-  for (const char* name :
-       {results_file, journal_file, "report.md", "report.html", "comparison.json", "results.csv",
-        "trials.csv", "trace.json", "shards"}) {
+  const Strings of_report(report_files.begin(), report_files.end());
+  for (const std::string& name :
+       concat(concat({results_file, journal_file}, of_report), {"shards"})) {
     if (!exists(folder / name)) continue;
     throw UsageError(fmt::format(
         "{} is there already. Choose another --out, or replace it with --force{}",
