@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -55,11 +56,12 @@ bool Descriptor::read_into(std::string& text) const {
   return count > 0;
 }
 
-bool Descriptor::write(std::string_view text) const {
+bool write_all(int descriptor, std::string_view text) {
   while (!text.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::write(number_, text.data(), text.size()));
-    if (count < 0) return false;
-    text.remove_prefix(count);
+    const ssize_t count = ::write(descriptor, text.data(), text.size());
+    if (count < 0 && errno != EAGAIN && errno != EINTR) return false;
+    if (pollfd room{descriptor, POLLOUT, 0}; count < 0) ::poll(&room, 1, -1);
+    if (count > 0) text.remove_prefix(count);
   }
   return true;
 }

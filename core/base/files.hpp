@@ -12,6 +12,10 @@ namespace culab::os {
 
 using Path = std::filesystem::path;
 
+/// False if not all could be written; errno says why. It waits for room, also where another process
+/// has set the descriptor not to block.
+[[nodiscard]] bool write_all(int descriptor, std::string_view text);
+
 /// Owns a file descriptor.
 class Descriptor {
  public:
@@ -27,8 +31,7 @@ class Descriptor {
   /// Appends what one read gives. False at the end of the file.
   bool read_into(std::string& text) const;
 
-  /// False if not all could be written; errno says why.
-  [[nodiscard]] bool write(std::string_view text) const;
+  [[nodiscard]] bool write(std::string_view text) const { return write_all(number_, text); }
 
   /// Over a network or a quota, only this may tell that a write failed.
   [[nodiscard]] bool close();

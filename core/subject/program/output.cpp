@@ -18,17 +18,6 @@ bool are_one_file(int left, int right) {
          (!S_ISCHR(first.st_mode) || ::isatty(left) != 0);
 }
 
-/// Also where another process has set the descriptor not to block.
-bool write_all(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t count = ::write(descriptor, text.data(), text.size());
-    if (count < 0 && errno != EAGAIN && errno != EINTR) return false;
-    if (pollfd room{descriptor, POLLOUT, 0}; count < 0) ::poll(&room, 1, -1);
-    if (count > 0) text.remove_prefix(count);
-  }
-  return true;
-}
-
 }  // namespace
 
 OutputStreams::OutputStreams(bool pass_through, Take take_out, Take take_err)
@@ -64,7 +53,7 @@ void OutputStreams::close_theirs() {
 void OutputStreams::read_one(Stream& stream) {
   std::string text;
   const bool open = stream.ours.read_into(text);
-  const bool passed = stream.onward < 0 || write_all(stream.onward, text);
+  const bool passed = stream.onward < 0 || os::write_all(stream.onward, text);
   if (!passed) error_ = errno;
   if (stream.terminal) os::copy_terminal_size(stream.onward, stream.ours.number());
   stream.take(text);
