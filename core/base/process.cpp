@@ -55,7 +55,6 @@ std::string describe(Exit exit) {
 
 Process::Process(const Command& command) {
   Pipe input = make_pipe(), out = make_pipe(), err = make_pipe(), failure = make_pipe();
-  if (!command.input.empty()) input.read = open_to_read(command.input);
   const auto environment = environment_of(command);
   const auto argv = pointers_to(command.arguments), envp = pointers_to(environment);
   const pid_t parent = ::getpid();

@@ -14,7 +14,6 @@ struct Command {
   std::vector<std::string> arguments;    // No shell sees them.
   std::vector<std::string> environment;  // NAME=VALUE, on top of ours.
   Path folder;
-  Path input;           // A file to read in place of a pipe from us.
   std::string without;  // Our variables whose names start with this are not passed on.
 };
 

@@ -38,7 +38,7 @@ void on_fatal_signal(int number, siginfo_t* info, void* /*context*/) {
   ::alarm(last_seconds);
 
   const auto address = reinterpret_cast<std::uint64_t>(number == SIGSEGV ? info->si_addr : nullptr);
-  send(event::Signal{number, address, send_stack(), is_inside_cuda()});
+  send(event::Signal{address, send_stack(), is_inside_cuda()});
   std::fflush(stdout);
   report_input();
   flush_records();

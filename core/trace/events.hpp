@@ -92,7 +92,6 @@ struct Settled {
 
 /// A signal is ending the process.
 struct Signal {
-  int number = 0;
   std::uint64_t address = 0;
   TextId stack = 0;
   bool inside_cuda = false;

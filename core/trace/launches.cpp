@@ -34,7 +34,7 @@ State& state() {
 
 /// Nothing for one that is only captured in a graph.
 std::optional<KernelLaunch> read_launch(CUpti_CallbackId id, const CUpti_CallbackData& data) {
-  KernelLaunch launch{data.context, nullptr, data.symbolName != nullptr ? data.symbolName : ""};
+  KernelLaunch launch{.symbol = data.symbolName != nullptr ? data.symbolName : ""};
   CUstream stream = nullptr;
   const auto take = [&](CUfunction function, const auto& shape) {
     launch.function = function;

@@ -10,7 +10,6 @@
 namespace culab {
 
 struct KernelLaunch {
-  CUcontext context = nullptr;
   CUfunction function = nullptr;
   const char* symbol = "";
   double blocks = 0;
