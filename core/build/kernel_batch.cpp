@@ -172,19 +172,17 @@ void compile_batch(const KernelBatch& batch,
     }
 
     // Those that the errors name go alone, for errors of their own. If they name none, all do.
+    const auto is_named = [&](std::size_t index) { return is_named_in_errors(index, call); };
+    const bool names_none = std::ranges::none_of(group, is_named);
     Indices others;
     for (const std::size_t index : group) {
-      if (is_named_in_errors(index, call)) {
+      if (names_none || is_named(index)) {
         groups.push_back({index});
       } else {
         others.push_back(index);
       }
     }
-    if (others.size() == group.size()) {
-      for (const std::size_t index : group) groups.push_back({index});
-    } else if (!others.empty()) {
-      groups.push_back(others);
-    }
+    if (!others.empty()) groups.push_back(others);
   }
 }
 

@@ -40,7 +40,7 @@ double draw_panel(Svg& svg, const Timeline& timeline, Window window, double top,
                   const std::string& heading) {
   const Scale scale({0, window.end - window.start}, Unit::seconds, Scale::narrow);
   const auto x = [&](double time) {
-    return left + std::clamp(scale.place(time - window.start), 0.0, 1.0) * (right - left);
+    return left + scale.place(time - window.start) * (right - left);
   };
   svg.text({Svg::margin, top}, heading, "start", Svg::ink);
   top += 14;

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "subject/program/trace/machine_code.hpp"
 
@@ -18,10 +17,7 @@ struct Position {
   Registers holders = 0;               // Those that have the result.
   std::vector<std::uint64_t> returns;  // Of the calls that the path has entered from that frame.
 
-  bool operator<(const Position& other) const {
-    return std::tie(caller, address, holders, returns) <
-           std::tie(other.caller, other.address, other.holders, other.returns);
-  }
+  auto operator<=>(const Position&) const = default;
 };
 
 class ResultFollower {
