@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <iomanip>
 #include <set>
 #include <sstream>
 
 #include "base/parallel.hpp"
 #include "base/process.hpp"
-#include "base/system.hpp"
 #include "build/options_files.hpp"
+#include "build/toolkit.hpp"
 
 namespace culab {
 namespace {
@@ -131,14 +130,8 @@ std::optional<Strings> find_linker_inputs(const NvccCall& call) {
                     call);
 }
 
-Strings own_files(Strings files, const os::Path& nvcc) {
-  const os::Path toolkit = fs::canonical(nvcc).parent_path().parent_path();
-  const Strings foreign{toolkit / "", "/usr/include/", "/usr/lib/",
-                        fs::weakly_canonical(os::installation() / "include/culab") / ""};
-  std::erase_if(files, [&](const std::string& file) {
-    return std::ranges::any_of(foreign,
-                               [&](const std::string& folder) { return file.starts_with(folder); });
-  });
+Strings own_files(Strings files, const os::Path& /*nvcc*/) {
+  std::erase_if(files, is_foreign_file);
   return files;
 }
 

@@ -1,4 +1,4 @@
-// Finds the programs of the CUDA Toolkit.
+// Finds the programs of the CUDA Toolkit, and tells its files from the user's.
 #pragma once
 
 #include <optional>
@@ -13,5 +13,8 @@ std::optional<os::Path> find_cuda_tool(const std::string& name);
 
 /// The one that CULAB_SANITIZER names, if it is set.
 std::optional<os::Path> find_sanitizer();
+
+/// Whether it is a header of the toolkit, the system or culab's SDK, and so not the user's own.
+bool is_foreign_file(const os::Path& file);
 
 }  // namespace culab

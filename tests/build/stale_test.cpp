@@ -1,6 +1,7 @@
 // A program is built again whenever the compiler would read something else, and only then.
 
 #include "base/system.hpp"
+#include "build/toolkit.hpp"
 #include "support/test.hpp"
 
 using namespace culab;
@@ -166,4 +167,18 @@ TEST_CASE("shards of two versions of a script or an executable are not merged") 
   box.write("train.py", "print(1)\n");
   check_refused(merge_after("program: train.py, args: ['{n}']",
                             [&] { box.write("train.py", "print(2)\n"); }));
+}
+
+TEST_CASE("headers of the toolkit, the system and the SDK are not the user's own") {
+  need_program("nvcc");
+  const os::Path toolkit = canonical(find_cuda_tool("nvcc").value()).parent_path().parent_path();
+  CHECK(is_foreign_file(toolkit / "include/cuda_runtime.h"));
+  CHECK(is_foreign_file(source_folder / "core/sdk/culab/plugin.cuh"));
+  for (const char* file :
+       {"/usr/include/stdio.h", "/usr/lib/gcc/x86_64-linux-gnu/12/include/stddef.h",
+        "/opt/conda/x86_64-conda-linux-gnu/sysroot/usr/include/stdio.h",
+        "/opt/gcc/include/c++/13/vector", "/opt/cuda/targets/x86_64-linux/include/cuda.h"})
+    CHECK(is_foreign_file(file));
+  for (const char* file : {"/usr/src/app/solver.cuh", "/home/ada/app/include/solver.cuh"})
+    CHECK_FALSE(is_foreign_file(file));
 }
