@@ -36,7 +36,7 @@ std::string explain_no_start(std::string_view printed) {
         trimmed(line.substr(std::min(line.find_first_not_of('='), line.size())));
     if (!text.empty() && text != "COMPUTE-SANITIZER")
       return fmt::format("compute-sanitizer did not start, and printed \"{}\".",
-                         printable(text.substr(0, most_message_bytes)));
+                         printable(shortened(text, most_message_bytes)));
   }
   return "compute-sanitizer did not start, and printed nothing.";
 }

@@ -66,7 +66,7 @@ Strings read_source(const os::Path& path) {
 std::string quote_line(const os::Path& path, int line) {
   const Strings lines = read_source(path);
   if (line < 1 || std::cmp_greater(line, lines.size())) return "";
-  return trimmed(lines[line - 1]).substr(0, most_quoted_bytes);
+  return shortened(trimmed(lines[line - 1]), most_quoted_bytes);
 }
 
 void finish_profiles(std::vector<Profile>& profiles, const os::Path& folder) {

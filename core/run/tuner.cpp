@@ -25,7 +25,7 @@ std::string message_of(const Result& result) {
   std::string message =
       has_finding(result, Severity::error) ? result.findings[0].message : result.message;
   if (result.status == Status::ok) message = "The plugin only observes it, so it has no time.";
-  return message.substr(0, most_message_letters);
+  return shortened(message, most_message_letters);
 }
 
 }  // namespace
