@@ -95,7 +95,7 @@ Ingredients find_ingredients(const Invocation& invocation, const CompileRequest&
   std::string digests;
   for (const CompilerInputs& inputs : compiled) {
     digests += inputs.steps_digest + inputs.text_digest;
-    for (const std::string& file : own_files(inputs.files, invocation.nvcc)) {
+    for (const std::string& file : own_files(inputs.files)) {
       if (!has(found.own, file)) found.own.push_back(file);
     }
   }

@@ -130,7 +130,7 @@ std::optional<Strings> find_linker_inputs(const NvccCall& call) {
                     call);
 }
 
-Strings own_files(Strings files, const os::Path& /*nvcc*/) {
+Strings own_files(Strings files) {
   std::erase_if(files, is_foreign_file);
   return files;
 }

@@ -28,7 +28,7 @@ CompilerInputs find_compiler_inputs(const NvccCall& call);
 std::optional<Strings> find_linker_inputs(const NvccCall& call);
 
 /// Without the toolkit's, the system's and the SDK's.
-Strings own_files(Strings files, const os::Path& nvcc);
+Strings own_files(Strings files);
 
 /// Changes when any of the files does, on this machine.
 std::string digest_of_files(const Strings& files);

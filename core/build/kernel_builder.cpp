@@ -40,7 +40,7 @@ std::string key_of(const KernelInstance& instance) {
 std::string ask_for_version(const KernelBatch& batch, const Params& macros) {
   const CompilerInputs inputs = find_kernel_inputs(batch, macros);
   // A file that is only looked for is not among those read, and each value may look for another.
-  const Strings own = concat({batch.source}, own_files(inputs.files, batch.command[0]));
+  const Strings own = concat({batch.source}, own_files(inputs.files));
   const bool looks_for_files = std::ranges::any_of(own, [](const os::Path& file) {
     return exists(file) && contains(os::read_file(file), "__has_include");
   });

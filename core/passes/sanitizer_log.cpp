@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "build/toolkit.hpp"
 #include "model/kernel.hpp"
-#include "passes/source.hpp"
 
 namespace culab {
 namespace {
@@ -57,7 +57,7 @@ LoggedFrame read_frame(std::string text) {
 
 /// The innermost frame in the user's sources or, failing that, in any.
 void take_place(const LoggedFrame& frame, Complaint& complaint) {
-  const bool foreign = is_foreign_source(frame.path);
+  const bool foreign = is_foreign_file(frame.path);
   if (!complaint.location.empty() && (!complaint.foreign || foreign || frame.location.empty()))
     return;
   complaint.location = frame.location;
@@ -86,7 +86,7 @@ void locate_on_host(const Strings& record, Complaint& complaint) {
     const std::string text = between(line, "Host Frame:", " [");
     const std::string place = between(text, " in ");
     const std::string path = place.substr(0, place.rfind(':'));
-    if (contains(place, ":") && !is_foreign_source(path))
+    if (contains(place, ":") && !is_foreign_file(path))
       return take_place({"", place.substr(place.rfind('/') + 1), path}, complaint);
   }
 }

@@ -41,20 +41,9 @@ void move_waits_off_braces(std::vector<HotLine>& lines, const os::Path& folder) 
 
 }  // namespace
 
-bool is_foreign_source(const os::Path& path) {
-  std::error_code absent;
-  static const os::Path toolkit =
-      canonical(find_cuda_tool("nvcc").value_or("/usr/bin/nvcc"), absent)
-          .parent_path()
-          .parent_path();
-  const std::string real = weakly_canonical(path, absent);
-  return real.starts_with("/usr/include/") || contains(real, "/include/c++/") ||
-         contains(real, "-linux/include/") || real.starts_with((toolkit / "include/").string());
-}
-
 bool is_users_source(const os::Path& path) {
   std::error_code absent;
-  return is_regular_file(path, absent) && !is_foreign_source(path);
+  return is_regular_file(path, absent) && !is_foreign_file(path);
 }
 
 Strings read_source(const os::Path& path) {

@@ -6,9 +6,6 @@
 
 namespace culab {
 
-/// Whether it is a header of the toolkit's or the system's.
-bool is_foreign_source(const os::Path& path);
-
 /// Whether it is there, and not foreign.
 bool is_users_source(const os::Path& path);
 

@@ -27,7 +27,7 @@ std::set<os::Path> files_of(const Plan& plan) {
 os::Path common_folder(const Plan& plan) {
   os::Path folder = plan.folder;
   for (const os::Path& file : files_of(plan)) {
-    while (*file.lexically_relative(folder).begin() == "..") folder = folder.parent_path();
+    while (!os::is_within(file, folder)) folder = folder.parent_path();
   }
   return folder;
 }
@@ -81,9 +81,7 @@ void refuse_foreign_sources(const os::Path& folder) {
 void copy_sources(const Plan& plan, const os::Path& folder) {
   const os::Path root = common_folder(plan);
   const os::Path copies = fs::canonical(folder) / sources_folder;
-  const auto is_within = [&](const os::Path& path) {
-    return *path.lexically_relative(copies).begin() != "..";
-  };
+  const auto is_within = [&](const os::Path& path) { return os::is_within(path, copies); };
   const bool runs_the_copy =
       is_within(plan.folder) || std::ranges::any_of(files_of(plan), is_within);
   if (!runs_the_copy) fs::remove_all(copies);

@@ -73,7 +73,7 @@ std::set<std::string> find_headers(const Plugin& plugin, const Step& step,
   std::vector<Strings> answers(questions.size());
   os::on_all_cores(questions.size(), [&](std::size_t i) {
     const auto& [batch, macros] = questions[i];
-    answers[i] = own_files(find_kernel_inputs(batch, macros).files, batch.command[0]);
+    answers[i] = own_files(find_kernel_inputs(batch, macros).files);
   });
   std::set<std::string> headers;
   for (const Strings& files : answers) headers.insert(files.begin(), files.end());
