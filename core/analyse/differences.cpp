@@ -60,7 +60,12 @@ void doubt_data(const Comparison& comparison, Strings& doubts) {
       files.resize(most_named_files);
       files.push_back(count_of(count - most_named_files, "other file"));
     }
-    if (!files.empty()) doubts.push_back(fmt::format("The data in {} differ.", listed(files)));
+    if (files.empty()) continue;
+    doubts.push_back(have_like_digests(comparison.before->run, comparison.after->run)
+                         ? fmt::format("The data in {} differ.", listed(files))
+                         : fmt::format("The data in {} may differ: an earlier release made other "
+                                       "digests. Measure the old version again.",
+                                       listed(files)));
   }
 }
 
@@ -195,7 +200,7 @@ Strings find_lesser_differences(const Comparison& comparison) {
     if (!pair.ratio) continue;
     add_if_changed(warnings, "method's version", pair.before->method.version,
                    pair.after->method.version);
-    if (pair.before->gpu == pair.after->gpu)
+    if (pair.before->gpu == pair.after->gpu && have_like_digests(before, after))
       add_if_changed(warnings, "card", pair.before->card, pair.after->card);
   }
   return warnings;

@@ -85,21 +85,6 @@ std::string read_file(const Path& path, std::size_t limit) {
   return text;
 }
 
-std::string digest_file(const Path& path) {
-  constexpr std::size_t block = std::size_t{1} << 20;
-  const Descriptor file = open_file(path, O_RDONLY);
-  std::string digests, unread;
-  errno = 0;
-  while (file.read_into(unread)) {
-    errno = 0;
-    if (unread.size() < block) continue;
-    digests += digest(std::string_view(unread).substr(0, block));
-    unread.erase(0, block);
-  }
-  if (errno != 0) throw failure("read", path);
-  return digest(digests + unread);
-}
-
 void write_file(const Path& path, std::string_view text, Durability durability) {
   write_file_in_pieces(path, [&](const WritePiece& write) { write(text); }, durability);
 }

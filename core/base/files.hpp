@@ -51,9 +51,6 @@ Descriptor open_to_read(const Path& path);
 /// Stops reading soon after `limit` bytes.
 std::string read_file(const Path& path, std::size_t limit = std::string::npos);
 
-/// Changes when its bytes do. It need not fit in memory.
-std::string digest_file(const Path& path);
-
 /// Whether a file is on the disk when its writing returns, which takes milliseconds.
 enum class Durability : std::uint8_t { on_disk, none };
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/crc.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <numeric>
 
@@ -121,12 +120,6 @@ std::string shell_word(std::string_view text) {
   std::string word = "'";
   for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
   return word + "'";
-}
-
-std::string digest(std::string_view bytes) {
-  boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true> crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  return fmt::format("{:016x}", crc.checksum());
 }
 
 std::string suggest(std::string_view given, const Strings& known) {

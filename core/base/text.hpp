@@ -40,9 +40,6 @@ std::string printable(std::string_view text);
 /// One word for a POSIX shell.
 std::string shell_word(std::string_view text);
 
-/// Sixteen hexadecimal digits that change when the bytes do. Not proof against forgery.
-std::string digest(std::string_view bytes);
-
 /// "did you mean 'x'?" if one is near, and in any case what there is.
 std::string suggest(std::string_view given, const Strings& known);
 

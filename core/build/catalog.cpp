@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/system.hpp"

@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/digest.hpp"
 #include "base/parallel.hpp"
 #include "base/process.hpp"
 #include "build/options_files.hpp"

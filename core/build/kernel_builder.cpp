@@ -6,6 +6,7 @@
 #include <atomic>
 #include <numeric>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/system.hpp"

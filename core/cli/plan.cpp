@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "build/nvcc.hpp"
 #include "config/config.hpp"
@@ -20,7 +21,7 @@ config::DataFile find_data(const std::string& name, const os::Path& folder) {
     throw UsageError(
         fmt::format("there is no file {}; paths start at the config's folder", path.string()));
   try {
-    return {path, os::digest_file(path)};
+    return {path, digest_file(path)};
   } catch (const std::system_error& error) {
     throw UsageError(error.what());
   }

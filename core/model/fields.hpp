@@ -145,9 +145,8 @@ CULAB_FIELDS(Evidence) {
 }
 CULAB_FIELDS(Result) {
   ALWAYS(experiment); f.always("case", value.case_index); MAYBE(label); ALWAYS(params);
-  ALWAYS(variant); MAYBE(gpu); MAYBE(card);
-  ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(findings); MAYBE(memory_fault);
-  MAYBE(expected); MAYBE(cause); MAYBE(limit); ALWAYS(rules);
+  ALWAYS(variant); ALWAYS(status); ALWAYS(verified); ALWAYS(message); MAYBE(findings); MAYBE(gpu);
+  MAYBE(card); MAYBE(memory_fault); MAYBE(expected); MAYBE(cause); MAYBE(limit); ALWAYS(rules);
   fields(f, static_cast<Evidence&>(value));
 }
 CULAB_FIELDS(Measure) {

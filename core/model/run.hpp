@@ -157,6 +157,11 @@ struct Run {
 
 bool covers(const Expectation& expectation, const Result& result);
 
+/// Whether their digests, and the ids of their cards, were made in one way and so can be compared.
+inline bool have_like_digests(const Run& left, const Run& right) {
+  return (left.upgraded_from == 1) == (right.upgraded_from == 1);
+}
+
 /// The data files that both name and that held other bytes for each.
 Strings find_changed_files(const Experiment& left, const Experiment& right);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "base/signals.hpp"
 #include "judge/judge.hpp"
 #include "passes/examine.hpp"
@@ -37,7 +38,7 @@ std::string file_name_for(const std::string& name) {
   std::string safe = name.substr(0, longest);
   std::ranges::replace_if(
       safe, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '_');
-  return safe == name ? name : safe + "_" + digest(name).substr(0, 6);
+  return safe == name ? name : safe + "_" + short_digest(name, 6);
 }
 
 }  // namespace

@@ -17,6 +17,16 @@ bool same_cases(const Experiment& left, const Experiment& right) {
          names_in(left.subject.params) == names_in(right.subject.params);
 }
 
+/// `why` holds only if both made their digests in one way.
+[[noreturn]] void refuse_other_digests(const Part& part, const Part& other,
+                                       const std::string& why) {
+  throw UsageError(fmt::format(
+      "{} cannot be merged with {}: {}; run one of them again", part.source, other.source,
+      have_like_digests(part.run, other.run)
+          ? why
+          : "one is from an earlier release, so culab cannot tell whether they ran the same"));
+}
+
 void require_same_run(const Part& first, const Part& part) {
   const auto refuse = [&](std::string_view why) {
     throw UsageError(
@@ -28,7 +38,7 @@ void require_same_run(const Part& first, const Part& part) {
     refuse("its plugins have other variants or parameters");
   for (std::size_t i = 0; i < part.run.experiments.size(); ++i) {
     const Strings files = find_changed_files(part.run.experiments[i], first.run.experiments[i]);
-    if (!files.empty()) refuse(fmt::format("{} held other data; run one of them again", files[0]));
+    if (!files.empty()) refuse_other_digests(part, first, files[0] + " held other data");
   }
   if (part.run.shard.count != first.run.shard.count)
     refuse(fmt::format("one is of {} and the other of {}; merge each set by itself first",
@@ -49,12 +59,9 @@ void require_same_code(const std::vector<Part>& parts, std::string BuildInfo::* 
       if (known == nullptr) known = &part;
       if (digest_in(part) == digest_in(*known)) continue;
       const SubjectInfo& plugin = part.run.experiments[e].subject;
-      const std::string why =
-          is_program(plugin)
-              ? fmt::format("it ran another version of the program '{}'", plugin.name)
-              : fmt::format("the plugin '{}' was built from other sources", plugin.name);
-      throw UsageError(fmt::format("{} cannot be merged with {}: {}; run one of them again",
-                                   part.source, known->source, why));
+      refuse_other_digests(
+          part, *known,
+          fmt::format("it ran another version of the {} '{}'", plugin.kind, plugin.name));
     }
   }
 }

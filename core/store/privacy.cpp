@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "base/digest.hpp"
 #include "base/system.hpp"
 #include "model/texts.hpp"
 #include "store/secrets.hpp"
@@ -21,7 +22,7 @@ using Masks = std::map<std::string, std::string>;  // By the private text.
 
 /// Two digits let `compare` see that a value has changed, and give next to nothing away.
 std::string mask_for(const std::string& secret) {
-  return "<masked-" + digest(secret).substr(0, 2) + ">";
+  return "<masked-" + short_digest(secret, 2) + ">";
 }
 
 bool is_alphanumeric(char letter) {

@@ -1,5 +1,7 @@
 #include "worker/card.hpp"
 
+#include "base/digest.hpp"
+
 #include <fmt/format.h>
 
 namespace culab {
@@ -16,7 +18,7 @@ std::string uuid_of(const cudaDeviceProp& properties) {
 Card describe_card(const cudaDeviceProp& properties, double sm_clock, double memory_clock) {
   // An integrated GPU gives its own clock as the memory's, so its peak is unknown.
   const bool integrated = properties.integrated != 0;
-  return {.id = digest(uuid_of(properties)).substr(0, 6),
+  return {.id = short_digest(uuid_of(properties), 6),
           .name = properties.name,
           .architecture = fmt::format("sm_{}{}", properties.major, properties.minor),
           .multiprocessors = properties.multiProcessorCount,

@@ -172,7 +172,8 @@ TEST_CASE("an edit leaves an earlier build alone and its shards are not merged w
   const std::string first_build = builds();
   run_shard("here", "2", "2");
   CHECK_CONTAINS(builds(), first_build);
-  CHECK_CONTAINS(box.culab({"merge", "here1", "here2", "--out", "all"}).text, "from other sources");
+  CHECK_CONTAINS(box.culab({"merge", "here1", "here2", "--out", "all"}).text,
+                 "another version of the plugin");
 
   run_shard("there", "2", "1");
   CHECK(box.culab({"merge", "here1", "there2", "--out", "all"}).code == 0);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "base/digest.hpp"
 #include "judge/judge.hpp"
 #include "report/markdown.hpp"
 #include "support/samples.hpp"

@@ -1,6 +1,9 @@
 // What was written against release 2 keeps working. The files in fixtures/v2 never change.
 
+#include "analyse/compare.hpp"
+#include "base/digest.hpp"
 #include "sdk/frozen.hpp"
+#include "store/journal.hpp"
 
 using namespace culab;
 using namespace culab::test;
@@ -80,10 +83,31 @@ TEST_CASE("release 2's plugin compiles with today's headers") {
 TEST_CASE("release 2's results open whole and draw a report") {
   for (const auto& [name, part] :
        {words("programs.json", "fill.cu:7"), words("softmax.json", "**Data**"),
-        words("tune.json", "**winner**")}) {
+        words("tune.json", "**winner**"), words("mistakes.json", "mistakes.cu:50")}) {
     require_opens_whole(frozen / "results" / name);
     const Sandbox box;
     REQUIRE(box.culab({"report", frozen / "results" / name, "--out", "out"}).code == 0);
     CHECK_CONTAINS(box.read("out/report.md"), part);
   }
+}
+
+TEST_CASE("release 2's journal opens with its verdicts, and vouches for no time") {
+  Run run = load_results(frozen / "results/journal.jsonl");
+  judge(run);
+  REQUIRE(run.results.size() == 4);
+  CHECK((row(run, "good").verified && row(run, "good").seconds));
+  CHECK(find_required_gap(row(run, "good")) != nullptr);
+  CHECK(has_finding(row(run, "once"), FindingKind::not_repeatable));
+  CHECK((row(run, "crash").status == Status::crashed && row(run, "crash").expected));
+  CHECK(find_gap(row(run, "sleep"), "program") != nullptr);
+}
+
+TEST_CASE("data from before digests changed are not said to differ") {
+  const Run before = load_results(frozen / "results/softmax.json");
+  Run after = before;
+  after.upgraded_from = 0;
+  after.experiments.back().files.begin()->second = digest("the same data");
+  const Strings doubts = compare(before, after, 0.02).doubts;
+  REQUIRE(doubts.size() == 1);
+  CHECK_CONTAINS(doubts[0], "may differ: an earlier release made other digests");
 }

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/capture.hpp"
+#include "base/digest.hpp"
 #include "store/privacy.hpp"
 #include "support/home.hpp"
 #include "support/test.hpp"

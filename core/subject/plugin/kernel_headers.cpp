@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "base/digest.hpp"
 #include "base/parallel.hpp"
 #include "build/kernel_batch.hpp"
 #include "build/kernel_sources.hpp"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/system.hpp"
@@ -179,7 +180,7 @@ void add_input_files(const Program& program, Step& step) {
     const std::string name = fill_in(program, program.input_file, step.sweep.at(i));
     const os::Path input = os::Path(program.folder) / with_home(name);
     if (step.experiment.files.contains(name) || !is_regular_file(input)) continue;
-    step.experiment.files[name] = os::digest_file(input);
+    step.experiment.files[name] = digest_file(input);
     step.sources.push_back(input.lexically_normal());
   }
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/digest.hpp"
 #include "fence/kept_run.hpp"
 #include "fence/overlay.hpp"
 
@@ -38,7 +39,7 @@ Strings CheckRun::written_files() const {
     if (file.is_symlink() || !file.is_regular_file() || file.file_size() > most_compared_bytes)
       continue;
     permissions(file, std::filesystem::perms::owner_read, std::filesystem::perm_options::add);
-    lines.push_back(file.path().lexically_relative(files).string() + " " + os::digest_file(file));
+    lines.push_back(file.path().lexically_relative(files).string() + " " + digest_file(file));
   }
   return lines;
 }

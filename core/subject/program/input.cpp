@@ -12,6 +12,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/digest.hpp"
 #include "base/pseudo_terminal.hpp"
 
 namespace culab {
