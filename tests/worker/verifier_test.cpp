@@ -278,3 +278,14 @@ TEST_CASE("a plugin's check is called again only for other values") {
     CHECK(checks == (stale ? 2 : 1));
   }
 }
+
+TEST_CASE("what a plugin's check reads gets every poison") {
+  Case<int> c(CULAB_SIGNED);
+  c.duty.own_check = [&] {
+    c.verifier.value().note_read(1);
+    if (c.out[0] != 8) throw Failure(Symptom::failed_check, "Not the largest.");
+  };
+  const auto keep_largest = [&] { c.out[0] = std::max(c.out[0], c.in[7]); };
+  CHECK(c.judge(keep_largest, 0) == "ok");
+  CHECK(c.judge(keep_largest).starts_with("not_repeatable"));
+}

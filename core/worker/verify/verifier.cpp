@@ -98,7 +98,7 @@ void Verifier::prepare(Poison poison) {
     buffer.restore_if_in_place(duty_.side);
     const bool watched = watched_.contains(buffer.spec().id);
     if (watched && buffer.spec().role == CULAB_OUTPUT)
-      buffer.region(duty_.side).fill(byte_of(Poison::nan));
+      buffer.region(duty_.side).fill(byte_of(poison));
   }
   for (Output& output : outputs_) output.prepare(poison);
 }
@@ -131,7 +131,7 @@ void Verifier::check_first_run(const Run& run, Poison poison) {
   std::map<std::uint64_t, std::uint64_t> poisoned;
   for (const Buffer* buffer : unexpected_buffers()) {
     if (buffer->spec().role != CULAB_OUTPUT) continue;
-    buffer->region(duty_.side).fill(byte_of(Poison::nan));
+    buffer->region(duty_.side).fill(byte_of(poison));
     poisoned[buffer->spec().id] = checksum(buffer->spec().id);
   }
   prepare(poison_ = poison);
