@@ -1,4 +1,4 @@
-// The rules, on what was seen of real programs on an H100.
+// The rules, on what was seen of real programs on an H200.
 
 #include "judge/judge.hpp"
 #include "store/journal.hpp"
@@ -16,10 +16,7 @@ const Run& captured() {
 }
 
 Result seen_of(const std::string& name) {
-  for (const Result& result : captured().results) {
-    if (plain_value(result.params.at(0).value) == name) return result;
-  }
-  throw std::runtime_error("no row is named " + name);
+  return row(captured(), name);
 }
 
 Result judged(Result result) {

@@ -10,9 +10,8 @@ const os::Path program_fixtures = source_folder / "tests/fixtures/programs";
 inline void check_known_programs(const Run& run) {
   REQUIRE(run.results.size() > 30);
   for (const Result& result : run.results) {
-    const std::string name = plain_value(result.params.at(0).value);
-    INFO(name << ": " << (result.findings.empty() ? "" : result.findings[0].message));
-    if (result.variant == "sound") {
+    INFO(result.variant << ": " << findings_of(result));
+    if (result.experiment == "sound") {
       CHECK(result.status == Status::ok);
       CHECK_FALSE(has_finding(result, Severity::warning));
       continue;
@@ -20,7 +19,7 @@ inline void check_known_programs(const Run& run) {
     REQUIRE_FALSE(result.findings.empty());
     const Finding& worst = result.findings[0];
     CHECK_CONTAINS(worst.source, "// " + std::string(name_of(worst.kind)));
-    CHECK((worst.kind == FindingKind::leak) == (name == "leak_in_loop"));
+    CHECK((worst.kind == FindingKind::leak) == (result.variant == "leak_in_loop"));
     CHECK(is_failure(result.status) == (worst.severity == Severity::error));
     CHECK_FALSE(worst.remedy.empty());
     CHECK((result.program && result.program->trace));
