@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
-#include "config/program_inputs.hpp"
+#include "config/stored.hpp"
 #include "store/journal.hpp"
 
 namespace culab::cli {

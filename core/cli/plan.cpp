@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "build/nvcc.hpp"
 #include "config/config.hpp"
-#include "config/implied.hpp"
 #include "config/node.hpp"
 #include "subject/kinds.hpp"
 #include "subject/subject.hpp"

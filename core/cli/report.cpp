@@ -2,7 +2,7 @@
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
 #include "config/node.hpp"
-#include "config/wording.hpp"
+#include "config/stored.hpp"
 #include "judge/judge.hpp"
 #include "store/journal.hpp"
 #include "store/privacy.hpp"

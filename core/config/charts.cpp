@@ -1,8 +1,10 @@
-#include "config/charts.hpp"
+// The `charts` key of an experiment.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "config/keys.hpp"
 
 namespace culab::config {
 namespace {

@@ -1,4 +1,4 @@
-#include "config/commas.hpp"
+// Catches commas within numbers: to YAML, [1,000, 2,500] is four items.
 
 #include <fmt/format.h>
 
@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "config/keys.hpp"
 
 namespace culab::config {
 namespace {

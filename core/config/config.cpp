@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "config/experiment.hpp"
-#include "config/slurm.hpp"
-#include "config/top_level.hpp"
+#include "config/keys.hpp"
 
 namespace culab::config {
 namespace {

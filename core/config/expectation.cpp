@@ -1,8 +1,10 @@
-#include "config/expectation.hpp"
+// Reads the items of an experiment's `expect` and `accept`.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "config/keys.hpp"
 
 namespace culab::config {
 namespace {

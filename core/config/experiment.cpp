@@ -1,19 +1,16 @@
-#include "config/experiment.hpp"
+// One item of `experiments`.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "config/charts.hpp"
-#include "config/expectation.hpp"
-#include "config/files.hpp"
-#include "config/sweep.hpp"
-#include "config/tune.hpp"
+#include "config/keys.hpp"
 
 namespace culab::config {
 namespace {
 
+constexpr double most_cases = 1e6;
 constexpr std::int64_t most_repeats = 100;
 
 /// Tells whether the step now knows what it runs.

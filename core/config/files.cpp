@@ -1,6 +1,8 @@
-#include "config/files.hpp"
+// The files that an experiment's parameters name.
 
 #include <algorithm>
+
+#include "config/keys.hpp"
 
 namespace culab::config {
 namespace {

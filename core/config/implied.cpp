@@ -1,6 +1,6 @@
-#include "config/implied.hpp"
+// The config that a command line stands for when it names a subject, such as a program.
 
-#include "config/node.hpp"
+#include "config/config.hpp"
 
 namespace culab::config {
 namespace {

@@ -1,8 +1,9 @@
-#include "config/program_inputs.hpp"
+// What a stored config gave to its programs, which results do not hold anywhere else.
 
 #include <algorithm>
 
 #include "config/read.hpp"
+#include "config/stored.hpp"
 
 namespace culab::config {
 namespace {

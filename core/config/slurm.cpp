@@ -1,9 +1,11 @@
-#include "config/slurm.hpp"
+// The `slurm` key of a config.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "config/keys.hpp"
 
 namespace culab::config {
 namespace {

@@ -1,4 +1,4 @@
-#include "config/sweep.hpp"
+// From `params`, `cases` and --set to the cases of an experiment.
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "config/commas.hpp"
+#include "config/keys.hpp"
 
 namespace culab::config {
 namespace {

@@ -1,6 +1,8 @@
-#include "config/top_level.hpp"
+// The outermost mapping of a config.
 
 #include <fmt/format.h>
+
+#include "config/keys.hpp"
 
 namespace culab::config {
 

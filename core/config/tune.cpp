@@ -1,10 +1,10 @@
-#include "config/tune.hpp"
+// The `tune` key of an experiment.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "config/sweep.hpp"
+#include "config/keys.hpp"
 #include "space/constraints.hpp"
 #include "space/space.hpp"
 

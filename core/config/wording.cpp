@@ -1,7 +1,7 @@
-#include "config/wording.hpp"
+// The parts of a config that change no measurement: its title, description, questions and charts.
 
-#include "config/charts.hpp"
-#include "config/top_level.hpp"
+#include "config/keys.hpp"
+#include "config/stored.hpp"
 
 namespace culab::config {
 namespace {

@@ -1,6 +1,5 @@
 #include "store/question.hpp"
-
-#include "config/wording.hpp"
+#include "config/stored.hpp"
 
 namespace culab {
 
