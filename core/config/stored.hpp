@@ -11,8 +11,9 @@ namespace culab::config {
 /// the config asks for other measurements, or has mistakes.
 void take_wording_from(const Source& source, Run& run);
 
-/// A stored config without what changes no measurement. Nothing if the text is no config.
-std::optional<std::string> measured_part_of(const std::string& stored);
+/// Whether two runs ask for the same measurements, so that one may resume the other or be merged
+/// with it. Their titles, descriptions, questions and Slurm settings may differ.
+bool ask_the_same(const Run& left, const Run& right);
 
 /// By the names of the run's experiments. Empty if the run's config cannot be read.
 std::map<std::string, ProgramInputs> read_program_inputs(const Run& run);

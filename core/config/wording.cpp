@@ -6,6 +6,28 @@
 namespace culab::config {
 namespace {
 
+/// A stored config without what changes no measurement. Nothing if the text is no config.
+std::optional<std::string> measured_part_of(const std::string& stored) {
+  Mistakes mistakes("");
+  Node root;
+  if (!mistakes.attempt([&] { root = *load_yaml(stored, mistakes); })) return std::nullopt;
+  const Entry* experiments = find_named(root.entries, "experiments");
+  if (experiments == nullptr) return std::nullopt;
+
+  std::string measured;
+  const Node& list = *experiments->value;
+  for (const NodePointer& item :
+       list.kind == Node::list ? list.items : std::vector{experiments->value}) {
+    Node experiment = *item;
+    std::erase_if(experiment.entries, [](const Entry& entry) {
+      return entry.name == "question" || entry.name == "charts";
+    });
+    experiment.flow = true;
+    measured += emit_yaml(experiment);
+  }
+  return measured;
+}
+
 /// --only may have left some out. Otherwise each is known by its place.
 void take_wording_of_experiments(const Node& list, Run& run, Mistakes& mistakes) {
   const std::vector<const Node*> items = read_list(list, "experiments");
@@ -51,25 +73,11 @@ void take_wording_from(const Source& source, Run& run) {
   mistakes.throw_if_any();
 }
 
-std::optional<std::string> measured_part_of(const std::string& stored) {
-  Mistakes mistakes("");
-  Node root;
-  if (!mistakes.attempt([&] { root = *load_yaml(stored, mistakes); })) return std::nullopt;
-  const Entry* experiments = find_named(root.entries, "experiments");
-  if (experiments == nullptr) return std::nullopt;
-
-  std::string measured;
-  const Node& list = *experiments->value;
-  for (const NodePointer& item :
-       list.kind == Node::list ? list.items : std::vector{experiments->value}) {
-    Node experiment = *item;
-    std::erase_if(experiment.entries, [](const Entry& entry) {
-      return entry.name == "question" || entry.name == "charts";
-    });
-    experiment.flow = true;
-    measured += emit_yaml(experiment);
-  }
-  return measured;
+bool ask_the_same(const Run& left, const Run& right) {
+  if (left.options != right.options) return false;
+  if (left.config == right.config) return true;
+  const auto measured = measured_part_of(left.config);
+  return measured && measured == measured_part_of(right.config);
 }
 
 }  // namespace culab::config

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "config/stored.hpp"
 #include "model/json.hpp"
-#include "store/question.hpp"
 
 namespace culab {
 namespace {
@@ -30,7 +30,7 @@ void require_same_question(const Run& earlier, const Run& now, const os::Path& f
                     "--force to start again",
                     folder.string(), what));
   };
-  if (!ask_the_same(earlier, now) || earlier.experiments.size() != now.experiments.size())
+  if (!config::ask_the_same(earlier, now) || earlier.experiments.size() != now.experiments.size())
     refuse("the config, or a flag such as --set or --only,");
   if (earlier.upgraded_from > 0) refuse("the release of culab");
   if (earlier.shard != now.shard) refuse("--shard");

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "store/question.hpp"
+#include "config/stored.hpp"
 
 namespace culab {
 namespace {
@@ -32,7 +32,7 @@ void require_same_run(const Part& first, const Part& part) {
     throw UsageError(
         fmt::format("{} cannot be merged with {}: {}", part.source, first.source, why));
   };
-  if (!ask_the_same(part.run, first.run))
+  if (!config::ask_the_same(part.run, first.run))
     refuse("it comes from another config, or other --set or --only flags");
   if (!std::ranges::equal(part.run.experiments, first.run.experiments, same_cases))
     refuse("its plugins have other variants or parameters");
