@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/signals.hpp"
-#include "cli/plan.hpp"
+#include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "space/space.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "base/text.hpp"
+#include "model/plan.hpp"
 
 namespace culab::cli {
 
@@ -38,5 +38,8 @@ ExitCode compare(const Options& options);
 ExitCode merge(const Options& options);
 ExitCode create(const Options& options);
 ExitCode doctor(const Options& options);
+
+/// The plan of the config, program or plugin that the command line names.
+Plan load_plan(const Options& options);
 
 }  // namespace culab::cli

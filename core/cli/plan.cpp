@@ -1,10 +1,11 @@
-#include "cli/plan.hpp"
+// From the command line to a plan whose plugins and programs are built.
 
 #include <fmt/format.h>
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "build/nvcc.hpp"
+#include "cli/commands.hpp"
 #include "config/config.hpp"
 #include "config/node.hpp"
 #include "subject/kinds.hpp"

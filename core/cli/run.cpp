@@ -7,7 +7,6 @@
 #include "base/error.hpp"
 #include "base/signals.hpp"
 #include "base/system.hpp"
-#include "cli/plan.hpp"
 #include "cli/publish.hpp"
 #include "cli/terminal.hpp"
 #include "execute/worker_process.hpp"

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "report/html.hpp"
 #include "report/markdown.hpp"
 
 namespace culab {

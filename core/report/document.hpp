@@ -34,4 +34,7 @@ class Document {
   Files charts_;
 };
 
+/// One page, from report.md and the charts that it shows.
+std::string render_html(const Files& files);
+
 }  // namespace culab

@@ -1,4 +1,4 @@
-#include "report/html.hpp"
+// A report as one page that needs no other file and no network.
 
 #include <cmark-gfm-extension_api.h>
 #include <cmark-gfm.h>
@@ -11,6 +11,8 @@
 
 // conda-forge's header for this includes a file that its package lacks.
 extern "C" void cmark_gfm_core_extensions_ensure_registered();
+
+#include "report/document.hpp"
 
 namespace culab {
 namespace {

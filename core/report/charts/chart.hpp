@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/result.hpp"
+#include "model/run.hpp"
 #include "report/charts/scale.hpp"
 
 namespace culab {
@@ -51,7 +51,27 @@ struct BarChart {
   std::vector<double> range;  // As for lines.
 };
 
+struct Heatmap {
+  struct Cell {
+    std::size_t column = 0, row = 0;
+    double value = 0;
+  };
+
+  std::string title, subtitle, x_label, y_label;
+  Unit unit = Unit::none;
+  Strings columns, rows;  // The first row is drawn lowest.
+  std::vector<Cell> cells;
+  std::vector<double> range;  // Values that the shades must cover besides, to match other maps.
+};
+
+struct TimelineChart {
+  std::string title;
+  const Timeline& timeline;
+};
+
 std::string draw(const LineChart& chart);
 std::string draw(const BarChart& chart);
+std::string draw(const Heatmap& map);
+std::string draw(const TimelineChart& chart);
 
 }  // namespace culab

@@ -1,4 +1,5 @@
-// The values that charts are drawn from, and the dimensions along which they differ.
+// The values that charts are drawn from, the dimensions along which they differ, and the charts
+// that suit them.
 #pragma once
 
 #include "analyse/view.hpp"
@@ -31,5 +32,14 @@ std::size_t count_groups(const Marks& marks, const Strings& dimensions);
 
 /// Those that still vary among marks that agree in `fixed`. A label stands for what it settles.
 Strings free_dimensions(const View& view, const Marks& marks, const Strings& fixed);
+
+constexpr std::size_t most_panels = 6;
+constexpr std::size_t most_cells = 40;  // Along one side of a heat map.
+
+/// Lines along a numeric sweep, a heat map where lines would be too many, or else bars.
+std::vector<ChartSpec> choose_charts(const View& view);
+
+/// The metric that says most about these results.
+std::string leading_metric(const View& view);
 
 }  // namespace culab

@@ -1,4 +1,4 @@
-#include "report/charts/default_rule.hpp"
+// Chooses the charts of an experiment whose config names none.
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "report/charts/heatmap.hpp"
+// Draws a metric as colours, over two dimensions of a sweep.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "report/charts/scale.hpp"
+#include "report/charts/chart.hpp"
 #include "report/charts/svg.hpp"
 
 namespace culab {

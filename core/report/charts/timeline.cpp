@@ -1,9 +1,9 @@
-#include "report/charts/timeline.hpp"
+// Draws a program's timeline, with a lane for each thread and stream.
 
 #include <algorithm>
 #include <array>
 
-#include "report/charts/scale.hpp"
+#include "report/charts/chart.hpp"
 #include "report/charts/svg.hpp"
 
 namespace culab {

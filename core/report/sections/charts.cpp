@@ -7,8 +7,6 @@
 
 #include "analyse/peaks.hpp"
 #include "report/charts/data.hpp"
-#include "report/charts/default_rule.hpp"
-#include "report/charts/heatmap.hpp"
 #include "report/sections/sections.hpp"
 
 namespace culab {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "analyse/sightings.hpp"
-#include "report/charts/timeline.hpp"
 #include "report/sections/sections.hpp"
 
 namespace culab {
