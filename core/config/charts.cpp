@@ -28,9 +28,8 @@ void read_dimensions(const Section& section, const SubjectInfo& plugin, ChartSpe
       for (const Node* item : read_list(list, key)) names.push_back(read_one(*item, key));
     });
   };
-  section.read("x", [&](const Node& value) { chart.x = read_one(value, "x"); });
-  if (chart.kind == ChartKind::heatmap)
-    section.read("y", [&](const Node& value) { chart.y = read_one(value, "y"); });
+  section.read("x", chart.x, read_one);
+  if (chart.kind == ChartKind::heatmap) section.read("y", chart.y, read_one);
   read_several("lines", chart.lines);
   read_several("panels", chart.panels);
 }
@@ -41,17 +40,12 @@ ChartSpec read_chart(const Node& node, const SubjectInfo& plugin, Mistakes& mist
       {"kind", "title", "x", "y", "value", "lines", "panels", "x_scale", "y_scale"}, mistakes);
   const std::size_t mistakes_before = mistakes.count();
   ChartSpec chart;
-  const bool has_kind = section.read(
-      "kind", [&](const Node& value) { chart.kind = read_enum<ChartKind>(value, "kind"); });
+  const bool has_kind = section.read("kind", chart.kind, read_enum<ChartKind>);
   const bool heatmap = chart.kind == ChartKind::heatmap;
-  section.read("title", [&](const Node& value) { chart.title = read_prose(value, "title"); });
-  section.read(heatmap ? "value" : "y", [&](const Node& value) {
-    chart.metric = read_choice(value, heatmap ? "value" : "y", names_in(all_metrics(plugin)));
-  });
-  section.read("x_scale",
-               [&](const Node& value) { chart.x_scale = read_enum<Scaling>(value, "x_scale"); });
-  section.read("y_scale",
-               [&](const Node& value) { chart.y_scale = read_enum<Scaling>(value, "y_scale"); });
+  section.read("title", chart.title, read_prose);
+  section.read(heatmap ? "value" : "y", chart.metric, read_choice, names_in(all_metrics(plugin)));
+  section.read("x_scale", chart.x_scale, read_enum<Scaling>);
+  section.read("y_scale", chart.y_scale, read_enum<Scaling>);
   read_dimensions(section, plugin, chart);
   if (mistakes.count() > mistakes_before) return chart;
 

@@ -81,18 +81,13 @@ Plan read_document(const Source& source, const SubjectKinds& kinds, Mistakes& mi
   }
 
   Plan plan;
-  section.read("title", [&](const Node& value) { plan.title = read_prose(value, "title"); });
-  section.read("description",
-               [&](const Node& value) { plan.description = read_prose(value, "description"); });
+  section.read("title", plan.title, read_prose);
+  section.read("description", plan.description, read_prose);
   if (plan.title.empty()) plan.title = source.default_title;
 
   Context context{kinds, source, mistakes, read_overrides(source.set, mistakes)};
-  section.read("experiments", [&](const Node& list) {
-    for (const Node* item : read_list(list, "experiments")) {
-      mistakes.attempt([&] {
-        if (auto step = read_experiment(*item, context)) plan.steps.push_back(std::move(*step));
-      });
-    }
+  section.read_each("experiments", [&](const Node& item) {
+    if (auto step = read_experiment(item, context)) plan.steps.push_back(std::move(*step));
   });
   section.read("slurm", [&](const Node& value) { plan.slurm = read_slurm(value, plan, mistakes); });
   check_flags(plan, context);

@@ -31,9 +31,7 @@ Expectation read_expectation(const Node& node, const Experiment& experiment, Mis
       {"variant", "where", "status", "finding", "metric", "at_least", "at_most", "equals"},
       mistakes);
   Expectation expectation;
-  section.read("variant", [&](const Node& value) {
-    expectation.variant = read_choice(value, "variant", experiment.variants);
-  });
+  section.read("variant", expectation.variant, read_choice, experiment.variants);
   section.read("where", [&](const Node& value) {
     expectation.where = read_params(value, "'where'", plugin, mistakes);
     std::erase_if(expectation.where, [&](const Param& param) {
@@ -41,14 +39,10 @@ Expectation read_expectation(const Node& node, const Experiment& experiment, Mis
       return param.name == label_dimension;
     });
   });
-  section.read("status",
-               [&](const Node& value) { expectation.status = read_enum<Status>(value, "status"); });
-  section.read("finding", [&](const Node& value) {
-    expectation.finding = read_enum<FindingKind>(value, "finding");
-  });
-  const bool measured = section.read("metric", [&](const Node& value) {
-    expectation.metric = read_choice(value, "metric", names_in(all_metrics(plugin)));
-  });
+  section.read("status", expectation.status, read_enum<Status>);
+  section.read("finding", expectation.finding, read_enum<FindingKind>);
+  const bool measured =
+      section.read("metric", expectation.metric, read_choice, names_in(all_metrics(plugin)));
 
   bool bounded = false;
   for (const auto& [key, bound] :
@@ -85,16 +79,10 @@ Acceptance read_acceptance(const Node& node, const Experiment& experiment, Mista
   const Section section(node, "an item of 'accept'", {"finding", "variant", "line", "why"},
                         mistakes);
   Acceptance acceptance;
-  section.read("finding", [&](const Node& value) {
-    acceptance.finding = read_enum<FindingKind>(value, "finding");
-  });
-  section.read("variant", [&](const Node& value) {
-    acceptance.variant = read_choice(value, "variant", experiment.variants);
-  });
-  section.read("line", [&](const Node& value) {
-    acceptance.line = static_cast<int>(read_count(value, "line", 1, INT32_MAX));
-  });
-  section.read("why", [&](const Node& value) { acceptance.why = read_prose(value, "why"); });
+  section.read("finding", acceptance.finding, read_enum<FindingKind>);
+  section.read("variant", acceptance.variant, read_choice, experiment.variants);
+  section.read("line", acceptance.line, read_count, 1, INT32_MAX);
+  section.read("why", acceptance.why, read_prose);
   if (section.find("finding") == nullptr || acceptance.why.empty())
     throw Mistake(node.line,
                   "an item of 'accept' needs a 'finding' and a 'why', as in {finding: leak, why: "

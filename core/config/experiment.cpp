@@ -43,60 +43,40 @@ Measure read_measure(const Node& node, bool program, Mistakes& mistakes) {
     section.refuse({"precision", "max_time", "timer", "cache"},
                    "does not apply to a program, which is timed whole, 'repeats' times");
   Measure measure;
-  section.read("precision", [&](const Node& value) {
-    measure.precision = read_positive(value, "precision", Unit::percent);
-  });
-  section.read("max_time", [&](const Node& value) {
-    measure.max_time = read_positive(value, "max_time", Unit::seconds);
-  });
-  section.read("timer",
-               [&](const Node& value) { measure.timer = read_enum<Timer>(value, "timer"); });
-  section.read("cache",
-               [&](const Node& value) { measure.cache = read_enum<Cache>(value, "cache"); });
-  section.read("repeats", [&](const Node& value) {
-    measure.repeats = static_cast<int>(read_count(value, "repeats", 1, most_repeats));
-  });
+  section.read("precision", measure.precision, read_positive, Unit::percent);
+  section.read("max_time", measure.max_time, read_positive, Unit::seconds);
+  section.read("timer", measure.timer, read_enum<Timer>);
+  section.read("cache", measure.cache, read_enum<Cache>);
+  section.read("repeats", measure.repeats, read_count, 1, most_repeats);
   return measure;
 }
 
 void read_settings(const Section& section, Experiment& experiment, Mistakes& mistakes) {
-  section.read("question",
-               [&](const Node& value) { experiment.question = read_prose(value, "question"); });
+  section.read("question", experiment.question, read_prose);
   section.read("measure", [&](const Node& value) {
     experiment.measure = read_measure(value, section.find("program") != nullptr, mistakes);
   });
-  section.read("timeout", [&](const Node& value) {
-    experiment.timeout = read_positive(value, "timeout", Unit::seconds);
-  });
-  section.read("thorough",
-               [&](const Node& value) { experiment.thorough = read_flag(value, "thorough"); });
+  section.read("timeout", experiment.timeout, read_positive, Unit::seconds);
+  section.read("thorough", experiment.thorough, read_flag);
   section.read("quick", [&](const Node& value) {
     experiment.quick = read_flag(value, "quick");
     if (experiment.quick && experiment.thorough)
       throw Mistake(value.line, "an experiment cannot be both 'quick' and 'thorough'; keep one");
   });
-  section.read("explain",
-               [&](const Node& value) { experiment.explain = read_flag(value, "explain"); });
-  section.read("sanitize", [&](const Node& list) {
-    for (const Node* item : read_list(list, "sanitize")) {
-      mistakes.attempt(
-          [&] { experiment.sanitize.push_back(read_enum<SanitizerTool>(*item, "sanitize")); });
-    }
+  section.read("explain", experiment.explain, read_flag);
+  section.read_each("sanitize", [&](const Node& item) {
+    experiment.sanitize.push_back(read_enum<SanitizerTool>(item, "sanitize"));
   });
 }
 
 void read_variants(const Section& section, Experiment& experiment, Mistakes& mistakes) {
   const Strings all = names_in(experiment.subject.variants);
   const std::size_t mistakes_before = mistakes.count();
-  section.read("variants", [&](const Node& list) {
-    for (const Node* item : read_list(list, "variants")) {
-      mistakes.attempt([&] {
-        const std::string name = read_choice(*item, "variants", all);
-        if (has(experiment.variants, name))
-          throw Mistake(item->line, fmt::format("'{}' is listed twice; keep one", name));
-        experiment.variants.push_back(name);
-      });
-    }
+  section.read_each("variants", [&](const Node& item) {
+    const std::string name = read_choice(item, "variants", all);
+    if (has(experiment.variants, name))
+      throw Mistake(item.line, fmt::format("'{}' is listed twice; keep one", name));
+    experiment.variants.push_back(name);
   });
   if (section.find("variants") == nullptr) {
     for (const VariantInfo& variant : experiment.subject.variants) {
@@ -149,25 +129,21 @@ bool count_cases(const Node& node, Step& step, Context& context) {
   return false;
 }
 
-void read_expectations(const Node& list, Step& step, bool sweep_is_sound, const Context& context) {
-  for (const Node* item : read_list(list, "expect")) {
-    context.mistakes.attempt([&] {
-      Expectation expectation = read_expectation(*item, step.experiment, context.mistakes);
-      if (!sweep_is_sound) return;
-      expectation.rows = count_rows(expectation, step);
-      const auto overridden = [&](const Param& param) {
-        return find_named(context.overrides, param.name) != nullptr;
-      };
-      if (expectation.rows == 0 && std::ranges::none_of(expectation.where, overridden)) {
-        throw Mistake(
-            item->line,
-            fmt::format("no case has {}; use values that the experiment runs",
-                        trimmed(expectation.label + " " +
-                                describe_params(step.experiment.subject, expectation.where))));
-      }
-      step.experiment.expect.push_back(expectation);
-    });
+void add_expectation(const Node& item, Step& step, bool sweep_is_sound, const Context& context) {
+  Expectation expectation = read_expectation(item, step.experiment, context.mistakes);
+  if (!sweep_is_sound) return;
+  expectation.rows = count_rows(expectation, step);
+  const auto overridden = [&](const Param& param) {
+    return find_named(context.overrides, param.name) != nullptr;
+  };
+  if (expectation.rows == 0 && std::ranges::none_of(expectation.where, overridden)) {
+    throw Mistake(
+        item.line,
+        fmt::format("no case has {}; use values that the experiment runs",
+                    trimmed(expectation.label + " " +
+                            describe_params(step.experiment.subject, expectation.where))));
   }
+  step.experiment.expect.push_back(expectation);
 }
 
 }  // namespace
@@ -214,11 +190,10 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
   section.read("charts", [&](const Node& list) {
     experiment.charts = read_charts(list, experiment.subject, mistakes);
   });
-  section.read("expect", [&](const Node& list) { read_expectations(list, step, sound, context); });
-  section.read("accept", [&](const Node& list) {
-    for (const Node* item : read_list(list, "accept"))
-      mistakes.attempt(
-          [&] { experiment.accept.push_back(read_acceptance(*item, experiment, mistakes)); });
+  section.read_each("expect",
+                    [&](const Node& item) { add_expectation(item, step, sound, context); });
+  section.read_each("accept", [&](const Node& item) {
+    experiment.accept.push_back(read_acceptance(item, experiment, mistakes));
   });
   return step;
 }

@@ -41,6 +41,12 @@ bool Section::read(std::string_view key, const std::function<void(const Node&)>&
   return node != nullptr && mistakes_.attempt([&] { use(*node); });
 }
 
+void Section::read_each(std::string_view key, const std::function<void(const Node&)>& use) const {
+  read(key, [&](const Node& list) {
+    for (const Node* item : read_list(list, key)) mistakes_.attempt([&] { use(*item); });
+  });
+}
+
 void Section::refuse(const Strings& keys, std::string_view why) const {
   for (const std::string& key : keys) {
     if (const Node* value = find(key))

@@ -22,6 +22,15 @@ class Section {
   /// Calls `use` if the key is there. Tells whether it was, and was right.
   bool read(std::string_view key, const std::function<void(const Node&)>& use) const;
 
+  /// The same, for a key that sets `target` with one of the functions below. `more` are that
+  /// function's last arguments: section.read("timeout", timeout, read_positive, Unit::seconds).
+  bool read(std::string_view key, auto& target, const auto& reader, const auto&... more) const {
+    return read(key, [&](const Node& value) { target = reader(value, key, more...); });
+  }
+
+  /// Calls `use` for each item of the key's list, and keeps going after a mistake in any.
+  void read_each(std::string_view key, const std::function<void(const Node&)>& use) const;
+
   /// Notes a mistake for each of these keys that is there. `why` follows its name.
   void refuse(const Strings& keys, std::string_view why) const;
 

@@ -23,9 +23,7 @@ SlurmSettings read_slurm(const Node& node, const Plan& plan, Mistakes& mistakes)
   const Section section(node, "'slurm'",
                         {"shards", "partition", "account", "gpus", "time", "options"}, mistakes);
   SlurmSettings slurm;
-  section.read("shards", [&](const Node& value) {
-    slurm.shards = read_count(value, "shards", 1, most_shards);
-  });
+  section.read("shards", slurm.shards, read_count, 1, most_shards);
   for (const char* key : {"partition", "account"}) {
     section.read(key, [&](const Node& value) {
       slurm.options.push_back(fmt::format("--{}={}", key, read_text(value, key)));
@@ -36,7 +34,7 @@ SlurmSettings read_slurm(const Node& node, const Plan& plan, Mistakes& mistakes)
   });
 
   std::int64_t gpus = std::ranges::any_of(plan.steps, uses_gpu, &Step::experiment) ? 1 : 0;
-  section.read("gpus", [&](const Node& value) { gpus = read_count(value, "gpus", 0, 64); });
+  section.read("gpus", gpus, read_count, 0, 64);
   if (gpus > 0) slurm.options.push_back(fmt::format("--gres=gpu:{}", gpus));
 
   section.read("options", [&](const Node& list) {

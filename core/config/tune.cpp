@@ -67,20 +67,16 @@ void read_budget(const Node& node, Tune& tune) {
   }
 }
 
-void read_where(const Node& list, const SubjectInfo& plugin, Tune& tune, Mistakes& mistakes) {
-  for (const Node* item : read_list(list, "where")) {
-    mistakes.attempt([&] {
-      if (item->kind == Node::scalar && item->text.empty())
-        throw Mistake(item->line, "a condition is empty; one that starts with ! must be in quotes");
-      const std::string text = read_text(*item, "where");
-      try {
-        const Constraints parsed({text}, plugin);
-      } catch (const UsageError& error) {
-        throw Mistake(item->line, fmt::format("in '{}', {}", text, error.what()));
-      }
-      tune.where.push_back(text);
-    });
+std::string read_condition(const Node& item, const SubjectInfo& plugin) {
+  if (item.kind == Node::scalar && item.text.empty())
+    throw Mistake(item.line, "a condition is empty; one that starts with ! must be in quotes");
+  std::string text = read_text(item, "where");
+  try {
+    const Constraints parsed({text}, plugin);
+  } catch (const UsageError& error) {
+    throw Mistake(item.line, fmt::format("in '{}', {}", text, error.what()));
   }
+  return text;
 }
 
 /// If the space differs between cases, only those that it leaves empty fail, when they run.
@@ -103,10 +99,9 @@ void read_tune(const Node& node, const std::vector<Entry>& overrides, Step& step
   Tune& tune = step.experiment.tune.emplace();
   mistakes.attempt([&] { tune.variant = read_variant(node, section, step.experiment); });
   section.read("budget", [&](const Node& value) { read_budget(value, tune); });
-  section.read("seed",
-               [&](const Node& value) { tune.seed = read_count(value, "seed", 0, INT64_MAX); });
-  section.read("where", [&](const Node& list) {
-    read_where(list, step.experiment.subject, tune, mistakes);
+  section.read("seed", tune.seed, read_count, 0, INT64_MAX);
+  section.read_each("where", [&](const Node& item) {
+    tune.where.push_back(read_condition(item, step.experiment.subject));
   });
 
   const Node* over = section.find("over");

@@ -65,9 +65,8 @@ void take_wording_from(const Source& source, Run& run) {
           "questions and charts may change; the end of their report has that config");
     run.config = emit_yaml(root);
     run.description.clear();
-    section.read("title", [&](const Node& value) { run.title = read_prose(value, "title"); });
-    section.read("description",
-                 [&](const Node& value) { run.description = read_prose(value, "description"); });
+    section.read("title", run.title, read_prose);
+    section.read("description", run.description, read_prose);
     take_wording_of_experiments(*list, run, mistakes);
   });
   mistakes.throw_if_any();
