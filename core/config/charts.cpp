@@ -1,7 +1,5 @@
 // The `charts` key of an experiment.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "config/keys.hpp"
@@ -18,8 +16,7 @@ void read_dimensions(const Section& section, const SubjectInfo& plugin, ChartSpe
   }
   const auto read_one = [&](const Node& value, std::string_view key) {
     std::string name = read_choice(value, key, dimensions);
-    if (has(used, name))
-      throw Mistake(value.line, fmt::format("the chart uses '{}' twice; keep one", name));
+    if (has(used, name)) throw Mistake(value.line, "the chart uses '{}' twice; keep one", name);
     used.push_back(name);
     return name;
   };
@@ -68,8 +65,7 @@ std::vector<ChartSpec> read_charts(const Node& list, const SubjectInfo& plugin,
   std::vector<ChartSpec> charts;
   const std::vector<const Node*> items = read_list(list, "charts");
   if (items.size() > most_charts)
-    throw Mistake(list.line,
-                  fmt::format("an experiment can have {} charts; remove some", most_charts));
+    throw Mistake(list.line, "an experiment can have {} charts; remove some", most_charts);
   for (const Node* item : items)
     mistakes.attempt([&] { charts.push_back(read_chart(*item, plugin, mistakes)); });
   return charts;

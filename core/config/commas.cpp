@@ -1,7 +1,5 @@
 // Catches commas within numbers: to YAML, [1,000, 2,500] is four items.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -84,10 +82,11 @@ void refuse_commas_in_numbers(const Node& list, bool fractions) {
   for (const auto& [line, pieces] : clumps) {
     const bool decimal = fractions && spaced && has_decimal_comma(pieces, in_order);
     if (!decimal && !groups_thousands(pieces, spaced, in_order)) continue;
-    throw Mistake(line, fmt::format("in '{}', a comma starts a new item; write {}, and put a space "
-                                    "after each comma between items",
-                                    join(pieces, ",").substr(0, 120),
-                                    fractions ? "1_000 and 0.5" : "thousands as 1_000"));
+    throw Mistake(line,
+                  "in '{}', a comma starts a new item; write {}, and put a space after each comma "
+                  "between items",
+                  join(pieces, ",").substr(0, 120),
+                  fractions ? "1_000 and 0.5" : "thousands as 1_000");
   }
 }
 

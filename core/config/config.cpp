@@ -15,11 +15,10 @@ std::vector<Entry> read_overrides(const Strings& assignments, Mistakes& mistakes
     mistakes.attempt([&] {
       const std::size_t equals = assignment.find('=');
       if (equals == std::string::npos)
-        throw Mistake(0, fmt::format("--set takes PARAM=VALUE, not '{}'", assignment));
+        throw Mistake(0, "--set takes PARAM=VALUE, not '{}'", assignment);
       const std::string name = trimmed(assignment.substr(0, equals));
       if (find_named(overrides, name) != nullptr)
-        throw Mistake(0,
-                      fmt::format("--set gives '{0}' twice; to sweep it, write {0}=[a, b]", name));
+        throw Mistake(0, "--set gives '{0}' twice; to sweep it, write {0}=[a, b]", name);
       overrides.push_back({name, 0, load_argument(assignment.substr(equals + 1), mistakes)});
     });
   }
@@ -75,9 +74,8 @@ Plan read_document(const Source& source, const SubjectKinds& kinds, Mistakes& mi
   const Node root = load_top_level(source.bytes, mistakes);
   const Section section(root, "a config", top_keys, mistakes);
   if (section.find("experiments") == nullptr) {
-    throw Mistake(root.line,
-                  fmt::format("the config {}; the smallest is 'experiments: [{{plugin: fill}}]'",
-                              root.entries.empty() ? "is empty" : "has no 'experiments'"));
+    throw Mistake(root.line, "the config {}; the smallest is 'experiments: [{{plugin: fill}}]'",
+                  root.entries.empty() ? "is empty" : "has no 'experiments'");
   }
 
   Plan plan;

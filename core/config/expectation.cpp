@@ -1,7 +1,5 @@
 // Reads the items of an experiment's `expect` and `accept`.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "config/keys.hpp"
@@ -16,9 +14,9 @@ void refuse_tuned_values(const Node& node, const Expectation& expectation,
   if (!tune || (!expectation.variant.empty() && expectation.variant != tune->variant)) return;
   for (const Param& param : expectation.where) {
     if (has(tune->over, param.name))
-      throw Mistake(node.line, fmt::format("'{}' is tuned, so only its winning value has a row; "
-                                           "remove it from 'where'",
-                                           param.name));
+      throw Mistake(node.line,
+                    "'{}' is tuned, so only its winning value has a row; remove it from 'where'",
+                    param.name);
   }
 }
 

@@ -20,9 +20,8 @@ bool read_subject(const Node& node, const Section& section, Step& step, const Co
   if (chosen == context.kinds.end()) {
     std::set<std::string> keys;
     for (const SubjectKind& kind : context.kinds) keys.insert(kind.key);
-    throw Mistake(node.line,
-                  fmt::format("the experiment has no '{}'; 'culab list' shows the plugins",
-                              join({keys.begin(), keys.end()}, "' or '")));
+    throw Mistake(node.line, "the experiment has no '{}'; 'culab list' shows the plugins",
+                  join({keys.begin(), keys.end()}, "' or '"));
   }
   for (const SubjectKind& other : context.kinds) {
     if (&other == &*chosen) continue;
@@ -75,7 +74,7 @@ void read_variants(const Section& section, Experiment& experiment, Mistakes& mis
   section.read_each("variants", [&](const Node& item) {
     const std::string name = read_choice(item, "variants", all);
     if (has(experiment.variants, name))
-      throw Mistake(item.line, fmt::format("'{}' is listed twice; keep one", name));
+      throw Mistake(item.line, "'{}' is listed twice; keep one", name);
     experiment.variants.push_back(name);
   });
   if (section.find("variants") == nullptr) {
@@ -89,9 +88,8 @@ void read_variants(const Section& section, Experiment& experiment, Mistakes& mis
   section.read("baseline", [&](const Node& value) {
     experiment.baseline = read_choice(value, "baseline", all);
     if (!has(experiment.variants, experiment.baseline))
-      throw Mistake(value.line,
-                    fmt::format("the baseline '{}' is not among 'variants'; add it there",
-                                experiment.baseline));
+      throw Mistake(value.line, "the baseline '{}' is not among 'variants'; add it there",
+                    experiment.baseline);
   });
 }
 
@@ -137,11 +135,9 @@ void add_expectation(const Node& item, Step& step, bool sweep_is_sound, const Co
     return find_named(context.overrides, param.name) != nullptr;
   };
   if (expectation.rows == 0 && std::ranges::none_of(expectation.where, overridden)) {
-    throw Mistake(
-        item.line,
-        fmt::format("no case has {}; use values that the experiment runs",
-                    trimmed(expectation.label + " " +
-                            describe_params(step.experiment.subject, expectation.where))));
+    throw Mistake(item.line, "no case has {}; use values that the experiment runs",
+                  trimmed(expectation.label + " " +
+                          describe_params(step.experiment.subject, expectation.where)));
   }
   step.experiment.expect.push_back(expectation);
 }
@@ -165,8 +161,7 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
   const bool named = section.read("name", [&](const Node& value) {
     experiment.name = printable(read_text(value, "name"));
     if (has(context.names, experiment.name))
-      throw Mistake(value.line,
-                    fmt::format("two experiments are named '{}'; rename one", experiment.name));
+      throw Mistake(value.line, "two experiments are named '{}'; rename one", experiment.name);
   });
   if (named && !chosen(experiment.name)) return std::nullopt;
 

@@ -133,8 +133,7 @@ class Builder : public YAML::EventHandler {
 
   void check_depth(std::size_t more, int line) const {
     if (open_.size() + more <= most_depth) return;
-    throw Mistake(
-        line, fmt::format("this is nested past the limit of {} levels; flatten it", most_depth));
+    throw Mistake(line, "this is nested past the limit of {} levels; flatten it", most_depth);
   }
 
   void pair_up(Node& map) {

@@ -1,6 +1,8 @@
 // Collects a config's mistakes, so that the user hears of all at once.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,6 +14,12 @@ namespace culab::config {
 /// Thrown to give up on one setting. Line 0 is the command line.
 struct Mistake : std::runtime_error {
   Mistake(int line, const std::string& message) : std::runtime_error(message), line(line) {}
+
+  template <class First, class... Rest>
+  Mistake(int line, fmt::format_string<const First&, const Rest&...> pattern, const First& first,
+          const Rest&... rest)
+      : Mistake(line, fmt::format(pattern, first, rest...)) {}
+
   int line;
 };
 

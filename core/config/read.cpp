@@ -75,16 +75,15 @@ bool quotes_matter(const Node& scalar) {
 
 const std::vector<Entry>& read_map(const Node& node, std::string_view what) {
   if (node.kind == Node::map || node.kind == Node::empty) return node.entries;
-  throw Mistake(
-      node.line,
-      fmt::format("{} must be 'key: value' pairs, with a space after each colon, but is {}", what,
-                  describe(node)));
+  throw Mistake(node.line,
+                "{} must be 'key: value' pairs, with a space after each colon, but is {}", what,
+                describe(node));
 }
 
 std::vector<const Node*> read_list(const Node& node, std::string_view what) {
   if (node.kind == Node::scalar || node.kind == Node::map) return {&node};
   if (node.items.empty())
-    throw Mistake(node.line, fmt::format("'{}' is empty; give it a value, or remove it", what));
+    throw Mistake(node.line, "'{}' is empty; give it a value, or remove it", what);
   std::vector<const Node*> items;
   items.reserve(node.items.size());
   for (const NodePointer& item : node.items) items.push_back(item.get());
@@ -93,21 +92,19 @@ std::vector<const Node*> read_list(const Node& node, std::string_view what) {
 
 std::string read_text(const Node& node, std::string_view what) {
   if (node.kind == Node::scalar && !node.text.empty()) return node.text;
-  throw Mistake(node.line, fmt::format("'{}' must be one value, but is {}", what, describe(node)));
+  throw Mistake(node.line, "'{}' must be one value, but is {}", what, describe(node));
 }
 
 std::string read_prose(const Node& node, std::string_view what) {
   if (node.kind == Node::scalar || node.kind == Node::empty) return trimmed(node.text);
-  throw Mistake(node.line, fmt::format("'{}' must be text, but is {}; put it in quotes", what,
-                                       describe(node)));
+  throw Mistake(node.line, "'{}' must be text, but is {}; put it in quotes", what, describe(node));
 }
 
 std::string read_choice(const Node& node, std::string_view what, const Strings& choices) {
   std::string text = read_text(node, what);
   if (has(choices, text)) return text;
-  throw Mistake(node.line,
-                fmt::format("{} is not a choice for '{}'; {}", describe(node), what,
-                            contains(text, ",") ? "a list goes in [ ]" : suggest(text, choices)));
+  throw Mistake(node.line, "{} is not a choice for '{}'; {}", describe(node), what,
+                contains(text, ",") ? "a list goes in [ ]" : suggest(text, choices));
 }
 
 bool read_flag(const Node& node, std::string_view what) {
@@ -116,7 +113,7 @@ bool read_flag(const Node& node, std::string_view what) {
                          [](unsigned char letter) { return std::tolower(letter); });
   if (has({"true", "yes", "on"}, word)) return true;
   if (has({"false", "no", "off"}, word)) return false;
-  throw Mistake(node.line, fmt::format("'{}' must be true or false, not {}", what, describe(node)));
+  throw Mistake(node.line, "'{}' must be true or false, not {}", what, describe(node));
 }
 
 Number read_number(const Node& node, std::string_view what, Unit unit) {
@@ -124,13 +121,13 @@ Number read_number(const Node& node, std::string_view what, Unit unit) {
   try {
     return parse_number(text, unit);
   } catch (const UsageError& error) {
-    throw Mistake(node.line, fmt::format("for '{}', {}", what, error.what()));
+    throw Mistake(node.line, "for '{}', {}", what, error.what());
   }
 }
 
 double read_positive(const Node& node, std::string_view what, Unit unit) {
   const double value = read_number(node, what, unit).real;
-  if (value <= 0) throw Mistake(node.line, fmt::format("'{}' must be more than 0", what));
+  if (value <= 0) throw Mistake(node.line, "'{}' must be more than 0", what);
   return value;
 }
 
@@ -139,14 +136,13 @@ std::int64_t read_whole(const Node& node, std::string_view what, Unit unit) {
   if (node.text.size() <= 7 && node.text.ends_with(".000")) {
     throw Mistake(
         node.line,
-        fmt::format(
-            "{} could mean thousands; write them as 1_000, and a whole number without a point",
-            describe(node)));
+        "{} could mean thousands; write them as 1_000, and a whole number without a point",
+        describe(node));
   }
   if (number.whole) return *number.whole;
   const bool huge = std::abs(number.real) >= 0x1p63;
-  throw Mistake(node.line, fmt::format("'{}' must be a whole number{}, not {}", what,
-                                       huge ? " below 2^63" : "", describe(node)));
+  throw Mistake(node.line, "'{}' must be a whole number{}, not {}", what, huge ? " below 2^63" : "",
+                describe(node));
 }
 
 std::int64_t read_count(const Node& node, std::string_view what, std::int64_t least,
@@ -165,19 +161,16 @@ Value read_value(const Node& node, const ParamInfo& param) {
                     : Value(read_whole(node, param.name, param.unit));
   if (value >= param.min && value <= param.max) return value;
   const bool low = value < param.min;
-  throw Mistake(node.line,
-                fmt::format("'{}' must be at {} {}, not {}", param.name, low ? "least" : "most",
-                            format_value(low ? param.min : param.max, param.unit), describe(node)));
+  throw Mistake(node.line, "'{}' must be at {} {}, not {}", param.name, low ? "least" : "most",
+                format_value(low ? param.min : param.max, param.unit), describe(node));
 }
 
 const ParamInfo& find_param(const SubjectInfo& plugin, const Entry& entry) {
   if (const ParamInfo* param = find_named(plugin.params, entry.name)) return *param;
-  throw Mistake(
-      entry.line,
-      fmt::format("'{}' is not a parameter of {}; {}", entry.name, plugin.name,
-                  all_digits(entry.name)      ? "write thousands as 1_000, without a comma"
-                  : contains(entry.name, ":") ? "put a space after the colon"
-                                              : suggest(entry.name, names_in(plugin.params))));
+  throw Mistake(entry.line, "'{}' is not a parameter of {}; {}", entry.name, plugin.name,
+                all_digits(entry.name)      ? "write thousands as 1_000, without a comma"
+                : contains(entry.name, ":") ? "put a space after the colon"
+                                            : suggest(entry.name, names_in(plugin.params)));
 }
 
 Params read_params(const Node& node, std::string_view what, const SubjectInfo& plugin,

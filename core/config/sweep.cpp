@@ -48,9 +48,9 @@ Axis whole_quotients(const Node& range, const ParamInfo& param, std::int64_t fro
   const double divisor = std::round(1 / times);
   if (std::abs(divisor * times - 1) > 1e-9 || divisor > 0x1p62) {
     throw Mistake(range.line,
-                  fmt::format("'{}' takes whole numbers, so 'times' must be a whole number, "
-                              "or one over one, such as 0.5; or give a list",
-                              param.name));
+                  "'{}' takes whole numbers, so 'times' must be a whole number, or one over one, "
+                  "such as 0.5; or give a list",
+                  param.name);
   }
   if (to <= 0 || from < to) throw endless(range, param);
   std::vector<Value> values;
@@ -81,8 +81,7 @@ Axis read_range(const Node& range, const ParamInfo& param, Mistakes& mistakes) {
   const Node *from = section.find("from"), *to = section.find("to");
   const Node *step = section.find("step"), *times = section.find("times");
   if (!numeric_value(param.value))
-    throw Mistake(range.line,
-                  fmt::format("'{}' is not a number, so it takes a list, not a range", param.name));
+    throw Mistake(range.line, "'{}' is not a number, so it takes a list, not a range", param.name);
   if (from == nullptr || to == nullptr || (step == nullptr) == (times == nullptr)) {
     throw Mistake(range.line, "a range needs 'from', 'to', and either 'step' or 'times'");
   }

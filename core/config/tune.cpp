@@ -1,7 +1,5 @@
 // The `tune` key of an experiment.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "config/keys.hpp"
@@ -21,16 +19,14 @@ bool is_swept(const Sweep& sweep, const std::string& name) {
 TunedParam read_values(const Entry& entry, const Step& step, Mistakes& mistakes) {
   const ParamInfo& param = find_param(step.experiment.subject, entry);
   if (param.text == TextKind::file)
-    throw Mistake(entry.line, fmt::format("'{}' is a file; sweep it in 'params'", entry.name));
+    throw Mistake(entry.line, "'{}' is a file; sweep it in 'params'", entry.name);
   const Axis axis = read_axis(*entry.value, param, mistakes);
   if (is_swept(step.sweep, entry.name))
-    throw Mistake(entry.line,
-                  fmt::format("'{}' is swept in 'params' and also tuned; keep one", entry.name));
+    throw Mistake(entry.line, "'{}' is swept in 'params' and also tuned; keep one", entry.name);
   if (axis.count > most_values)
-    throw Mistake(entry.line,
-                  fmt::format("'{}' has {} values, and at most {} can be tuned; use larger steps",
-                              entry.name, format_quantity(axis.count, Unit::none),
-                              format_quantity(most_values, Unit::none)));
+    throw Mistake(entry.line, "'{}' has {} values, and at most {} can be tuned; use larger steps",
+                  entry.name, format_quantity(axis.count, Unit::none),
+                  format_quantity(most_values, Unit::none));
   TunedParam tuned{entry.name};
   while (tuned.values.size() < static_cast<std::size_t>(axis.count))
     tuned.values.push_back(axis.at(tuned.values.size()));
@@ -44,11 +40,11 @@ std::string read_variant(const Node& node, const Section& section, const Experim
   const Node* given = section.find("variant");
   if (given == nullptr && experiment.variants.size() == 1) return experiment.variants[0];
   if (given == nullptr)
-    throw Mistake(node.line, fmt::format("'tune' needs the 'variant' to tune, one of {}",
-                                         listed(experiment.variants)));
+    throw Mistake(node.line, "'tune' needs the 'variant' to tune, one of {}",
+                  listed(experiment.variants));
   std::string name = read_choice(*given, "variant", names_in(experiment.subject.variants));
   if (!has(experiment.variants, name))
-    throw Mistake(given->line, fmt::format("'{}' is not among 'variants'; add it there", name));
+    throw Mistake(given->line, "'{}' is not among 'variants'; add it there", name);
   return name;
 }
 
@@ -74,7 +70,7 @@ std::string read_condition(const Node& item, const SubjectInfo& plugin) {
   try {
     const Constraints parsed({text}, plugin);
   } catch (const UsageError& error) {
-    throw Mistake(item.line, fmt::format("in '{}', {}", text, error.what()));
+    throw Mistake(item.line, "in '{}', {}", text, error.what());
   }
   return text;
 }
