@@ -10,8 +10,6 @@
 namespace culab {
 namespace {
 
-using Grid = markdown::Table;
-
 constexpr std::size_t most_ratio_bars = 30, most_same = 50, most_rows = 200,
                       most_rows_in_json = 10'000;
 
@@ -75,13 +73,12 @@ std::string pairs_table(const Comparison& comparison, std::span<const Pair> pair
     const bool bad = pair.change == Change::slower || pair.change == Change::newly_fails;
     table.row();
     table.cell("Case", markdown::text(comparison.name_of(pair)));
-    table.cell("Old", outcome(pair.before), Grid::right);
-    table.cell("New", outcome(pair.after), Grid::right);
-    table.cell("New ÷ old", pair.ratio ? fmt::format("{:.3f}", pair.ratio->estimate) : "",
-               Grid::right);
-    table.cell("95% interval",
-               pair.ratio ? fmt::format("{:.3f} to {:.3f}", pair.ratio->low, pair.ratio->high) : "",
-               Grid::right);
+    table.figure("Old", outcome(pair.before));
+    table.figure("New", outcome(pair.after));
+    table.figure("New ÷ old", pair.ratio ? fmt::format("{:.3f}", pair.ratio->estimate) : "");
+    table.figure(
+        "95% interval",
+        pair.ratio ? fmt::format("{:.3f} to {:.3f}", pair.ratio->low, pair.ratio->high) : "");
     table.cell("Fulfilment", fmt::format("{0}{1}{0}", bad ? "**" : "", in_words(pair.change)));
     table.cell("Cause", pair.change == Change::newly_fails || pair.change == Change::still_fails
                             ? markdown::text(pair.after->message)

@@ -30,7 +30,7 @@ void Document::add_image(const std::string& title, std::string svg) {
   if (name.ends_with('-')) name.pop_back();
   const std::string path = "charts/" + name + ".svg";
   charts_[path] = std::move(svg);
-  add(markdown::image(title, path));
+  add(fmt::format("![{}]({})", markdown::text(title), path));
 }
 
 Files Document::finish() const {

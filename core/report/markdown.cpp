@@ -104,18 +104,18 @@ std::string quotation(std::string_view source) {
   return quoted;
 }
 
-std::string image(std::string_view description, std::string_view path) {
-  return fmt::format("![{}]({})\n", text(description), path);
-}
-
 std::string bullets(const Strings& items) {
   std::string list;
   for (const std::string& item : items) list += "- " + item + '\n';
   return list;
 }
 
-void Table::cell(const std::string& heading, std::string content, Align align) {
-  cell(heading, heading, std::move(content), align);
+void Table::cell(const std::string& heading, std::string content) {
+  cell(heading, heading, std::move(content), left);
+}
+
+void Table::figure(const std::string& heading, std::string content) {
+  cell(heading, heading, std::move(content), right);
 }
 
 void Table::cell(const std::string& key, const std::string& heading, std::string content,

@@ -18,7 +18,6 @@ std::string code_block(std::string_view raw, std::string_view language = "text")
 /// Markdown that a user wrote, in a quotation that it cannot break out of, and with no HTML.
 std::string quotation(std::string_view source);
 
-std::string image(std::string_view description, std::string_view path);
 std::string bullets(const Strings& items);
 
 /// Cells are Markdown already. A column whose cells are all empty is left out.
@@ -29,7 +28,10 @@ class Table {
   void row() { rows_.emplace_back(); }
 
   /// Sets a cell of the last row. Columns appear in the order in which they are first named.
-  void cell(const std::string& heading, std::string content, Align align = left);
+  void cell(const std::string& heading, std::string content);
+
+  /// The same, in a column that is aligned to the right.
+  void figure(const std::string& heading, std::string content);
 
   /// For columns whose headings may repeat.
   void cell(const std::string& key, const std::string& heading, std::string content, Align align);

@@ -92,7 +92,7 @@ std::string describe_timing(const View& view) {
   return fmt::format("{} was timed by {}{}: {}, of which {} set aside as far outliers{}.{}",
                      markdown::code(view.experiment.name), listed({timers.begin(), timers.end()}),
                      repeats > 1 ? fmt::format(", in {} processes", repeats) : "",
-                     count_of(samples, "sample"), format_whole(static_cast<std::int64_t>(outliers)),
+                     count_of(samples, "sample"), count_text(outliers),
                      throttled > 0 ? fmt::format(" and {} flagged for throttling", throttled) : "",
                      clock > 0 ? fmt::format(" The GPU's clock was at least {} MHz.",
                                              format_quantity(clock / 1e6, Unit::none))

@@ -19,7 +19,7 @@ template <class Item>
 std::vector<Item> at_most(std::size_t count, std::vector<Item> items) {
   if (items.size() <= count) return items;
   std::vector<Item> chosen;
-  chosen.reserve(count);
+
   for (std::size_t i = 0; i < count; ++i)
     chosen.push_back(std::move(items[i * (items.size() - 1) / (count - 1)]));
   return chosen;
@@ -117,8 +117,7 @@ class Drawing {
 
   void note_left_out(std::size_t shown, std::size_t all, std::string_view what) {
     if (shown < all && left_out_.size() < 3)
-      left_out_.insert(
-          fmt::format("{} of {} {}", shown, format_whole(static_cast<std::int64_t>(all)), what));
+      left_out_.insert(fmt::format("{} of {} {}", shown, count_text(all), what));
   }
 
   template <class Item>

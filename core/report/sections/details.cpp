@@ -9,8 +9,6 @@
 namespace culab {
 namespace {
 
-using Grid = markdown::Table;
-
 constexpr std::size_t most_details = 50;
 constexpr std::size_t most_notes = 20, most_note_letters = 2000;
 
@@ -62,8 +60,7 @@ void add_findings(Document& document, const Result& result) {
 }
 
 void add_reported(Document& document, const View& view, const Result& result) {
-  for (const std::string& note :
-       std::span(result.notes).first(std::min(result.notes.size(), most_notes)))
+  for (const std::string& note : first_of(result.notes, most_notes))
     document.add(markdown::text(note.substr(0, most_note_letters)) +
                  (note.size() > most_note_letters ? "…" : ""));
   if (result.notes.size() > most_notes)
@@ -95,11 +92,6 @@ void add_details(Document& document, const View& view, const auto& wanted) {
 }
 
 }  // namespace
-
-std::string describe_finding(const Finding& finding) {
-  return trimmed(fmt::format("{} {}", finding.message, advice_for(finding))) +
-         fmt::format(" ({})", name_of(finding.kind));
-}
 
 void add_finding(Document& document, const Finding& finding, const std::string& seen_in) {
   const std::string place = format_place(SourceLine{finding.file, finding.line});

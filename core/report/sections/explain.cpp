@@ -10,8 +10,6 @@
 namespace culab {
 namespace {
 
-using Grid = markdown::Table;
-
 constexpr std::size_t most_rows_told = 24;
 
 std::string quote_lines(const Profile& profile) {
@@ -41,8 +39,8 @@ void tell(Document& document, const View& view, const Result& result, const Prof
 
 /// Of the rows that have one variant and cause, the last: in a sweep, the largest as a rule. The
 /// counters of a run that is mostly its launch say little.
-std::vector<const Result*> rows_to_tell(const View& view) {
-  std::vector<const Result*> rows;
+Picked rows_to_tell(const View& view) {
+  Picked rows;
   for (const Result& result : view.rows) {
     if (result.profiles.empty() || result.cause == Cause::launch) continue;
     std::erase_if(rows, [&](const Result* earlier) {
@@ -54,7 +52,7 @@ std::vector<const Result*> rows_to_tell(const View& view) {
   return rows;
 }
 
-std::string counters_table(const View& view, const std::vector<const Result*>& rows) {
+std::string counters_table(const View& view, const Picked& rows) {
   Grid table;
   for (const Result* result : rows) {
     for (const Profile& profile : result->profiles) {
@@ -67,7 +65,7 @@ std::string counters_table(const View& view, const std::vector<const Result*>& r
         const double value = metric.from_counters(profile.counters);
         const std::string text =
             metric.unit == Unit::percent ? percent_text(value) : fmt::format("{:.1f}", value);
-        table.cell(metric.heading, value < 0.01 ? "" : text, Grid::right);
+        table.figure(metric.heading, value < 0.01 ? "" : text);
       }
     }
   }

@@ -10,26 +10,20 @@
 namespace culab {
 namespace {
 
-using Grid = markdown::Table;
-
 constexpr std::size_t most_detailed_rows = 8, most_sites = 15, most_labels = 4;
 
 std::string time_text(double seconds) {
   return seconds > 0 ? format_quantity(seconds, Unit::seconds) : "";
 }
 
-std::string count_text(std::size_t count) {
-  return format_whole(static_cast<std::int64_t>(count));
-}
-
 std::string line_text(const SourceLine& place) {
   return markdown::code(format_place(place));
 }
 
-std::string name_rows(const View& view, const std::vector<const Result*>& rows) {
+std::string name_rows(const View& view, const Picked& rows) {
   if (view.rows.size() == 1) return "";
   Strings labels;
-  for (const Result* result : std::span(rows).first(std::min(rows.size(), most_labels)))
+  for (const Result* result : first_of(rows, most_labels))
     labels.push_back(row_label(view, *result));
   if (rows.size() > most_labels) labels.push_back(count_text(rows.size() - most_labels) + " more");
   return fmt::format(" Seen in {}.", join(labels, "; "));
@@ -54,16 +48,15 @@ std::string shares_table(const Shares& shares) {
     const double share = seconds / shares.total();
     table.row();
     table.cell("Where the time went", name);
-    table.cell("Time", time_text(seconds), Grid::right);
-    table.cell("Share", share < 0.001 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * share),
-               Grid::right);
+    table.figure("Time", time_text(seconds));
+    table.figure("Share", share < 0.001 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * share));
   }
   return table.render();
 }
 
 void add_site_table(Document& document, const auto& sites, const auto& fill_row) {
   Grid table;
-  for (const auto& site : std::span(sites).first(std::min(sites.size(), most_sites))) {
+  for (const auto& site : first_of(sites, most_sites)) {
     table.row();
     fill_row(table, site);
   }
@@ -76,16 +69,14 @@ void add_site_table(Document& document, const auto& sites, const auto& fill_row)
 void fill_kernel(Grid& table, const KernelSite& site) {
   table.cell("Kernel", markdown::code(site.kernel.name));
   table.cell("Launched at", line_text(site.place));
-  table.cell("Launches", count_text(site.launches), Grid::right);
-  table.cell("GPU time", time_text(site.gpu_seconds), Grid::right);
-  table.cell(
-      "Each",
-      site.launches > 1 ? time_text(site.gpu_seconds / static_cast<double>(site.launches)) : "",
-      Grid::right);
-  table.cell("Grid", markdown::text(site.kernel.grid), Grid::right);
-  table.cell("Block", markdown::text(site.kernel.block), Grid::right);
-  table.cell("Registers", site.kernel.registers > 0 ? std::to_string(site.kernel.registers) : "",
-             Grid::right);
+  table.figure("Launches", count_text(site.launches));
+  table.figure("GPU time", time_text(site.gpu_seconds));
+  table.figure("Each", site.launches > 1
+                           ? time_text(site.gpu_seconds / static_cast<double>(site.launches))
+                           : "");
+  table.figure("Grid", markdown::text(site.kernel.grid));
+  table.figure("Block", markdown::text(site.kernel.block));
+  table.figure("Registers", site.kernel.registers > 0 ? std::to_string(site.kernel.registers) : "");
 }
 
 void fill_copy(Grid& table, const CopySite& site) {
@@ -93,19 +84,18 @@ void fill_copy(Grid& table, const CopySite& site) {
   table.cell("Copy", fmt::format("{}{}", directions.at(static_cast<std::size_t>(site.direction)),
                                  site.pageable ? ", pageable" : ""));
   table.cell("Made at", line_text(site.place));
-  table.cell("Count", count_text(site.count), Grid::right);
-  table.cell("Size in all", format_quantity(site.bytes, Unit::bytes), Grid::right);
-  table.cell("GPU time", time_text(site.seconds), Grid::right);
-  table.cell(
-      "Rate",
-      site.seconds > 0 ? format_quantity(site.bytes / site.seconds, Unit::bytes_per_second) : "",
-      Grid::right);
+  table.figure("Count", count_text(site.count));
+  table.figure("Size in all", format_quantity(site.bytes, Unit::bytes));
+  table.figure("GPU time", time_text(site.seconds));
+  table.figure("Rate", site.seconds > 0
+                           ? format_quantity(site.bytes / site.seconds, Unit::bytes_per_second)
+                           : "");
 }
 
 void fill_failure(Grid& table, const FailedCall& call) {
   table.cell("Call that failed", markdown::code(call.kernel.empty() ? call.function : call.kernel));
   table.cell("Made at", line_text(call.place));
-  table.cell("Count", count_text(call.count), Grid::right);
+  table.figure("Count", count_text(call.count));
   table.cell("Result", markdown::text(call.explanation.substr(0, call.explanation.find(' '))));
 }
 
@@ -159,11 +149,7 @@ std::string name_failure(const Result& result) {
 
 /// All of a few. Of many, each program's first failure and last row, and the first few unexpected
 /// failures that differ.
-std::vector<const Result*> rows_to_detail(const View& view) {
-  std::vector<const Result*> rows;
-  for (const Result& result : view.rows) {
-    if (result.status != Status::skipped) rows.push_back(&result);
-  }
+Picked rows_to_detail(Picked rows) {
   if (rows.size() <= most_detailed_rows) return rows;
   std::map<std::string, const Result*> failed, last;
   std::map<std::string, const Result*> surprises;  // By what went wrong.
@@ -194,14 +180,14 @@ void add_programs(Document& document, const Run& run, const View& view,
   }
   document.add(expectations);
 
-  const auto rows = rows_to_detail(view);
+  const Picked ran =
+      pick(view.rows, [](const Result& row) { return row.status != Status::skipped; });
+  const Picked rows = rows_to_detail(ran);
   for (const Result* result : rows) add_row(document, view, *result);
   add_causes(document, run, view);
-  const auto ran =
-      view.rows.size() - std::ranges::count(view.rows, Status::skipped, &Result::status);
-  if (ran > rows.size())
+  if (ran.size() > rows.size())
     document.add(fmt::format("The details of {} more are in `results.json`.",
-                             count_of(ran - rows.size(), "row")));
+                             count_of(ran.size() - rows.size(), "row")));
 }
 
 }  // namespace culab

@@ -10,8 +10,6 @@
 namespace culab {
 namespace {
 
-using Grid = markdown::Table;
-
 constexpr std::size_t most_remarks = 50, most_rows_named = 4;
 
 /// Says each text once, with the rows that it is true of.
@@ -51,10 +49,10 @@ class Remarks {
   struct Remark {
     std::string name, text;
     bool varies = false;
-    std::vector<const Result*> rows;
+    Picked rows;
   };
 
-  [[nodiscard]] std::string subject(const std::vector<const Result*>& rows) const {
+  [[nodiscard]] std::string subject(const Picked& rows) const {
     if (rows.size() == view_.rows.size() && rows.size() > 1) return "every row";
     Strings labels;
     for (const Result* result : rows) {
@@ -108,8 +106,7 @@ std::string variants_table(const View& view) {
     table.cell("What it does", info != nullptr ? markdown::text(info->help) : "");
     const Result* result =
         last_row(view, variant, [](const Result& row) { return row.timing && row.timing->census; });
-    const Census census =
-        result != nullptr ? result->timing.value_or(Timing{}).census.value_or(Census{}) : Census{};
+    const Census census = result != nullptr ? *result->timing->census : Census{};
     Strings kernels;
     for (const Kernel& kernel : census.kernels) {
       kernels.push_back(fmt::format("{}: grid {}, block {}, {} registers, {} shared",
@@ -117,9 +114,7 @@ std::string variants_table(const View& view) {
                                     markdown::text(kernel.block), kernel.registers,
                                     format_quantity(kernel.shared_bytes, Unit::bytes)));
     }
-    table.cell("Launches",
-               census.launches > 0 ? format_whole(static_cast<std::int64_t>(census.launches)) : "",
-               Grid::right);
+    table.figure("Launches", census.launches > 0 ? count_text(census.launches) : "");
     table.cell(view.varying.empty() ? "Kernels" : "Kernels, in the last case", join(kernels, "; "));
   }
   return table.render();
@@ -147,8 +142,9 @@ void add_remarks(Document& document, const View& view) {
           finding.origin == Origin::timing && finding.kind != FindingKind::unsteady_time;
       const std::string key =
           own ? fmt::format("{} {}", name_of(finding.kind), result.variant) : finding.message;
+      const std::string told = trimmed(finding.message + " " + advice_for(finding));
       (finding.severity == Severity::note ? notes : doubts)
-          .add(key, describe_finding(finding), result);
+          .add(key, fmt::format("{} ({})", told, name_of(finding.kind)), result);
     }
   }
   Strings lines = concat(concat(doubts.lines("⚠"), launch_remarks(view)), notes.lines("Note on"));

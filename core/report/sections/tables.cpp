@@ -13,8 +13,6 @@
 namespace culab {
 namespace {
 
-using Grid = markdown::Table;
-
 std::string plus_or_minus(const Interval& interval) {
   const double percent = 100 * relative_error(interval);
   return percent < 0.095 ? " ± 0.1%" : fmt::format(" ± {:.{}f}%", percent, percent < 9.95 ? 1 : 0);
@@ -38,11 +36,8 @@ std::string status_text(const Result& result) {
 
 void add_case_cells(Grid& table, const View& view, const Result& result) {
   table.cell("Case", markdown::text(result.label));
-  for (const auto& [name, value] : result.params) {
-    if (!has(view.varying, name)) continue;
-    table.cell("param " + name, markdown::text(name),
-               markdown::text(format_value(value, unit_of_param(view.experiment.subject, name))),
-               numeric_value(value) ? Grid::right : Grid::left);
+  for (const Param& param : result.params) {
+    if (has(view.varying, param.name)) add_param_cell(table, view, param);
   }
   table.cell("Variant", markdown::code(result.variant) + (result.tuned.empty() ? "" : ", tuned"));
 }
@@ -61,14 +56,13 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
     const auto value = metric_of(result, name);
     return value ? format_quantity(*value, unit_of_metric(view.experiment.subject, name)) : "";
   };
-  table.cell("Time", format_time(result), Grid::right);
-  table.cell("Speed-up", speedup_text(view, baseline, result), Grid::right);
-  table.cell("Bandwidth", is_mostly_arithmetic(result.work) ? "" : figure(metric::bandwidth),
-             Grid::right);
-  table.cell("Arithmetic", figure(metric::flops), Grid::right);
+  table.figure("Time", format_time(result));
+  table.figure("Speed-up", speedup_text(view, baseline, result));
+  table.figure("Bandwidth", is_mostly_arithmetic(result.work) ? "" : figure(metric::bandwidth));
+  table.figure("Arithmetic", figure(metric::flops));
   for (const auto& [heading, name] :
        {std::pair{"Kernels", metric::kernel_time}, {"Copies", metric::copy_time}})
-    table.cell(heading, metric_of(result, name) > 0 ? figure(name) : "", Grid::right);
+    table.figure(heading, metric_of(result, name) > 0 ? figure(name) : "");
   for (const MetricInfo& metric : view.experiment.subject.metrics)
     table.cell("metric " + metric.name, markdown::text(metric.name), figure(metric.name),
                Grid::right);
@@ -84,9 +78,9 @@ void add_error_cells(Grid& table, const Result& result) {
   if (worst.absolute > 0) terms.push_back(fmt::format("{:.3g}", worst.absolute));
   if (worst.relative > 0) terms.push_back(fmt::format("{:.3g}%", 100 * worst.relative));
   const std::string of = result.checks.size() > 1 ? " in " + markdown::code(worst.buffer) : "";
-  table.cell("Largest error", terms.empty() ? "" : fmt::format("{:.3g}{}", worst.largest_error, of),
-             Grid::right);
-  table.cell("Tolerance", join(terms, " + "), Grid::right);
+  table.figure("Largest error",
+               terms.empty() ? "" : fmt::format("{:.3g}{}", worst.largest_error, of));
+  table.figure("Tolerance", join(terms, " + "));
 }
 
 std::string timer_text(const Result& result) {
@@ -100,10 +94,9 @@ std::string timer_text(const Result& result) {
 void add_kernel_cells(Grid& table, const Result& result, const Card* card) {
   const Kernel kernel = longest_kernel(result).value_or(Kernel{});
   const auto occupancy = card != nullptr ? occupancy_of(kernel, *card) : std::nullopt;
-  table.cell("Top occupancy", occupancy ? percent_text(occupancy->share) : "", Grid::right);
-  table.cell("Local memory",
-             kernel.local_bytes > 0 ? format_quantity(kernel.local_bytes, Unit::bytes) : "",
-             Grid::right);
+  table.figure("Top occupancy", occupancy ? percent_text(occupancy->share) : "");
+  table.figure("Local memory",
+               kernel.local_bytes > 0 ? format_quantity(kernel.local_bytes, Unit::bytes) : "");
 }
 
 struct TableLine {
@@ -150,13 +143,13 @@ std::string results_table(const Run& run, const View& view, const std::vector<Ta
 }
 
 /// A column for each card, if any case ran on more than one.
-std::string cards_table(const View& view, Rows rows) {
-  std::map<std::pair<std::size_t, std::size_t>, std::vector<const Result*>> lines;
+std::string cards_table(const View& view) {
+  std::map<std::pair<std::size_t, std::size_t>, Picked> lines;
   const Strings& variants = view.experiment.variants;
-  for (const Result& result : rows)
+  for (const Result& result : view.rows)
     lines[{result.case_index, std::ranges::find(variants, result.variant) - variants.begin()}]
         .push_back(&result);
-  if (lines.size() == rows.size()) return "";
+  if (lines.size() == view.rows.size()) return "";
 
   Grid table;
   for (const auto& [key, results] : lines) {
@@ -190,6 +183,17 @@ std::string fixed_params(const View& view) {
 
 }  // namespace
 
+void add_param_cell(Grid& table, const View& view, const Param& param) {
+  const Unit unit = unit_of_param(view.experiment.subject, param.name);
+  table.cell("param " + param.name, markdown::text(param.name),
+             markdown::text(format_value(param.value, unit)),
+             numeric_value(param.value) ? Grid::right : Grid::left);
+}
+
+std::string count_text(std::size_t count) {
+  return format_whole(static_cast<std::int64_t>(count));
+}
+
 std::string format_time(const Interval& seconds, std::size_t samples) {
   return format_quantity(seconds.estimate, Unit::seconds) +
          (samples > 1 ? plus_or_minus(seconds) : "");
@@ -209,7 +213,7 @@ void add_tables(Document& document, const Run& run, const View& view) {
   std::size_t left_out = 0;
   const std::vector<TableLine> lines = choose_lines(view, left_out);
   document.add(fixed_params(view));
-  if (view.rows.size() <= most_table_rows) document.add(cards_table(view, view.rows));
+  if (view.rows.size() <= most_table_rows) document.add(cards_table(view));
   document.add(results_table(run, view, lines));
   if (left_out > 0)
     document.add(fmt::format("Failures come first. {} more are in `results.csv`.",

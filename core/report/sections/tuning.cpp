@@ -10,32 +10,19 @@
 namespace culab {
 namespace {
 
-using Grid = markdown::Table;
-
 constexpr std::size_t most_shown = 5, most_cases_told = 12;
 constexpr double least_influence = 1.005;  // Below it, which value is worst is chance.
 
-std::string value_text(const View& view, const std::string& name, const Value& value) {
-  return markdown::text(format_value(value, unit_of_param(view.experiment.subject, name)));
-}
-
-void add_value_cells(Grid& table, const View& view, const Params& values) {
-  for (const auto& [name, value] : values) {
-    table.cell("param " + name, markdown::text(name), value_text(view, name, value),
-               numeric_value(value) ? Grid::right : Grid::left);
-  }
-}
-
-std::string winners_table(const View& view, const std::vector<const Result*>& rows) {
+std::string winners_table(const View& view, const Picked& rows) {
   Grid table;
   for (const Result* result : rows) {
     if (result->tuned.empty()) continue;
     table.row();
     table.cell("Case", markdown::text(case_label(view, *result)));
-    add_value_cells(table, view, result->tuned);
-    table.cell("Time", format_time(*result), Grid::right);
+    for (const Param& param : result->tuned) add_param_cell(table, view, param);
+    table.figure("Time", format_time(*result));
     const auto gain = metric_of(*result, metric::gain);
-    table.cell("Gain over untuned", gain ? format_quantity(*gain, Unit::times) : "", Grid::right);
+    table.figure("Gain over untuned", gain ? format_quantity(*gain, Unit::times) : "");
   }
   return table.render();
 }
@@ -47,9 +34,9 @@ std::string best_table(const View& view, const Tuning& tuning) {
     for (const Trial* trial : ranked(tuning.trials))
       best.push_back({trial->values, {trial->seconds}});
   }
-  best.resize(std::min(best.size(), most_shown));
+
   Grid table;
-  for (const Finalist& one : best) {
+  for (const Finalist& one : first_of(best, most_shown)) {
     const double seconds = one.seconds.estimate;
     const double behind = seconds / best[0].seconds.estimate - 1;
     std::string standing =
@@ -57,9 +44,9 @@ std::string best_table(const View& view, const Tuning& tuning) {
     if (!tuning.finalists.empty() && is_tied(tuning, one)) standing = "tied";
     if (&one == best.data()) standing = tuning.finalists.empty() ? "best so far" : "**winner**";
     table.row();
-    add_value_cells(table, view, one.values);
-    table.cell(tuning.finalists.empty() ? "Time in its trial" : "Time in the race",
-               format_quantity(seconds, Unit::seconds), Grid::right);
+    for (const Param& param : one.values) add_param_cell(table, view, param);
+    table.figure(tuning.finalists.empty() ? "Time in its trial" : "Time in the race",
+                 format_quantity(seconds, Unit::seconds));
     table.cell("Standing", standing);
   }
   return table.render();
@@ -70,9 +57,9 @@ std::string influence_table(const View& view, const Tuning& tuning) {
   for (const auto& [name, worst, cost] : influences_of(tuning)) {
     table.row();
     table.cell("Parameter", markdown::code(name));
-    table.cell("Worst value", cost < least_influence ? "" : value_text(view, name, worst),
-               Grid::right);
-    table.cell("Slower by", format_quantity(cost, Unit::times), Grid::right);
+    const std::string value = format_value(worst, unit_of_param(view.experiment.subject, name));
+    table.figure("Worst value", cost < least_influence ? "" : markdown::text(value));
+    table.figure("Slower by", format_quantity(cost, Unit::times));
   }
   return table.render();
 }
@@ -118,23 +105,20 @@ std::string lines_to_use(const SubjectInfo& plugin, const Result& result) {
 }  // namespace
 
 void add_tuning(Document& document, const View& view) {
-  std::vector<const Result*> rows;
-  for (const Result& result : view.rows) {
-    if (result.tuning && !result.tuning->trials.empty()) rows.push_back(&result);
-  }
+  Picked rows =
+      pick(view.rows, [](const Result& row) { return row.tuning && !row.tuning->trials.empty(); });
   if (rows.size() > most_table_rows) rows.resize(most_table_rows);
   if (rows.size() > 1) document.add("### The winners", winners_table(view, rows));
 
-  for (std::size_t i = 0; i < std::min(rows.size(), most_cases_told); ++i) {
-    const Result& result = *rows[i];
-    const Tuning tuning = result.tuning.value_or(Tuning{});
-    document.add("### Tuning " + row_label(view, result));
+  for (const Result* result : first_of(rows, most_cases_told)) {
+    const Tuning& tuning = *result->tuning;
+    document.add("### Tuning " + row_label(view, *result));
     document.add(describe_search(tuning) + " All are in `trials.csv`.");
     document.add(best_table(view, tuning));
     if (const auto gain = gain_of(tuning); gain && gain->high < 1) {
       document.add("The untuned values are faster than any that were tried, so keep them.");
-    } else if (!result.tuned.empty()) {
-      document.add(lines_to_use(view.experiment.subject, result));
+    } else if (!result->tuned.empty()) {
+      document.add(lines_to_use(view.experiment.subject, *result));
     }
     document.add(
         "What mattered: how much slower a leading candidate became when only this value changed.",
