@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "config/source.hpp"
 #include "model/plan.hpp"
 
 namespace culab::cli {
@@ -22,12 +23,12 @@ struct Options {
   Strings inputs;
   Strings arguments;  // For a program: all that follows --.
   std::string out, config;
-  Strings only, set, plugins;
-  std::string devices, shard, timeout;
+  Strings plugins;
+  std::string devices, shard;
   std::string threshold = "2%";
   bool strict = false, resume = false, force = false, slurm = false, profile = false,
-       thorough = false, once = false, explain = false, with_source = false, quick = false,
-       safe_to_rerun = false;
+       with_source = false;
+  config::Source source;  // Only its flags, such as --set and --thorough.
 };
 
 ExitCode run(const Options& options);

@@ -21,19 +21,21 @@ void declare_run_flags(CLI::App* run, Options& options) {
       ->excludes("--shard");
   run->add_flag("--profile", options.profile, "Run each case once, unhindered, for Nsight")
       ->excludes("--slurm");
-  run->add_flag("--thorough", options.thorough,
+  run->add_flag("--thorough", options.source.thorough,
                 "Also verify each variant alone, and under the sanitizer")
       ->excludes("--profile");
-  run->add_flag("--quick", options.quick, "Run each program only once, traced, with no check runs")
+  run->add_flag("--quick", options.source.quick,
+                "Run each program only once, traced, with no check runs")
       ->excludes("--thorough", "--profile");
-  run->add_flag("--safe-to-rerun", options.safe_to_rerun,
+  run->add_flag("--safe-to-rerun", options.source.safe_to_rerun,
                 "Let a program's check runs change files and reach servers");
-  run->add_option("--timeout", options.timeout,
+  run->add_option("--timeout", options.source.timeout,
                   "End a program or a variant that takes longer, such as 90s")
       ->type_name("TIME");
-  run->add_flag("--once", options.once, "Run each program only once, with no trace or sanitizer")
+  run->add_flag("--once", options.source.once,
+                "Run each program only once, with no trace or sanitizer")
       ->excludes("--thorough", "--quick");
-  run->add_flag("--explain", options.explain,
+  run->add_flag("--explain", options.source.explain,
                 "Read hardware counters, and say why kernels are slow")
       ->excludes("--profile", "--once");
   run->add_flag("--with-source", options.with_source, "Copy your sources and data into the folder");
@@ -65,8 +67,8 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
             "CONFIG", options.target,
             "A YAML file; a program, with its arguments after --; or a plugin's name, .so or .cu")
         ->required();
-    repeatable(reader, "--only", options.only, "EXPERIMENT", "Only this experiment");
-    repeatable(reader, "--set", options.set, "PARAM=VALUE",
+    repeatable(reader, "--only", options.source.only, "EXPERIMENT", "Only this experiment");
+    repeatable(reader, "--set", options.source.set, "PARAM=VALUE",
                "Give a parameter a value, a list or a range");
   }
   list->add_option("PLUGIN", options.target, "A name, .so or .cu");

@@ -59,16 +59,9 @@ std::string read_config_file(const Options& options) {
 
 Plan read_plan(const Options& options, Catalog& catalog) {
   const os::Path path = options.target;
-  config::Source source{.file = options.target,
-                        .default_title = path.stem(),
-                        .only = options.only,
-                        .set = options.set,
-                        .thorough = options.thorough,
-                        .once = options.once,
-                        .explain = options.explain,
-                        .quick = options.quick,
-                        .safe_to_rerun = options.safe_to_rerun,
-                        .timeout = options.timeout};
+  config::Source source = options.source;
+  source.file = options.target;
+  source.default_title = path.stem();
   source.find_file = [&](const std::string& name) { return find_data(name, source.folder); };
   const config::SubjectKinds kinds = subject_kinds(
       [&](const PluginRequest& request) { return catalog.find(request, source.folder); });
