@@ -73,7 +73,6 @@ std::vector<Strings> examine_gpus(Checklist& checks) {
     working.emplace(card.architecture, lanes[i]);
   }
   std::vector<Strings> result;
-  result.reserve(working.size());
   for (const auto& [architecture, lane] : working) result.push_back(lane);
   return result;
 }

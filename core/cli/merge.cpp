@@ -7,7 +7,6 @@ namespace culab::cli {
 
 ExitCode merge(const Options& options) {
   std::vector<Part> parts;
-  parts.reserve(options.inputs.size());
   for (const std::string& input : options.inputs) parts.push_back({input, load_latest(input)});
   Run merged = culab::merge(std::move(parts));
 

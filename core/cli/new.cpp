@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/error.hpp"
 #include "base/system.hpp"
@@ -8,16 +9,6 @@
 #include "cli/terminal.hpp"
 
 namespace culab::cli {
-namespace {
-
-std::string with_name(std::string text, const std::string& name) {
-  constexpr std::string_view mark = "starter";
-  for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos; at += name.size())
-    text.replace(at, mark.size(), name);
-  return text;
-}
-
-}  // namespace
 
 ExitCode create(const Options& options) {
   const os::Path folder = (os::Path(options.target) / "").parent_path();
@@ -34,9 +25,10 @@ ExitCode create(const Options& options) {
   const os::Path shared = os::installation() / "share/culab";
   const std::string schema_line = fmt::format("# yaml-language-server: $schema={}\n",
                                               (shared / "configs/config.schema.json").string());
-  for (const char* file : {"starter.cu", "starter.yaml", "CMakeLists.txt"}) {
-    const os::Path path = folder / with_name(file, name);
-    const std::string text = with_name(os::read_file(shared / "starter" / file), name);
+  for (const std::string file : {"starter.cu", "starter.yaml", "CMakeLists.txt"}) {
+    const os::Path path = folder / boost::replace_all_copy(file, "starter", name);
+    std::string text = os::read_file(shared / "starter" / file);
+    boost::replace_all(text, "starter", name);
     os::write_file(path, path.extension() == ".yaml" ? schema_line + text : text);
     say("Wrote " + path.string());
   }

@@ -85,7 +85,6 @@ std::vector<const Node*> read_list(const Node& node, std::string_view what) {
   if (node.items.empty())
     throw Mistake(node.line, "'{}' is empty; give it a value, or remove it", what);
   std::vector<const Node*> items;
-  items.reserve(node.items.size());
   for (const NodePointer& item : node.items) items.push_back(item.get());
   return items;
 }

@@ -88,8 +88,7 @@ std::string submit(const JobArray& array, const std::vector<std::size_t>& shards
 
   std::string logs;
   for (const char letter : shards_folder.string()) logs.append(letter == '%' ? 2 : 1, letter);
-  Strings command{"sbatch", "--job-name=culab"};
-  command.insert(command.end(), array.settings.options.begin(), array.settings.options.end());
+  Strings command = concat({"sbatch", "--job-name=culab"}, array.settings.options);
   command.insert(command.end(), {"--parsable", "--array=" + format_ranges(shards),
                                  "--open-mode=append", "--output=" + logs + "/%a.log", script});
 

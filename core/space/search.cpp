@@ -82,7 +82,6 @@ std::vector<double> Search::scores() const {
 /// A pool that is only a sample of the space would hardly hold its best point.
 void Search::add_neighbours_of_the_best() {
   std::vector<std::pair<double, std::size_t>> order;
-  order.reserve(seconds_.size());
   for (const auto& [index, seconds] : seconds_) order.emplace_back(seconds, index);
   std::ranges::sort(order);
   order.resize(std::min(order.size(), leaders));

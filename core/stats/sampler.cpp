@@ -79,7 +79,6 @@ std::vector<std::optional<Sampled>> sample_in_turn(const std::vector<SampleSourc
                                                    const Measure& measure,
                                                    const std::function<double()>& clock) {
   std::vector<Tally> tallies;
-  tallies.reserve(sources.size());
   for (const SampleSource& source : sources) tallies.emplace_back(source, measure);
 
   while (!std::ranges::all_of(tallies, &Tally::done)) {
@@ -87,7 +86,6 @@ std::vector<std::optional<Sampled>> sample_in_turn(const std::vector<SampleSourc
   }
 
   std::vector<std::optional<Sampled>> outcomes;
-  outcomes.reserve(tallies.size());
   for (const Tally& tally : tallies) outcomes.push_back(tally.outcome());
   return outcomes;
 }

@@ -6,7 +6,9 @@
 #include "base/text.hpp"
 
 namespace culab {
+namespace {
 
+/// Whether it is there, and has what culab writes under that name.
 bool is_own_file(const os::Path& file, std::string_view name) {
   if (!is_regular_file(file)) return false;
   std::string text = os::read_file(file, name == "report.md" ? std::size_t{64} << 20 : 1);
@@ -23,6 +25,12 @@ bool is_own_file(const os::Path& file, std::string_view name) {
   return text.starts_with(R"({"format":)") &&
          contains(text, name == results_file ? R"("title":)" : R"("conclusion":)");
 }
+
+bool holds_run(const os::Path& folder) {
+  return exists(own_file(folder, results_file)) || exists(folder / journal_file);
+}
+
+}  // namespace
 
 os::Path own_file(const os::Path& folder, std::string_view name) {
   const os::Path usual = folder / name;
@@ -44,10 +52,6 @@ void remove_shards(const os::Path& folder) {
         fmt::format("{} is not from a run of culab. Choose another --out", path.string()));
   }
   remove_all(folder / "shards");
-}
-
-bool holds_run(const os::Path& folder) {
-  return exists(own_file(folder, results_file)) || exists(folder / journal_file);
 }
 
 os::Descriptor claim_folder(const os::Path& folder, Reuse reuse) {

@@ -18,9 +18,6 @@ constexpr const char* output_folder = "culab-output";
 constexpr auto report_files =
     words("report.md", "report.html", "results.csv", "trials.csv", "trace.json", "comparison.json");
 
-/// Whether it is there, and has what culab writes under that name.
-bool is_own_file(const os::Path& file, std::string_view name);
-
 /// Where culab keeps its file of that name: as "results.csv" or, if somebody else's file has taken
 /// that name, as "results.culab.csv".
 os::Path own_file(const os::Path& folder, std::string_view name);
@@ -30,9 +27,6 @@ void remove_shards(const os::Path& folder);
 
 /// What to do with a folder that holds files which would be replaced.
 enum class Reuse : std::uint8_t { refuse, force, resume };
-
-/// Whether it has a run's results or journal.
-bool holds_run(const os::Path& folder);
 
 /// Makes the folder and holds it against other runs. Throws UsageError if it cannot, or if files
 /// would be replaced that `reuse` does not give up.

@@ -19,7 +19,6 @@ template <class Item>
 std::vector<Item> at_most(std::size_t count, std::vector<Item> items) {
   if (items.size() <= count) return items;
   std::vector<Item> chosen;
-
   for (std::size_t i = 0; i < count; ++i)
     chosen.push_back(std::move(items[i * (items.size() - 1) / (count - 1)]));
   return chosen;
