@@ -79,7 +79,7 @@ std::string pairs_table(const Comparison& comparison, std::span<const Pair> pair
     table.figure(
         "95% interval",
         pair.ratio ? fmt::format("{:.3f} to {:.3f}", pair.ratio->low, pair.ratio->high) : "");
-    table.cell("Fulfilment", fmt::format("{0}{1}{0}", bad ? "**" : "", in_words(pair.change)));
+    table.cell("Verdict", fmt::format("{0}{1}{0}", bad ? "**" : "", in_words(pair.change)));
     table.cell("Cause", pair.change == Change::newly_fails || pair.change == Change::still_fails
                             ? markdown::text(pair.after->message)
                             : "");
