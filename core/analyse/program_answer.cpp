@@ -72,11 +72,15 @@ std::string tell(const View& view, const Result& result, const Style& style) {
 }  // namespace
 
 std::string answer_for_programs(const View& view, const Style& style) {
-  Strings sentences;
+  Picked rows;
   for (const std::string& variant : view.experiment.variants) {
-    if (const Result* result = most_telling(view, variant))
-      sentences.push_back(tell(view, *result, style));
+    if (const Result* result = most_telling(view, variant)) rows.push_back(result);
   }
+  // No failure may be left out for a program that is fine.
+  if (rows.size() > most_sentences)
+    std::ranges::stable_partition(rows, [](const Result* row) { return is_failure(row->status); });
+  Strings sentences;
+  for (const Result* row : rows) sentences.push_back(tell(view, *row, style));
   if (sentences.size() > most_sentences) {
     sentences.resize(most_sentences);
     sentences.emplace_back("The table has the rest.");

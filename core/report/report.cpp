@@ -56,19 +56,18 @@ void add_experiment(Document& document, const Run& run, const View& view) {
                                                       : view.experiment.question);
   document.add(question.empty() ? "" : "**" + question + "**");
   if (view.rows.empty()) return document.add("None of its cases ran.");
-  const std::string expectations = markdown::bullets(expectation_lines(run, view.experiment));
-  if (is_program(view.experiment.subject)) {
-    add_programs(document, run, view, expectations);
-  } else {
+  add_findings(document, view);
+  // Of one whole process, a table would only repeat the answer.
+  if (view.rows.size() > 1 || !view.rows[0].program || !view.experiment.subject.metrics.empty()) {
+    document.add("### Results");
     add_charts(document, run, view);
     add_tables(document, run, view);
-    add_remarks(document, view);
-    document.add(expectations);
-    add_tuning(document, view);
-    add_causes(document, run, view);
-    add_failures(document, view);
-    add_observations(document, view);
   }
+  add_remarks(document, view);
+  document.add("### Expectations", markdown::bullets(expectation_lines(run, view.experiment)));
+  add_tuning(document, view);
+  add_causes(document, run, view);
+  add_details(document, view);
   add_gaps(document, view);
 }
 

@@ -1,4 +1,4 @@
-// The rows that get a heading of their own: failures, and what the plugin reported.
+// The rows that get a heading of their own: what each reported and printed.
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t most_details = 50;
+constexpr std::size_t most_details = 50, most_processes = 8;
 constexpr std::size_t most_notes = 20, most_note_letters = 2000;
 
 /// What the sanitizer complained of is among the findings.
@@ -50,15 +50,6 @@ void add_plugin_charts(Document& document, const View& view, const Result& resul
   for (const LineChart& chart : charts) document.add_chart(chart);
 }
 
-void add_findings(Document& document, const Result& result) {
-  const bool is_told = has_finding(result, Severity::error) &&
-                       result.message.starts_with(result.findings[0].message);
-  if (!is_told) document.add(markdown::text(result.message));
-  for (const Finding& finding : result.findings) {
-    if (is_detail(finding)) add_finding(document, finding);
-  }
-}
-
 void add_reported(Document& document, const View& view, const Result& result) {
   for (const std::string& note : first_of(result.notes, most_notes))
     document.add(markdown::text(note.substr(0, most_note_letters)) +
@@ -74,50 +65,60 @@ void add_reported(Document& document, const View& view, const Result& result) {
   if (!result.output.empty()) document.add("It printed:", markdown::code_block(result.output));
 }
 
-/// Gives each wanted row a heading and its details, up to a limit.
-void add_details(Document& document, const View& view, const auto& wanted) {
-  std::size_t count = 0;
-  for (const Result& result : view.rows) {
-    if (!wanted(result) || ++count > most_details) continue;
-    const bool failed = is_failure(result.status);
-    if (failed || view.rows.size() > 1)
-      document.add(fmt::format("### {}{}", row_label(view, result),
-                               failed ? fmt::format(": {}", name_of(result.status)) : ""));
-    add_findings(document, result);
-    add_reported(document, view, result);
+std::string name_failure(const Result& result) {
+  const int line = result.findings.empty() ? 0 : result.findings[0].line;
+  return fmt::format("{}:{}: {}", result.variant, line, result.message);
+}
+
+/// A process takes a page. So of many, these are each variant's first failure and last row, and the
+/// first few unexpected failures that differ.
+Picked telling_processes(Picked rows) {
+  if (rows.size() <= most_processes) return rows;
+  std::map<std::string, const Result*> failed, last;
+  std::map<std::string, const Result*> surprises;  // By what went wrong.
+  for (const Result* result : rows) {
+    last[result->variant] = result;
+    if (!is_failure(result->status)) continue;
+    failed.try_emplace(result->variant, result);
+    if (!result->expected && surprises.size() < most_processes)
+      surprises.try_emplace(name_failure(*result), result);
   }
-  if (count > most_details)
-    document.add(fmt::format("The details of {} more are in `results.json`.",
-                             count_of(count - most_details, "row")));
+  std::erase_if(rows, [&](const Result* result) {
+    return result != failed[result->variant] && result != last[result->variant] &&
+           result != surprises[name_failure(*result)];
+  });
+  return rows;
+}
+
+/// Its findings have said why it failed, if it has an error.
+bool has_untold_failure(const Result& row) {
+  return is_failure(row.status) && !has_finding(row, Severity::error);
+}
+
+bool has_details(const Result& row) {
+  return row.status != Status::skipped &&
+         (has_untold_failure(row) || row.program || !row.notes.empty() || !row.tables.empty() ||
+          !row.series.empty() || !row.output.empty() || !describe_clean_tools(row).empty());
 }
 
 }  // namespace
 
-void add_finding(Document& document, const Finding& finding, const std::string& seen_in) {
-  const std::string place = format_place(SourceLine{finding.file, finding.line});
-  document.add(fmt::format(
-      "**{}**{} ({}): {}{}",
-      words("❌ Error", "⚠ Warning", "Note").at(static_cast<std::size_t>(finding.severity)),
-      place.empty() ? "" : " at " + markdown::code(place), name_of(finding.kind),
-      markdown::text(finding.message), seen_in));
-  if (!finding.source.empty()) document.add(markdown::code_block(finding.source, "cpp"));
-  document.add(markdown::text(advice_for(finding)));
-}
-
-bool is_detail(const Finding& finding) {
-  return finding.severity == Severity::error || finding.origin == Origin::sanitizer;
-}
-
-void add_failures(Document& document, const View& view) {
-  add_details(document, view, [](const Result& result) { return is_failure(result.status); });
-}
-
-void add_observations(Document& document, const View& view) {
-  add_details(document, view, [](const Result& result) {
-    return result.status == Status::ok &&
-           !(result.notes.empty() && result.tables.empty() && result.series.empty() &&
-             result.output.empty() && result.diagnoses.empty());
-  });
+void add_details(Document& document, const View& view) {
+  const Picked all = pick(view.rows, has_details);
+  Picked rows = is_program(view.experiment.subject) ? telling_processes(all) : all;
+  std::ranges::stable_partition(rows, [](const Result* row) { return is_failure(row->status); });
+  rows.resize(std::min(rows.size(), most_details));
+  for (const Result* row : rows) {
+    const std::string status =
+        is_failure(row->status) ? fmt::format(": {}", name_of(row->status)) : "";
+    document.add("### " + row_label(view, *row) + status);
+    if (has_untold_failure(*row)) document.add(markdown::text(row->message));
+    add_reported(document, view, *row);
+    if (row->program) add_process(document, view, *row);
+  }
+  if (all.size() > rows.size())
+    document.add(fmt::format("The details of {} more are in `results.json`.",
+                             count_of(all.size() - rows.size(), "row")));
 }
 
 }  // namespace culab

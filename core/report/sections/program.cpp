@@ -1,16 +1,15 @@
-// An experiment that runs programs: its findings, then what each program printed and did.
+// What a whole process was given, printed and did.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "analyse/sightings.hpp"
 #include "report/sections/sections.hpp"
 
 namespace culab {
 namespace {
 
-constexpr std::size_t most_detailed_rows = 8, most_sites = 15, most_labels = 4;
+constexpr std::size_t most_sites = 15;
 
 std::string time_text(double seconds) {
   return seconds > 0 ? format_quantity(seconds, Unit::seconds) : "";
@@ -18,22 +17,6 @@ std::string time_text(double seconds) {
 
 std::string line_text(const SourceLine& place) {
   return markdown::code(format_place(place));
-}
-
-std::string name_rows(const View& view, const Picked& rows) {
-  if (view.rows.size() == 1) return "";
-  Strings labels;
-  for (const Result* result : first_of(rows, most_labels))
-    labels.push_back(row_label(view, *result));
-  if (rows.size() > most_labels) labels.push_back(count_text(rows.size() - most_labels) + " more");
-  return fmt::format(" Seen in {}.", join(labels, "; "));
-}
-
-void add_findings(Document& document, const View& view) {
-  const std::vector<Sighting> sightings = distinct_findings(view);
-  if (!sightings.empty()) document.add("### Findings");
-  for (const auto& [finding, rows] : sightings)
-    add_finding(document, *finding, name_rows(view, rows));
 }
 
 std::string shares_table(const Shares& shares) {
@@ -113,16 +96,13 @@ void add_trace(Document& document, const View& view, const Result& result,
   add_site_table(document, own, fill_failure);
 }
 
-void add_row(Document& document, const View& view, const Result& result) {
-  const Observed none;
-  const Observed& observed = result.program ? *result.program : none;
-  document.add("### " + (view.rows.size() > 1 ? row_label(view, result) : "What it did"));
-  if (!has_finding(result, Severity::error)) document.add(markdown::text(result.message));
-  if (!result.output.empty()) document.add("It printed:", markdown::code_block(result.output));
+}  // namespace
+
+void add_process(Document& document, const View& view, const Result& result) {
+  const Observed& observed = *result.program;
   if (!observed.errors.empty())
     document.add("On standard error, it printed:", markdown::code_block(observed.errors));
-  if (result.program && result.output.empty() && observed.errors.empty())
-    document.add("It printed nothing.");
+  if (result.output.empty() && observed.errors.empty()) document.add("It printed nothing.");
   if (contains(result.output + observed.errors, "[shortened from ") &&
       !observed.output_files.empty()) {
     Strings files;
@@ -138,56 +118,7 @@ void add_row(Document& document, const View& view, const Result& result) {
     document.add(
         "This run was traced, which adds to its time: a moment at the start, and a few "
         "microseconds for each launch.");
-  for (const std::string& note : result.notes) document.add(markdown::text(note));
   if (observed.trace) add_trace(document, view, result, *observed.trace);
-}
-
-std::string name_failure(const Result& result) {
-  const int line = result.findings.empty() ? 0 : result.findings[0].line;
-  return fmt::format("{}:{}: {}", result.variant, line, result.message);
-}
-
-/// All of a few. Of many, each program's first failure and last row, and the first few unexpected
-/// failures that differ.
-Picked rows_to_detail(Picked rows) {
-  if (rows.size() <= most_detailed_rows) return rows;
-  std::map<std::string, const Result*> failed, last;
-  std::map<std::string, const Result*> surprises;  // By what went wrong.
-  for (const Result* result : rows) {
-    last[result->variant] = result;
-    if (!is_failure(result->status)) continue;
-    failed.try_emplace(result->variant, result);
-    if (!result->expected && surprises.size() < most_detailed_rows)
-      surprises.try_emplace(name_failure(*result), result);
-  }
-  std::erase_if(rows, [&](const Result* result) {
-    return result != failed[result->variant] && result != last[result->variant] &&
-           result != surprises[name_failure(*result)];
-  });
-  return rows;
-}
-
-}  // namespace
-
-void add_programs(Document& document, const Run& run, const View& view,
-                  const std::string& expectations) {
-  add_findings(document, view);
-  const bool has_table = view.rows.size() > 1 || !view.experiment.subject.metrics.empty();
-  if (has_table || !expectations.empty()) document.add("### Results");
-  if (has_table) {
-    add_charts(document, run, view);
-    add_tables(document, run, view);
-  }
-  document.add(expectations);
-
-  const Picked ran =
-      pick(view.rows, [](const Result& row) { return row.status != Status::skipped; });
-  const Picked rows = rows_to_detail(ran);
-  for (const Result* result : rows) add_row(document, view, *result);
-  add_causes(document, run, view);
-  if (ran.size() > rows.size())
-    document.add(fmt::format("The details of {} more are in `results.json`.",
-                             count_of(ran.size() - rows.size(), "row")));
 }
 
 }  // namespace culab

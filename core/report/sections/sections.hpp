@@ -16,6 +16,7 @@ constexpr Style markdown_style{markdown::text, markdown::code};
 /// More than this many rows are left to results.csv.
 constexpr std::size_t most_table_rows = 1000;
 
+void add_findings(Document& document, const View& view);
 void add_charts(Document& document, const Run& run, const View& view);
 void add_tables(Document& document, const Run& run, const View& view);
 void add_tuning(Document& document, const View& view);
@@ -23,10 +24,8 @@ void add_remarks(Document& document, const View& view);
 void add_gaps(Document& document, const View& view);
 void add_causes(Document& document, const Run& run, const View& view);
 void add_roofline(Document& document, const Run& run, const View& view);
-void add_failures(Document& document, const View& view);
-void add_observations(Document& document, const View& view);
-void add_programs(Document& document, const Run& run, const View& view,
-                  const std::string& expectations);
+void add_details(Document& document, const View& view);
+void add_process(Document& document, const View& view, const Result& result);
 void add_appendix(Document& document, const Run& run);
 
 /// The first `most` of them, or all if they are fewer.
@@ -38,11 +37,8 @@ std::span<const Item> first_of(const std::vector<Item>& items, std::size_t most)
 /// "`graph`, elements = 1,000".
 std::string row_label(const View& view, const Result& result);
 
-/// With its line of source and its remedy. `seen_in` is Markdown that follows its message.
-void add_finding(Document& document, const Finding& finding, const std::string& seen_in = "");
-
-/// Whether it goes under its row's own heading. The others are said once for all their rows.
-bool is_detail(const Finding& finding);
+/// A line for each finding that `add_findings` leaves out.
+Strings lesser_findings(const View& view);
 
 /// A cell for the value, in its parameter's column.
 void add_param_cell(Grid& table, const View& view, const Param& param);

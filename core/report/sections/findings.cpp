@@ -1,0 +1,99 @@
+// The two things that a report tells of its rows: what was found, and what was not checked.
+
+#include <fmt/format.h>
+
+#include "analyse/sightings.hpp"
+#include "report/sections/sections.hpp"
+
+namespace culab {
+namespace {
+
+constexpr std::size_t most_gaps = 50, most_rows_named = 4;
+
+std::string name_rows(const View& view, const Picked& rows) {
+  if (rows.size() == view.rows.size() && rows.size() > 1) return "every row";
+  Strings labels;
+  for (const Result* result : rows) {
+    std::string label =
+        rows.size() <= most_rows_named ? row_label(view, *result) : markdown::code(result->variant);
+    if (!has(labels, label)) labels.push_back(std::move(label));
+  }
+  return rows.size() <= most_rows_named
+             ? join(labels, "; ")
+             : fmt::format("{} of {}", count_of(rows.size(), "row"), listed(labels));
+}
+
+/// It gets a paragraph before the results. The others get a line each under them.
+bool stands_out(const Finding& finding) {
+  return finding.severity == Severity::error || finding.line > 0 ||
+         finding.origin == Origin::sanitizer;
+}
+
+/// Those from counters have a section of their own.
+std::vector<Sighting> findings_to_tell(const View& view, bool standing_out) {
+  std::vector<Sighting> sightings = distinct_findings(view);
+  std::erase_if(sightings, [&](const Sighting& sighting) {
+    return sighting.finding->origin == Origin::counters ||
+           stands_out(*sighting.finding) != standing_out;
+  });
+  return sightings;
+}
+
+}  // namespace
+
+void add_findings(Document& document, const View& view) {
+  const std::vector<Sighting> sightings = findings_to_tell(view, true);
+  if (!sightings.empty()) document.add("### Findings");
+  for (const auto& [finding, rows] : sightings) {
+    const std::string place = format_place(SourceLine{finding->file, finding->line});
+    document.add(fmt::format(
+        "**{}**{} ({}): {}{}",
+        words("❌ Error", "⚠ Warning", "Note").at(static_cast<std::size_t>(finding->severity)),
+        place.empty() ? "" : " at " + markdown::code(place), name_of(finding->kind),
+        markdown::text(finding->message),
+        view.rows.size() > 1 ? " Seen in " + name_rows(view, rows) + "." : ""));
+    if (!finding->source.empty()) document.add(markdown::code_block(finding->source, "cpp"));
+    document.add(markdown::text(advice_for(*finding)));
+  }
+  if (sightings.size() == most_distinct)
+    document.add("Any further findings are in `results.json`.");
+}
+
+Strings lesser_findings(const View& view) {
+  Strings lines;
+  for (const auto& [finding, rows] : findings_to_tell(view, false)) {
+    // Their figures differ from row to row.
+    const bool varies = rows.size() > 1 && has_figures_of_its_row(*finding);
+    lines.push_back(
+        fmt::format("{} {}{}: {} ({})", finding->severity == Severity::note ? "Note on" : "⚠",
+                    name_rows(view, rows), varies ? ", in the last of them" : "",
+                    markdown::text(trimmed(finding->message + " " + advice_for(*finding))),
+                    name_of(finding->kind)));
+  }
+  return lines;
+}
+
+void add_gaps(Document& document, const View& view) {
+  struct Missed {
+    std::string name;  // What was not checked, and why.
+    Picked rows;
+  };
+  std::vector<Missed> all;
+  const auto add = [&](const std::string& text, const Result& row) {
+    Missed* known = find_named(all, text);
+    if (known == nullptr && all.size() <= most_gaps) known = &all.emplace_back(Missed{text});
+    if (known != nullptr) known->rows.push_back(&row);
+  };
+  for (const Result& row : view.rows) {
+    if (row.status == Status::skipped) add("Anything, since it was skipped: " + row.message, row);
+    for (const Gap& gap : row.not_checked) add(describe_gap(gap), row);
+  }
+  Strings lines;
+  for (const auto& [text, rows] : all)
+    lines.push_back(markdown::text(text) +
+                    (view.rows.size() > 1 ? " *In " + name_rows(view, rows) + ".*" : ""));
+  if (lines.size() > most_gaps) lines.back() = "More are in `results.json`.";
+  document.add("### Not checked", markdown::bullets(lines));
+}
+
+}  // namespace culab
