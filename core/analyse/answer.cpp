@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analyse/observations.hpp"
-#include "analyse/program_answer.hpp"
-#include "analyse/speed_answer.hpp"
+#include "analyse/answer_parts.hpp"
 #include "analyse/tuning.hpp"
 
 namespace culab {

@@ -1,8 +1,10 @@
-#include "analyse/best_values.hpp"
+// Which values of a plain sweep are best.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "analyse/answer_parts.hpp"
 
 namespace culab {
 namespace {

@@ -1,6 +1,8 @@
-#include "analyse/ceilings.hpp"
+// The rates that no code can pass on a card. docs/measurement.md gives the rules.
 
 #include <algorithm>
+
+#include "analyse/peaks.hpp"
 
 namespace culab {
 namespace {

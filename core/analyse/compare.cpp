@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "analyse/differences.hpp"
-#include "analyse/match.hpp"
 #include "stats/estimate.hpp"
 
 namespace culab {

@@ -1,11 +1,11 @@
+// What differs between two runs besides their times, as sentences for a comparison.
+
 #include "analyse/differences.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
-
-#include "analyse/match.hpp"
 
 namespace culab {
 namespace {

@@ -1,7 +1,9 @@
-#include "analyse/match.hpp"
+// Which row of an old run stands for which of a new one.
 
 #include <algorithm>
 #include <set>
+
+#include "analyse/differences.hpp"
 
 namespace culab {
 namespace {

@@ -1,6 +1,8 @@
-#include "analyse/observations.hpp"
+// The answer of an experiment that has no times.
 
 #include <fmt/format.h>
+
+#include "analyse/answer_parts.hpp"
 
 namespace culab {
 namespace {

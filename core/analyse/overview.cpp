@@ -1,8 +1,10 @@
-#include "analyse/overview.hpp"
+// Which variant wins which cases, since one case cannot speak for a sweep.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "analyse/answer_parts.hpp"
 
 namespace culab {
 namespace {

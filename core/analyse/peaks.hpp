@@ -33,4 +33,14 @@ std::optional<Occupancy> occupancy_of(const Kernel& kernel, const Card& card);
 /// Whether it has blocks for at most half of the multiprocessors.
 bool has_small_grid(const Kernel& kernel, const Card& card);
 
+struct Ceiling {
+  std::string_view what;  // "its memory"
+  double rate;            // The result's own.
+  double most;
+  Unit unit;
+};
+
+/// The first ceiling that the result's rate is above, if any.
+std::optional<Ceiling> find_broken_ceiling(const Result& result, const Card& card);
+
 }  // namespace culab

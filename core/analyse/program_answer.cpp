@@ -1,8 +1,10 @@
-#include "analyse/program_answer.hpp"
+// The sentences that open the report on an experiment's programs.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "analyse/answer_parts.hpp"
 
 namespace culab {
 namespace {

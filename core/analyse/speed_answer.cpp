@@ -1,12 +1,11 @@
-#include "analyse/speed_answer.hpp"
+// The part of an answer that says how fast the variants are, and why.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "analyse/best_values.hpp"
-#include "analyse/overview.hpp"
+#include "analyse/answer_parts.hpp"
 #include "analyse/peaks.hpp"
 
 namespace culab {

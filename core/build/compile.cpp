@@ -10,8 +10,6 @@
 #include "base/parallel.hpp"
 #include "base/process.hpp"
 #include "base/system.hpp"
-#include "build/compile_failure.hpp"
-#include "build/flags.hpp"
 #include "build/inputs.hpp"
 #include "build/nvcc.hpp"
 #include "build/toolkit.hpp"

@@ -31,4 +31,8 @@ Compiled compile(const CompileRequest& request);
 /// The same if the cache has it, and otherwise nothing.
 std::optional<Compiled> find_compiled(const CompileRequest& request);
 
+/// The compiler's words, after the cause if that is one which they do not make plain.
+std::string explain_failure(const os::Path& source, const std::string& printed,
+                            const os::Path& nvcc);
+
 }  // namespace culab

@@ -1,4 +1,4 @@
-#include "build/compile_failure.hpp"
+// Says why a source did not compile.
 
 #include <fmt/format.h>
 
@@ -6,7 +6,8 @@
 
 #include "base/names.hpp"
 #include "base/text.hpp"
-#include "build/libraries.hpp"
+#include "build/compile.hpp"
+#include "build/toolkit.hpp"
 
 namespace culab {
 namespace {

@@ -1,7 +1,9 @@
-#include "build/debug_code.hpp"
+// Tells a debug build from its binary, so that it does not matter how -G reached nvcc.
 
 #include <cstdint>
 #include <cstring>
+
+#include "build/program_files.hpp"
 
 namespace culab {
 namespace {

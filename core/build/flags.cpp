@@ -1,10 +1,11 @@
-#include "build/flags.hpp"
+// What nvcc is told when it compiles a plugin or a program.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "build/nvcc.hpp"
 
 namespace culab {
 namespace {

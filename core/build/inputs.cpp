@@ -9,7 +9,6 @@
 #include "base/digest.hpp"
 #include "base/parallel.hpp"
 #include "base/process.hpp"
-#include "build/options_files.hpp"
 #include "build/toolkit.hpp"
 
 namespace culab {

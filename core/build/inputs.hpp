@@ -36,4 +36,8 @@ std::string digest_of_files(const Strings& files);
 /// The same on every machine, whichever system saved the file. One that is gone counts as empty.
 std::string digest_of_source(const os::Path& file);
 
+/// The files that `-optf`, `--options-file` or `@` names: in the command, in the flags that nvcc
+/// takes from the environment, or in another such file. Paths start at `folder`.
+Strings find_options_files(const Strings& command, const os::Path& folder);
+
 }  // namespace culab

@@ -8,7 +8,6 @@
 
 #include "base/process.hpp"
 #include "base/system.hpp"
-#include "build/flags.hpp"
 #include "build/nvcc.hpp"
 #include "build/toolkit.hpp"
 

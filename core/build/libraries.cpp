@@ -1,4 +1,4 @@
-#include "build/libraries.hpp"
+// The libraries of the CUDA Toolkit that a program's headers call for.
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/process.hpp"
+#include "build/toolkit.hpp"
 
 namespace culab {
 namespace {

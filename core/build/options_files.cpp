@@ -1,8 +1,9 @@
-#include "build/options_files.hpp"
+// The files from which nvcc, or a tool that it runs, takes more flags.
 
 #include <algorithm>
 
 #include "base/system.hpp"
+#include "build/inputs.hpp"
 
 namespace culab {
 namespace {

@@ -1,9 +1,10 @@
-// Finds the programs of the CUDA Toolkit, and tells its files from the user's.
+// Finds the programs and libraries of the CUDA Toolkit, and tells its files from the user's.
 #pragma once
 
 #include <optional>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace culab {
 
@@ -16,5 +17,12 @@ std::optional<os::Path> find_sanitizer();
 
 /// Whether it is a header of the toolkit, the system or culab's SDK, and so not the user's own.
 bool is_foreign_file(const os::Path& file);
+
+/// The libraries whose headers the sources include, and OpenMP, so that a lone file links as it is.
+Strings find_libraries(const std::vector<os::Path>& sources);
+
+/// Says which package to install, if the compiler's words show that the toolkit of this nvcc lacks
+/// a library. Otherwise empty.
+std::string explain_missing_library(const std::string& printed, const os::Path& nvcc);
 
 }  // namespace culab

@@ -1,9 +1,10 @@
-#include "execute/follow_job.hpp"
+// One job with one worker process.
 
 #include <algorithm>
 #include <utility>
 
 #include "base/system.hpp"
+#include "execute/station.hpp"
 #include "model/json.hpp"
 
 namespace culab {

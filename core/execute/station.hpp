@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "execute/executor.hpp"
 #include "execute/worker_process.hpp"
 
 namespace culab {
@@ -30,5 +31,9 @@ struct Station {
 
   std::optional<Probe> gpu;  // The card, or why there is none, once an executor has asked.
 };
+
+/// Gives the station's worker the job, and follows it to its end or the worker's. A worker that is
+/// of no more use is ended.
+Attempt follow_job(Station& station, const Job& job);
 
 }  // namespace culab

@@ -1,4 +1,4 @@
-#include "injected/arguments.hpp"
+// Looks through a kernel's arguments for pointers that the GPU cannot follow.
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <cstring>
 #include <initializer_list>
 
-#include "injected/own_calls.hpp"
+#include "injected/calls.hpp"
 #include "trace/driver.hpp"
 
 namespace culab::injected {

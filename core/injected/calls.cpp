@@ -7,9 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "injected/arguments.hpp"
 #include "injected/log.hpp"
-#include "injected/own_calls.hpp"
 #include "injected/stack.hpp"
 #include "injected/tracing.hpp"
 #include "trace/actions.hpp"

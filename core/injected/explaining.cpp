@@ -1,10 +1,11 @@
-#include "injected/explaining.hpp"
+// Reads the counters or the hot lines of the kernels that the runner names, in place of tracing.
 
 #include <cstdlib>
 #include <optional>
 #include <sstream>
 
 #include "injected/log.hpp"
+#include "injected/tracing.hpp"
 #include "trace/counter_reader.hpp"
 #include "trace/cupti.hpp"
 #include "trace/launches.hpp"

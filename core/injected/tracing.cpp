@@ -14,9 +14,7 @@
 #include <thread>
 
 #include "injected/calls.hpp"
-#include "injected/explaining.hpp"
 #include "injected/log.hpp"
-#include "injected/own_calls.hpp"
 #include "trace/cupti.hpp"
 #include "trace/driver.hpp"
 

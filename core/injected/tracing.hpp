@@ -1,4 +1,4 @@
-// Starts CUPTI, and sends its records of what the GPU did.
+// Starts CUPTI, and sends its records of what the GPU did or the counters of some kernels.
 #pragma once
 
 #include "trace/events.hpp"
@@ -10,5 +10,8 @@ void flush_records();
 
 /// Waits for the current context, which is about to go and would take a fault with it.
 void settle_before_reset(event::TextId stack);
+
+/// False if the runner wants a trace.
+bool start_explaining();
 
 }  // namespace culab::injected

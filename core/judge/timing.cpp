@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "analyse/ceilings.hpp"
+#include "analyse/peaks.hpp"
 #include "judge/rules.hpp"
 
 namespace culab {

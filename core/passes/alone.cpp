@@ -1,4 +1,6 @@
-#include "passes/alone.hpp"
+// For a thorough check, verifies each variant in a process where nothing else has run.
+
+#include "passes/passes.hpp"
 
 namespace culab {
 

@@ -1,7 +1,8 @@
-#include "passes/counters.hpp"
+// For --explain, reads the counters and the hottest lines of the variants' longest kernels.
 
 #include <algorithm>
 
+#include "passes/passes.hpp"
 #include "passes/source.hpp"
 
 namespace culab {

@@ -1,4 +1,6 @@
-#include "passes/decoy.hpp"
+// Confirms or drops a worker's suspicion that a variant only remembers its answer.
+
+#include "passes/passes.hpp"
 
 namespace culab {
 

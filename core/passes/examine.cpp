@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "build/quiet.hpp"
-#include "passes/measure.hpp"
 
 namespace culab {
 namespace {

@@ -9,4 +9,8 @@ namespace culab {
 Outcome examine(const Experiment& experiment, Executor& executor, const Job& job,
                 const Passes& passes);
 
+/// A variant is not repeated once it has failed. Otherwise its time and metrics are those of all
+/// its processes together.
+Outcome measure(Executor& executor, Job job);
+
 }  // namespace culab

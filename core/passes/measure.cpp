@@ -1,9 +1,11 @@
-#include "passes/measure.hpp"
+// Measures variants, in as many processes as the job's repeats, since one hides the spread between
+// them.
 
 #include <algorithm>
 #include <cmath>
 
 #include "execute/retries.hpp"
+#include "passes/examine.hpp"
 #include "stats/estimate.hpp"
 
 namespace culab {

@@ -9,7 +9,6 @@
 #include "base/system.hpp"
 #include "build/toolkit.hpp"
 #include "execute/worker_process.hpp"
-#include "passes/sanitizer_log.hpp"
 #include "passes/source.hpp"
 
 namespace culab {

@@ -29,4 +29,10 @@ Strings sanitizer_command(const os::Path& sanitizer, const SanitizerRun& run, bo
 /// Why the tool cannot watch a kernel on the GPU that the environment chooses, or nothing.
 std::string try_sanitizer(const os::Path& sanitizer, const Strings& environment);
 
+/// Complaints of one kind at one place become one complaint, which names the first thread.
+std::vector<Complaint> read_sanitizer_log(std::string_view log);
+
+/// Why the tool itself failed, or nothing.
+std::string sanitizer_problem(std::string_view log);
+
 }  // namespace culab

@@ -1,4 +1,4 @@
-#include "passes/sanitizer_log.hpp"
+// compute-sanitizer's text, as complaints in plain words.
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 
 #include "build/toolkit.hpp"
 #include "model/kernel.hpp"
+#include "passes/sanitizer.hpp"
 
 namespace culab {
 namespace {

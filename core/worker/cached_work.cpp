@@ -1,8 +1,8 @@
-#include "worker/cached_work.hpp"
+// A first run may set a variant up, but may not compute the answer for the later ones.
 
 #include <fmt/format.h>
 
-#include "worker/runs.hpp"
+#include "worker/steps.hpp"
 
 namespace culab {
 namespace {

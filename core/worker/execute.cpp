@@ -1,12 +1,10 @@
-#include "worker/execute.hpp"
+// Verify, time, and verify again.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "worker/cached_work.hpp"
-#include "worker/explain.hpp"
-#include "worker/runs.hpp"
+#include "worker/steps.hpp"
 #include "worker/timing/timing.hpp"
 #include "worker/timing/tracer.hpp"
 

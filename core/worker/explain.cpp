@@ -1,4 +1,4 @@
-#include "worker/explain.hpp"
+// Reads the counters and the hot lines of each variant's longest kernels.
 
 #include <utility>
 
@@ -6,6 +6,7 @@
 #include "trace/cupti.hpp"
 #include "trace/hot_lines.hpp"
 #include "trace/launches.hpp"
+#include "worker/steps.hpp"
 
 namespace culab {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdio>
 
 #include "base/error.hpp"
-#include "worker/plugin_calls.hpp"
+#include "worker/steps.hpp"
 
 namespace culab {
 namespace {

@@ -1,14 +1,12 @@
-#include "worker/plugin_calls.hpp"
+// What a plugin can call: the functions behind culab_host in the C interface.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <span>
 
-#include "worker/execute.hpp"
-#include "worker/explain.hpp"
 #include "worker/files.hpp"
-#include "worker/session.hpp"
+#include "worker/steps.hpp"
 
 namespace culab {
 namespace {

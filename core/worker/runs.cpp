@@ -1,8 +1,9 @@
-#include "worker/runs.hpp"
+// Runs of a variant that are not timed.
 
 #include <algorithm>
 
 #include "worker/profiler_range.hpp"
+#include "worker/steps.hpp"
 #include "worker/timing/tracer.hpp"
 
 namespace culab {

@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
-#include "build/flags.hpp"
+#include "build/nvcc.hpp"
 #include "build/toolkit.hpp"
 #include "support/test.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-#include "build/compile_failure.hpp"
+#include "build/compile.hpp"
 #include "build/toolkit.hpp"
 #include "support/test.hpp"
 

@@ -1,8 +1,6 @@
 // Repeats and passes, with no process.
 
-#include "passes/alone.hpp"
-#include "passes/counters.hpp"
-#include "passes/decoy.hpp"
+#include "passes/passes.hpp"
 #include "passes/examine.hpp"
 #include "support/samples.hpp"
 #include "support/scripted.hpp"

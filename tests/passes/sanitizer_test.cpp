@@ -8,7 +8,6 @@
 #include <csignal>
 
 #include "judge/judge.hpp"
-#include "passes/sanitizer_log.hpp"
 #include "support/scripted.hpp"
 #include "support/snapshot.hpp"
 

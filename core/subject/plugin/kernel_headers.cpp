@@ -1,4 +1,4 @@
-#include "subject/plugin/kernel_headers.hpp"
+// The headers of an experiment's kernel files, which may depend on the values of their macros.
 
 #include <algorithm>
 #include <random>
@@ -10,6 +10,7 @@
 #include "build/kernel_sources.hpp"
 #include "build/revision.hpp"
 #include "build/toolkit.hpp"
+#include "subject/plugin/parts.hpp"
 
 namespace culab {
 namespace {

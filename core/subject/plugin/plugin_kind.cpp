@@ -4,12 +4,8 @@
 
 #include "base/system.hpp"
 #include "config/build.hpp"
-#include "passes/alone.hpp"
-#include "passes/counters.hpp"
-#include "passes/decoy.hpp"
-#include "subject/plugin/kernel_headers.hpp"
-#include "subject/plugin/sanitize.hpp"
-#include "subject/plugin/worker_executor.hpp"
+#include "passes/passes.hpp"
+#include "subject/plugin/parts.hpp"
 #include "subject/subject.hpp"
 
 namespace culab {

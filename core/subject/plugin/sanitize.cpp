@@ -1,8 +1,9 @@
-#include "subject/plugin/sanitize.hpp"
+// Chooses the sanitizer's tools for a plugin's variants.
 
 #include <algorithm>
 
 #include "passes/sanitizer.hpp"
+#include "subject/plugin/parts.hpp"
 
 namespace culab {
 namespace {

@@ -1,10 +1,11 @@
-#include "subject/plugin/worker_executor.hpp"
+// Runs a plugin's jobs in the station's worker, which it starts and replaces as they need.
 
 #include <fmt/format.h>
 
 #include <mutex>
 
-#include "execute/follow_job.hpp"
+#include "execute/station.hpp"
+#include "subject/plugin/parts.hpp"
 
 namespace culab {
 namespace {

@@ -1,4 +1,4 @@
-#include "subject/program/build.hpp"
+// Finds the programs of an experiment, and compiles those that are sources.
 
 #include <fmt/format.h>
 
@@ -10,13 +10,12 @@
 #include "base/parallel.hpp"
 #include "base/system.hpp"
 #include "build/compile.hpp"
-#include "build/debug_code.hpp"
-#include "build/flags.hpp"
 #include "build/inputs.hpp"
-#include "build/libraries.hpp"
 #include "build/nvcc.hpp"
 #include "build/program_files.hpp"
 #include "build/revision.hpp"
+#include "build/toolkit.hpp"
+#include "subject/program/parts.hpp"
 
 namespace culab {
 namespace {

@@ -48,4 +48,8 @@ class CheckRuns {
   os::Path earlier_;
 };
 
+/// Gives the profiles, and a gap if some were not read. Throws what a check run throws.
+Evidence explain_program(CheckRuns& checks, os::Command command, const ProgramTrace& trace,
+                         double limit);
+
 }  // namespace culab

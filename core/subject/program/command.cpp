@@ -1,7 +1,8 @@
-#include "subject/program/command.hpp"
+// A program's command line, environment and input, with one case's values in them.
 
 #include "build/nvcc.hpp"
 #include "subject/program/events.hpp"
+#include "subject/program/task.hpp"
 
 namespace culab {
 

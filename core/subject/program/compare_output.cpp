@@ -1,6 +1,8 @@
-#include "subject/program/compare_output.hpp"
+// What two runs of one program printed differently.
 
 #include <algorithm>
+
+#include "subject/program/figures.hpp"
 
 namespace culab {
 namespace {

@@ -1,6 +1,7 @@
-#include "subject/program/compiler_warnings.hpp"
+// Reads the compilers' warnings, with their lines.
 
 #include "passes/source.hpp"
+#include "subject/program/parts.hpp"
 
 namespace culab {
 

@@ -1,4 +1,4 @@
-#include "subject/program/executor.hpp"
+// Runs one program in one case. A job that measures is a real run, and a pass's job is a check run.
 
 #include <fmt/format.h>
 
@@ -7,10 +7,9 @@
 #include "base/signals.hpp"
 #include "base/system.hpp"
 #include "subject/program/check_runs.hpp"
-#include "subject/program/command.hpp"
-#include "subject/program/compiler_warnings.hpp"
-#include "subject/program/explain.hpp"
+#include "subject/program/parts.hpp"
 #include "subject/program/real_run.hpp"
+#include "subject/program/task.hpp"
 
 namespace culab {
 namespace {

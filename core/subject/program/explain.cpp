@@ -1,7 +1,8 @@
-#include "subject/program/explain.hpp"
+// The check runs of a program that read the counters and hot lines of its longest kernels.
 
 #include <fmt/format.h>
 
+#include "subject/program/check_runs.hpp"
 #include "subject/program/trace/stacks.hpp"
 #include "trace/counter_names.hpp"
 #include "trace/hot_lines.hpp"

@@ -1,4 +1,4 @@
-// The numbers in a program's output.
+// Reads a program's output: the numbers in it, and how it differs from another run's.
 #pragma once
 
 #include "subject/program/program.hpp"
@@ -37,5 +37,8 @@ bool shows_time(std::string_view text, double seconds);
 
 /// Whether it has a word that goes with a time or a rate.
 bool speaks_of_time(std::string_view text);
+
+/// The lines of `fuller` that `other` lacks, but for those that only have other numbers in them.
+std::string extra_lines(const std::string& fuller, const std::string& other);
 
 }  // namespace culab

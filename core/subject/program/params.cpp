@@ -1,10 +1,15 @@
-#include "subject/program/params.hpp"
+// A program declares no parameters, so their types come from the values that the config gives.
+//
+//   n: [1e3, 1KiB]      whole numbers, passed as 1000 and 1024
+//   rate: [0.10, 1e-3]  numbers, passed as typed
+//   model: ["7B", big]  text, passed as typed
 
 #include <algorithm>
 #include <limits>
 
 #include "base/error.hpp"
 #include "model/chart_spec.hpp"
+#include "subject/program/read.hpp"
 
 namespace culab::config {
 namespace {

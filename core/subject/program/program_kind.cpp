@@ -1,8 +1,7 @@
 #include "subject/program/program_kind.hpp"
 
 #include "build/program_files.hpp"
-#include "subject/program/build.hpp"
-#include "subject/program/executor.hpp"
+#include "subject/program/parts.hpp"
 #include "subject/program/passes/passes.hpp"
 #include "subject/program/read.hpp"
 

@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "config/build.hpp"
-#include "subject/program/params.hpp"
 
 namespace culab::config {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "stats/sampler.hpp"
-#include "worker/runs.hpp"
+#include "worker/steps.hpp"
 
 namespace culab {
 namespace {

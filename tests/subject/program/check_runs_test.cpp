@@ -2,7 +2,7 @@
 // passes on a scripted executor.
 
 #include "passes/examine.hpp"
-#include "subject/program/executor.hpp"
+#include "subject/program/parts.hpp"
 #include "subject/program/passes/passes.hpp"
 #include "subject/program/tracer.hpp"
 #include "support/scripted.hpp"

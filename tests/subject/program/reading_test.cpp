@@ -1,10 +1,9 @@
 // What is read from a program's output, its source and its compiler.
 
 #include "judge/rules.hpp"
-#include "passes/sanitizer_log.hpp"
-#include "subject/program/compare_output.hpp"
-#include "subject/program/compiler_warnings.hpp"
+#include "passes/sanitizer.hpp"
 #include "subject/program/figures.hpp"
+#include "subject/program/parts.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

@@ -1,5 +1,4 @@
-#include "passes/counters.hpp"
-
+#include "passes/passes.hpp"
 #include "subject/program/passes/passes.hpp"
 
 namespace culab {
