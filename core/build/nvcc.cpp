@@ -7,13 +7,6 @@
 #include "base/system.hpp"
 
 namespace culab {
-namespace {
-
-namespace fs = std::filesystem;
-
-constexpr std::chrono::days keep_unused{30};
-
-}  // namespace
 
 std::vector<int> known_architectures(const os::Path& nvcc) {
   std::vector<int> known;
@@ -30,11 +23,12 @@ void refuse_for_shell(const std::string& text, std::string_view special) {
 }
 
 void remove_old_builds(const os::Path& entry) {
+  constexpr std::chrono::days keep_unused{30};
   std::error_code ignored;
-  for (const auto& build : fs::directory_iterator(entry, ignored)) {
+  for (const auto& build : std::filesystem::directory_iterator(entry, ignored)) {
     if (build.is_directory() &&
-        build.last_write_time() < fs::file_time_type::clock::now() - keep_unused)
-      fs::remove_all(build, ignored);
+        build.last_write_time() < std::filesystem::file_time_type::clock::now() - keep_unused)
+      std::filesystem::remove_all(build, ignored);
   }
 }
 
@@ -42,7 +36,8 @@ os::Path cache_folder() {
   const std::string cache = os::environment("XDG_CACHE_HOME"), home = os::environment("HOME");
   if (cache.empty() && home.empty())
     throw UsageError("there is nowhere to keep compiled code; set HOME or XDG_CACHE_HOME");
-  return fs::absolute(cache.empty() ? os::Path(home) / ".cache" : os::Path(cache)) / "culab";
+  return std::filesystem::absolute(cache.empty() ? os::Path(home) / ".cache" : os::Path(cache)) /
+         "culab";
 }
 
 std::string with_home(std::string text) {

@@ -1,10 +1,10 @@
 // culab-worker: the only process that loads a plugin or touches CUDA. The runner starts it as
 //
-//   probe            list the GPUs
-//   test [PLUGIN]    run a kernel on the first, and load the plugin's GPU code
-//   describe PLUGIN  say what the plugin declares
-//   explain CODE     say what an error of CUDA's means
-//   serve PLUGIN     run jobs until the input ends
+//   probe             list the GPUs
+//   test [PLUGIN]     run a kernel on the first, and load the plugin's GPU code
+//   describe PLUGIN   say what the plugin declares
+//   describe-error N  say what CUDA's error number N means
+//   serve PLUGIN      run jobs until the input ends
 
 #include <cstdio>
 

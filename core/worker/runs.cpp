@@ -2,9 +2,15 @@
 
 #include <algorithm>
 
-#include "worker/profiler_range.hpp"
 #include "worker/steps.hpp"
 #include "worker/timing/tracer.hpp"
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#else  // A toolkit may come without NVTX, and then there are no ranges.
+inline void nvtxRangePushA(const char* /*name*/) {}
+inline void nvtxRangePop() {}
+#endif
 
 namespace culab {
 namespace {
@@ -13,6 +19,15 @@ constexpr double least_slow = 0.01;
 constexpr int runs_to_warm_host = 4;
 constexpr int least_runs_after_timing = 2, most_runs_after_timing = 30;
 constexpr double time_after_timing = 2e-3;  // For further runs, each a chance to see a race.
+
+/// While it lives, Nsight shows what happens under this name.
+class ProfilerRange {
+ public:
+  explicit ProfilerRange(const std::string& name) { nvtxRangePushA(name.c_str()); }
+  ProfilerRange(const ProfilerRange&) = delete;
+  ProfilerRange& operator=(const ProfilerRange&) = delete;
+  ~ProfilerRange() { nvtxRangePop(); }
+};
 
 Duty duty_of(Session& session, VariantState& variant) {
   const culab_body& body = variant.body;

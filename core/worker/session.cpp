@@ -6,11 +6,6 @@
 #include <utility>
 
 namespace culab {
-namespace {
-
-constexpr double least_leaked_share = 0.05;  // Less may be loaded code and the like.
-
-}  // namespace
 
 Session::Session(WorkerState& worker, const Job& job) : worker(worker), job(job) {
   add_variants();
@@ -54,6 +49,7 @@ void Session::send_results() {
 }
 
 void Session::finish() {
+  constexpr double least_leaked_share = 0.05;  // Less may be loaded code and the like.
   if (ended_) return;
   if (!executed)
     fail({Symptom::gave_up, "The plugin returned without calling measure or observe."});

@@ -3,11 +3,6 @@
 #include "base/system.hpp"
 
 namespace culab {
-namespace {
-
-constexpr int events_at_once = 4096;
-
-}  // namespace
 
 os::Path injected_library() {
   return os::installation() / "lib/culab/libculab-injected.so";
@@ -30,6 +25,7 @@ Events::Events(os::Command& command, Take take)
 }
 
 bool Events::pass_on(bool writers_are_dead) {
+  constexpr int events_at_once = 4096;
   int count = 0;
   for (Ring::Entry entry; count < events_at_once && ring().pop(entry, writers_are_dead); ++count)
     take_(entry);

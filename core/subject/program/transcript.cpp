@@ -3,13 +3,9 @@
 #include <utility>
 
 namespace culab {
-namespace {
-
-constexpr std::size_t most_unread_bytes = std::size_t{256} << 20;
-
-}  // namespace
 
 void Transcript::add(std::string_view text) {
+  constexpr std::size_t most_unread_bytes = std::size_t{256} << 20;
   if (!wanted_) return;
   unread_.emplace_back(text);
   bytes_ += text.size();

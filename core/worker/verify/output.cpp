@@ -9,11 +9,6 @@
 #include "worker/verify/wording.hpp"
 
 namespace culab {
-namespace {
-
-constexpr std::size_t glanced_elements = 256;
-
-}  // namespace
 
 Output::Output(const Buffer& buffer, Expected& expected, Side side)
     : buffer_(buffer),
@@ -33,6 +28,7 @@ void Output::prepare(Poison poison) {
 }
 
 bool Output::looks_right() const {
+  constexpr std::size_t glanced_elements = 256;
   const StrictFloats strict;
   const std::size_t stride = actual_.count / glanced_elements + 1;
   return culab::compare(actual_, wanted(), expected_.allowance(), stride).wrong == 0;

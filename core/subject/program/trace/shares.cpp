@@ -3,13 +3,9 @@
 #include <algorithm>
 
 namespace culab {
-namespace {
-
-constexpr std::uint64_t longest_delay = 200'000'000;  // Of the GPU's records, as a rule.
-
-}  // namespace
 
 void ShareCounter::add(Use use, std::uint64_t start, std::uint64_t end) {
+  constexpr std::uint64_t longest_delay = 200'000'000;  // Of the GPU's records, as a rule.
   if (end <= start) return;
   edges_.push_back({start, use, true});
   edges_.push_back({end, use, false});
