@@ -7,19 +7,7 @@
 namespace culab {
 namespace {
 
-/// The most that one multiprocessor does in a clock, on the best card of an architecture.
-struct Architecture {
-  std::string_view name;
-  double operations;  // On dense 16-bit numbers, by any unit.
-  double l2_bytes;
-};
-
-const std::vector<Architecture> architectures{
-    {"sm_60", 256, 48},  {"sm_61", 256, 48},   {"sm_70", 1024, 48},  {"sm_75", 1024, 48},
-    {"sm_80", 2048, 48}, {"sm_86", 1024, 48},  {"sm_87", 2048, 64},  {"sm_89", 1024, 48},
-    {"sm_90", 4096, 48}, {"sm_100", 8192, 96}, {"sm_103", 8192, 96}, {"sm_120", 2048, 64}};
-
-constexpr double l1_bytes = 128;  // The same, for loads and stores of any kind.
+constexpr double l1_bytes = 128;  // For one multiprocessor in a clock, in accesses of any kind.
 constexpr double boost = 1.25;    // A card may run this far above the clock that it reports.
 constexpr double l1_reuse = 32;   // Bytes that are used this often may all come from L1.
 
@@ -53,13 +41,14 @@ std::optional<Ceiling> find_broken_ceiling(const Result& result, const Card& car
       memory_bytes(work, *result.timing, card) > 1.02 * card.peak_bandwidth * seconds)
     return Ceiling{"its memory", rate, card.peak_bandwidth, Unit::bytes_per_second};
 
-  const Architecture* known = find_named(architectures, card.architecture);
+  const Architecture* known = architecture_of(card);
   if (known == nullptr || clocks == 0) return std::nullopt;
   if (!may_stay_in_l1(work, *result.timing) && rate > clocks * known->l2_bytes)
     return Ceiling{"its L2 cache", rate, clocks * known->l2_bytes, Unit::bytes_per_second};
 
   // Wide numbers may be narrowed on the way. Narrow ones may be sparse, and twice as quick again.
-  const double operations = clocks * known->operations * 4 / std::clamp(work.narrowest, 1, 4);
+  const double operations =
+      clocks * known->narrow_operations * 4 / std::clamp(work.narrowest, 1, 4);
   if (work.flops / seconds > boost * operations)
     return Ceiling{"its fastest units", work.flops / seconds, operations, Unit::flops};
   return std::nullopt;

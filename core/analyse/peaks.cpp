@@ -5,19 +5,15 @@
 namespace culab {
 namespace {
 
-/// What one multiprocessor does in a clock.
-struct Rate {
-  std::string_view name;
-  double operations;
-};
+const std::vector<Architecture> architectures{
+    {"sm_60", 128, 256, 48},   {"sm_61", 256, 256, 48},   {"sm_70", 128, 1024, 48},
+    {"sm_75", 128, 1024, 48},  {"sm_80", 128, 2048, 48},  {"sm_86", 256, 1024, 48},
+    {"sm_87", 256, 2048, 64},  {"sm_89", 256, 1024, 48},  {"sm_90", 256, 4096, 48},
+    {"sm_100", 256, 8192, 96}, {"sm_103", 256, 8192, 96}, {"sm_120", 256, 2048, 64}};
 
-const std::vector<Rate> fp32_by_architecture{{"sm_60", 128},  {"sm_61", 256},  {"sm_70", 128},
-                                             {"sm_75", 128},  {"sm_80", 128},  {"sm_86", 256},
-                                             {"sm_87", 256},  {"sm_89", 256},  {"sm_90", 256},
-                                             {"sm_100", 256}, {"sm_103", 256}, {"sm_120", 256}};
-
-/// On dense 16-bit numbers. Cards of one architecture differ in this, so only these are known.
-const std::vector<Rate> tensor_by_card{
+/// What the tensor cores of one multiprocessor do in a clock, on dense 16-bit numbers. Cards of one
+/// architecture differ in this, so only these are known.
+const std::map<std::string, double> tensor_by_card{
     {"V100", 1024}, {"A100", 2048}, {"H100", 4096}, {"H200", 4096}, {"GH200", 4096}};
 
 constexpr double least_operations_for_byte = 10;
@@ -31,12 +27,16 @@ double tensor_rate(const Card& card) {
   std::string name = card.name;
   std::ranges::replace(name, '-', ' ');
   for (const std::string& word : split(name, ' ')) {
-    if (const Rate* known = find_named(tensor_by_card, word)) return known->operations;
+    if (tensor_by_card.contains(word)) return tensor_by_card.at(word);
   }
   return 0;
 }
 
 }  // namespace
+
+const Architecture* architecture_of(const Card& card) {
+  return find_named(architectures, card.architecture);
+}
 
 std::string_view label_of(Arithmetic arithmetic) {
   return words("", "FP32", "FP64", "16-bit tensor", "TF32 tensor")
@@ -44,14 +44,14 @@ std::string_view label_of(Arithmetic arithmetic) {
 }
 
 std::optional<double> peak_of(const Card& card, Arithmetic arithmetic) {
-  const Rate* fp32 = find_named(fp32_by_architecture, card.architecture);
-  if (fp32 == nullptr) return std::nullopt;
+  const Architecture* known = architecture_of(card);
+  if (known == nullptr) return std::nullopt;
   double operations = 0;
   switch (arithmetic) {
     case Arithmetic::unstated: break;
-    case Arithmetic::fp32: operations = fp32->operations; break;
+    case Arithmetic::fp32: operations = known->fp32_operations; break;
     case Arithmetic::fp64:
-      operations = card.fp64_slowdown > 0 ? fp32->operations / card.fp64_slowdown : 0;
+      operations = card.fp64_slowdown > 0 ? known->fp32_operations / card.fp64_slowdown : 0;
       break;
     case Arithmetic::tensor_16: operations = tensor_rate(card); break;
     case Arithmetic::tensor_tf32:

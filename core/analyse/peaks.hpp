@@ -7,6 +7,17 @@
 
 namespace culab {
 
+/// The most that one multiprocessor does in a clock, on the best card of an architecture.
+struct Architecture {
+  std::string_view name;
+  double fp32_operations;
+  double narrow_operations;  // On dense 16-bit numbers, by any unit.
+  double l2_bytes;
+};
+
+/// Null for one that culab does not know.
+const Architecture* architecture_of(const Card& card);
+
 /// "FP32".
 std::string_view label_of(Arithmetic arithmetic);
 
