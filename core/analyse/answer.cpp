@@ -30,76 +30,62 @@ const Finding* doubt_on(const Result& result, bool wins) {
   return nullptr;
 }
 
-class Writer {
- public:
-  Writer(const Run& run, const View& view, const Style& style)
-      : run_(run), view_(view), style_(style) {}
+std::string describe_first_failure(const View& view, const Style& style) {
+  const Picked failures =
+      pick(view.rows, [](const Result& result) { return is_failure(result.status); });
+  if (failures.empty()) return "";
+  const auto surprise = std::ranges::find(failures, false, &Result::expected);
+  const Result& result = surprise != failures.end() ? **surprise : *failures[0];
+  return with_case(view, result, style) + tell_failure(result, style) +
+         more_failures(failures, result);
+}
 
-  [[nodiscard]] std::string write() const {
-    Strings sentences;
-    const Picked failures =
-        pick(view_.rows, [](const Result& result) { return is_failure(result.status); });
-    for (const std::string& gpu : view_.gpus)
-      sentences.push_back(describe_speed(run_, view_, gpu, style_));
-    std::erase(sentences, "");
-    if (sentences.empty()) sentences.push_back(describe_observations(view_, style_));
-    sentences.insert(sentences.begin(), {failure(failures), describe_winners(view_, style_)});
-    sentences.push_back(doubts());
-    std::erase(sentences, "");
-    if (!sentences.empty()) return join(sentences, " ");
-    return view_.rows.empty() ? "Not run."
-                              : "Skipped. " + style_.text(first_sentence(view_.rows[0].message));
+/// One for each variant: on a row that wins, if there is one, and more than noise if it can be.
+std::string describe_doubts(const Run& run, const View& view, const Style& style) {
+  const std::set<const Result*> winning = winning_rows(run, view);
+  struct Doubt {
+    std::string name;  // The rest of its sentence.
+    Strings variants;
+  };
+  std::vector<Doubt> all;
+  for (const std::string& variant : view.experiment.variants) {
+    const Picked doubted = pick(view.rows, [&](const Result& result) {
+      return result.variant == variant && result.status == Status::ok &&
+             doubt_on(result, winning.contains(&result)) != nullptr;
+    });
+    if (doubted.empty()) continue;
+    const Result* worst = std::ranges::max(doubted, {}, [&](const Result* result) {
+      return std::tuple(doubt_on(*result, false) != nullptr, winning.contains(result),
+                        result->case_index);
+    });
+    const std::string label = case_label(view, *worst);
+    const std::string text = (label.empty() ? "" : " with " + style.text(label)) + ": " +
+                             tell_finding(*doubt_on(*worst, true), style);
+    Doubt* known = find_named(all, text);
+    (known != nullptr ? *known : all.emplace_back(Doubt{text}))
+        .variants.push_back(style.name(variant));
   }
-
- private:
-  [[nodiscard]] std::string failure(const Picked& failures) const {
-    if (failures.empty()) return "";
-    const auto surprise = std::ranges::find(failures, false, &Result::expected);
-    const Result& result = surprise != failures.end() ? **surprise : *failures[0];
-    return with_case(view_, result, style_) + tell_failure(result, style_) +
-           more_failures(failures, result);
-  }
-
-  /// One for each variant: on a row that wins, if there is one, and more than noise if it can be.
-  [[nodiscard]] std::string doubts() const {
-    const std::set<const Result*> winning = winning_rows(run_, view_);
-    struct Doubt {
-      std::string name;  // The rest of its sentence.
-      Strings variants;
-    };
-    std::vector<Doubt> all;
-    for (const std::string& variant : view_.experiment.variants) {
-      const Picked doubted = pick(view_.rows, [&](const Result& result) {
-        return result.variant == variant && result.status == Status::ok &&
-               doubt_on(result, winning.contains(&result)) != nullptr;
-      });
-      if (doubted.empty()) continue;
-      const Result* worst = std::ranges::max(doubted, {}, [&](const Result* result) {
-        return std::tuple(doubt_on(*result, false) != nullptr, winning.contains(result),
-                          result->case_index);
-      });
-      const std::string label = case_label(view_, *worst);
-      const std::string text = (label.empty() ? "" : " with " + style_.text(label)) + ": " +
-                               tell_finding(*doubt_on(*worst, true), style_);
-      Doubt* known = find_named(all, text);
-      (known != nullptr ? *known : all.emplace_back(Doubt{text}))
-          .variants.push_back(style_.name(variant));
-    }
-    Strings sentences;
-    for (const auto& [text, variants] : all) sentences.push_back("⚠ " + listed(variants) + text);
-    return join(sentences, " ");
-  }
-
-  const Run& run_;
-  const View& view_;
-  const Style& style_;
-};
+  Strings sentences;
+  for (const auto& [text, variants] : all) sentences.push_back("⚠ " + listed(variants) + text);
+  return join(sentences, " ");
+}
 
 }  // namespace
 
 std::string answer(const Run& run, const View& view, const Style& style) {
   if (is_program(view.experiment.subject)) return answer_for_programs(view, style);
-  return Writer(run, view, style).write();
+  Strings sentences;
+  for (const std::string& gpu : view.gpus)
+    sentences.push_back(describe_speed(run, view, gpu, style));
+  std::erase(sentences, "");
+  if (sentences.empty()) sentences.push_back(describe_observations(view, style));
+  sentences.insert(sentences.begin(),
+                   {describe_first_failure(view, style), describe_winners(view, style)});
+  sentences.push_back(describe_doubts(run, view, style));
+  std::erase(sentences, "");
+  if (!sentences.empty()) return join(sentences, " ");
+  if (view.rows.empty()) return "Not run.";
+  return "Skipped. " + style.text(first_sentence(view.rows[0].message));
 }
 
 std::string with_case(const View& view, const Result& result, const Style& style) {

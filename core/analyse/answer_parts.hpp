@@ -15,6 +15,9 @@ std::string answer_for_programs(const View& view, const Style& style);
 std::string describe_speed(const Run& run, const View& view, const std::string& gpu,
                            const Style& style);
 
+/// Null unless at least two have a time.
+const Result* fastest_in(Rows one_case);
+
 /// The fastest row of each case that had a contest, and each row that the answer leads with.
 std::set<const Result*> winning_rows(const Run& run, const View& view);
 

@@ -44,6 +44,10 @@ void judge(Pair& pair, double threshold) {
   }
 }
 
+bool was_judged(const Pair& pair) {
+  return pair.compared() && pair.change != Change::still_fails;
+}
+
 }  // namespace
 
 std::size_t Comparison::count(Change change) const {
@@ -61,15 +65,11 @@ bool Pair::compared() const {
 }
 
 bool Comparison::compared_any() const {
-  return std::ranges::any_of(pairs, [](const Pair& pair) {
-    return pair.compared() && pair.change != Change::still_fails;
-  });
+  return std::ranges::any_of(pairs, was_judged);
 }
 
 bool Comparison::compared_all() const {
-  return conclusive() && std::ranges::all_of(pairs, [](const Pair& pair) {
-           return pair.compared() && pair.change != Change::still_fails;
-         });
+  return conclusive() && std::ranges::all_of(pairs, was_judged);
 }
 
 std::string Comparison::summary() const {

@@ -16,15 +16,6 @@ struct Winner {
   std::vector<const Result*> rows;
 };
 
-/// Null unless at least two have a time.
-const Result* fastest_in(Rows one_case) {
-  const auto timed = [](const Result& result) { return result.seconds.has_value(); };
-  if (std::ranges::count_if(one_case, timed) < 2) return nullptr;
-  return &*std::ranges::min_element(one_case, {}, [](const Result& result) {
-    return std::pair(!result.seconds, result.seconds.value_or(Interval{}).estimate);
-  });
-}
-
 bool has_tie(Rows one_case, const Result& fastest) {
   return std::ranges::any_of(one_case, [&](const Result& other) {
     const auto speedup = speedup_over(&fastest, other);

@@ -27,10 +27,6 @@ std::string format_rate(const Result& result) {
                          unit_of_metric({}, leading_rate(result.work)));
 }
 
-double factor_of(const Interval& speedup) {
-  return std::max(speedup.estimate, 1 / speedup.estimate);
-}
-
 bool is_as_fast(const Interval& speedup) {
   return is_level(speedup) && factor_of(speedup) < 1.05;
 }
@@ -204,11 +200,15 @@ std::string describe_speed(const Run& run, const View& view, const std::string& 
   return SpeedWriter(run, view, style).speed_on(gpu);
 }
 
+const Result* fastest_in(Rows one_case) {
+  const Picked timed = pick(one_case, [](const Result& result) { return result.seconds; });
+  return timed.size() > 1 ? std::ranges::min(timed, {}, time_of) : nullptr;
+}
+
 std::set<const Result*> winning_rows(const Run& run, const View& view) {
   std::set<const Result*> rows;
   for (const Rows one_case : cases_of(view.rows)) {
-    const Picked timed = pick(one_case, [](const Result& result) { return result.seconds; });
-    if (timed.size() > 1) rows.insert(std::ranges::min(timed, {}, time_of));
+    if (const Result* fastest = fastest_in(one_case)) rows.insert(fastest);
   }
   for (const std::string& gpu : view.gpus) rows.insert(best_on(run, view, gpu));
   return rows;

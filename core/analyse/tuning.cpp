@@ -16,8 +16,7 @@ std::string describe_gain(const Result& result, const Tuning& tuning, const Styl
   const auto gain = gain_of(tuning);
   if (!gain) return "; untuned, it " + style.text(tuning.no_gain);
   if (is_level(*gain)) return ", and no clear gain over untuned";
-  return fmt::format(", {} {} than untuned",
-                     format_quantity(std::max(gain->estimate, 1 / gain->estimate), Unit::times),
+  return fmt::format(", {} {} than untuned", format_quantity(factor_of(*gain), Unit::times),
                      gain->estimate > 1 ? "faster" : "slower");
 }
 

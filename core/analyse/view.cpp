@@ -92,10 +92,13 @@ std::optional<Interval> speedup_over(const Result* baseline, const Result& resul
   return baseline == &result ? Interval{1, 1, 1} : ratio(*baseline->seconds, *result.seconds);
 }
 
+double factor_of(const Interval& ratio) {
+  return std::max(ratio.estimate, 1 / ratio.estimate);
+}
+
 bool is_level(const Interval& ratio) {
   constexpr double least_difference = 1.005;
-  return (ratio.low <= 1 && ratio.high >= 1) ||
-         std::max(ratio.estimate, 1 / ratio.estimate) < least_difference;
+  return (ratio.low <= 1 && ratio.high >= 1) || factor_of(ratio) < least_difference;
 }
 
 const char* leading_rate(const Work& work) {

@@ -35,6 +35,9 @@ const Result* baseline_in(const Experiment& experiment, Rows one_case);
 /// Nothing unless both have a time for the same work.
 std::optional<Interval> speedup_over(const Result* baseline, const Result& result);
 
+/// How many times faster or slower: at least 1.
+double factor_of(const Interval& ratio);
+
 /// Whether a ratio of two times cannot be told from 1, or is too near it to mention.
 bool is_level(const Interval& ratio);
 
