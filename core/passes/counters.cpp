@@ -54,7 +54,7 @@ std::vector<Evidence> read_counters(Bench& bench) {
   for (const Evidence& row : bench.rows) {
     if (!row.seconds || !on_device(bench.experiment.subject, row.variant)) continue;
     if (const std::string why = why_unreadable(row); !why.empty()) {
-      seen.push_back({row.variant, {}, {counters_gap(why)}});
+      seen.push_back(only_gap(row, counters_gap(why)));
     } else if (!row.timing->census->kernels.empty()) {
       job.variants.push_back(row.variant);
       job.census[row.variant] = *row.timing->census;

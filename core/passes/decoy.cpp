@@ -11,8 +11,7 @@ std::vector<Evidence> confirm_suspicions(Bench& bench) {
     const Job job = bench.job_for(row, Mode::decoy, "on other inputs");
     const Evidence decoy = run_to_end(bench.executor, job).rows.at(0);
     if (const Incident* skip = find_incident(decoy, Symptom::cannot_run)) {
-      confirmed.push_back(
-          {row.variant, {}, {{"decoy", "Whether it remembers its answer", skip->text}}});
+      confirmed.push_back(only_gap(row, {"decoy", "Whether it remembers its answer", skip->text}));
     } else if (find_incident(decoy, Symptom::ignores_inputs) == nullptr) {
       confirmed.push_back({row.variant, {*row.suspicion}});
     }

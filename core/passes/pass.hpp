@@ -37,6 +37,11 @@ struct Bench {
   }
 };
 
+/// All that a pass has to say of a row that it could not check.
+inline Evidence only_gap(const Evidence& row, Gap gap) {
+  return {.variant = row.variant, .not_checked = {std::move(gap)}};
+}
+
 /// Returns new evidence about any of the bench's rows, with a gap for whatever it could not check.
 using Pass = std::vector<Evidence> (*)(Bench& bench);
 

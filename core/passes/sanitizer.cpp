@@ -83,11 +83,11 @@ Gap sanitizer_gap(SanitizerTool tool, const std::string& why) {
 }
 
 Evidence run_sanitizer(Bench& bench, const Evidence& row, const SanitizerRun& run) {
-  const auto only_gap = [&](const std::string& why) {
-    return Evidence{row.variant, {}, {sanitizer_gap(run.tool, why)}};
+  const auto incomplete = [&](const std::string& why) {
+    return only_gap(row, sanitizer_gap(run.tool, why));
   };
   const auto sanitizer = find_sanitizer();
-  if (!sanitizer) return only_gap(sanitizer_not_found);
+  if (!sanitizer) return incomplete(sanitizer_not_found);
   const os::TemporaryFolder scratch;
   Job job = bench.job_for(row, Mode::bare, std::string(name_of(run.tool)));
   job.limit = run.limit;
@@ -95,11 +95,10 @@ Evidence run_sanitizer(Bench& bench, const Evidence& row, const SanitizerRun& ru
   job.tool_folders = {scratch.path()};
   const Attempt attempt = bench.run(job);
   if (!attempt.refusal.empty())
-    return {row.variant,
-            {},
-            {{sanitizer_check, "What the remaining check runs find", attempt.refusal}}};
+    return only_gap(row, {sanitizer_check, "What the remaining check runs find", attempt.refusal});
   // It gives up before it begins its log if it refuses a flag, for one.
-  if (!exists(scratch.path() / "log")) return only_gap(explain_no_start(attempt.rows.at(0).output));
+  if (!exists(scratch.path() / "log"))
+    return incomplete(explain_no_start(attempt.rows.at(0).output));
 
   const std::string log = os::read_file(scratch.path() / "log", most_log_bytes);
   Diagnosis diagnosis{run.tool, read_sanitizer_log(log)};
@@ -107,7 +106,7 @@ Evidence run_sanitizer(Bench& bench, const Evidence& row, const SanitizerRun& ru
     complaint.source =
         quote_line(os::Path(attempt.folder) / complaint.path, line_of(complaint).line);
   const std::string why = why_incomplete(run, attempt, log, diagnosis);
-  Evidence seen = why.empty() ? Evidence{row.variant} : only_gap(why);
+  Evidence seen = why.empty() ? Evidence{row.variant} : incomplete(why);
   // What is left behind by a run that is cut short is no leak.
   if (!why.empty())
     std::erase_if(diagnosis.complaints,

@@ -12,9 +12,8 @@ std::vector<Evidence> try_poison(Bench& bench) {
   };
   if (checked_trace(bench) == nullptr || std::ranges::none_of(row.diagnoses, objects)) return {};
   const auto miss = [&](const std::string& why) -> std::vector<Evidence> {
-    return {{row.variant,
-             {},
-             {{"poison", "Whether memory that was never written changes the output", why}}}};
+    return {
+        only_gap(row, {"poison", "Whether memory that was never written changes the output", why})};
   };
   constexpr const char* no_time = "no time was left to try. --thorough gives it longer.";
   const Attempt& first = *bench.traced;

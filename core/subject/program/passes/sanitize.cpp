@@ -17,10 +17,8 @@ constexpr double least_useful_limit = 0.3;
 
 std::vector<Evidence> not_sanitized(const Bench& bench, const std::string& why,
                                     bool optional = false) {
-  return {{bench.rows[0].variant,
-           {},
-           {{sanitizer_check, "Accesses out of bounds, uninitialised reads and races", why,
-             optional}}}};
+  constexpr const char* what = "Accesses out of bounds, uninitialised reads and races";
+  return {only_gap(bench.rows[0], {sanitizer_check, what, why, optional})};
 }
 
 /// A library's kernels are taken on trust. Without a trace, nothing is known and all tools run.
@@ -86,18 +84,15 @@ std::vector<Evidence> run_tools(Bench& bench, std::vector<SanitizerTool> tools) 
   std::vector<Evidence> seen;
   if (has_too_many_launches(bench)) {
     std::erase(tools, SanitizerTool::initcheck);  // It would miss the writes of later launches.
-    seen.push_back(
-        {row.variant,
-         {},
-         {{sanitizer_check,
-           "Uninitialised reads, and bad accesses or races after the first 1,000 launches",
-           "the sanitizer would take long. --thorough looks for them."}}});
+    seen.push_back(only_gap(
+        row, {sanitizer_check,
+              "Uninitialised reads, and bad accesses or races after the first 1,000 launches",
+              "the sanitizer would take long. --thorough looks for them."}));
   }
   for (const SanitizerTool& tool : tools) {
     const SanitizerRun run = plan_run(bench, tool, &tool == &tools.back());
     if (run.limit < least_useful_limit) {
-      seen.push_back(
-          {row.variant, {}, {sanitizer_gap(tool, "No time was left for it. " + run.remedy)}});
+      seen.push_back(only_gap(row, sanitizer_gap(tool, "No time was left for it. " + run.remedy)));
       continue;
     }
     const Evidence& more = seen.emplace_back(run_sanitizer(bench, row, run));
