@@ -221,11 +221,4 @@ void KernelBuilder::build(const Plugin& plugin, const std::vector<Params>& sets,
     throw std::runtime_error("the cache of kernels was emptied during the run");
 }
 
-BuiltKernels KernelBuilder::build(const Plugin& plugin, const Params& params, int architecture) {
-  BuiltKernels built;
-  build(plugin, {params}, architecture,
-        [&](std::size_t /*set*/, BuiltKernels kernels) { built = std::move(kernels); });
-  return built;
-}
-
 }  // namespace culab

@@ -24,8 +24,6 @@ class KernelBuilder {
   void build(const Plugin& plugin, const std::vector<Params>& sets, int architecture,
              const Deliver& deliver);
 
-  BuiltKernels build(const Plugin& plugin, const Params& params, int architecture);
-
  private:
   /// How one kernel is compiled, and where its builds are kept.
   struct Recipe {

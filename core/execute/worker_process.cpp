@@ -97,14 +97,13 @@ bool WorkerProcess::let_finish(double limit) {
   return true;
 }
 
-Message ask_worker(const Strings& arguments, double limit) {
-  return WorkerProcess(arguments).receive(os::now(), limit);
+Message ask_worker(const Strings& arguments, double limit, const Strings& environment) {
+  return WorkerProcess(arguments, {.environment = environment}).receive(os::now(), limit);
 }
 
 Probe test_gpu_in_worker(const Strings& environment, const Strings& plugins) {
   try {
-    return WorkerProcess(concat({"test"}, plugins), {.environment = environment})
-        .receive(os::now(), 60)
+    return ask_worker(concat({"test"}, plugins), 60, environment)
         .probe.value_or(Probe{.problem = "It did not load."});
   } catch (const WorkerLost& lost) {
     return {.problem = lost.what()};
@@ -113,9 +112,7 @@ Probe test_gpu_in_worker(const Strings& environment, const Strings& plugins) {
 
 Probe probe_gpus_in_worker(const Strings& environment) {
   try {
-    return WorkerProcess({"probe"}, {.environment = environment})
-        .receive(os::now(), 60)
-        .probe.value_or(Probe{});
+    return ask_worker({"probe"}, 60, environment).probe.value_or(Probe{});
   } catch (const WorkerLost& lost) {
     return {.problem = fmt::format("Asking the driver for its GPUs failed. {}", lost.what())};
   }

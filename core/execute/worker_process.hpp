@@ -44,7 +44,7 @@ class WorkerProcess {
 };
 
 /// Runs a worker that answers with one message.
-Message ask_worker(const Strings& arguments, double limit);
+Message ask_worker(const Strings& arguments, double limit, const Strings& environment = {});
 
 /// The GPU that the environment chooses, if a kernel runs there, and the plugin's code loads.
 Probe test_gpu_in_worker(const Strings& environment, const Strings& plugins = {});

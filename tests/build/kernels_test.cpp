@@ -26,6 +26,14 @@ Plugin plugin_in(const Sandbox& box, const KernelFile& kernel, const Strings& fl
   return plugin;
 }
 
+BuiltKernels build_one(const Plugin& plugin, const Params& params, int architecture) {
+  BuiltKernels built;
+  KernelBuilder().build(
+      plugin, {params}, architecture,
+      [&](std::size_t /*set*/, BuiltKernels kernels) { built = std::move(kernels); });
+  return built;
+}
+
 }  // namespace
 
 TEST_CASE("a kernel's parameters become template arguments and macros") {
@@ -53,7 +61,7 @@ TEST_CASE("instances share calls of nvcc, and one that does not compile costs on
     CHECK(exists(os::Path(built[items].file)));
   }
   const auto stamp = os::file_stamp(built[3].file);
-  CHECK(KernelBuilder().build(plugin, with_items(3), turing)[0].file == built[3].file);
+  CHECK(build_one(plugin, with_items(3), turing)[0].file == built[3].file);
   CHECK(os::file_stamp(built[3].file) == stamp);
 }
 
@@ -64,13 +72,12 @@ TEST_CASE("an edit to a kernel's header is noticed, even under a condition and d
   Plugin before = plugin_in(box, {"k.cuh", "k", {"ITEMS"}});
   before.kernels.files.push_back(box / "h.cuh");
   before.kernels.digest = digest_of(before.kernels);
-  CHECK(KernelBuilder().build(before, with_items(2), turing)[0].symbol == "_Z1kPi");
+  CHECK(build_one(before, with_items(2), turing)[0].symbol == "_Z1kPi");
 
   box.write("h.cuh", "#define ITEMS 5\n");
-  CHECK_THROWS_AS(KernelBuilder().build(before, with_items(3), turing), UsageError);
+  CHECK_THROWS_AS(build_one(before, with_items(3), turing), UsageError);
   const Plugin after = plugin_in(box, {"k.cuh", "k", {"ITEMS"}});
-  CHECK_CONTAINS(KernelBuilder().build(after, with_items(2), turing)[0].problem,
-                 "k.cuh defines ITEMS itself");
+  CHECK_CONTAINS(build_one(after, with_items(2), turing)[0].problem, "k.cuh defines ITEMS itself");
 }
 
 TEST_CASE("a built plugin's kernels are found beside its sources, in Kernel Tuner's style too") {
@@ -86,7 +93,7 @@ TEST_CASE("a built plugin's kernels are found beside its sources, in Kernel Tune
     deliveries[i] += kernels.at(1).symbol == "number" ? 1 : 100;
   });
   CHECK(deliveries == std::vector{1, 1, 1, 1});
-  CHECK(KernelBuilder().build(plugin, defaults, 0).at(1).skipped);
+  CHECK(build_one(plugin, defaults, 0).at(1).skipped);
 
   std::filesystem::copy(fixture_plugins / "tunable.so", box / "tunable.so");
   CHECK_CONTAINS(box.culab({"run", "./tunable.so"}).text,
@@ -108,7 +115,7 @@ template <int N> __global__ void k(int*) {}
   const auto number_built = [&] {
     const Plugin plugin =
         plugin_in(box, {"k.cuh", "k<A + B + C>"}, {"-Iearly", "-optf", "options"});
-    return KernelBuilder().build(plugin, {}, turing)[0].symbol.substr(7, 1);
+    return build_one(plugin, {}, turing)[0].symbol.substr(7, 1);
   };
   CHECK(number_built() == "3");
   box.write("op_a.cuh", "#define A 2\n");

@@ -53,8 +53,6 @@ void listen_too(std::function<void(Argument)>& listener, const auto& second) {
 
 }  // namespace
 
-Tracer::Tracer(const ProgramTask& task, double most_cost) : task_(task), most_cost_(most_cost) {}
-
 void Tracer::attach(os::Command& command, Listeners& listeners) {
   set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
   set_variable(command, clocks_variable, "1");

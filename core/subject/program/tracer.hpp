@@ -21,7 +21,7 @@ struct Tracing {
 class Tracer {
  public:
   /// It stops tracing once that has cost the program about `most_cost` seconds.
-  Tracer(const ProgramTask& task, double most_cost);
+  Tracer(const ProgramTask& task, double most_cost) : task_(task), most_cost_(most_cost) {}
 
   /// Adds to the command's environment, and to the listeners. They refer to this object.
   void attach(os::Command& command, Listeners& listeners);

@@ -27,10 +27,6 @@ void TraceReader::spend(Track track, const TimelineBuilder::Span& span) {
   timeline_.add(track, span);
 }
 
-void TraceReader::on(int /*process*/, const event::Text& text) {
-  texts_.add(text);
-}
-
 /// A kernel's first launch loads its code. That waits for the GPU, so it counts as start-up only
 /// if the GPU was idle.
 Use TraceReader::classify(ProcessState& state, const event::Call& call) {
@@ -101,10 +97,6 @@ void TraceReader::on(int process, const event::Migration& migration) {
   memory_.migrate(process, migration);
 }
 
-void TraceReader::on(int process, const event::ClockRead& read) {
-  timers_.read_clock(process, read);
-}
-
 void TraceReader::on(int process, const event::StartUp& start_up) {
   used_cuda_ = true;
   const double seconds = seconds_between(start_up.start, start_up.end);
@@ -117,10 +109,6 @@ void TraceReader::on(int process, const event::StartUp& start_up) {
   spend({Track::thread, process, start_up.thread},
         {{0, "starting the driver"}, Use::start_up, start_up.start, start_up.end});
   timers_.start_up(process, seconds);
-}
-
-void TraceReader::on(int /*process*/, const event::Settled& settled) {
-  failures_.settle(settled);
 }
 
 void TraceReader::on(int process, const event::Signal& signal) {

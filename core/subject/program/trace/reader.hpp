@@ -45,13 +45,13 @@ class TraceReader {
     std::set<std::uint32_t> capturing;  // Threads.
   };
 
-  void on(int process, const event::Text& text);
+  void on(int /*process*/, const event::Text& text) { texts_.add(text); }
   void on(int process, const event::Call& call);
   void on(int process, const event::GpuWork& work);
   void on(int process, const event::Migration& migration);
-  void on(int process, const event::ClockRead& read);
+  void on(int process, const event::ClockRead& read) { timers_.read_clock(process, read); }
   void on(int process, const event::StartUp& start_up);
-  void on(int process, const event::Settled& settled);
+  void on(int /*process*/, const event::Settled& settled) { failures_.settle(settled); }
   void on(int process, const event::Signal& signal);
   void on(int /*process*/, const event::RecordsDropped& /*event*/) { dropped_records_ = true; }
   void on(int /*process*/, const event::MigrationsRefused& /*event*/) {
