@@ -122,6 +122,7 @@ void ProgramExecutor::give_up(const std::system_error& error) {
 
 Attempt ProgramExecutor::check(const Job& job) {
   Attempt attempt;
+  if (obstacle_) attempt.refusal = "it could not be run.";
   if (obstacle_ || !has_gpu()) return attempt;
   if (refusal_.empty()) refusal_ = why_no_check_runs(task_.program);
   try {

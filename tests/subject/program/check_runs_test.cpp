@@ -134,6 +134,12 @@ TEST_CASE("a program that dies or hangs under the sanitizer is not taken for cle
   }
 }
 
+TEST_CASE("a program that can no longer be run refuses its check runs") {
+  const Script script(":");
+  std::filesystem::remove(script.box / "program");
+  CHECK_FALSE(program_executor(script.task)->attempt({.mode = Mode::bare}).refusal.empty());
+}
+
 TEST_CASE("a traced run that never reached CUDA vouches for nothing") {
   CHECK(gaps_of(Script("mkdir output").examined({trace_program, sanitize_program})) == "");
   CHECK(gaps_of(Script("echo done", true).examined({trace_program, sanitize_program})) ==
