@@ -1,8 +1,12 @@
 #include "passes/examine.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <system_error>
 #include <utility>
 
+#include "base/signals.hpp"
 #include "build/quiet.hpp"
 
 namespace culab {
@@ -18,6 +22,21 @@ void run_passes(Bench& bench, const std::vector<Pass>& passes) {
   }
 }
 
+/// One of these may have needed the real run of a program. Its row must then be stored whatever
+/// happens, or resuming would run the program again. If nothing has run, measuring fails alike.
+void run_early_passes(Bench& bench, const std::vector<Pass>& passes) {
+  std::string why;
+  try {
+    return run_passes(bench, passes);
+  } catch (const std::system_error& error) {
+    why = fmt::format("a check run could not be made: {}.", error.what());
+  } catch (const os::Interrupted&) {
+    why = "culab was interrupted.";
+  }
+  for (Evidence& row : bench.rows)
+    row.not_checked.push_back({sanitizer_check, "What the remaining check runs find", why});
+}
+
 }  // namespace
 
 Outcome examine(const Experiment& experiment, Executor& executor, const Job& job,
@@ -28,7 +47,7 @@ Outcome examine(const Experiment& experiment, Executor& executor, const Job& job
 
   Bench bench{experiment, executor, job};
   for (const std::string& variant : job.variants) bench.rows.push_back({variant});
-  run_passes(bench, passes.before_measuring);
+  run_early_passes(bench, passes.before_measuring);
 
   Outcome outcome = measure(executor, job);
   for (Evidence& row : outcome.rows) {

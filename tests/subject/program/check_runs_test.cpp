@@ -140,6 +140,15 @@ TEST_CASE("a program that can no longer be run refuses its check runs") {
   CHECK_FALSE(program_executor(script.task)->attempt({.mode = Mode::bare}).refusal.empty());
 }
 
+TEST_CASE("a pass that finds no room leaves a gap, and the real run keeps its row") {
+  const Pass no_room = [](Bench& /*bench*/) -> std::vector<Evidence> {
+    throw std::system_error(std::make_error_code(std::errc::no_space_on_device));
+  };
+  const Evidence row = Script("echo done").examined({trace_program, no_room});
+  CHECK(row.output == "done\n");
+  CHECK_CONTAINS(gaps_of(row), "a check run could not be made");
+}
+
 TEST_CASE("a traced run that never reached CUDA vouches for nothing") {
   CHECK(gaps_of(Script("mkdir output").examined({trace_program, sanitize_program})) == "");
   CHECK(gaps_of(Script("echo done", true).examined({trace_program, sanitize_program})) ==
