@@ -29,7 +29,9 @@ struct Station {
   };
   Worker worker;
 
-  std::optional<Probe> gpu;  // The card, or why there is none, once an executor has asked.
+  // These are known once an executor has asked.
+  std::optional<Probe> gpu;         // The card, on which a kernel has run, or why there is none.
+  std::optional<int> architecture;  // Of the first card that is visible, or 0 if none is.
 };
 
 /// Gives the station's worker the job, and follows it to its end or the worker's. A worker that is

@@ -20,15 +20,15 @@ class WorkerExecutor : public Executor {
  public:
   WorkerExecutor(const Plugin& plugin, KernelBuilder& builder, Station& station)
       : plugin_(plugin), builder_(builder), station_(station) {
-    if (plugin.info.kernels.empty()) return;
-    if (!station.gpu) station.gpu = probe_gpus_in_worker(station.environment);
-    const std::vector<Card>& cards = station.gpu->cards;
-    architecture_ = cards.empty() ? 0 : std::stoi(cards[0].architecture.substr(3));
+    if (plugin.info.kernels.empty() || station.architecture) return;
+    const std::vector<Card> cards = probe_gpus_in_worker(station.environment).cards;
+    station.architecture = cards.empty() ? 0 : std::stoi(cards[0].architecture.substr(3));
   }
 
   void prepare(const std::vector<Params>& sets,
                const std::function<void(std::size_t)>& ready) override {
-    builder_.build(plugin_, sets, architecture_, [&](std::size_t index, BuiltKernels kernels) {
+    const int architecture = station_.architecture.value_or(0);
+    builder_.build(plugin_, sets, architecture, [&](std::size_t index, BuiltKernels kernels) {
       std::unique_lock lock(mutex_);
       kernels_[values_of(sets[index])] = std::move(kernels);
       lock.unlock();
@@ -77,7 +77,6 @@ class WorkerExecutor : public Executor {
   const Plugin& plugin_;
   KernelBuilder& builder_;
   Station& station_;
-  int architecture_ = 0;  // 0 if there is no card, or no need to know it.
   std::mutex mutex_;
   std::map<std::vector<Value>, BuiltKernels> kernels_;
 };
