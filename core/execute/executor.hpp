@@ -53,4 +53,10 @@ class Executor {
   virtual void start_afresh() {}
 };
 
+/// One try. If the process was lost, those that are to blame for it get their rows too.
+Attempt run_once(Executor& executor, const Job& job);
+
+/// Tries until every variant has a row or is deferred.
+Outcome run_to_end(Executor& executor, Job job);
+
 }  // namespace culab

@@ -1,9 +1,12 @@
-#include "execute/retries.hpp"
+// Gets a row for every variant of a job, whatever the code does to its processes, and blames only
+// the variant that is at fault.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
+
+#include "execute/executor.hpp"
 
 namespace culab {
 namespace {

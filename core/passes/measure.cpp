@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "execute/retries.hpp"
+#include "execute/executor.hpp"
 #include "passes/examine.hpp"
 #include "stats/estimate.hpp"
 

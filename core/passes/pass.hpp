@@ -11,7 +11,7 @@
 //   }
 #pragma once
 
-#include "execute/retries.hpp"
+#include "execute/executor.hpp"
 
 namespace culab {
 

@@ -16,6 +16,7 @@ std::vector<Evidence> run_for_counters(Bench& bench, const Job& job);
 /// them.
 std::vector<Evidence> confirm_suspicions(Bench& bench);
 
+/// For a thorough check only.
 std::vector<Evidence> verify_alone(Bench& bench);
 
 }  // namespace culab

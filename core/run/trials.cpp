@@ -7,7 +7,7 @@
 
 #include "base/signals.hpp"
 #include "base/system.hpp"
-#include "execute/retries.hpp"
+#include "execute/executor.hpp"
 #include "judge/judge.hpp"
 
 namespace culab {

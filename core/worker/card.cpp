@@ -1,8 +1,9 @@
-#include "worker/card.hpp"
-
-#include "base/digest.hpp"
+// From what CUDA and NVML say of a card to its description. It needs no GPU.
 
 #include <fmt/format.h>
+
+#include "base/digest.hpp"
+#include "worker/gpu.hpp"
 
 namespace culab {
 

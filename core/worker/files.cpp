@@ -1,9 +1,10 @@
-#include "worker/files.hpp"
+// The data that a plugin loads from the files that its parameters name.
 
 #include <fmt/format.h>
 
 #include "base/files.hpp"
 #include "worker/failure.hpp"
+#include "worker/steps.hpp"
 
 namespace culab {
 namespace {

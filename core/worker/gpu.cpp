@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <future>
 
-#include "worker/card.hpp"
 #include "worker/failure.hpp"
 #include "worker/kernels.hpp"
 

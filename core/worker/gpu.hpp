@@ -40,4 +40,13 @@ double free_gpu_memory();
 /// Waits for all work, and throws a Failure if any of it faulted.
 void synchronize();
 
+// These three need no GPU.
+
+std::string uuid_of(const cudaDeviceProp& properties);
+
+/// Clocks are in hertz.
+Card describe_card(const cudaDeviceProp& properties, double sm_clock, double memory_clock);
+
+void add_readings(Card& card, const Sensors& sensors);
+
 }  // namespace culab

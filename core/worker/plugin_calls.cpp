@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <span>
 
-#include "worker/files.hpp"
 #include "worker/steps.hpp"
 
 namespace culab {

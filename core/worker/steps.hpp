@@ -8,6 +8,10 @@ namespace culab {
 /// Runs one case through the plugin, and sends its results.
 void run_job(WorkerState& worker, const Job& job);
 
+/// Reads the file that the parameter names, as elements of the type in `spec`. Throws a Failure
+/// that names the file.
+ArrayData load_array(const Job& job, const Param& param, const culab_array& spec);
+
 /// Does with the variants what the job's mode asks.
 void execute(Session& session);
 

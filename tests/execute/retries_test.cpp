@@ -1,6 +1,6 @@
 // Blame and retries, with no process.
 
-#include "execute/retries.hpp"
+#include "execute/executor.hpp"
 
 #include <random>
 

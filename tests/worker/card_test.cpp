@@ -1,6 +1,6 @@
 // Cards that are described, with a stand-in for NVML.
 
-#include "worker/card.hpp"
+#include "worker/gpu.hpp"
 
 #include <dlfcn.h>
 
