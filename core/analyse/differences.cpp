@@ -163,6 +163,11 @@ void doubt_completeness(const Comparison& comparison, Strings& doubts) {
   if (lost != comparison.pairs.end())
     doubts.push_back(
         fmt::format("Some rows are no longer verified, first {}.", comparison.name_of(*lost)));
+  const auto failed =
+      std::ranges::find(after.expectations, Fulfilment::failed, &Judgement::verdict);
+  if (failed != after.expectations.end())
+    doubts.push_back(fmt::format("The new run fails an expectation of {}: {}.", failed->experiment,
+                                 failed->claim));
   if (before.shard.count > 1 || after.shard.count > 1)
     doubts.emplace_back("A run is only one shard. Merge the shards first.");
   if (before.partial) doubts.emplace_back("The old run did not finish.");

@@ -51,14 +51,14 @@ std::string tell_times(const View& view, const Result& result, const Style& styl
 
 std::string tell(const View& view, const Result& result, const Style& style) {
   const std::string who = with_case(view, result, style) + style.name(result.variant);
-  if (result.status == Status::skipped)
-    return fmt::format("{} was skipped. {}", who, style.text(first_sentence(result.message)));
   if (find_incident(result, Symptom::interrupted) != nullptr &&
       !has_finding(result, Severity::error))
     return fmt::format(
         "{} was interrupted{}.", who,
         result.seconds ? ". In the runs that had finished, it " + tell_times(view, result, style)
                        : "");
+  if (result.status == Status::skipped)
+    return fmt::format("{} was skipped. {}", who, style.text(first_sentence(result.message)));
   if (is_failure(result.status))
     return with_case(view, result, style) + tell_failure(result, style);
   std::string verdict = " No fault was found.";

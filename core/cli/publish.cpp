@@ -53,7 +53,7 @@ void say_gaps(const Run& run) {
     for (const Gap& gap : row.not_checked) {
       if (gap.optional || has(said, describe_gap(gap)) || said.size() == most_gaps_said) continue;
       said.push_back(describe_gap(gap));
-      say(fmt::format("Not checked in {}: {}", row.variant, said.back()));
+      say(fmt::format("Not checked for {} in {}: {}", row.variant, row.experiment, said.back()));
     }
   }
 }
@@ -61,7 +61,7 @@ void say_gaps(const Run& run) {
 /// Why a run that has no failure does not pass --strict; or nothing.
 std::string find_doubt(const Run& run) {
   for (const Experiment& experiment : run.experiments) {
-    if (const Graded graded = grade_of(run, experiment); graded.grade > Grade::as_expected)
+    if (const Graded graded = grade_of(run, experiment); !graded.reason.empty())
       return graded.reason;
   }
   return "";

@@ -17,6 +17,7 @@ Graded grade_of_row(const Experiment& experiment, const Result& row) {
     return Graded{grade, fmt::format("{} in {} {}", row.variant, row.experiment, reason)};
   };
   if (is_failure(row.status)) return {row.expected ? Grade::as_expected : Grade::failed};
+  if (row.postponed) return because(Grade::not_checked, "has not finished.");
   if (row.status == Status::skipped) return because(Grade::not_checked, "was skipped.");
   for (const Finding& finding : row.findings) {
     if (finding.severity != Severity::warning || is_expected(finding.kind)) continue;
@@ -53,6 +54,8 @@ Graded grade_of(const Run& run, const Experiment& experiment) {
   if (is_for_profiler(run)) take({Grade::not_checked, "this run was for a profiler."});
   if (run.partial && rows.size() < experiment.cases * experiment.variants.size())
     take({Grade::not_checked, fmt::format("some cases of {} have not run.", experiment.name)});
+  // A shard may have none of its cases, which is no reason to doubt the shard.
+  if (rows.empty()) take({Grade::not_checked});
   return worst;
 }
 

@@ -16,7 +16,7 @@ enum class Grade : std::uint8_t {
 
 struct Graded {
   Grade grade = Grade::tick;
-  std::string reason;  // For `not_checked` and `warning`, the first cause, as a sentence.
+  std::string reason;  // For `not_checked` and `warning`, the first cause that fails --strict.
 };
 
 /// The run must have been judged.

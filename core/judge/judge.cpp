@@ -66,8 +66,10 @@ Status status_of(const Result& row) {
   };
   if (std::ranges::any_of(row.findings, is_refusal)) return Status::error;
   if (has_finding(row, Severity::error)) return Status::wrong;
+  if (!observed.ending.empty()) return Status::error;
+  // To be stopped by the user is no fault of the code's.
   const bool never_ended = find_incident(row, Symptom::interrupted) != nullptr && !row.seconds;
-  return observed.ending.empty() && !never_ended ? Status::ok : Status::error;
+  return never_ended ? Status::skipped : Status::ok;
 }
 
 std::string why_not_ok(const Result& row) {

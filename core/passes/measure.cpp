@@ -1,6 +1,8 @@
 // Measures variants, in as many processes as the job's repeats, since one hides the spread between
 // them.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -58,9 +60,17 @@ Evidence combine_repeats(const std::vector<Evidence>& all, double precision) {
   Evidence row = all.back();
   if (!row.timing && find_incident(row, Symptom::interrupted) == nullptr) return row;
   Repeats finished;
+  std::vector<Gap> told = row.not_checked;
   for (const Evidence& one : all) {
     if (one.timing) finished.push_back(&one);
-    add_evidence(row, one);
+    add_evidence(row, {.incidents = one.incidents});
+    // The report shows the last one's output, which may not bear out another's gap.
+    for (Gap gap : one.not_checked) {
+      if (std::ranges::count(told, gap) > 0) continue;
+      told.push_back(gap);
+      gap.why = fmt::format("in repeat {}, {}", &one - all.data() + 1, gap.why);
+      row.not_checked.push_back(gap);
+    }
   }
   combine_times(finished, precision, row);
   combine_metrics(finished, row);

@@ -100,3 +100,11 @@ TEST_CASE("comparison vouches for no shard and no row that fails or is no longer
   CHECK(compare(shard, shard, 0.02).conclusion() == Conclusion::incomplete);
   CHECK(compare(failing, failing, 0.02).conclusion() == Conclusion::incomplete);
 }
+
+TEST_CASE("comparison does not vouch for a run that fails its own expectations") {
+  const Run before = two_sizes();
+  Run after = before;
+  after.expectations = {{"demo", Fulfilment::failed, "loss is at most 1"}};
+  CHECK(compare(before, after, 0.02).doubts ==
+        Strings{"The new run fails an expectation of demo: loss is at most 1."});
+}

@@ -60,6 +60,10 @@ TEST_CASE("a tick needs nothing found and every check of the level made") {
   CHECK(grade_after(with_gap(true)) == Grade::tick);
   CHECK(grade_after(with_gap(false)) == Grade::not_checked);
   CHECK(grade_after(with(Symptom::cannot_run)) == Grade::not_checked);
+  CHECK(grade_after([](Result& row) {
+          row.incidents = {{Symptom::interrupted}};
+          row.seconds.reset();
+        }) == Grade::not_checked);
   CHECK(grade_after(with(Symptom::left_processes)) == Grade::tick);
   CHECK(grade_after(with(Symptom::loose_tolerance)) == Grade::warning);
   CHECK(grade_after([](Result& row) { row.timing.value().samples = 1; }) == Grade::warning);
@@ -86,6 +90,11 @@ TEST_CASE("a run with rows missing, or for a profiler, gets no tick") {
   run.results.pop_back();
   run.partial = true;
   CHECK(grade_of(run, run.experiments[0]).grade == Grade::not_checked);
+  run.results.clear();
+  run.partial = false;
+  run.shard = {2, 2};
+  CHECK(grade_of(run, run.experiments[0]).grade == Grade::not_checked);
+  CHECK(grade_of(run, run.experiments[0]).reason == "");
   CHECK(grade_of(profiled, profiled.experiments[0]).grade == Grade::not_checked);
 }
 

@@ -27,6 +27,7 @@ TEST_CASE("repeats have fresh processes, and give one time and one mean of each 
     Evidence& row = attempt.rows.emplace_back(timed_row(variant, process));
     row.metrics = {{"steady", 0.1}, {"rising", process}};
     if (process == 2) row.metrics["seldom"] = 1;
+    if (process < 3) row.not_checked = {{"metric", "Its value", "nothing fits."}};
     if (process == 2 && variant == "b") row = {variant, {{Symptom::wrong_value}}};
   });
   const std::vector<Evidence> rows = examined(executor, "measure: {repeats: 3}");
@@ -37,6 +38,7 @@ TEST_CASE("repeats have fresh processes, and give one time and one mean of each 
   CHECK(rows[0].metrics == std::map<std::string, double>{{"rising", 2}, {"steady", 0.1}});
   REQUIRE(rows[0].ranges.size() == 1);
   CHECK((rows[0].ranges[0].least == 1 && rows[0].ranges[0].most == 3));
+  CHECK(gaps_of(rows[0]) == "Its value: in repeat 1, nothing fits.\n");
   CHECK(find_failure(rows.at(1)) != nullptr);
 }
 

@@ -289,3 +289,12 @@ TEST_CASE("what a plugin's check reads gets every poison") {
   CHECK(c.judge(keep_largest, 0) == "ok");
   CHECK(c.judge(keep_largest).starts_with("not_repeatable"));
 }
+
+TEST_CASE("a time is not vouched for if nothing checked the output") {
+  Case<int> c(CULAB_SIGNED);
+  REQUIRE(c.judge_value(1) == "ok");
+  CHECK(c.result.not_checked.empty());
+  Evidence timed{.seconds = Interval{}};
+  c.verifier.value().record_checks(timed);
+  CHECK(find_required_gap(timed) != nullptr);
+}

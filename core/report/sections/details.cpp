@@ -96,7 +96,9 @@ bool has_untold_failure(const Result& row) {
 }
 
 bool has_details(const Result& row) {
-  return row.status != Status::skipped &&
+  const bool ran =
+      row.status != Status::skipped || find_incident(row, Symptom::interrupted) != nullptr;
+  return ran &&
          (has_untold_failure(row) || row.program || !row.notes.empty() || !row.tables.empty() ||
           !row.series.empty() || !row.output.empty() || !describe_clean_tools(row).empty());
 }

@@ -233,6 +233,9 @@ void Verifier::record_checks(Evidence& row) const {
   row.output_checked = !reference_ && (duty_.own_check || has_strong_outputs());
   row.checked_runs = checked_runs_;
   add_evidence(row, {.incidents = weaknesses_, .not_checked = gaps_});
+  if (row.seconds && !checks_anything() && gaps_.empty())
+    row.not_checked.push_back({"output", "Whether its output is right",
+                               "the plugin gives it no expected values and no check."});
   for (const Output& output : outputs_) {
     if (output.check().reference != duty_.variant) row.checks.push_back(output.check());
   }
