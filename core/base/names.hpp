@@ -1,8 +1,10 @@
 // The words that stand for enumerators in configs, results and reports.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -16,6 +18,28 @@ template <class... Word>
 constexpr std::array<std::string_view, sizeof...(Word)> words(Word... word) {
   return {word...};
 }
+
+/// The words of a list such as "ok, wrong".
+template <std::size_t count>
+constexpr std::array<std::string_view, count> split_words(std::string_view list) {
+  std::array<std::string_view, count> all;
+  for (std::string_view& word : all) {
+    list.remove_prefix(list.find_first_not_of(", "));
+    word = list.substr(0, list.find_first_of(", "));
+    list.remove_prefix(word.size());
+  }
+  return all;
+}
+
+/// Defines an enum whose words are the names of its enumerators.
+#define CULAB_NAMED_ENUM(Enum, ...)                                                          \
+  enum class Enum : std::uint8_t;                                                            \
+  constexpr auto names_of(Enum) {                                                            \
+    constexpr std::string_view list = #__VA_ARGS__;                                          \
+    constexpr auto names = split_words<std::count(list.begin(), list.end(), ',') + 1>(list); \
+    return names;                                                                            \
+  }                                                                                          \
+  enum class Enum : std::uint8_t { __VA_ARGS__ }
 
 template <Named Enum>
 constexpr std::string_view name_of(Enum value) {

@@ -11,11 +11,7 @@
 namespace culab {
 
 /// The first four match the plugin interface.
-enum class Unit : std::uint8_t { none, bytes, seconds, bytes_per_second, flops, percent, times };
-
-constexpr auto names_of(Unit /*unused*/) {
-  return words("none", "bytes", "seconds", "bytes_per_second", "flops", "percent", "times");
-}
+CULAB_NAMED_ENUM(Unit, none, bytes, seconds, bytes_per_second, flops, percent, times);
 
 /// A number in base units. 5% is 0.05.
 struct Number {

@@ -12,16 +12,12 @@
 
 namespace culab::fence {
 
-enum class Mode : std::uint8_t {
-  real,
-  recorded,  // A real run that keeps the earlier versions of the files that it changes.
-  fenced,    // A check run.
-  unfenced,  // A check run of a program that the user has declared safe to run again.
-};
-
-constexpr auto names_of(Mode /*unused*/) {
-  return words("real", "recorded", "fenced", "unfenced");
-}
+CULAB_NAMED_ENUM(
+    Mode, real,
+    recorded,  // A real run that keeps the earlier versions of the files that it changes.
+    fenced,    // A check run.
+    unfenced   // A check run of a program that the user has declared safe to run again.
+);
 
 constexpr bool is_check_run(Mode mode) {
   return mode == Mode::fenced || mode == Mode::unfenced;

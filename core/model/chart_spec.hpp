@@ -8,12 +8,9 @@
 
 namespace culab {
 
-enum class ChartKind : std::uint8_t { lines, bars, heatmap };
+CULAB_NAMED_ENUM(ChartKind, lines, bars, heatmap);
 enum class Scaling : std::uint8_t { automatic, linear, log };
 
-constexpr auto names_of(ChartKind /*unused*/) {
-  return words("lines", "bars", "heatmap");
-}
 constexpr auto names_of(Scaling /*unused*/) {
   return words("auto", "linear", "log");
 }

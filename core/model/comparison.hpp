@@ -28,11 +28,7 @@ constexpr auto names_of(Change /*unused*/) {
                "skipped", "only_in_old", "only_in_new");
 }
 
-enum class Conclusion : std::uint8_t { regression, no_regression, incomplete, nothing_compared };
-
-constexpr auto names_of(Conclusion /*unused*/) {
-  return words("regression", "no_regression", "incomplete", "nothing_compared");
-}
+CULAB_NAMED_ENUM(Conclusion, regression, no_regression, incomplete, nothing_compared);
 
 struct ChangedRow {
   std::string experiment, variant, label;

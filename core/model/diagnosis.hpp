@@ -8,11 +8,7 @@
 
 namespace culab {
 
-enum class SanitizerTool : std::uint8_t { memcheck, leaks, racecheck, initcheck, synccheck };
-
-constexpr auto names_of(SanitizerTool /*unused*/) {
-  return words("memcheck", "leaks", "racecheck", "initcheck", "synccheck");
-}
+CULAB_NAMED_ENUM(SanitizerTool, memcheck, leaks, racecheck, initcheck, synccheck);
 
 /// One kind of complaint from compute-sanitizer.
 struct Complaint {

@@ -8,88 +8,22 @@
 
 namespace culab {
 
-enum class FindingKind : std::uint8_t {
-  wrong_output,
-  not_repeatable,
-  changed_input,
-  out_of_bounds,
-  double_free,
-  uninitialised,
-  race,
-  gpu_fault,
-  launch_refused,
-  call_failed,
-  escaped_work,
-  host_work,
-  cached_work,
-  weak_check,
-  unchecked,
-  impossible_rate,
-  leak,
-  allocation,
-  pageable_copy,
-  host_pointer,
-  device_pointer_on_host,
-  host_fault,
-  hang,
-  lost_output,
-  timed_launch_only,
-  timed_startup,
-  compiler_warning,
-  launch_bound,
-  small_copies,
-  managed_thrashing,
-  small_grid,
-  low_occupancy,
-  spills,
-  uncoalesced,
-  bank_conflicts,
-  divergence,
-  atomics,
-  not_compiled,
-  debug_build,
-  unsteady_time,
-  not_finite,
-  fresh_process,
-  no_input,
-  left_processes,
-  output_cut,
-  unknown,  // From a later release.
-};
-
-constexpr auto names_of(FindingKind /*unused*/) {
-  return words(
-      "wrong_output", "not_repeatable", "changed_input", "out_of_bounds", "double_free",
-      "uninitialised", "race", "gpu_fault", "launch_refused", "call_failed", "escaped_work",
-      "host_work", "cached_work", "weak_check", "unchecked", "impossible_rate", "leak",
-      "allocation", "pageable_copy", "host_pointer", "device_pointer_on_host", "host_fault", "hang",
-      "lost_output", "timed_launch_only", "timed_startup", "compiler_warning", "launch_bound",
-      "small_copies", "managed_thrashing", "small_grid", "low_occupancy", "spills", "uncoalesced",
-      "bank_conflicts", "divergence", "atomics", "not_compiled", "debug_build", "unsteady_time",
-      "not_finite", "fresh_process", "no_input", "left_processes", "output_cut", "unknown");
-}
+CULAB_NAMED_ENUM(FindingKind, wrong_output, not_repeatable, changed_input, out_of_bounds,
+                 double_free, uninitialised, race, gpu_fault, launch_refused, call_failed,
+                 escaped_work, host_work, cached_work, weak_check, unchecked, impossible_rate, leak,
+                 allocation, pageable_copy, host_pointer, device_pointer_on_host, host_fault, hang,
+                 lost_output, timed_launch_only, timed_startup, compiler_warning, launch_bound,
+                 small_copies, managed_thrashing, small_grid, low_occupancy, spills, uncoalesced,
+                 bank_conflicts, divergence, atomics, not_compiled, debug_build, unsteady_time,
+                 not_finite, fresh_process, no_input, left_processes, output_cut,
+                 unknown  // From a later release.
+);
 
 /// An error fails its row, a warning casts doubt on it, and a note says why it is slow.
-enum class Severity : std::uint8_t { error, warning, note };
-
-constexpr auto names_of(Severity /*unused*/) {
-  return words("error", "warning", "note");
-}
+CULAB_NAMED_ENUM(Severity, error, warning, note);
 
 /// The kind of evidence that a finding rests on.
-enum class Origin : std::uint8_t {
-  verification,
-  timing,
-  sanitizer,
-  trace,
-  compiler,
-  counters,
-  unknown
-};
-
-constexpr auto names_of(Origin /*unused*/) {
-  return words("verification", "timing", "sanitizer", "trace", "compiler", "counters", "unknown");
-}
+CULAB_NAMED_ENUM(Origin, verification, timing, sanitizer, trace, compiler, counters, unknown);
 
 struct Finding {
   FindingKind kind = FindingKind::wrong_output;

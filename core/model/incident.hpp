@@ -9,54 +9,21 @@
 
 namespace culab {
 
-enum class Symptom : std::uint8_t {
-  // The variant could not finish.
-  cannot_run,  // Here, or in this case, through no fault of its own.
-  gave_up,     // The plugin, or culab, could not go on.
-  process_died,
-  timed_out,
-  not_compiled,
-  launch_refused,
-  call_failed,
-  gpu_fault,
+CULAB_NAMED_ENUM(Symptom,
+                 // The variant could not finish.
+                 cannot_run,  // Here, or in this case, through no fault of its own.
+                 gave_up,     // The plugin, or culab, could not go on.
+                 process_died, timed_out, not_compiled, launch_refused, call_failed, gpu_fault,
 
-  // It finished, and what it left is not right.
-  failed_check,  // The plugin's own.
-  wrong_value,
-  unwritten_value,
-  expected_nan,
-  changed_input,
-  overrun,
-  late_work,
-  cached_answer,
+                 // It finished, and what it left is not right.
+                 failed_check,  // The plugin's own.
+                 wrong_value, unwritten_value, expected_nan, changed_input, overrun, late_work,
+                 cached_answer,
 
-  // It goes on after these.
-  trivial_answer,
-  loose_tolerance,
-  kept_scratch,
-  cached_part,
-  ignores_inputs,
-  crashed_after_others,
-  starved_by_leaks,
-  damage_together,
-  poison_matters,
-  wanted_input,
-  left_processes,
-  output_cut,
-  not_finite,
-  interrupted,
-  unknown,
-};
-
-constexpr auto names_of(Symptom /*unused*/) {
-  return words("cannot_run", "gave_up", "process_died", "timed_out", "not_compiled",
-               "launch_refused", "call_failed", "gpu_fault", "failed_check", "wrong_value",
-               "unwritten_value", "expected_nan", "changed_input", "overrun", "late_work",
-               "cached_answer", "trivial_answer", "loose_tolerance", "kept_scratch", "cached_part",
-               "ignores_inputs", "crashed_after_others", "starved_by_leaks", "damage_together",
-               "poison_matters", "wanted_input", "left_processes", "output_cut", "not_finite",
-               "interrupted", "unknown");
-}
+                 // It goes on after these.
+                 trivial_answer, loose_tolerance, kept_scratch, cached_part, ignores_inputs,
+                 crashed_after_others, starved_by_leaks, damage_together, poison_matters,
+                 wanted_input, left_processes, output_cut, not_finite, interrupted, unknown);
 
 /// Whether there is no use in running the variant any further.
 constexpr bool is_final(Symptom symptom) {
@@ -68,11 +35,7 @@ constexpr bool is_wrong_result(Symptom symptom) {
 }
 
 /// In which run of the variant it happened.
-enum class Occasion : std::uint8_t { first_run, later_run, alone, unknown };
-
-constexpr auto names_of(Occasion /*unused*/) {
-  return words("first_run", "later_run", "alone", "unknown");
-}
+CULAB_NAMED_ENUM(Occasion, first_run, later_run, alone, unknown);
 
 struct Incident {
   Symptom symptom = Symptom::gave_up;

@@ -42,11 +42,7 @@ struct KernelSite {
   std::string symbol;  // Unless it is in a graph. It is never stored.
 };
 
-enum class Direction : std::uint8_t { to_gpu, to_host, on_gpu, fill };
-
-constexpr auto names_of(Direction /*unused*/) {
-  return words("to_gpu", "to_host", "on_gpu", "fill");
-}
+CULAB_NAMED_ENUM(Direction, to_gpu, to_host, on_gpu, fill);
 
 /// The copies or memsets of one line, in one direction.
 struct CopySite {
@@ -119,11 +115,7 @@ struct Launch {
 };
 
 /// What time goes to. Each moment counts once, for the first of these that was under way.
-enum class Use : std::uint8_t { kernels, copies, start_up, launching, other_calls, host };
-
-constexpr auto names_of(Use /*unused*/) {
-  return words("kernels", "copies", "start_up", "launching", "other_calls", "host");
-}
+CULAB_NAMED_ENUM(Use, kernels, copies, start_up, launching, other_calls, host);
 
 /// A stretch of the timeline. Neighbours may have been joined.
 struct TimelineSpan {

@@ -10,22 +10,19 @@
 
 namespace culab {
 
-enum class Mode : std::uint8_t {
-  measure,   // Verify, take a census under the tracer, and time what tracing does not disturb.
-  untraced,  // Verify and time, in a process that never traced.
-  profile,   // Run each once with no guards, poison or timing, for the user's profiler to watch.
+CULAB_NAMED_ENUM(
+    Mode,
+    measure,   // Verify, take a census under the tracer, and time what tracing does not disturb.
+    untraced,  // Verify and time, in a process that never traced.
+    profile,   // Run each once with no guards, poison or timing, for the user's profiler to watch.
 
-  // The rest are for passes. They time nothing, and each has a process of its own.
-  verify,   // Only verify, starting with another poison.
-  decoy,    // Run each first on made-up inputs, and tell whether it is right even so.
-  bare,     // Run each once with no guards or poison, under the job's tool if it has one.
-  explain,  // The same, and then run each again for its counters.
-  trace,    // Run each once, and record all that it asks of CUDA.
-};
-
-constexpr auto names_of(Mode /*unused*/) {
-  return words("measure", "untraced", "profile", "verify", "decoy", "bare", "explain", "trace");
-}
+    // The rest are for passes. They time nothing, and each has a process of its own.
+    verify,   // Only verify, starting with another poison.
+    decoy,    // Run each first on made-up inputs, and tell whether it is right even so.
+    bare,     // Run each once with no guards or poison, under the job's tool if it has one.
+    explain,  // The same, and then run each again for its counters.
+    trace     // Run each once, and record all that it asks of CUDA.
+);
 
 constexpr bool is_for_pass(Mode mode) {
   return mode > Mode::profile;

@@ -7,43 +7,18 @@
 
 namespace culab {
 
-enum class Status : std::uint8_t { ok, wrong, crashed, timeout, error, skipped };
-
-constexpr auto names_of(Status /*unused*/) {
-  return words("ok", "wrong", "crashed", "timeout", "error", "skipped");
-}
+CULAB_NAMED_ENUM(Status, ok, wrong, crashed, timeout, error, skipped);
 
 constexpr bool is_failure(Status status) {
   return status != Status::ok && status != Status::skipped;
 }
 
 /// What limits a time.
-enum class Cause : std::uint8_t {
-  none,  // It has no time on a GPU.
-  unknown,
-  launch,
-  host,
-  copying,
-  memory,
-  l2,
-  l1,
-  arithmetic,
-  issue,
-  latency,
-  small_grid,
-  low_occupancy,
-  uncoalesced,
-  bank_conflicts,
-  divergence,
-  spills,
-  atomics,
-};
-
-constexpr auto names_of(Cause /*unused*/) {
-  return words("none", "unknown", "launch", "host", "copying", "memory", "l2", "l1", "arithmetic",
-               "issue", "latency", "small_grid", "low_occupancy", "uncoalesced", "bank_conflicts",
-               "divergence", "spills", "atomics");
-}
+CULAB_NAMED_ENUM(Cause,
+                 none,  // It has no time on a GPU.
+                 unknown, launch, host, copying, memory, l2, l1, arithmetic, issue, latency,
+                 small_grid, low_occupancy, uncoalesced, bank_conflicts, divergence, spills,
+                 atomics);
 
 /// With the variant, this tells a row from all others.
 struct RowKey {

@@ -65,11 +65,7 @@ struct Experiment {
   std::size_t cases = 0;
 };
 
-enum class Fulfilment : std::uint8_t { held, failed, not_checked };
-
-constexpr auto names_of(Fulfilment /*unused*/) {
-  return words("held", "failed", "not_checked");
-}
+CULAB_NAMED_ENUM(Fulfilment, held, failed, not_checked);
 
 struct Judgement {
   std::string experiment;
@@ -127,11 +123,7 @@ struct Shard {
 };
 
 /// How cases were dealt to shards. Only stored results have `turn`; the two must not be mixed.
-enum class Dealing : std::uint8_t { turn, size };
-
-constexpr auto names_of(Dealing /*unused*/) {
-  return words("turn", "size");
-}
+CULAB_NAMED_ENUM(Dealing, turn, size);
 
 struct Run {
   int format = format_version;

@@ -11,18 +11,10 @@
 
 namespace culab {
 
-enum class Side : std::uint8_t { device, host };
-
-constexpr auto names_of(Side /*unused*/) {
-  return words("device", "host");
-}
+CULAB_NAMED_ENUM(Side, device, host);
 
 /// What a parameter is, if it takes any text.
-enum class TextKind : std::uint8_t { none, text, file };
-
-constexpr auto names_of(TextKind /*unused*/) {
-  return words("none", "text", "file");
-}
+CULAB_NAMED_ENUM(TextKind, none, text, file);
 
 /// The parameter's type is that of its default `value`.
 struct ParamInfo {

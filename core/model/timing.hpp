@@ -10,15 +10,11 @@
 namespace culab {
 
 enum class Timer : std::uint8_t { automatic, kernel, events, wall };
-enum class Cache : std::uint8_t { cold, warm };
+CULAB_NAMED_ENUM(Cache, cold, warm);
 
 constexpr auto names_of(Timer /*unused*/) {
   return words("auto", "kernel", "events", "wall");
 }
-constexpr auto names_of(Cache /*unused*/) {
-  return words("cold", "warm");
-}
-
 /// What one run of a variant asks of the GPU and of the host, from the tracer's records.
 struct Census {
   std::size_t launches = 0;  // Kernels and memsets.
@@ -81,11 +77,7 @@ struct Timing {
 };
 
 /// The unit that does a run's operations. These match the plugin interface.
-enum class Arithmetic : std::uint8_t { unstated, fp32, fp64, tensor_16, tensor_tf32 };
-
-constexpr auto names_of(Arithmetic /*unused*/) {
-  return words("unstated", "fp32", "fp64", "tensor_16", "tensor_tf32");
-}
+CULAB_NAMED_ENUM(Arithmetic, unstated, fp32, fp64, tensor_16, tensor_tf32);
 
 /// Of one run, as the plugin states it.
 struct Work {

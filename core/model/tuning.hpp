@@ -24,22 +24,9 @@ struct Tune {
   std::uint64_t seed = 0;
 };
 
-enum class TrialEnd : std::uint8_t {
-  timed,
-  dropped,  // Right, but so far behind that two runs were enough.
-  not_compiled,
-  not_launched,
-  wrong,
-  crashed,
-  timeout,
-  error,
-  skipped,
-};
-
-constexpr auto names_of(TrialEnd /*unused*/) {
-  return words("timed", "dropped", "not_compiled", "not_launched", "wrong", "crashed", "timeout",
-               "error", "skipped");
-}
+CULAB_NAMED_ENUM(TrialEnd, timed,
+                 dropped,  // Right, but so far behind that two runs were enough.
+                 not_compiled, not_launched, wrong, crashed, timeout, error, skipped);
 
 constexpr bool passed(TrialEnd end) {
   return end == TrialEnd::timed || end == TrialEnd::dropped;
