@@ -71,3 +71,19 @@ experiments:
     expect:
       - {variant: unjoined_stream, finding: escaped_work}
       - {variant: joined_stream, status: ok}
+
+  - name: tail
+    plugin: mistakes
+    question: Is a kernel that is right on 100,000 elements right on any number?
+    variants: [dropped_tail, kept_tail]
+    expect:
+      - {variant: dropped_tail, finding: fragile}
+      - {variant: kept_tail, status: ok}
+
+  - name: sign
+    plugin: mistakes
+    question: May a maximum start from 0?
+    variants: [maximum_from_zero, set_maximum]
+    expect:
+      - {variant: maximum_from_zero, finding: fragile}
+      - {variant: set_maximum, status: ok}

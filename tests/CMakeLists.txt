@@ -6,7 +6,7 @@ include(Catch)
 # ---- Plugins that only tests use ----
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
-foreach(name misbehave references awkward deceive honest reads leaky pool_check causes loads)
+foreach(name misbehave references awkward deceive honest reads leaky pool_check causes loads rows)
   culab_add_plugin(${name} fixtures/${name}.cu)
 endforeach()
 culab_add_plugin(tunable fixtures/tuning/tunable.cu)
@@ -73,7 +73,7 @@ set(host_tests base model data space config stats fence execute build passes sto
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
 target_link_libraries(culab-tests PRIVATE culab_worker)
-add_dependencies(culab-tests culab-product misbehave references awkward loads tunable frozen2 nvml profiler full_disk nfs no_locks logged_sync without_call old_driver ${unloadable})
+add_dependencies(culab-tests culab-product misbehave references awkward loads rows tunable frozen2 nvml profiler full_disk nfs no_locks logged_sync without_call old_driver ${unloadable})
 # One at a time, since tests that share a card would disturb each other.
 culab_tests(culab-gpu-tests SOURCES gpu/*_test.cpp PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 

@@ -19,7 +19,7 @@ std::vector<Sighting> distinct_findings(const View& view) {
                                          : finding.line > 0 || other.message == finding.message;
           return other.kind == finding.kind && other.severity == severity && says_the_same &&
                  other.file == finding.file && other.line == finding.line &&
-                 sighting.rows.back() != &result;
+                 other.command == finding.command && sighting.rows.back() != &result;
         });
         if (known != all.end()) {
           known->rows.push_back(&result);

@@ -27,6 +27,15 @@ std::string format_rate(const Result& result) {
                          unit_of_metric({}, leading_rate(result.work)));
 }
 
+/// One that does not read its inputs is no rival to those that do.
+Picked contenders_among(const Picked& timed) {
+  Picked honest = timed;
+  std::erase_if(honest, [](const Result* result) {
+    return find_incident(*result, Symptom::ignores_inputs) != nullptr && !result->verified;
+  });
+  return honest.empty() ? timed : honest;
+}
+
 bool is_as_fast(const Interval& speedup) {
   return is_level(speedup) && factor_of(speedup) < 1.05;
 }
@@ -73,6 +82,7 @@ class SpeedWriter {
     Picked rivals = pick(view_.rows, [&](const Result& result) {
       return result.seconds && result.gpu == gpu && result.case_index == best->case_index;
     });
+    rivals = contenders_among(rivals);
     std::ranges::stable_sort(rivals, {}, time_of);
 
     const bool same_work = std::ranges::all_of(
@@ -104,7 +114,9 @@ class SpeedWriter {
     for (const Result& result : view_.rows) {
       const bool named = winning.contains(&result) || std::ranges::count(rivals, &result) > 0;
       Strings& list = result.reference ? references : names;
-      if (named && !result.verified && !has(list, style_.name(result.variant)))
+      // What a probe has found is told with the warnings.
+      if (named && !result.verified && !result.output_checked &&
+          !has(list, style_.name(result.variant)))
         list.push_back(style_.name(result.variant));
     }
     return (references.empty() ? "" : fmt::format(" The reference is {}.", listed(references))) +
@@ -201,7 +213,8 @@ std::string describe_speed(const Run& run, const View& view, const std::string& 
 }
 
 const Result* fastest_in(Rows one_case) {
-  const Picked timed = pick(one_case, [](const Result& result) { return result.seconds; });
+  const Picked timed =
+      contenders_among(pick(one_case, [](const Result& result) { return result.seconds; }));
   return timed.size() > 1 ? std::ranges::min(timed, {}, time_of) : nullptr;
 }
 

@@ -139,7 +139,9 @@ void* map_memory(std::size_t bytes) {
   void* address = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (address == MAP_FAILED) return nullptr;
-  ::madvise(address, bytes, MADV_HUGEPAGE);  // Touching gigabytes is several times quicker.
+  // Touching gigabytes is then several times quicker, but a small buffer would pay for a whole
+  // page.
+  if (bytes >= std::size_t{32} << 20) ::madvise(address, bytes, MADV_HUGEPAGE);
   return address;
 }
 

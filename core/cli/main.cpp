@@ -22,11 +22,18 @@ void declare_run_flags(CLI::App* run, Options& options) {
   run->add_flag("--profile", options.profile, "Run each case once, unhindered, for Nsight")
       ->excludes("--slurm");
   run->add_flag("--thorough", options.source.thorough,
-                "Also verify each variant alone, and under the sanitizer")
+                "Make every check on every case, however long it takes")
       ->excludes("--profile");
   run->add_flag("--quick", options.source.quick,
-                "Run each program only once, traced, with no check runs")
+                "Check only what is measured: no probes, and no check runs")
       ->excludes("--thorough", "--profile");
+  run->add_option("--seed", options.source.seed, "Draw a plugin's random inputs with this seed")
+      ->type_name("N");
+  run->add_option("--values", options.source.values,
+                  "Give a plugin's input harder values, such as x=negative")
+      ->type_name("INPUT=PATTERN");
+  run->add_flag("--misaligned", options.source.misaligned,
+                "Start a plugin's buffers one element past an aligned address");
   run->add_flag("--safe-to-rerun", options.source.safe_to_rerun,
                 "Let a program's check runs change files and reach servers");
   run->add_option("--timeout", options.source.timeout,

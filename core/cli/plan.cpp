@@ -87,6 +87,12 @@ Plan load_plan(const Options& options) {
   Catalog catalog(options.plugins);
   Plan plan = read_plan(options, catalog);
   for (Step& step : plan.steps) {
+    step.invocation = {"run",
+                       options.target.starts_with('-') ? "./" + options.target : options.target};
+    for (const std::string& folder : options.plugins)
+      step.invocation.push_back("--plugins=" + folder);
+    if (plan.steps.size() > 1 || !options.source.only.empty())
+      step.invocation.push_back("--only=" + step.experiment.name);
     try {
       step.subject->build(step, catalog);
     } catch (const UsageError& error) {

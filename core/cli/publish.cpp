@@ -58,6 +58,20 @@ void say_gaps(const Run& run) {
   }
 }
 
+void say_commands(const Run& run) {
+  constexpr std::size_t most_commands_said = 5;
+  Strings said;
+  for (const Result& row : run.results) {
+    for (const Finding& finding : row.findings) {
+      if (finding.command.empty() || !finding.accepted.empty() || has(said, finding.command) ||
+          said.size() == most_commands_said)
+        continue;
+      said.push_back(finding.command);
+      say(fmt::format("To see {} fail: {}", row.variant, finding.command));
+    }
+  }
+}
+
 /// Why a run that has no failure does not pass --strict; or nothing.
 std::string find_doubt(const Run& run) {
   for (const Experiment& experiment : run.experiments) {
@@ -145,6 +159,7 @@ ExitCode summarise(const Run& run, const os::Path& folder, bool strict, bool pas
       say(fmt::format("Failed in {}: {} ({})", judgement.experiment, judgement.claim,
                       judgement.evidence));
   }
+  say_commands(run);
   say_gaps(run);
   const Totals totals = totals_of(run);
   const std::string verdicts = describe_verdicts(totals);

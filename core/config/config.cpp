@@ -44,6 +44,31 @@ void check_flags(const Plan& plan, const Context& context) {
   }
 }
 
+/// Of --seed, --values and --misaligned.
+void apply_input_flags(const Source& source, Plan& plan) {
+  const auto scalar = [](const std::string& text) {
+    return Node{.kind = Node::scalar, .text = trimmed(text)};
+  };
+  const std::size_t options_before = plan.options.size(), equals = source.values.rfind('=');
+  if (!source.seed.empty()) plan.options.push_back("--seed=" + source.seed);
+  if (!source.values.empty()) plan.options.push_back("--values=" + source.values);
+  if (source.misaligned) plan.options.emplace_back("--misaligned");
+  if (!source.values.empty() && equals == std::string::npos)
+    throw Mistake(0, "--values takes INPUT=PATTERN, such as x=negative, not '{}'", source.values);
+
+  for (Step& step : plan.steps) {
+    if (plan.options.size() > options_before && is_program(step.experiment.subject))
+      throw Mistake(0, "{} is for a plugin, and '{}' runs a program; choose another with --only",
+                    plan.options.back(), step.experiment.name);
+    Inputs& inputs = step.experiment.inputs;
+    if (!source.seed.empty()) inputs.seed = read_count(scalar(source.seed), "--seed", 0, INT64_MAX);
+    inputs.misaligned = source.misaligned;
+    if (source.values.empty()) continue;
+    inputs.buffer = source.values.substr(0, equals);
+    inputs.pattern = read_enum<ValuePattern>(scalar(source.values.substr(equals + 1)), "--values");
+  }
+}
+
 /// They take the place of what the config says.
 void apply_flags(const Source& source, Plan& plan, Mistakes& mistakes) {
   for (const std::string& name : source.only) plan.options.push_back("--only=" + name);
@@ -53,6 +78,7 @@ void apply_flags(const Source& source, Plan& plan, Mistakes& mistakes) {
   if (source.once) plan.options.emplace_back("--once");
   if (source.quick) plan.options.emplace_back("--quick");
   if (source.safe_to_rerun) plan.options.emplace_back("--safe-to-rerun");
+  mistakes.attempt([&] { apply_input_flags(source, plan); });
   std::optional<double> timeout;
   if (!source.timeout.empty()) {
     plan.options.push_back("--timeout=" + source.timeout);

@@ -158,6 +158,9 @@ Value read_value(const Node& node, const ParamInfo& param) {
   Value value = std::holds_alternative<double>(param.value)
                     ? Value(read_number(node, param.name, param.unit).real)
                     : Value(read_whole(node, param.name, param.unit));
+  if (param.multiple_of > 0 && std::get<std::int64_t>(value) % param.multiple_of != 0)
+    throw Mistake(node.line, "'{}' must be a multiple of {}, not {}", param.name,
+                  format_whole(param.multiple_of, param.unit), describe(node));
   if (value >= param.min && value <= param.max) return value;
   const bool low = value < param.min;
   throw Mistake(node.line, "'{}' must be at {} {}, not {}", param.name, low ? "least" : "most",

@@ -25,7 +25,9 @@ struct Source {
   bool explain = false;
   bool quick = false;
   bool safe_to_rerun = false;
-  std::string timeout;  // As it was typed; empty for that of the config.
+  std::string timeout;       // As it was typed; empty for that of the config.
+  std::string seed, values;  // As they were typed, or empty.
+  bool misaligned = false;
   FindFile find_file = [](const std::string& name) { return DataFile{name}; };
   std::string folder;    // Where its paths start.
   bool implied = false;  // It only stands for a subject that the command line names.

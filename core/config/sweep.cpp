@@ -23,6 +23,12 @@ Mistake endless(const Node& range, const ParamInfo& param) {
                       param.name)};
 }
 
+void require_multiple(const Node& node, const ParamInfo& param, std::int64_t value) {
+  if (param.multiple_of > 0 && value % param.multiple_of != 0)
+    throw Mistake(node.line, "'{}' must be a multiple of {}, and this range has other values",
+                  param.name, format_whole(param.multiple_of, param.unit));
+}
+
 Axis whole_steps(const Node& range, const ParamInfo& param, std::int64_t from, std::int64_t to,
                  std::int64_t step) {
   if (step == 0 || (from != to && (from < to) != (step > 0))) throw endless(range, param);
@@ -54,7 +60,10 @@ Axis whole_quotients(const Node& range, const ParamInfo& param, std::int64_t fro
   }
   if (to <= 0 || from < to) throw endless(range, param);
   std::vector<Value> values;
-  for (; from >= to; from /= static_cast<std::int64_t>(divisor)) values.emplace_back(from);
+  for (; from >= to; from /= static_cast<std::int64_t>(divisor)) {
+    require_multiple(range, param, from);
+    values.emplace_back(from);
+  }
   return listed_axis(param.name, values);
 }
 
@@ -93,8 +102,11 @@ Axis read_range(const Node& range, const ParamInfo& param, Mistakes& mistakes) {
                       step == nullptr);
   }
   const auto start = std::get<std::int64_t>(first), end = std::get<std::int64_t>(last);
-  if (step != nullptr)
-    return whole_steps(range, param, start, end, read_whole(*step, "step", param.unit));
+  if (step != nullptr) {
+    const std::int64_t stride = read_whole(*step, "step", param.unit);
+    require_multiple(*step, param, stride);
+    return whole_steps(range, param, start, end, stride);
+  }
   const double factor = read_number(*times, "times", Unit::times).real;
   if (factor > 0 && factor < 0.999) return whole_quotients(range, param, start, end, factor);
   return whole_multiples(range, param, start, end, read_whole(*times, "times", Unit::times));

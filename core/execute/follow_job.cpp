@@ -34,7 +34,7 @@ class JobFollower {
     const bool hung = attempt_.lost && attempt_.lost->symptom == Symptom::timed_out;
     if (watched && !hung && !worker_.let_finish(job_.limit))
       attempt_.lost = Incident{Symptom::timed_out, "It did not end."};
-    if (attempt_.lost || ruined_ || watched || is_for_pass(job_.mode)) station_.worker = {};
+    if (attempt_.lost || ruined_ || watched || needs_own_process(job_.mode)) station_.worker = {};
     return std::move(attempt_);
   }
 

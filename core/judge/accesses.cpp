@@ -31,12 +31,8 @@ SourceLine place_of(const Complaint& complaint, const Evidence& evidence) {
 }
 
 Finding tell(const Complaint& complaint, Severity severity, const Evidence& evidence) {
-  std::string message = complaint.what;
-  if (!complaint.kernel.empty()) message += ", in kernel " + shorten_kernel_name(complaint.kernel);
-  message +=
-      complaint.thread.empty() ? "." : fmt::format(". It was first seen in {}.", complaint.thread);
-  Finding finding = finding_at(place_of(complaint, evidence), complaint.kind, severity, message,
-                               remedy_for_complaint(complaint.kind));
+  Finding finding = finding_at(place_of(complaint, evidence), complaint.kind, severity,
+                               describe_complaint(complaint), remedy_for_complaint(complaint.kind));
   finding.origin = Origin::sanitizer;
   return finding;
 }
@@ -123,6 +119,14 @@ std::optional<Finding> tell_if_worth_it(const Complaint& complaint, const Eviden
 }
 
 }  // namespace
+
+std::string describe_complaint(const Complaint& complaint) {
+  std::string message = complaint.what;
+  if (!complaint.kernel.empty()) message += ", in kernel " + shorten_kernel_name(complaint.kernel);
+  return message + (complaint.thread.empty()
+                        ? "."
+                        : fmt::format(". It was first seen in {}.", complaint.thread));
+}
 
 Findings find_bad_accesses(const Evidence& evidence) {
   Findings findings;

@@ -25,8 +25,10 @@ const std::vector<Meaning> meanings{
     {Symptom::gpu_fault, FindingKind::gpu_fault, Severity::error},
     {Symptom::failed_check, FindingKind::wrong_output, Severity::error},
     {Symptom::wrong_value, FindingKind::wrong_output, Severity::error,
-     "Outputs and shared memory start as poison, so a NaN or a wild value is often a read of "
-     "something that was never set. A small error may only need a tolerance."},
+     "Outputs, shared memory and the memory around inputs start as poison, so a NaN or a wild "
+     "value "
+     "is often a read of something that was never set, or past the end of an input. A small error "
+     "may only need a tolerance."},
     {Symptom::unwritten_value, FindingKind::wrong_output, Severity::error,
      "Write every element, without using what it held before."},
     {Symptom::expected_nan, FindingKind::wrong_output, Severity::error,
@@ -45,6 +47,9 @@ const std::vector<Meaning> meanings{
     {Symptom::kept_scratch, FindingKind::cached_work, Severity::warning,
      "If that is meant, fill the buffer in the set-up, and leave it out of 'writes'."},
     {Symptom::cached_part, FindingKind::cached_work, Severity::warning, do_all_the_work},
+    {Symptom::ignores_inputs, FindingKind::cached_work, Severity::warning,
+     "Compute the answer from the inputs in every run. If it works on a copy that the set-up made, "
+     "make that copy with c.input."},
     {Symptom::damage_together, FindingKind::out_of_bounds, Severity::warning,
      "Look for a rare write out of bounds, with --thorough."},
     {Symptom::not_finite, FindingKind::not_finite, Severity::warning,

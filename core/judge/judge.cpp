@@ -43,7 +43,8 @@ void add_findings(const Experiment& experiment, Result& row, Findings more) {
     };
     const auto repeats_it = [&](const Finding& other) {
       return is_like(other) && other.file == finding.file && other.line == finding.line &&
-             (finding.line > 0 || other.message == finding.message);
+             (finding.line > 0 || other.message == finding.message) &&
+             other.command == finding.command;
     };
     if (std::ranges::any_of(row.findings, repeats_it) ||
         std::ranges::count_if(row.findings, is_like) >= most_of_a_kind)
@@ -70,6 +71,16 @@ Status status_of(const Result& row) {
   // To be stopped by the user is no fault of the code's.
   const bool never_ended = find_incident(row, Symptom::interrupted) != nullptr && !row.seconds;
   return never_ended ? Status::skipped : Status::ok;
+}
+
+/// Whether a probe has shown that its right output proves too little, and no config accepts that.
+bool is_refuted(const Result& row) {
+  const bool ignores_inputs = find_incident(row, Symptom::ignores_inputs) != nullptr;
+  return std::ranges::any_of(row.findings, [&](const Finding& finding) {
+    return finding.severity == Severity::warning &&
+           (finding.kind == FindingKind::fragile ||
+            (finding.kind == FindingKind::cached_work && ignores_inputs));
+  });
 }
 
 std::string why_not_ok(const Result& row) {
@@ -106,8 +117,9 @@ void judge_row(const Experiment& experiment, Result& row) {
   if (is_ours_to_judge(row)) {
     static_cast<Verdict&>(row) = {};
     for (const auto& rule : fault_rules) add_findings(experiment, row, rule(row));
+    add_findings(experiment, row, find_fragility(experiment, row));
     row.status = status_of(row);
-    row.verified = row.status == Status::ok && row.output_checked;
+    row.verified = row.status == Status::ok && row.output_checked && !is_refuted(row);
     row.memory_fault = has_memory_fault(row) && on_device(experiment.subject, row.variant);
     if (row.status != Status::ok) {
       row.message = why_not_ok(row);

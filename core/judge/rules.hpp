@@ -18,6 +18,9 @@ Findings find_loose_ends(const Evidence& evidence);
 Findings find_false_times(const Evidence& evidence);
 Findings find_compiler_warnings(const Evidence& evidence);
 
+/// It only warns, since the measured case was right.
+Findings find_fragility(const Experiment& experiment, const Evidence& evidence);
+
 /// A row whose status is settled and whose metrics are derived, with what stands around it.
 struct Standing {
   const Result& row;
@@ -41,6 +44,9 @@ Status status_after(const Incident& failure);
 std::string message_after(const Incident& failure);
 
 // What several rules share.
+
+/// In sentences.
+std::string describe_complaint(const Complaint& complaint);
 
 /// An empty one if there is none.
 inline const ProgramTrace& trace_in(const Evidence& evidence) {

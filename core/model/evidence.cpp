@@ -24,6 +24,7 @@ void add_evidence(Evidence& row, const Evidence& more) {
   add_new(row.incidents, more.incidents);
   add_new(row.not_checked, more.not_checked);
   row.postponed |= more.postponed;
+  if (more.probing) row.probing = more.probing;
   row.diagnoses.insert(row.diagnoses.end(), more.diagnoses.begin(), more.diagnoses.end());
   row.profiles.insert(row.profiles.end(), more.profiles.begin(), more.profiles.end());
 }
@@ -49,6 +50,12 @@ const Gap* find_required_gap(const Evidence& evidence) {
 const Gap* find_sanitizer_gap(const Evidence& evidence) {
   return first_where(evidence.not_checked, [](const Gap& gap) {
     return !gap.optional && (gap.check == sanitizer_check || from_name<SanitizerTool>(gap.check));
+  });
+}
+
+bool has_sanitizer_fault(const Evidence& evidence) {
+  return std::ranges::any_of(evidence.diagnoses, [](const Diagnosis& diagnosis) {
+    return std::ranges::any_of(diagnosis.complaints, is_fault);
   });
 }
 

@@ -6,7 +6,9 @@
 
 #include "base/boxed.hpp"
 #include "model/diagnosis.hpp"
+#include "model/glimpse.hpp"
 #include "model/incident.hpp"
+#include "model/probing.hpp"
 #include "model/profile.hpp"
 #include "model/timing.hpp"
 #include "model/tuning.hpp"
@@ -84,12 +86,14 @@ struct Evidence {
 
   // From passes, and from a search.
   std::vector<Diagnosis> diagnoses;
+  Boxed<Probing> probing;
+  Boxed<Glimpse> glimpse;         // Only from the job of a probe to its pass.
   std::vector<Profile> profiles;  // The longest kernel first.
   Params tuned;                   // The winner's values, which it ran with in place of the case's.
   Boxed<Tuning> tuning;
 };
 
-/// Adds what a pass has returned: its incidents, gaps, diagnoses and profiles.
+/// Adds what a pass has returned: its incidents, gaps, diagnoses, probing and profiles.
 void add_evidence(Evidence& row, const Evidence& more);
 
 /// These give the first that there is, or null.
@@ -104,6 +108,9 @@ const Gap* find_required_gap(const Evidence& evidence);
 
 /// Of the sanitizer, or of any one of its tools, if the chosen level calls for it.
 const Gap* find_sanitizer_gap(const Evidence& evidence);
+
+/// Whether the sanitizer has proved it wrong.
+bool has_sanitizer_fault(const Evidence& evidence);
 
 /// Whether it faulted the GPU, or wrote out of bounds.
 bool has_memory_fault(const Evidence& evidence);

@@ -18,7 +18,7 @@ namespace culab {
 // clang-format off
 CULAB_FIELDS(ParamInfo) {
   ALWAYS(name); MAYBE(help); ALWAYS(value); ALWAYS(min); ALWAYS(max); MAYBE(choices); MAYBE(unit);
-  MAYBE(text);
+  MAYBE(text); MAYBE(multiple_of);
 }
 CULAB_FIELDS(VariantInfo) { ALWAYS(name); MAYBE(help); ALWAYS(side); MAYBE(on_request); }
 CULAB_FIELDS(MetricInfo) { ALWAYS(name); MAYBE(help); MAYBE(unit); }
@@ -29,7 +29,7 @@ CULAB_FIELDS(BuildInfo) {
 CULAB_FIELDS(KernelFile) { ALWAYS(file); ALWAYS(expression); MAYBE(macros); }
 CULAB_FIELDS(SubjectInfo) {
   ALWAYS(name); MAYBE(summary); MAYBE(params); MAYBE(variants); MAYBE(metrics); MAYBE(build);
-  MAYBE(fresh_process); MAYBE(kernels); ALWAYS(kind);
+  MAYBE(fresh_process); MAYBE(seeded); MAYBE(aligned_buffers); MAYBE(kernels); ALWAYS(kind);
 }
 CULAB_FIELDS(Interval) { ALWAYS(estimate); ALWAYS(low); ALWAYS(high); }
 CULAB_FIELDS(Kernel) {
@@ -56,7 +56,7 @@ CULAB_FIELDS(Check) {
 }
 CULAB_FIELDS(Finding) {
   ALWAYS(kind); ALWAYS(severity); MAYBE(file); MAYBE(line); MAYBE(source); ALWAYS(message);
-  ALWAYS(remedy); ALWAYS(origin); MAYBE(accepted);
+  ALWAYS(remedy); ALWAYS(origin); MAYBE(accepted); MAYBE(command);
 }
 CULAB_FIELDS(Table) { MAYBE(title); ALWAYS(rows); }
 CULAB_FIELDS(Series) {
@@ -136,12 +136,35 @@ CULAB_FIELDS(OpenTrial) { ALWAYS(experiment); f.always("case", value.case_index)
 CULAB_FIELDS(Incident) { ALWAYS(symptom); MAYBE(text); MAYBE(advice); MAYBE(occasion); }
 CULAB_FIELDS(Gap) { ALWAYS(check); ALWAYS(what); ALWAYS(why); MAYBE(optional); }
 CULAB_FIELDS(MetricRange) { ALWAYS(name); ALWAYS(least); ALWAYS(most); }
+CULAB_FIELDS(Inputs) { MAYBE(seed); MAYBE(buffer); MAYBE(pattern); MAYBE(misaligned); }
+CULAB_FIELDS(SizeRule) { MAYBE(trait); MAYBE(bound); }
+CULAB_FIELDS(Trigger) {
+  MAYBE(sizes); MAYBE(inputs); MAYBE(param); MAYBE(rule); MAYBE(elements); MAYBE(incident);
+  MAYBE(complaint); ALWAYS(command);
+}
+CULAB_FIELDS(SizeRange) { ALWAYS(name); ALWAYS(least); ALWAYS(most); }
+CULAB_FIELDS(Probing) {
+  MAYBE(sizes); MAYBE(ranges); MAYBE(seeds); MAYBE(patterns); MAYBE(misaligned);
+  MAYBE(reads_inputs); MAYBE(tools); MAYBE(sanitized); MAYBE(triggers);
+}
+CULAB_FIELDS(CheckedBuffer) {
+  MAYBE(name); MAYBE(elements); MAYBE(input); MAYBE(floating); MAYBE(drawn);
+}
+CULAB_FIELDS(OutputElement) { ALWAYS(buffer); ALWAYS(index); }
+CULAB_FIELDS(Miss) { ALWAYS(element); ALWAYS(error); ALWAYS(expected); ALWAYS(allowed); }
+CULAB_FIELDS(Accuracy) {
+  MAYBE(name); MAYBE(elements); MAYBE(largest_error); MAYBE(typical); MAYBE(epsilon);
+  MAYBE(tiniest); MAYBE(miss);
+}
+CULAB_FIELDS(Glimpse) {
+  MAYBE(buffers); MAYBE(too_large); MAYBE(infinities); MAYBE(outputs); MAYBE(watched);
+}
 CULAB_FIELDS(Evidence) {
   ALWAYS(variant); MAYBE(not_checked); MAYBE(seconds); ALWAYS(metrics); MAYBE(ranges);
   MAYBE(incidents); MAYBE(postponed); MAYBE(output_checked); MAYBE(reference); MAYBE(checked_runs);
   MAYBE(checks); MAYBE(suspicion); MAYBE(timing); MAYBE(work); MAYBE(notes); MAYBE(tables);
   MAYBE(series); MAYBE(output); MAYBE(program); MAYBE(diagnoses); MAYBE(profiles); MAYBE(tuned);
-  MAYBE(tuning);
+  MAYBE(tuning); MAYBE(probing); MAYBE(glimpse);
 }
 CULAB_FIELDS(Result) {
   ALWAYS(experiment); f.always("case", value.case_index); MAYBE(label); ALWAYS(params);
@@ -163,7 +186,7 @@ CULAB_FIELDS(ChartSpec) {
 CULAB_FIELDS(Acceptance) { ALWAYS(finding); MAYBE(variant); MAYBE(line); ALWAYS(why); }
 CULAB_FIELDS(Experiment) {
   ALWAYS(name); MAYBE(question); f.always("plugin", value.subject); ALWAYS(variants);
-  MAYBE(baseline); ALWAYS(measure);
+  MAYBE(baseline); ALWAYS(measure); MAYBE(inputs);
   ALWAYS(timeout); MAYBE(sanitize); MAYBE(thorough); MAYBE(explain); MAYBE(tune); MAYBE(expect);
   MAYBE(quick); MAYBE(accept); MAYBE(charts); MAYBE(files); ALWAYS(cases);
 }
@@ -199,9 +222,11 @@ CULAB_FIELDS(ComparisonJson) {
 CULAB_FIELDS(BuiltKernel) {
   MAYBE(file); MAYBE(symbol); MAYBE(params); MAYBE(problem); MAYBE(skipped);
 }
+CULAB_FIELDS(Nudge) { ALWAYS(share); ALWAYS(way); ALWAYS(watched); }
 CULAB_FIELDS(Job) {
   MAYBE(params); MAYBE(variants); ALWAYS(measure); ALWAYS(mode); MAYBE(census); MAYBE(kernels);
-  MAYBE(files); MAYBE(trial);
+  MAYBE(files); MAYBE(trial); MAYBE(inputs); MAYBE(most_elements); MAYBE(nudge);
+  MAYBE(usual_infinities);
 }
 CULAB_FIELDS(Activity) { MAYBE(variant); MAYBE(first_run); }
 CULAB_FIELDS(Probe) { MAYBE(cards); MAYBE(problem); }

@@ -15,7 +15,7 @@ CULAB_NAMED_ENUM(FindingKind, wrong_output, not_repeatable, changed_input, out_o
                  lost_output, timed_launch_only, timed_startup, compiler_warning, launch_bound,
                  small_copies, managed_thrashing, small_grid, low_occupancy, spills, uncoalesced,
                  bank_conflicts, divergence, atomics, not_compiled, debug_build, unsteady_time,
-                 not_finite, fresh_process, no_input, left_processes, output_cut,
+                 not_finite, fresh_process, no_input, left_processes, output_cut, fragile,
                  unknown  // From a later release.
 );
 
@@ -23,7 +23,8 @@ CULAB_NAMED_ENUM(FindingKind, wrong_output, not_repeatable, changed_input, out_o
 CULAB_NAMED_ENUM(Severity, error, warning, note);
 
 /// The kind of evidence that a finding rests on.
-CULAB_NAMED_ENUM(Origin, verification, timing, sanitizer, trace, compiler, counters, unknown);
+CULAB_NAMED_ENUM(Origin, verification, timing, sanitizer, trace, compiler, counters, probes,
+                 unknown);
 
 struct Finding {
   FindingKind kind = FindingKind::wrong_output;
@@ -35,6 +36,7 @@ struct Finding {
   int line = 0;
   std::string source;    // The text of that line.
   std::string accepted;  // Why a config accepts it. That makes a note of a warning.
+  std::string command;   // That shows it, if it is not in the measured case.
 };
 
 /// Its remedy or, if the config accepts it, the reason.

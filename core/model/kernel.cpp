@@ -1,5 +1,8 @@
 #include "model/kernel.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <boost/core/demangle.hpp>
 
 #include "base/text.hpp"
@@ -42,6 +45,22 @@ std::string format_shape(std::int64_t x, std::int64_t y, std::int64_t z) {
   Strings parts{format_whole(x), format_whole(y), format_whole(z)};
   while (parts.size() > 1 && parts.back() == "1") parts.pop_back();
   return join(parts, " × ");
+}
+
+std::string find_bad_shape(const Extents& grid, const Extents& block) {
+  const std::int64_t threads = std::int64_t{1} * block[0] * block[1] * block[2];
+  const bool has_shape = std::ranges::count(grid, 0U) + std::ranges::count(block, 0U) < 6;
+  if (!has_shape) return "";
+  if (std::ranges::count(grid, 0U) > 0) return "its grid has no blocks";
+  if (threads == 0) return "its blocks have no threads";
+  if (threads > 1024)
+    return fmt::format("it asks for {} threads in a block, and the limit is 1,024",
+                       format_whole(threads));
+  if (block[2] > 64) return fmt::format("its blocks are {} deep, and the limit is 64", block[2]);
+  if (std::max(grid[1], grid[2]) > 65'535)
+    return fmt::format("its grid is {}, and the limit in y and z is 65,535",
+                       format_shape(grid[0], grid[1], grid[2]));
+  return "";
 }
 
 }  // namespace culab

@@ -1,6 +1,7 @@
 // A kernel's launch, and its name and shape as reports show them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -34,5 +35,10 @@ std::string short_kernel_name(const char* mangled);
 
 /// "16 × 16", from three extents.
 std::string format_shape(std::int64_t x, std::int64_t y, std::int64_t z);
+
+using Extents = std::array<std::uint32_t, 3>;
+
+/// What no card allows in a launch, as a clause; or nothing. All zeros stand for an unknown shape.
+std::string find_bad_shape(const Extents& grid, const Extents& block);
 
 }  // namespace culab

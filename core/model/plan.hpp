@@ -48,8 +48,9 @@ struct Step {
   std::vector<TunedParam> tuned;
   std::map<std::string, std::string> files;  // The path of each that a parameter names.
   Strings sources;                           // The user's own files that the subject is made from.
-  int line = 0;                              // Where the config names the subject, if there is one.
-  bool foreground = false;                   // The subject has culab's own streams.
+  Strings invocation;       // The arguments of culab that run this experiment alone.
+  int line = 0;             // Where the config names the subject, if there is one.
+  bool foreground = false;  // The subject has culab's own streams.
 };
 
 struct SlurmSettings {

@@ -16,7 +16,12 @@ CULAB_NAMED_ENUM(
     untraced,  // Verify and time, in a process that never traced.
     profile,   // Run each once with no guards, poison or timing, for the user's profiler to watch.
 
-    // The rest are for passes. They time nothing, and each has a process of its own.
+    // The rest are for passes, and time nothing. These three share a process with each other.
+    survey,   // Only set the case up, and tell the sizes of its buffers.
+    probe,    // Verify briefly, and tell how near the outputs came.
+    perturb,  // Verify, and then change the inputs between runs.
+
+    // Each of these has a process of its own.
     verify,   // Only verify, starting with another poison.
     decoy,    // Run each first on made-up inputs, and tell whether it is right even so.
     bare,     // Run each once with no guards or poison, under the job's tool if it has one.
@@ -26,6 +31,14 @@ CULAB_NAMED_ENUM(
 
 constexpr bool is_for_pass(Mode mode) {
   return mode > Mode::profile;
+}
+
+constexpr bool is_probe(Mode mode) {
+  return is_for_pass(mode) && mode <= Mode::perturb;
+}
+
+constexpr bool needs_own_process(Mode mode) {
+  return is_for_pass(mode) && !is_probe(mode);
 }
 
 constexpr bool is_unchecked(Mode mode) {
@@ -46,6 +59,11 @@ struct Job {
   /// Makes it a trial of its one variant, which is checked less and timed briefly: only twice, if
   /// it takes more than this many seconds. 0 stands for no limit.
   std::optional<double> trial;
+
+  Inputs inputs;
+  double most_elements = 0;     // Of a probe, in all its inputs and checked outputs; 0 for any.
+  double usual_infinities = 0;  // Among the expected values, without a pattern.
+  std::optional<Nudge> nudge;
 
   // These say how to run the process, and are not sent to it.
   double limit = INFINITY;  // In seconds, for each run.

@@ -52,6 +52,7 @@ struct Experiment {
   Strings variants;
   std::string baseline;
   Measure measure;
+  Inputs inputs;
   double timeout = 60;  // 0 for none, which only a program on the command line can have.
   std::vector<SanitizerTool> sanitize;
   bool quick = false;

@@ -26,7 +26,8 @@ struct ParamInfo {
   Strings choices;
   Unit unit = Unit::none;
   TextKind text = TextKind::none;
-  bool required = false;  // Each case must set it, and `value` only gives its type.
+  std::int64_t multiple_of = 0;  // Of a whole number; 0 for any.
+  bool required = false;         // Each case must set it, and `value` only gives its type.
 };
 
 struct VariantInfo {
@@ -64,7 +65,9 @@ struct SubjectInfo {
   std::vector<KernelFile> kernels;
   BuildInfo build;
   bool fresh_process = false;
-  std::string kind = "plugin";  // The key that names it in a config.
+  bool seeded = false;           // It says which inputs are random, and draws them with our seed.
+  bool aligned_buffers = false;  // It is not meant for buffers that start anywhere.
+  std::string kind = "plugin";   // The key that names it in a config.
 };
 
 /// Whether its runs are whole processes, whose right output culab does not know.

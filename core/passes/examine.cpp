@@ -17,7 +17,7 @@ Evidence& row_of(std::vector<Evidence>& rows, const std::string& variant) {
 }
 
 void run_passes(Bench& bench, const std::vector<Pass>& passes) {
-  for (const Pass pass : passes) {
+  for (const Pass& pass : passes) {
     for (const Evidence& more : pass(bench)) add_evidence(row_of(bench.rows, more.variant), more);
   }
 }

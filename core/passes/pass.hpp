@@ -43,7 +43,7 @@ inline Evidence only_gap(const Evidence& row, Gap gap) {
 }
 
 /// Returns new evidence about any of the bench's rows, with a gap for whatever it could not check.
-using Pass = std::vector<Evidence> (*)(Bench& bench);
+using Pass = std::function<std::vector<Evidence>(Bench& bench)>;
 
 /// Those of one kind of subject, in order.
 struct Passes {

@@ -52,10 +52,12 @@ std::string why_incomplete(const SanitizerRun& run, const Attempt& attempt, cons
     return fmt::format("It did not finish within {}. {}", format_quantity(run.limit, Unit::seconds),
                        run.remedy);
   const std::string problem = sanitizer_problem(log);
-  const Incident* failure = find_failure(attempt.rows.at(0));
-  if (failure == nullptr || std::ranges::any_of(diagnosis.complaints, stops_kernel)) return problem;
+  const auto failed = std::ranges::find_if(attempt.rows, find_failure);
+  if (failed == attempt.rows.end() || std::ranges::any_of(diagnosis.complaints, stops_kernel))
+    return problem;
   return trimmed(fmt::format("{} It did not {} under the tool. {}", problem,
-                             attempt.started.empty() ? "start" : "run to its end", failure->text));
+                             attempt.started.empty() ? "start" : "run to its end",
+                             find_failure(*failed)->text));
 }
 
 }  // namespace
@@ -82,23 +84,22 @@ Gap sanitizer_gap(SanitizerTool tool, const std::string& why) {
           trimmed(fmt::format("{} did not complete. {}", name_of(tool), why))};
 }
 
-Evidence run_sanitizer(Bench& bench, const Evidence& row, const SanitizerRun& run) {
-  const auto incomplete = [&](const std::string& why) {
-    return only_gap(row, sanitizer_gap(run.tool, why));
-  };
+Sanitized watch_with_sanitizer(Bench& bench, Job job, const SanitizerRun& run) {
   const auto sanitizer = find_sanitizer();
-  if (!sanitizer) return incomplete(sanitizer_not_found);
+  if (!sanitizer) return {.gap = sanitizer_gap(run.tool, sanitizer_not_found)};
   const os::TemporaryFolder scratch;
-  Job job = bench.job_for(row, Mode::bare, std::string(name_of(run.tool)));
+  job.mode = Mode::bare;
+  job.title = name_of(run.tool);
   job.limit = run.limit;
   job.tool = sanitizer_command(*sanitizer, run, bench.experiment.thorough, scratch.path());
   job.tool_folders = {scratch.path()};
   const Attempt attempt = bench.run(job);
   if (!attempt.refusal.empty())
-    return only_gap(row, {sanitizer_check, "What the remaining check runs find", attempt.refusal});
+    return {
+        attempt, {}, Gap{sanitizer_check, "What the remaining check runs find", attempt.refusal}};
   // It gives up before it begins its log if it refuses a flag, for one.
   if (!exists(scratch.path() / "log"))
-    return incomplete(explain_no_start(attempt.rows.at(0).output));
+    return {attempt, {}, sanitizer_gap(run.tool, explain_no_start(attempt.rows.at(0).output))};
 
   const std::string log = os::read_file(scratch.path() / "log", most_log_bytes);
   Diagnosis diagnosis{run.tool, read_sanitizer_log(log)};
@@ -106,12 +107,19 @@ Evidence run_sanitizer(Bench& bench, const Evidence& row, const SanitizerRun& ru
     complaint.source =
         quote_line(os::Path(attempt.folder) / complaint.path, line_of(complaint).line);
   const std::string why = why_incomplete(run, attempt, log, diagnosis);
-  Evidence seen = why.empty() ? Evidence{row.variant} : incomplete(why);
+  if (why.empty()) return {attempt, diagnosis};
   // What is left behind by a run that is cut short is no leak.
-  if (!why.empty())
-    std::erase_if(diagnosis.complaints,
-                  [](const Complaint& complaint) { return complaint.kind == FindingKind::leak; });
-  seen.diagnoses = {diagnosis};
+  std::erase_if(diagnosis.complaints,
+                [](const Complaint& complaint) { return complaint.kind == FindingKind::leak; });
+  return {attempt, diagnosis, sanitizer_gap(run.tool, why)};
+}
+
+Evidence run_sanitizer(Bench& bench, const Evidence& row, const SanitizerRun& run) {
+  const Sanitized watched =
+      watch_with_sanitizer(bench, job_for_one(bench.job, row.variant, Mode::bare), run);
+  Evidence seen{row.variant};
+  if (watched.diagnosis) seen.diagnoses = {*watched.diagnosis};
+  if (watched.gap) seen.not_checked = {*watched.gap};
   return seen;
 }
 

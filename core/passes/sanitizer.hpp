@@ -17,7 +17,16 @@ struct SanitizerRun {
   Strings flags{"--show-backtrace=device"};
 };
 
-/// Gives the row's diagnosis if the tool started, and a gap unless it watched a whole run.
+/// What a tool saw of a job.
+struct Sanitized {
+  Attempt attempt;
+  std::optional<Diagnosis> diagnosis;  // If the tool started.
+  std::optional<Gap> gap;              // Unless it watched the whole job.
+};
+
+Sanitized watch_with_sanitizer(Bench& bench, Job job, const SanitizerRun& run);
+
+/// The same for one variant in the measured case.
 Evidence run_sanitizer(Bench& bench, const Evidence& row, const SanitizerRun& run);
 
 Gap sanitizer_gap(SanitizerTool tool, const std::string& why);

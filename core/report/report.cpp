@@ -68,6 +68,7 @@ void add_experiment(Document& document, const Run& run, const View& view) {
   add_tuning(document, view);
   add_causes(document, run, view);
   add_details(document, view);
+  add_probes(document, view);
   add_gaps(document, view);
 }
 

@@ -45,6 +45,7 @@ class Queue {
       Job job{step->sweep.at(index), variants, step->experiment.measure};
       job.mode = settings_.profile ? Mode::profile : Mode::measure;
       job.files = step->files;
+      job.inputs = step->experiment.inputs;
       job.limit = settings_.profile ? INFINITY : time_limit(step->experiment);
       return Task{step, index, job};
     }

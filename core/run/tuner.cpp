@@ -207,7 +207,7 @@ Evidence Tuner::confirm_winner(const std::function<Evidence(const Params&)>& mea
     if (result.seconds) {
       row.tuned = values;
       row.tuning = tuning_;
-      if (!result.verified)
+      if (!result.output_checked)
         row.not_checked.push_back({"candidates", "Whether its candidates are right",
                                    "nothing checked them, so a wrong one may have won. Give its "
                                    "outputs expected values that do not come from this variant."});

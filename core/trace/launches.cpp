@@ -39,6 +39,8 @@ std::optional<KernelLaunch> read_launch(CUpti_CallbackId id, const CUpti_Callbac
   const auto take = [&](CUfunction function, const auto& shape) {
     launch.function = function;
     launch.blocks = 1.0 * shape.gridDimX * shape.gridDimY * shape.gridDimZ;
+    launch.grid = {shape.gridDimX, shape.gridDimY, shape.gridDimZ};
+    launch.block = {shape.blockDimX, shape.blockDimY, shape.blockDimZ};
     stream = shape.hStream;
   };
   if (id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx ||

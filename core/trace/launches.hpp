@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string_view>
@@ -13,6 +14,7 @@ struct KernelLaunch {
   CUfunction function = nullptr;
   const char* symbol = "";
   double blocks = 0;
+  std::array<std::uint32_t, 3> grid{}, block{};
 };
 
 /// They must not throw. Either may be empty.

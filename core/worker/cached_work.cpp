@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "worker/steps.hpp"
+#include "worker/verify/made_up.hpp"
 
 namespace culab {
 namespace {
@@ -43,7 +44,57 @@ std::optional<Incident> suspect_first_run(const VariantState& variant) {
       "Only its first run reads the inputs, so the work that it alone does is not timed."};
 }
 
+bool ignores_inputs(Session& session, VariantState& variant) {
+  return variant.verifier->ignores_inputs(later_run_of(session, variant));
+}
+
+/// Whether the same inputs get one answer after a run on nearly the same, and another after a run
+/// on very different ones. Noise, as from atomics, would not do that every time.
+bool depends_on_last_run(Verifier& verifier, const Verifier::Run& run, const MadeUpInputs& inputs) {
+  constexpr int rounds = 8;
+  const auto on = [&](const std::function<void()>& change) {
+    const bool as_before = verifier.answers_as_before(run, change);
+    inputs.put_back();
+    return as_before;
+  };
+  const auto on_real = [&] { return on([] {}); };
+  const auto on_nearly_real = [&] { return on([&] { inputs.change_few(); }); };
+  const auto on_others = [&] { return on([&] { inputs.change_all(1); }); };
+  for (int round = 0; round < rounds; ++round) {
+    if (!on_real() || !on_nearly_real() || on_others() || on_nearly_real()) return false;
+    on_others();
+  }
+  return true;
+}
+
 }  // namespace
+
+void look_for_cache(Session& session, VariantState& variant) {
+  Verifier& verifier = *variant.verifier;
+  if (!verifier.answer_follows_inputs()) return;
+  session.later_run = true;
+  const Verifier::Run run = later_run_of(session, variant);
+  for (const bool integers_too : {false, true}) {
+    const MadeUpInputs inputs(session.workspace, variant.side, integers_too);
+    if (depends_on_last_run(verifier, run, inputs))
+      throw Failure(Symptom::cached_answer,
+                    "It gives its last answer again when only a few elements of the inputs have "
+                    "changed.");
+    const bool ignores = verifier.answers_as_before(run, [&] { inputs.change_all(0); }) &&
+                         verifier.answers_as_before(run, [&] { inputs.change_all(1); });
+    inputs.put_back();
+    if (!ignores) {
+      variant.evidence.probing = Probing{.reads_inputs = true};
+      return;
+    }
+    if (!inputs.covers_all()) continue;
+    return variant.evidence.incidents.push_back(
+        {Symptom::ignores_inputs,
+         "Its timed runs do not read the inputs: they leave the same output whatever those hold."});
+  }
+  variant.evidence.not_checked.push_back({"caches", "Whether its timed runs read the inputs",
+                                          "culab can only change inputs that are numbers.", true});
+}
 
 void look_for_cached_work(Session& session, VariantState& variant) {
   if (const Strings kept = variant.verifier->kept_scratch(); !kept.empty()) {

@@ -15,30 +15,6 @@ bool is_timed_on_device(const VariantState* variant) {
   return variant->side == Side::device && variant->body.timed != 0;
 }
 
-void seal_inputs(Session& session) {
-  for (const Side side : {Side::device, Side::host}) {
-    // Reading the host's copies again would take longer than a trial on the GPU.
-    if (session.runs_on(side) || (side == Side::host && !session.job.trial))
-      session.workspace.seal_inputs(side);
-  }
-  if (const auto damage = session.workspace.find_damage())
-    throw damage->reworded(
-        fmt::format("This was in the case's set-up, not in a variant. {}", damage->what()));
-}
-
-/// A variant that fails may have damaged buffers too, or have left a thread that yet will. Then the
-/// others start afresh.
-bool attempt_or_retire_worker(Session& session, VariantState& variant,
-                              const std::function<void()>& work) {
-  const std::size_t threads = os::thread_count();
-  if (session.attempt(variant, work)) return true;
-  const Incident* failure = find_failure(variant.evidence);
-  const bool left_thread =
-      failure != nullptr && is_wrong_result(failure->symptom) && os::thread_count() > threads;
-  session.worker.ruined = session.worker.ruined || left_thread || session.workspace.find_damage();
-  return false;
-}
-
 /// An integer that it left unwritten shows only on another poison, and must not be held against
 /// the others.
 void run_reference(Session& session, VariantState& reference, bool tracing) {
@@ -54,14 +30,6 @@ void run_reference(Session& session, VariantState& reference, bool tracing) {
   for (VariantState* other : others) {
     session.fail_blamelessly(
         *other, fmt::format("Its reference '{}' failed. {}", reference.name(), failure->text));
-  }
-}
-
-void run_references(Session& session, bool tracing) {
-  for (VariantState* variant : session.active_variants()) {
-    if (variant->helper) variant->body.timed = 0;
-    if (session.is_reference(*variant)) run_reference(session, *variant, tracing);
-    variant->dropped = variant->dropped || variant->helper;
   }
 }
 
@@ -119,6 +87,7 @@ void verify_and_time(Session& session) {
 
   seal_inputs(session);
   if (tracing) trace_calls(true);
+  if (job.mode == Mode::verify && session.runs_on(Side::device)) watch_launches();
   run_references(session, tracing);
   verify(session, Side::device, tracing);
   if (tracing) trace_calls(false);
@@ -145,8 +114,46 @@ void verify_and_time(Session& session) {
 
 }  // namespace
 
+void seal_inputs(Session& session) {
+  for (const Side side : {Side::device, Side::host}) {
+    // Reading the host's copies again would take longer than a trial on the GPU.
+    if (session.runs_on(side) || (side == Side::host && !session.job.trial))
+      session.workspace.seal_inputs(side);
+  }
+  if (const auto damage = session.workspace.find_damage())
+    throw damage->reworded(
+        fmt::format("This was in the case's set-up, not in a variant. {}", damage->what()));
+}
+
+bool attempt_or_retire_worker(Session& session, VariantState& variant,
+                              const std::function<void()>& work) {
+  const std::size_t threads = os::thread_count();
+  if (session.attempt(variant, work)) return true;
+  const Incident* failure = find_failure(variant.evidence);
+  const bool left_thread =
+      failure != nullptr && is_wrong_result(failure->symptom) && os::thread_count() > threads;
+  session.worker.broken |= left_thread;
+  session.worker.ruined = session.worker.ruined || left_thread || session.workspace.find_damage();
+  return false;
+}
+
+void run_references(Session& session, bool tracing) {
+  for (VariantState* variant : session.active_variants()) {
+    if (variant->helper) variant->body.timed = 0;
+    if (session.is_reference(*variant)) run_reference(session, *variant, tracing);
+    variant->dropped = variant->dropped || variant->helper;
+  }
+}
+
 void execute(Session& session) {
-  is_unchecked(session.job.mode) ? run_bare(session) : verify_and_time(session);
+  require_inputs_as_asked(session);
+  if (is_probe(session.job.mode)) {
+    probe_variants(session);
+  } else if (is_unchecked(session.job.mode)) {
+    run_bare(session);
+  } else {
+    verify_and_time(session);
+  }
   while (session.job.trial && session.move_to_next_trial()) verify_and_time(session);
   if (session.job.mode == Mode::explain) explain_variants(session);
   session.later_run = false;

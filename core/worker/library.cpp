@@ -56,6 +56,12 @@ ParamInfo describe(const culab_param& param) {
       break;
     default: throw UsageError(fmt::format("'{}' has a type that needs a newer culab", info.name));
   }
+  if (param.multiple_of > 1) info.multiple_of = param.multiple_of;
+  if (info.multiple_of > 0 && param.type != CULAB_INTEGER)
+    throw UsageError(fmt::format("'{}' is no Int, so it cannot have 'multiple_of'", info.name));
+  if (info.multiple_of > 0 && param.integer % info.multiple_of != 0)
+    throw UsageError(
+        fmt::format("the default of '{}' is no multiple of its own 'multiple_of'", info.name));
   if (numeric_value(info.value) && (info.value < info.min || info.value > info.max)) {
     throw UsageError(fmt::format("the default of '{}' is outside its own range", info.name));
   }
@@ -98,7 +104,9 @@ void require_distinct(Strings names) {
 }
 
 SubjectInfo describe(const culab_plugin& plugin) {
-  require_known((plugin.flags & ~std::uint64_t{CULAB_FRESH_PROCESS | CULAB_DEBUG_BUILD}) == 0);
+  constexpr std::uint64_t known_flags =
+      CULAB_FRESH_PROCESS | CULAB_DEBUG_BUILD | CULAB_SEEDED | CULAB_ALIGNED_BUFFERS;
+  require_known((plugin.flags & ~known_flags) == 0);
   SubjectInfo info{.name = name_from(plugin.name),
                    .summary = text_of(plugin.summary),
                    .params = describe_all(plugin.params, plugin.param_count),
@@ -108,7 +116,9 @@ SubjectInfo describe(const culab_plugin& plugin) {
                    .build = {.compiler = text_of(plugin.compiler),
                              .debug = (plugin.flags & CULAB_DEBUG_BUILD) != 0,
                              .source_digest = text_of(plugin.source_digest)},
-                   .fresh_process = (plugin.flags & CULAB_FRESH_PROCESS) != 0};
+                   .fresh_process = (plugin.flags & CULAB_FRESH_PROCESS) != 0,
+                   .seeded = (plugin.flags & CULAB_SEEDED) != 0,
+                   .aligned_buffers = (plugin.flags & CULAB_ALIGNED_BUFFERS) != 0};
   for (const std::string& number : split(text_of(plugin.architectures), ',')) {
     info.build.architectures.push_back("sm_" + trimmed(number.substr(0, number.size() - 1)));
   }

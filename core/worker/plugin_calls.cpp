@@ -96,6 +96,9 @@ void add_buffer(Session& session, culab_buffer* given) {
     throw Failure(Symptom::cannot_run,
                   fmt::format("Not enough memory for {} elements in any machine.", spec.count));
   }
+  if (spec.role == CULAB_INPUT || spec.role == CULAB_IN_PLACE) count_buffer(session, spec);
+  // Before the plugin computes them, which may take long.
+  if (spec.role >= CULAB_REFERENCE && spec.count > 1) count_buffer(session, spec);
   const std::size_t bytes = spec.count * spec.element_size;
   const bool reference = spec.role == CULAB_REFERENCE;
   const bool in_device_memory = spec.memory == CULAB_DEVICE_MEMORY && !reference;
@@ -114,7 +117,8 @@ void add_buffer(Session& session, culab_buffer* given) {
 
   const bool pinned = spec.memory == CULAB_PINNED_MEMORY && session.runs_on(Side::device);
   Buffer& buffer = session.workspace.buffers.emplace_back(
-      spec, pinned ? Place::pinned : Place::host, !bare && !reference);
+      spec, pinned ? Place::pinned : Place::host, !bare && !reference,
+      session.job.inputs.misaligned && spec.role < CULAB_REFERENCE);
   const bool wanted = !(computed && bare);  // Nothing is compared in a bare run.
   if (in_device_memory && wanted) {
     session.for_side(Side::device, [&] {
@@ -129,6 +133,7 @@ void add_buffer(Session& session, culab_buffer* given) {
 }
 
 void upload(Session& session, std::uint64_t id) {
+  change_values(session, session.workspace.buffers.at(id));
   session.workspace.buffers.at(id).keep_on_host();
   session.for_side(Side::device, [&] { session.workspace.buffers.at(id).keep_on_device(); });
 }
@@ -140,6 +145,10 @@ void expect(Session& session, const culab_expectation* from_plugin) {
   if (is_unchecked(session.job.mode)) return;
 
   Expected& expected = session.workspace.expect(given);
+  if (given.constant != 0 || given.from == CULAB_FROM_VARIANT) {
+    const Buffer& buffer = session.workspace.buffers[given.buffer];
+    if (buffer.spec().role == CULAB_OUTPUT) count_buffer(session, buffer.spec());
+  }
   if (given.from == CULAB_FROM_VARIANT) {
     if (find_named(session.worker.library.info.variants, expected.variant) == nullptr)
       undeclared("variant", given.variant);
@@ -289,7 +298,8 @@ void run_job(WorkerState& worker, const Job& job) {
                         .fail = fail,
                         .launch = exported<launch>,
                         .text = exported<get_text>,
-                        .load = exported<load>};
+                        .load = exported<load>,
+                        .seed = static_cast<std::uint64_t>(job.inputs.seed)};
   while (!session.active_variants().empty()) {
     worker.channel.announce({});
     worker.library.entry.run(&host);

@@ -31,7 +31,7 @@ class ProfilerRange {
 
 Duty duty_of(Session& session, VariantState& variant) {
   const culab_body& body = variant.body;
-  Duty duty{variant.name(), variant.side};
+  Duty duty{.variant = variant.name(), .side = variant.side, .hurried = is_probe(session.job.mode)};
   if (body.writes != nullptr) {
     duty.writes.insert(body.writes, body.writes + body.write_count);
   } else {
@@ -177,13 +177,13 @@ void run_first(Session& session, VariantState& variant, bool tracing) {
   if (traced) variant.census = take_variant_census(session, variant);
 }
 
-bool ignores_inputs(Session& session, VariantState& variant) {
-  return variant.verifier->ignores_inputs(checked_run(session, variant, {variant.conditions}));
+Verifier::Run later_run_of(Session& session, VariantState& variant) {
+  return checked_run(session, variant, {variant.conditions});
 }
 
 void run_again(Session& session, VariantState& variant) {
   session.later_run = true;
-  variant.verifier->check_later_run(checked_run(session, variant, {variant.conditions}));
+  variant.verifier->check_later_run(later_run_of(session, variant));
 }
 
 void verify_again(Session& session, VariantState& variant) {

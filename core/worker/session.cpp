@@ -30,7 +30,12 @@ VariantState& Session::add(const std::string& name, Side side) {
 }
 
 void Session::send(const VariantState& variant) const {
-  if (!variant.helper && !ended_) worker.channel.send({.row = variant.evidence});
+  if (variant.helper || ended_) return;
+  Evidence row = variant.evidence;
+  if (is_probe(job.mode)) row.glimpse = glimpse;
+  if (row.glimpse && variant.verifier && !worker.broken)
+    row.glimpse->outputs = variant.verifier->accuracies();
+  worker.channel.send({.row = std::move(row)});
 }
 
 /// A time that was taken before the failure is not one to repeat or to explain.
@@ -54,7 +59,7 @@ void Session::finish() {
   if (!executed)
     fail({Symptom::gave_up, "The plugin returned without calling measure or observe."});
   send_results();
-  if (may_lack_memory_ && settings_ && !worker.ruined) {
+  if (may_lack_memory_ && settings_ && !worker.ruined && !is_probe(job.mode)) {
     workspace = {};
     const double taken = worker.gpu().memory_taken();
     if (taken > least_leaked_share * worker.gpu().card().memory) end_.leaked = taken;
@@ -62,6 +67,8 @@ void Session::finish() {
   settings_.reset();
   worker.watch_for_sharing();
   end_.traced = worker.traced;
+  // A probe's buffers end with it, and what it finds is confirmed in a fresh process.
+  if (is_probe(job.mode)) worker.ruined = worker.broken;
   end_.ruined = worker.ruined;
   worker.channel.send({.end = end_});
 }
@@ -123,6 +130,7 @@ void Session::add_helper(const std::string& name) {
 
 void Session::begin_again() {
   workspace = {};
+  glimpse = {};
   for (VariantState* variant : active_variants()) {
     variant->evidence = {.variant = variant->name()};
     variant->reported_bytes = 0;

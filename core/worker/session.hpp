@@ -87,6 +87,7 @@ class Session {
   WorkerState& worker;
   Job job;
   Workspace workspace;
+  Glimpse glimpse;   // Of a probe.
   ArrayData loaded;  // The last file that the plugin asked for.
   VariantState* current = nullptr;
   bool later_run = false;  // What the plugin reports and prints now only repeats the first run.

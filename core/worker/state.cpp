@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "worker/timing/tracer.hpp"
+
 namespace culab {
 
 const Gpu& WorkerState::gpu() {
@@ -32,12 +34,13 @@ void WorkerState::watch_for_sharing() {
 
 Incident WorkerState::incident_for(const Failure& failure) {
   ruined |= failure.ruins_worker();
+  broken |= failure.symptom == Symptom::late_work;
   // Only a fault outlasts being cleared.
   const cudaError_t fault = gpu_ ? cudaDeviceSynchronize() : cudaSuccess,
                     error = failure.cuda_error;
   if (gpu_) cudaGetLastError();
   if (fault != cudaSuccess) {
-    ruined = true;
+    ruined = broken = true;
     return {Symptom::gpu_fault, "The GPU faulted with " + name_error(fault),
             std::string(usual_cause(fault))};
   }
@@ -48,6 +51,9 @@ Incident WorkerState::incident_for(const Failure& failure) {
                 explain_architecture(library.info.build.architectures, gpu_->card())};
   if (const Probe probe = gpu_ ? Probe{} : probe_gpus(); !probe.problem.empty())
     return {Symptom::cannot_run, "The plugin called CUDA. " + probe.problem};
+  if (const std::string shape = take_refused_shape(); is_refused_launch(failure) && !shape.empty())
+    return {Symptom::launch_refused,
+            fmt::format("CUDA refused a launch, since {}: {}", shape, name_error(error))};
   return {is_refused_launch(failure) ? Symptom::launch_refused : Symptom::call_failed,
           fmt::format("CUDA refused {}: {}", failure.what(), name_error(error)),
           std::string(usual_cause(error))};

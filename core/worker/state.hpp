@@ -29,7 +29,8 @@ class WorkerState {
   const Library library;
   Modules modules;
   bool traced = false;
-  bool ruined = false;
+  bool ruined = false;  // Nothing that it measures can be trusted.
+  bool broken = false;  // It cannot even probe: the GPU has faulted, or a thread is still at work.
 
  private:
   std::optional<Gpu> gpu_;

@@ -15,6 +15,31 @@ ArrayData load_array(const Job& job, const Param& param, const culab_array& spec
 /// Does with the variants what the job's mode asks.
 void execute(Session& session);
 
+/// From now on, a change to an input is damage.
+void seal_inputs(Session& session);
+
+/// Runs the variants that give expected values.
+void run_references(Session& session, bool tracing);
+
+/// As Session::attempt. A variant that fails may have damaged buffers too, or have left a thread
+/// that yet will. Then the others start afresh.
+bool attempt_or_retire_worker(Session& session, VariantState& variant,
+                              const std::function<void()>& work);
+
+// Other inputs than the plugin's own, and probes.
+
+/// Of an input, or of the expected values of an output. Throws a Failure that skips if a probe
+/// would get too large.
+void count_buffer(Session& session, const culab_buffer& spec);
+
+/// Of an input that the plugin has just filled.
+void change_values(Session& session, const Buffer& buffer);
+
+/// Throws a Failure if the set-up could not take the job's seed or pattern.
+void require_inputs_as_asked(const Session& session);
+
+void probe_variants(Session& session);
+
 // Runs of a variant that are not timed.
 
 /// Once, with no guards or poison, for another tool to watch.
@@ -29,8 +54,8 @@ void run_again(Session& session, VariantState& variant);
 /// After timing: as many as the poisons need and a moment allows.
 void verify_again(Session& session, VariantState& variant);
 
-/// Runs it on made-up inputs, so nothing that is checked should follow.
-bool ignores_inputs(Session& session, VariantState& variant);
+/// For a verifier to call, under the conditions of a timed run.
+Verifier::Run later_run_of(Session& session, VariantState& variant);
 
 /// Whether each of its runs is too dear to spend on checking alone.
 bool is_slow(const Session& session, double seconds);
@@ -40,6 +65,9 @@ bool is_slow(const Session& session, double seconds);
 /// Fails the variant, or gives it an incident or a suspicion. Nothing that is checked should
 /// follow.
 void look_for_cached_work(Session& session, VariantState& variant);
+
+/// The same for a variant of any speed, in a probe, where made-up inputs may crash it unpunished.
+void look_for_cache(Session& session, VariantState& variant);
 
 /// Before the plugin's code is loaded.
 void prepare_to_explain();

@@ -143,6 +143,7 @@ void run(culab::Case& c) {
 
 }  // namespace
 
-CULAB_EXPERIMENT("bandwidth", "How fast data moves to, from and within the GPU", run, size,
-                 to_gpu_pinned, to_host_pinned, both_pinned, to_gpu_pageable, to_host_pageable,
-                 both_pageable, device_memcpy, copy_kernel, triad_kernel, host_memcpy)
+CULAB_EXPERIMENT("bandwidth", "How fast data moves to, from and within the GPU", run,
+                 culab::aligned_buffers, size, to_gpu_pinned, to_host_pinned, both_pinned,
+                 to_gpu_pageable, to_host_pageable, both_pageable, device_memcpy, copy_kernel,
+                 triad_kernel, host_memcpy)

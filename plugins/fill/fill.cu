@@ -158,5 +158,6 @@ void run(culab::Case& c) {
 
 }  // namespace
 
-CULAB_EXPERIMENT("fill", "Write a value to every element of an array", run, elements, rounds, block,
-                 value, cpu, one_thread, many_threads, vectorized, graph, resident, library)
+CULAB_EXPERIMENT("fill", "Write a value to every element of an array", run, culab::aligned_buffers,
+                 elements, rounds, block, value, cpu, one_thread, many_threads, vectorized, graph,
+                 resident, library)

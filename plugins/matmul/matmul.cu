@@ -118,5 +118,6 @@ void run(culab::Case& c) {
 }  // namespace
 
 CULAB_EXPERIMENT("matmul", "Multiply matrices, from one element for each thread to tensor cores",
-                 run, size, rows, columns, depth, block_m, block_n, block_k, thread_m, thread_n,
-                 warp_n, resident, tiled, naive, shared, registers, library, tensor, narrow_library)
+                 run, culab::aligned_buffers, size, rows, columns, depth, block_m, block_n, block_k,
+                 thread_m, thread_n, warp_n, resident, tiled, naive, shared, registers, library,
+                 tensor, narrow_library)

@@ -1,5 +1,5 @@
-// Kernels that are right in a first run, or on fresh memory, and so pass a one-off program's test.
-// An argument chooses between the slip and its fix.
+// Kernels that are right in a first run, on fresh memory or on ordinary inputs, and so pass a
+// one-off program's test. An argument chooses between the slip and its fix.
 #pragma once
 
 #include <cfloat>
@@ -14,9 +14,19 @@ __global__ void fill_from_queue(float* out, std::size_t n, unsigned* next) {
   for (unsigned i = atomicAdd(next, 1); i < n; i = atomicAdd(next, 1)) out[i] = 1;
 }
 
+/// Each thread writes four elements.
+__global__ void fill_in_fours(float* out, std::size_t n, bool with_tail) {
+  const std::size_t i = culab::thread_index();
+  for (int lane = 0; lane < 4 && i < n / 4; ++lane) out[4 * i + lane] = 1;
+  if (with_tail && i < n % 4) out[n - 1 - i] = 1;
+}
+
+enum class Start : std::uint8_t { from_output, from_zero, from_lowest };
+
 /// Each thread finds the largest of `rows` values in its column.
-__global__ void column_maxima(const float* in, float* maxima, std::size_t rows, bool initialise) {
-  float largest = initialise ? -FLT_MAX : maxima[threadIdx.x];
+__global__ void column_maxima(const float* in, float* maxima, std::size_t rows, Start start) {
+  float largest = start == Start::from_lowest ? -FLT_MAX : 0;
+  if (start == Start::from_output) largest = maxima[threadIdx.x];
   for (std::size_t row = 0; row < rows; ++row)
     largest = fmaxf(largest, in[row * threads + threadIdx.x]);
   maxima[threadIdx.x] = largest;

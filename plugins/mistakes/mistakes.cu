@@ -39,9 +39,16 @@ constexpr culab::Variant unjoined_stream{"unjoined_stream",
                                          "Launches on a stream that nothing waits for"};
 constexpr culab::Variant joined_stream{"joined_stream",
                                        "The fix: fork and join that stream with events"};
-constexpr std::array lessons{stale_counter,   reset_counter,  unset_maximum,  set_maximum,
-                             unset_shared,    cleared_shared, works_in_input, works_in_output,
-                             unjoined_stream, joined_stream};
+
+// These are right on the inputs that are measured, and only a probe shows the mistake.
+constexpr culab::Variant dropped_tail{"dropped_tail", "Each thread writes four elements"};
+constexpr culab::Variant kept_tail{"kept_tail", "The fix: also write what is left over"};
+constexpr culab::Variant maximum_from_zero{"maximum_from_zero", "A maximum that starts from 0"};
+
+constexpr std::array lessons{stale_counter,    reset_counter,  unset_maximum,  set_maximum,
+                             unset_shared,     cleared_shared, works_in_input, works_in_output,
+                             unjoined_stream,  joined_stream,  dropped_tail,   kept_tail,
+                             maximum_from_zero};
 
 constexpr unsigned largest_block = 1024, old_grid_limit = 65'535;
 
@@ -116,6 +123,21 @@ auto launch_mistakes(const culab::Case& c, culab::Buffer<float> out) {
       legal_block(checked(culab::blocks(n, 256), 256)));
 }
 
+auto tail_mistake(const culab::Case& c, culab::Buffer<float> out) {
+  const auto in_fours = [=](bool with_tail) {
+    return [=](cudaStream_t s) {
+      fill_in_fours<<<culab::blocks(out.size, std::size_t{4} * threads), threads, 0, s>>>(
+          out.device, out.size, with_tail);
+    };
+  };
+  return std::tuple(
+      dropped_tail(explained(c,
+                             "n / 4 rounds down, so up to three elements at the end belong to no "
+                             "thread. Benchmarks use round sizes, at which none is left over.",
+                             in_fours(false))),
+      kept_tail(in_fours(true)));
+}
+
 auto counter_mistake(const culab::Case& c, culab::Buffer<float> out) {
   const auto from_queue = [=](bool reset) {
     return [=](cudaStream_t s) {
@@ -159,15 +181,15 @@ auto memory_mistakes(culab::Case& c) {
   const auto maxima = c.output<float>("maxima", threads);
   const auto count = c.output<unsigned>("count", 1);
   c.expect(maxima, [&](std::size_t column) {
-    float largest = 0;
+    float largest = -FLT_MAX;
     for (std::size_t i = column; i < n; i += threads) largest = std::max(largest, in.host[i]);
     return largest;
   });
   c.expect(count, std::count_if(in.host, in.host + n, [](float x) { return x >= 0.5F; }));
 
-  const auto maximum = [=](bool initialise) {
+  const auto maximum = [=](Start start) {
     return [=](cudaStream_t s) {
-      column_maxima<<<1, threads, 0, s>>>(in.device, maxima.device, rows, initialise);
+      column_maxima<<<1, threads, 0, s>>>(in.device, maxima.device, rows, start);
     };
   };
   const auto counting = [=](bool clear) {
@@ -187,9 +209,14 @@ auto memory_mistakes(culab::Case& c) {
               "It is right if the output starts as zeros, as NaN, or as its own last answer, which "
               "is "
               "all that a test is likely to give it. It fails on memory that held larger values.",
-              maximum(false)))
+              maximum(Start::from_output)))
           .writes(maxima),
-      set_maximum(maximum(true)).writes(maxima),
+      maximum_from_zero(explained(c,
+                                  "Random test data nearly always hold a positive value. In a "
+                                  "column that has none, the result is 0, which is not in it.",
+                                  maximum(Start::from_zero)))
+          .writes(maxima),
+      set_maximum(maximum(Start::from_lowest)).writes(maxima),
       unset_shared(
           explained(
               c,
@@ -211,8 +238,8 @@ void run(culab::Case& c) {
   const auto out = c.output<float>("out", c[elements]);
   c.expect(out, 1.0F);
 
-  auto fills =
-      std::tuple_cat(launch_mistakes(c, out), counter_mistake(c, out), stream_mistake(c, out));
+  auto fills = std::tuple_cat(launch_mistakes(c, out), tail_mistake(c, out),
+                              counter_mistake(c, out), stream_mistake(c, out));
   std::apply([&](auto&... bodies) { (bodies.writes(out), ...); }, fills);
   const bool timed = std::ranges::any_of(lessons, [&](const auto& one) { return c.wants(one); });
   std::apply([&](const auto&... bodies) { timed ? c.measure(bodies...) : c.observe(bodies...); },
@@ -225,4 +252,4 @@ CULAB_EXPERIMENT("mistakes", "Mistakes that hide in one-off programs, each besid
                  elements, no_bounds_check, bounds_check, capped_grid, grid_stride, oversized_block,
                  legal_block, stale_counter, reset_counter, unset_maximum, set_maximum,
                  unset_shared, cleared_shared, works_in_input, works_in_output, unjoined_stream,
-                 joined_stream)
+                 joined_stream, dropped_tail, kept_tail, maximum_from_zero)

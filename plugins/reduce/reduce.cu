@@ -118,5 +118,5 @@ void run(culab::Case& c) {
 }  // namespace
 
 CULAB_EXPERIMENT("reduce", "Sum an array, from one atomic for each element to the speed of CUB",
-                 run, elements, library, cpu, atomic, shared_tree, warp_shuffle, grid_stride,
-                 wide_loads)
+                 run, culab::aligned_buffers, elements, library, cpu, atomic, shared_tree,
+                 warp_shuffle, grid_stride, wide_loads)

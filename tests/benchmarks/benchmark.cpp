@@ -50,9 +50,10 @@ void limits() {
 
 /// A config of cases that do next to nothing; the delay only tells them apart.
 std::string idle_cases(int count) {
-  return experiment("misbehave", fmt::format("variants: good, params: {{n: 1, timed: false, delay: "
-                                             "{{from: 1e-15s, to: {}e-15s, step: 1e-15s}}}}",
-                                             count));
+  return experiment("misbehave",
+                    fmt::format("quick: true, variants: good, params: {{n: 1, timed: false, delay: "
+                                "{{from: 1e-15s, to: {}e-15s, step: 1e-15s}}}}",
+                                count));
 }
 
 void overhead() {

@@ -92,16 +92,17 @@ TEST_CASE("a failed set-up costs only its case") {
 
 TEST_CASE("one worker runs many cases and repeats use fresh ones") {
   const Sandbox box, repeated;
-  box.run(misbehave("variants: good, params: {n: [1, 2, 3]}"));
+  box.run(misbehave("variants: good, params: {n: [1, 2, 3]}"), {"--quick"});
   CHECK(processes_in(box.read("log")).size() == 1);
-  repeated.run(experiment("misbehave", "variants: good, measure: {repeats: 3, max_time: 20ms}"));
+  repeated.run(experiment("misbehave", "variants: good, measure: {repeats: 3, max_time: 20ms}"),
+               {"--quick"});
   CHECK(processes_in(repeated.read("log")).size() == 3);
   CHECK(timing_of(repeated.results().results.at(0)).processes == 3);
 }
 
 TEST_CASE("a variant slower than max_time runs three times and a profiled one once") {
   const Sandbox box, profiled;
-  box.run(misbehave("variants: slow"));
+  box.run(misbehave("variants: slow"), {"--quick"});
   CHECK(std::ranges::count(split(box.read("log"), '\n'), "slow") == 3);
   CHECK(seconds_of(box.results().results.at(0)) >= 0.05);
   profiled.run(misbehave("variants: slow"), {"--profile"});

@@ -19,7 +19,8 @@ Run run_on_gpu(const std::string& plugin, const std::string& keys,
   Sandbox box;
   box.environment.insert(box.environment.end(), environment.begin(), environment.end());
   box.run(
-      experiment(plugin, fmt::format("measure: {{max_time: 30ms, timer: {}}}, {}", timer, keys)));
+      experiment(plugin, fmt::format("measure: {{max_time: 30ms, timer: {}}}, {}", timer, keys)),
+      contains(keys, "thorough") ? Strings{} : Strings{"--quick"});
   return box.results();
 }
 

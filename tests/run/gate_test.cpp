@@ -9,7 +9,8 @@ using namespace culab::test;
 namespace {
 
 std::string untimed(const std::string& params) {
-  return experiment("misbehave", "variants: good, params: {timed: false, " + params + "}");
+  return experiment("misbehave",
+                    "quick: true, variants: good, params: {timed: false, " + params + "}");
 }
 
 }  // namespace

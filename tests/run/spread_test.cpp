@@ -14,6 +14,7 @@
 #include "space/shards.hpp"
 #include "store/merge.hpp"
 #include "subject/kinds.hpp"
+#include "subject/subject.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
 
@@ -24,7 +25,8 @@ namespace {
 
 const std::string seven_cases = experiment(
     "misbehave",
-    "variants: [good, idle], params: {n: {from: 1, to: 7, step: 1}, timed: false, delay: 20ms}, "
+    "quick: true, variants: [good, idle], params: {n: {from: 1, to: 7, step: 1}, timed: false, "
+    "delay: 20ms}, "
     "expect: [{variant: idle, status: wrong}, {where: {n: 5}, variant: good, metric: answer, "
     "equals: 42}]");
 
@@ -35,9 +37,10 @@ std::string from_answers(const std::string& report) {
 /// Each lane has a log of its own, named "0" and "1".
 Run run_in_two_lanes(const Sandbox& box, const std::string& text) {
   Catalog catalog({fixture_plugins});
-  const Plan plan = config::read_config(
-      {"c", text},
-      subject_kinds([&](const PluginRequest& request) { return catalog.find(request, "."); }));
+  Plan plan = config::read_config({"c", text}, subject_kinds([&](const PluginRequest& request) {
+                                    return catalog.find(request, ".");
+                                  }));
+  for (Step& step : plan.steps) step.subject->build(step, catalog);
   const RunSettings settings{.lanes = {{"MISBEHAVE_LOG=" + (box / "0").string()},
                                        {"MISBEHAVE_LOG=" + (box / "1").string()}}};
   Journal journal(box / "out", begin_run(plan, settings), Reuse::refuse);
@@ -173,7 +176,8 @@ TEST_CASE("other words or Slurm settings block neither resuming nor merging") {
   const auto config = [](const std::string& word, const std::string& time) {
     return "title: " + word + "\nslurm: {shards: 2, time: " + time + "}\n" +
            experiment("misbehave",
-                      "question: " + word + ", variants: good, params: {n: [1, 2], timed: false}");
+                      "question: " + word +
+                          ", quick: true, variants: good, params: {n: [1, 2], timed: false}");
   };
   box.run(config("Old", "10min"), {"--shard", "1/2"});
   box.write("config.yaml", config("New", "30min"));

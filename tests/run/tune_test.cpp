@@ -32,9 +32,10 @@ std::size_t lines_in(const std::string& text) {
 
 TEST_CASE("the winner is the variant's row, and the others keep the case's values") {
   const Sandbox box;
-  const Ran ran = box.run(tune("over: {late: [0, 3, 6, 9]}",
-                               "variants: [host, other], params: {early: 2, kept: 1}, expect: "
-                               "{variant: host, metric: culab.gain, at_least: 1}"));
+  const Ran ran =
+      box.run(tune("over: {late: [0, 3, 6, 9]}",
+                   "quick: true, variants: [host, other], params: {early: 2, kept: 1}, expect: "
+                   "{variant: host, metric: culab.gain, at_least: 1}"));
   INFO(ran.text);
   REQUIRE(ran.code == 0);
   const Run run = box.results();

@@ -12,7 +12,8 @@ namespace {
 /// Eight cases in two shards.
 std::string config(const std::string& delay, const std::string& slurm = "time: 5min") {
   return experiment("misbehave",
-                    "variants: good, params: {n: {from: 1, to: 8, step: 1}, timed: false, delay: " +
+                    "quick: true, variants: good, params: {n: {from: 1, to: 8, step: 1}, timed: "
+                    "false, delay: " +
                         delay + "}, expect: [{status: ok}]") +
          "slurm: {shards: 2, " + slurm + "}\n";
 }

@@ -14,12 +14,14 @@ using namespace culab::test;
 
 namespace {
 
-const std::string twelve_cases = experiment("misbehave",
-                                            "variants: [good, also_good], params: {n: {from: 1, "
-                                            "to: 12, step: 1}, timed: false, delay: 2ms}");
+const std::string twelve_cases =
+    experiment("misbehave",
+               "quick: true, variants: [good, also_good], params: {n: {from: 1, "
+               "to: 12, step: 1}, timed: false, delay: 2ms}");
 
 std::string slow_second_case(const std::string& plugin) {
-  return experiment(plugin, "variants: good, params: {timed: false, delay: [0s, 1h, 1ms]}");
+  return experiment(plugin,
+                    "quick: true, variants: good, params: {timed: false, delay: [0s, 1h, 1ms]}");
 }
 
 /// Starts a run and returns once its second case is under way.
@@ -161,8 +163,10 @@ TEST_CASE("a library replaced during a run is named as the cause") {
 TEST_CASE("cases that lost their library are run on resuming") {
   const Sandbox box;
   box.write("mine.so", os::read_file(fixture_plugins / "misbehave.so"));
-  box.write("config.yaml",
-            experiment("mine.so", "variants: good, params: {timed: false, delay: [0s, 2s, 1ms]}"));
+  box.write(
+      "config.yaml",
+      experiment("mine.so",
+                 "quick: true, variants: good, params: {timed: false, delay: [0s, 2s, 1ms]}"));
   const auto process = start_slow_run(box);
   std::filesystem::rename(box / "mine.so", box / "away");
   REQUIRE(finish(*process).code == 1);

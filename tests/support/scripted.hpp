@@ -13,7 +13,7 @@ class ScriptedExecutor : public Executor {
   explicit ScriptedExecutor(Act act) : act_(std::move(act)) {}
 
   Attempt attempt(const Job& job) override {
-    if (is_for_pass(job.mode)) start_afresh();
+    if (needs_own_process(job.mode)) start_afresh();
     Attempt attempt;
     attempt.reused_process = !ran_in_process.empty();
     log.push_back(std::string(name_of(job.mode)) + " " + join(job.variants, " ") +
@@ -24,7 +24,7 @@ class ScriptedExecutor : public Executor {
       ran_in_process.push_back(variant);
       if (attempt.lost) break;
     }
-    if (attempt.lost || is_for_pass(job.mode)) start_afresh();
+    if (attempt.lost || needs_own_process(job.mode)) start_afresh();
     return attempt;
   }
 

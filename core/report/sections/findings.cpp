@@ -26,7 +26,7 @@ std::string name_rows(const View& view, const Picked& rows) {
 /// It gets a paragraph before the results. The others get a line each under them.
 bool stands_out(const Finding& finding) {
   return finding.severity == Severity::error || finding.line > 0 ||
-         finding.origin == Origin::sanitizer;
+         finding.origin == Origin::sanitizer || finding.origin == Origin::probes;
 }
 
 /// Those from counters have a section of their own.
@@ -54,6 +54,8 @@ void add_findings(Document& document, const View& view) {
         view.rows.size() > 1 ? " Seen in " + name_rows(view, rows) + "." : ""));
     if (!finding->source.empty()) document.add(markdown::code_block(finding->source, "cpp"));
     document.add(markdown::text(advice_for(*finding)));
+    if (!finding->command.empty())
+      document.add("This command shows it:", markdown::code_block(finding->command, "sh"));
   }
   if (sightings.size() == most_distinct)
     document.add("Any further findings are in `results.json`.");

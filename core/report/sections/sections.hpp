@@ -21,6 +21,7 @@ void add_charts(Document& document, const Run& run, const View& view);
 void add_tables(Document& document, const Run& run, const View& view);
 void add_tuning(Document& document, const View& view);
 void add_remarks(Document& document, const View& view);
+void add_probes(Document& document, const View& view);
 void add_gaps(Document& document, const View& view);
 void add_causes(Document& document, const Run& run, const View& view);
 void add_roofline(Document& document, const Run& run, const View& view);

@@ -21,6 +21,7 @@ std::string plus_or_minus(const Interval& interval) {
 std::string status_text(const Result& result) {
   if (result.status == Status::ok) {
     Strings words{result.verified ? "verified" : "unverified"};
+    if (result.output_checked && !result.verified) words.clear();  // Its warning says why.
     if (result.reference) words = {"reference"};
     if (result.program) words = {"ok"};
     if (has_finding(result, Severity::warning)) words.emplace_back("⚠");

@@ -39,7 +39,12 @@ enum {
   CULAB_FP8_E5M2
 };
 enum { CULAB_ERROR, CULAB_WRONG, CULAB_SKIPPED };
-enum { CULAB_FRESH_PROCESS = 1, CULAB_DEBUG_BUILD = 2 };
+enum {
+  CULAB_FRESH_PROCESS = 1,
+  CULAB_DEBUG_BUILD = 2,
+  CULAB_SEEDED = 4, /* It draws its values with the host's `seed`, and says which it drew. */
+  CULAB_ALIGNED_BUFFERS = 8 /* Its buffers must start where cudaMalloc would start them. */
+};
 enum { CULAB_ON_REQUEST = 1 };
 enum { CULAB_FROM_VALUES, CULAB_FROM_BUFFER, CULAB_FROM_VARIANT };
 enum { CULAB_UNSTATED, CULAB_FP32, CULAB_FP64, CULAB_TENSOR_16, CULAB_TENSOR_TF32 };
@@ -56,7 +61,8 @@ typedef struct culab_param {
   int64_t integer, integer_min, integer_max;
   double real, real_min, real_max;
   uint64_t unit;
-  const char* text; /* The default of a text. A file has none. */
+  const char* text;    /* The default of a text. A file has none. */
+  int64_t multiple_of; /* Of an integer. 0 means 1. */
 } culab_param;
 
 typedef struct culab_variant {
@@ -113,6 +119,11 @@ typedef struct culab_buffer {
 
   uint64_t lanes; /* Numbers of that kind in an element, as in a float4. 0 means 1. */
   uint64_t shape[CULAB_MOST_DIMENSIONS]; /* Extents whose product is `count`, then zeros. */
+
+  /* If `drawn` is not 0, the contents are random numbers. `upload` may then replace them, in `host`
+   * too, with any others from `least` to `most`. */
+  uint64_t drawn;
+  double least, most;
 } culab_buffer;
 
 /* The plugin gives the type, as for a buffer. The host fills in the rest, with memory of its own
@@ -210,6 +221,8 @@ typedef struct culab_host {
   int (*launch)(void* context, const culab_launch* launch);
   int (*text)(void* context, const char* param, const char** value); /* Copy it at once. */
   int (*load)(void* context, const char* param, culab_array* array);
+
+  uint64_t seed; /* Any host that accepts CULAB_SEEDED has this. */
 } culab_host;
 
 /* Owned by the plugin, and valid as long as it is loaded. It must be readable without a GPU. */

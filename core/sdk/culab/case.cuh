@@ -95,12 +95,12 @@ class Case {
       constexpr bool single = std::is_same_v<detail::ValueFrom<Source>, float>;
       using Wide = std::conditional_t<single, float, double>;
       const auto values = allocate<Wide>(CULAB_REFERENCE, "", count, {});
-      detail::generate(values, "", source);
+      detail::generate(values, source);
       expectation.from = CULAB_FROM_BUFFER;
       expectation.source = values.id;
     } else {
       const auto values = allocate<T>(CULAB_REFERENCE, "", count, {});
-      detail::generate(values, "", source);
+      detail::generate(values, source);
       expectation.values = values.host;
     }
     call(host_.expect, &expectation);
@@ -280,10 +280,10 @@ class Case {
   }
 
   template <class T>
-  Buffer<T> allocate(std::uint32_t role, const char* name, detail::Shape shape, Memory memory) {
+  Buffer<T> allocate(std::uint32_t role, const char* name, detail::Shape shape, Memory memory,
+                     culab_buffer buffer = {}) {
     static_assert(std::is_trivially_copyable_v<T>, "buffers are copied byte by byte");
     using Lane = typename detail::Lanes<T>::type;
-    culab_buffer buffer{};
     buffer.size = sizeof buffer;
     buffer.role = role;
     buffer.name = name;
@@ -314,8 +314,14 @@ class Case {
   template <class T, class Source>
   Buffer<T> filled(std::uint32_t role, const char* name, detail::Shape shape, const Source& source,
                    Memory memory) {
-    const Buffer<T> buffer = allocate<T>(role, name, shape, memory);
-    detail::generate(buffer, name, source);
+    culab_buffer contents{};
+    if constexpr (detail::is_random<Source>) {
+      contents.drawn = 1;
+      contents.least = source.least;
+      contents.most = source.most;
+    }
+    const Buffer<T> buffer = allocate<T>(role, name, shape, memory, contents);
+    detail::generate(buffer, source, detail::seed_for(name, host_.seed));
     call(host_.upload, buffer.id);
     return buffer;
   }

@@ -20,6 +20,7 @@ struct Range {
   T min = std::numeric_limits<T>::lowest();
   T max = std::numeric_limits<T>::max();
   Unit unit = no_unit;
+  std::int64_t multiple_of = 1;  // Only for an Int.
 };
 
 struct Int {
@@ -68,5 +69,9 @@ struct Metric {
 /// Declare this to give every case a process of its own, as the heap and printf limits need.
 constexpr struct FreshProcess {
 } fresh_process;
+
+/// Declare this if the kernels rely on buffers that are aligned as cudaMalloc aligns them.
+constexpr struct AlignedBuffers {
+} aligned_buffers;
 
 }  // namespace culab

@@ -79,8 +79,9 @@ class Descriptor {
         __CUDACC_VER_MINOR__) ", host compiler " __VERSION__;
     plugin.architectures = CULAB_DETAIL_TEXT(__CUDA_ARCH_LIST__);
 #endif
+    plugin.flags = CULAB_SEEDED;
 #if defined(__CUDACC_DEBUG__) || !defined(__OPTIMIZE__)
-    plugin.flags = CULAB_DEBUG_BUILD;
+    plugin.flags |= CULAB_DEBUG_BUILD;
 #endif
     (add(declarations), ...);
     plugin.params = params_.seal();
@@ -97,8 +98,8 @@ class Descriptor {
 
  private:
   culab_param& param(std::uint32_t type, const char* name, const char* help) {
-    return params_.items.emplace_back(
-        culab_param{sizeof(culab_param), type, name, help, nullptr, 0, 0, 0, 0, 0, 0, 0, nullptr});
+    return params_.items.emplace_back(culab_param{sizeof(culab_param), type, name, help, nullptr, 0,
+                                                  0, 0, 0, 0, 0, 0, nullptr, 0});
   }
 
   void add(const Int& declared) {
@@ -106,6 +107,7 @@ class Descriptor {
     added.integer = declared.range.value;
     added.integer_min = declared.range.min;
     added.integer_max = declared.range.max;
+    added.multiple_of = declared.range.multiple_of;
     added.unit = declared.range.unit;
   }
 
@@ -114,6 +116,7 @@ class Descriptor {
     added.real = declared.range.value;
     added.real_min = declared.range.min;
     added.real_max = declared.range.max;
+    added.multiple_of = declared.range.multiple_of;
     added.unit = declared.range.unit;
   }
 
@@ -139,6 +142,7 @@ class Descriptor {
   void add(const Kernel& kernel) { kernels_.items.push_back(detail::describe(kernel)); }
 
   void add(FreshProcess /*unused*/) { plugin.flags |= CULAB_FRESH_PROCESS; }
+  void add(AlignedBuffers /*unused*/) { plugin.flags |= CULAB_ALIGNED_BUFFERS; }
 
   List<culab_param> params_;
   List<culab_variant> variants_;

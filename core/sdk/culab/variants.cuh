@@ -6,6 +6,7 @@
 #include <culab/declarations.cuh>
 #include <culab/elements.cuh>
 #include <culab/kernel.cuh>
+#include <culab/random.cuh>
 
 #include <cstddef>
 #include <cstdint>
@@ -38,12 +39,6 @@ inline void require(bool condition, const std::string& what_is_wrong) {
 [[noreturn]] inline void skip(const std::string& reason) {
   throw detail::Failure{CULAB_SKIPPED, cudaSuccess, reason};
 }
-
-/// Values spread evenly between `low` and `high`. They depend only on the buffer's name.
-struct uniform {
-  uniform(double low, double high) : low(low), high(high) {}
-  double low, high;
-};
 
 /// The same array for both sides. Host variants use `host`, device variants `device`.
 template <class T>
@@ -154,30 +149,20 @@ void contain(const culab_host& host, Function&& function) noexcept {
   }
 }
 
-inline double draw(const uniform& range, std::uint64_t seed, std::size_t index) {
-  std::uint64_t bits = (seed + index + 1) * 0x9E3779B97F4A7C15;  // SplitMix64
-  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-  return range.low +
-         (range.high - range.low) * static_cast<double>((bits ^ (bits >> 31)) >> 11) * 0x1p-53;
-}
-
-/// A source is a value, a host array or container, a function of the index, or `uniform`.
+/// A source is a value, a host array or container, a function of the index, or random.
 template <class T, class Source>
-void generate(const Buffer<T>& buffer, const char* name, const Source& source) {
+void generate(const Buffer<T>& buffer, const Source& source,
+              [[maybe_unused]] std::uint64_t seed = 0) {
   if constexpr (requires { source.size(); }) {
     if (source.size() != buffer.size) {
       throw Failure{CULAB_ERROR, cudaSuccess,
                     "A container of values differs in size from its buffer."};
     }
   }
-  [[maybe_unused]] std::uint64_t seed = 0;
-  for (; *name != 0; ++name) seed = (seed + *name) * 0xD1342543DE82EF95;
-
   for (std::size_t i = 0; i < buffer.size; ++i) {
-    if constexpr (std::is_same_v<Source, uniform>) {
+    if constexpr (is_random<Source>) {
       using Drawn = std::conditional_t<is_narrow<T>, float, double>;  // Quicker to round.
-      buffer.host[i] = static_cast<T>(static_cast<Drawn>(draw(source, seed, i)));
+      buffer.host[i] = static_cast<T>(static_cast<Drawn>(draw_within(source, seed, i)));
     } else if constexpr (std::is_invocable_v<Source, std::size_t>) {
       buffer.host[i] = static_cast<T>(source(i));
     } else if constexpr (requires { source[i]; }) {

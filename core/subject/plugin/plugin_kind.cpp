@@ -5,11 +5,23 @@
 #include "base/system.hpp"
 #include "config/build.hpp"
 #include "passes/passes.hpp"
+#include "passes/probes/probes.hpp"
+#include "space/constraints.hpp"
 #include "subject/plugin/parts.hpp"
 #include "subject/subject.hpp"
 
 namespace culab {
 namespace {
+
+/// The conditions of a search may name sizes too.
+Domain domain_of_tuning(const Experiment& experiment) {
+  const auto constraints =
+      std::make_shared<Constraints>(experiment.tune.value_or(Tune{}).where, experiment.subject);
+  return [constraints](const Params& params) {
+    for (std::size_t i = 0; i < params.size(); ++i) constraints->set(i, params[i].value);
+    return constraints->hold();
+  };
+}
 
 class PluginSubject : public Subject {
  public:
@@ -19,6 +31,7 @@ class PluginSubject : public Subject {
     add_kernel_headers(plugin_, step, catalog);
     step.experiment.subject.build = plugin_.info.build;
     step.sources = plugin_.sources;
+    probes_ = std::make_unique<Probes>(step, domain_of_tuning(step.experiment));
   }
 
   [[nodiscard]] bool runs_variants_together() const override { return true; }
@@ -29,13 +42,14 @@ class PluginSubject : public Subject {
   }
 
   [[nodiscard]] Passes passes() const override {
-    return {
-        .after_measuring = {read_counters, confirm_suspicions, verify_alone, sanitize_variants}};
+    return {.after_measuring = {read_counters, confirm_suspicions, verify_alone, sanitize_variants,
+                                std::bind_front(&Probes::run, probes_.get())}};
   }
 
  private:
   Plugin plugin_;
   KernelBuilder builder_;
+  std::unique_ptr<Probes> probes_;
 };
 
 PluginRequest read_request(const config::SubjectNode& node) {
@@ -75,11 +89,13 @@ bool names_plugin(const os::Path& path, bool has_arguments) {
 }  // namespace
 
 config::SubjectKind plugin_kind(const FindPlugin& find_plugin) {
-  return {"plugin", {}, names_plugin, [find_plugin](const config::SubjectNode& node, Step& step) {
-            Plugin plugin = read_plugin(node, find_plugin);
-            step.experiment.subject = plugin.info;
-            step.subject = std::make_shared<PluginSubject>(std::move(plugin));
-          }};
+  return {
+      "plugin", {"seed"}, names_plugin, [find_plugin](const config::SubjectNode& node, Step& step) {
+        Plugin plugin = read_plugin(node, find_plugin);
+        step.experiment.subject = plugin.info;
+        node.experiment.read("seed", step.experiment.inputs.seed, config::read_count, 0, INT64_MAX);
+        step.subject = std::make_shared<PluginSubject>(std::move(plugin));
+      }};
 }
 
 }  // namespace culab

@@ -15,14 +15,22 @@ unsigned char guard_for(std::uint64_t id) {
 
 }  // namespace
 
-Buffer::Buffer(const culab_buffer& spec, Place host_place, bool guarded)
+Buffer::Buffer(const culab_buffer& spec, Place host_place, bool guarded, bool misaligned)
     : spec_(spec),
       name_(text_of(spec.name)),
       guard_(guarded ? std::optional(guard_for(spec.id)) : std::nullopt),
-      host_(host_place, bytes(), guard_) {}
+      offset_(misaligned ? spec.element_size : 0),
+      host_(host_place, bytes(), guard_, offset_) {
+  spec_.name = nullptr;  // The plugin's text lasts only for its call.
+}
 
 void Buffer::place_on_device() {
-  device_.emplace(Place::device, bytes(), guard_);
+  device_.emplace(Place::device, bytes(), guard_, offset_);
+}
+
+void Buffer::poison_guards(Side side, unsigned char poison) {
+  if (spec_.role == CULAB_INPUT)
+    (side == Side::device && device_ ? *device_ : host_).change_guard(poison);
 }
 
 void Buffer::keep_on_host() {

@@ -14,7 +14,7 @@ namespace culab {
 class Buffer {
  public:
   /// Has only its host memory so far. Unguarded, an overrun is left for a sanitizer to see.
-  Buffer(const culab_buffer& spec, Place host_place, bool guarded);
+  Buffer(const culab_buffer& spec, Place host_place, bool guarded, bool misaligned = false);
 
   [[nodiscard]] const culab_buffer& spec() const { return spec_; }
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -34,6 +34,9 @@ class Buffer {
   void keep_on_host();
   void keep_on_device();
 
+  /// Around an input, the guard zones can hold a value that spoils the output if it is read.
+  void poison_guards(Side side, unsigned char poison);
+
   /// Before every run.
   void restore_if_in_place(Side side) const;
 
@@ -47,6 +50,7 @@ class Buffer {
   culab_buffer spec_;
   std::string name_;
   std::optional<unsigned char> guard_;
+  std::size_t offset_;
   Region host_;
   std::optional<Region> device_;
   std::optional<Region> host_start_, device_start_;

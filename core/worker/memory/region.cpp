@@ -73,13 +73,26 @@ void fill_bytes(void* start, unsigned char value, std::size_t bytes, bool on_dev
   }
 }
 
-Region::Region(Place place, std::size_t bytes, std::optional<unsigned char> guard)
+Region::Region(Place place, std::size_t bytes, std::optional<unsigned char> guard,
+               std::size_t offset)
     : place_(place),
       bytes_(bytes),
+      offset_(offset),
       guard_(guard),
-      base_(allocate(place, std::max<std::size_t>(1, bytes + (guard ? 2 * guard_bytes : 0)))) {
+      base_(allocate(place,
+                     std::max<std::size_t>(1, offset + bytes + (guard ? 2 * guard_bytes : 0)))) {
+  fill_guards();
+}
+
+void Region::change_guard(unsigned char guard) {
+  if (!guard_ || guard_ == guard || find_overrun()) return;
+  guard_ = guard;
+  fill_guards();
+}
+
+void Region::fill_guards() const {
   if (!guard_) return;
-  fill_bytes(base_.get(), *guard_, guard_bytes, on_device());
+  fill_bytes(data() - guard_bytes, *guard_, guard_bytes, on_device());
   fill_bytes(data() + bytes_, *guard_, guard_bytes, on_device());
 }
 
@@ -91,7 +104,7 @@ std::optional<Overrun> Region::find_overrun() const {
   if (!guard_) return std::nullopt;
   const std::vector<unsigned char> intact(guard_bytes, *guard_);
   std::vector<unsigned char> zone(guard_bytes);
-  for (const std::byte* start : {data() + bytes_, base_.get()}) {
+  for (const std::byte* start : {data() + bytes_, data() - guard_bytes}) {
     copy_bytes(zone.data(), start, guard_bytes, on_device());
     if (zone == intact) continue;
     const auto first = std::mismatch(zone.begin(), zone.end(), intact.begin()).first;

@@ -23,10 +23,14 @@ class Region {
  public:
   static constexpr std::size_t guard_bytes = std::size_t{64} << 10;
 
-  /// `guard` is the byte that fills the zones. Without the memory, throws a Failure that skips.
-  Region(Place place, std::size_t bytes, std::optional<unsigned char> guard = {});
+  /// `guard` is the byte that fills the zones. The data start `offset` bytes past an aligned
+  /// address. Without the memory, throws a Failure that skips.
+  Region(Place place, std::size_t bytes, std::optional<unsigned char> guard = {},
+         std::size_t offset = 0);
 
-  [[nodiscard]] std::byte* data() const { return base_.get() + (guard_ ? guard_bytes : 0); }
+  [[nodiscard]] std::byte* data() const {
+    return base_.get() + offset_ + (guard_ ? guard_bytes : 0);
+  }
   [[nodiscard]] bool on_device() const { return place_ == Place::device; }
 
   void fill(unsigned char value) const { fill_bytes(data(), value, bytes_, on_device()); }
@@ -34,9 +38,14 @@ class Region {
 
   [[nodiscard]] std::optional<Overrun> find_overrun() const;
 
+  /// Fills the zones with another byte, unless that would hide an overrun.
+  void change_guard(unsigned char guard);
+
  private:
+  void fill_guards() const;
+
   Place place_;
-  std::size_t bytes_;
+  std::size_t bytes_, offset_;
   std::optional<unsigned char> guard_;
   std::shared_ptr<std::byte> base_;
 };

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "model/kernel.hpp"
 #include "trace/cupti.hpp"
 #include "trace/launches.hpp"
 #include "worker/gpu.hpp"
@@ -21,8 +22,9 @@ std::mutex mutex;
 Trace delivered;
 std::uint32_t default_stream = 0;
 
-std::mutex local_bytes_mutex;
+std::mutex launches_mutex;
 std::map<std::string, int, std::less<>> local_bytes;  // By symbol.
+std::string refused_shape;
 
 ApiCall convert_call(const CUpti_ActivityAPI& call) {
   static std::map<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>, Purpose> purposes;
@@ -51,6 +53,21 @@ void read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
   std::free(buffer);
 }
 
+/// A kernel's record does not say how much local memory it has, and a refused launch has no record.
+void note_launch(const KernelLaunch& launch) {
+  const std::lock_guard lock(launches_mutex);
+  if (!local_bytes.contains(launch.symbol)) local_bytes[launch.symbol] = local_bytes_of(launch);
+  if (refused_shape.empty()) refused_shape = find_bad_shape(launch.grid, launch.block);
+}
+
+void set_hooks(const LaunchHooks& hooks) {
+  try {
+    hook_launches(hooks);
+  } catch (const Refused&) {
+    return;  // The plugin has callbacks of its own.
+  }
+}
+
 std::string try_to_trace() {
   if (!open_cupti()) return cupti_not_found;
   if (const CUptiResult status = record_gpu_work(read_buffer); status != CUPTI_SUCCESS)
@@ -74,21 +91,21 @@ const std::string& start_tracing() {
 void trace_calls(bool on) {
   for (const auto kind : {CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER})
     (on ? CUPTI(cuptiActivityEnable) : CUPTI(cuptiActivityDisable))(kind);
-  // A kernel's record does not say how much local memory it has.
-  const auto note_local_bytes = [](const KernelLaunch& launch) {
-    const std::lock_guard lock(local_bytes_mutex);
-    if (!local_bytes.contains(launch.symbol)) local_bytes[launch.symbol] = local_bytes_of(launch);
-  };
-  try {
-    hook_launches(on ? LaunchHooks{.after = note_local_bytes} : LaunchHooks{});
-  } catch (const Refused&) {
-    return;  // The plugin has callbacks of its own.
-  }
+  set_hooks(on ? LaunchHooks{.after = note_launch} : LaunchHooks{});
+}
+
+void watch_launches() {
+  if (open_cupti()) set_hooks({.after = note_launch});
+}
+
+std::string take_refused_shape() {
+  const std::lock_guard lock(launches_mutex);
+  return std::exchange(refused_shape, "");
 }
 
 Trace take_trace() {
   CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-  const std::scoped_lock lock(mutex, local_bytes_mutex);
+  const std::scoped_lock lock(mutex, launches_mutex);
   for (Record& record : delivered.records) {
     const auto known = local_bytes.find(record.kernel != nullptr ? record.kernel : "");
     if (known != local_bytes.end()) record.local_bytes = known->second;

@@ -5,6 +5,7 @@
 #include <cuda_fp8.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <future>
@@ -47,6 +48,13 @@ __host__ __device__ inline T from_bits(std::uint64_t bits) {
   T value;
   memcpy(static_cast<void*>(&value), &bits, sizeof value);
   return value;
+}
+
+template <class T>
+std::uint64_t bits_from(T value) {
+  std::uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof value);
+  return bits;
 }
 
 __host__ __device__ inline double value_of(Scalar type, std::uint64_t bits) {
@@ -112,14 +120,19 @@ struct Comparing {
     if (bits == wanted_bits && actual.type.kind == expected.type.kind) return;
 
     const double found = value_of(actual.type, bits), wanted = value_of(expected.type, wanted_bits);
-    if (!is_near(actual.type, found, wanted, allowance)) add(tally, {1, index});
     const double error = fabs(found - wanted), allowed = allowed_error(wanted, allowance);
+    if (!is_near(actual.type, found, wanted, allowance))
+      add(tally, {1, index, 0, 0, index, is_finite(error) ? error : HUGE_VAL});
     if (!is_finite(error)) return;
     if (error > tally.largest_error) tally.largest_error = error;
     if (allowed > 0 && error > tally.largest_share * allowed) tally.largest_share = error / allowed;
   }
 
   __host__ __device__ static void add(Tally& tally, const Tally& more) {
+    if (more.wrong > 0 && (tally.wrong == 0 || more.worst_error > tally.worst_error)) {
+      tally.worst_wrong = more.worst_wrong;
+      tally.worst_error = more.worst_error;
+    }
     tally.wrong += more.wrong;
     if (more.first_wrong < tally.first_wrong) tally.first_wrong = more.first_wrong;
     if (more.largest_error > tally.largest_error) tally.largest_error = more.largest_error;
@@ -171,7 +184,7 @@ struct Filling {
 
 // ---- Doing that work, on either side ----
 
-constexpr std::size_t tally_words = 4;
+constexpr std::size_t tally_words = 6;
 __device__ std::uint64_t block_tallies[most_blocks * tally_words];
 
 __device__ std::size_t first_step() {
@@ -290,6 +303,38 @@ std::uint64_t bits_at(const Scalars& values, std::size_t index) {
 
 double to_double(Scalar type, std::uint64_t bits) {
   return value_of(type, bits);
+}
+
+std::uint64_t to_bits(Scalar type, double value) {
+  switch (type.kind) {
+    case Scalar::f64: return bits_from(value);
+    case Scalar::f32: return bits_from(static_cast<float>(value));
+    case Scalar::f16: return bits_from(__double2half(value));
+    case Scalar::bf16: return bits_from(__double2bfloat16(value));
+    case Scalar::e4m3: return bits_from(__nv_fp8_e4m3(value));
+    case Scalar::e5m2: return bits_from(__nv_fp8_e5m2(value));
+    default: return bits_from(static_cast<std::int64_t>(value));
+  }
+}
+
+Precision precision_of(Scalar type) {
+  switch (type.kind) {
+    case Scalar::f64: return {DBL_EPSILON, DBL_MIN, DBL_MAX};
+    case Scalar::f32: return {FLT_EPSILON, FLT_MIN, FLT_MAX};
+    case Scalar::f16: return {0x1p-10, 0x1p-14, 65'504};
+    case Scalar::bf16: return {0x1p-7, FLT_MIN, 0x1.FEp127};
+    case Scalar::e4m3: return {0x1p-3, 0x1p-6, 448};
+    case Scalar::e5m2: return {0x1p-2, 0x1p-14, 57'344};
+    default: return {};
+  }
+}
+
+double value_at(const Scalars& values, std::size_t index) {
+  return value_of(values.type, load(values, index));
+}
+
+void set_value(const Scalars& values, std::size_t index, double value) {
+  store(values, index, to_bits(values.type, value));
 }
 
 }  // namespace culab

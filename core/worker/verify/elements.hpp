@@ -55,6 +55,8 @@ struct Differences {
   std::size_t first_wrong = nowhere;
   double largest_error = 0;  // Of those that are finite.
   double largest_share = 0;  // The most of its allowance that any error used.
+  std::size_t worst_wrong = nowhere;
+  double worst_error = 0;  // Of that element. It is infinite if the error is not finite.
 };
 
 struct Magnitudes {
@@ -76,5 +78,18 @@ void fill(const Scalars& target, std::uint64_t bits, const Scalars& pattern = {}
 
 std::uint64_t bits_at(const Scalars& values, std::size_t index);
 double to_double(Scalar type, std::uint64_t bits);
+
+/// The nearest number of the type.
+std::uint64_t to_bits(Scalar type, double value);
+
+/// What a floating-point type can hold. All zero for any other.
+struct Precision {
+  double epsilon = 0, tiniest = 0, largest = 0;  // The tiniest is a normal number.
+};
+Precision precision_of(Scalar type);
+
+/// Of an array in host memory.
+double value_at(const Scalars& values, std::size_t index);
+void set_value(const Scalars& values, std::size_t index, double value);
 
 }  // namespace culab

@@ -42,6 +42,26 @@ Differences Output::compare() const {
 void Output::record(const Differences& found) {
   check_.largest_error = std::max(check_.largest_error, found.largest_error);
   check_.largest_share = std::max(check_.largest_share, found.largest_share);
+  if (found.wrong == 0) return;
+  const double right = to_double(wanted().type, bits_at(wanted(), found.worst_wrong));
+  miss_ = Miss{{buffer_.spec().id, found.worst_wrong},
+               found.worst_error,
+               right,
+               check_.absolute + check_.relative * std::abs(right)};
+}
+
+Accuracy Output::accuracy() const {
+  const Magnitudes& sizes = expected_.magnitudes();
+  const Precision precision = precision_of(actual_.type);
+  Accuracy accuracy{.name = buffer_.name(),
+                    .elements = static_cast<double>(actual_.count),
+                    .largest_error = check_.largest_error,
+                    .typical = sizes.finite > 0 ? sizes.sum / static_cast<double>(sizes.finite) : 0,
+                    .epsilon = precision.epsilon,
+                    .tiniest = precision.tiniest,
+                    .miss = miss_};
+  if (miss_ && actual_.type.kind == Scalar::opaque) accuracy.miss->error = NAN;
+  return accuracy;
 }
 
 Failure Output::describe(const Differences& found) const {

@@ -31,6 +31,10 @@ class Output {
   /// Keeps the largest errors for `check`.
   void record(const Differences& found);
   [[nodiscard]] const Check& check() const { return check_; }
+  [[nodiscard]] Accuracy accuracy() const;
+
+  /// Whether it is an array that should hold one value throughout, whatever the inputs are.
+  [[nodiscard]] bool is_fill() const { return expected_.constant && buffer_.spec().count > 1; }
 
   /// Names the first wrong element.
   [[nodiscard]] Failure describe(const Differences& found) const;
@@ -51,6 +55,7 @@ class Output {
   Scalars actual_;
   Poison poison_ = Poison::nan;
   Check check_;
+  std::optional<Miss> miss_;
 };
 
 }  // namespace culab

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "worker/gpu.hpp"
+#include "worker/verify/made_up.hpp"
 #include "worker/verify/scratch.hpp"
 
 namespace culab {
@@ -94,8 +95,9 @@ void Verifier::watch_for_own_check() {
 }
 
 void Verifier::prepare(Poison poison) {
-  for (const Buffer& buffer : workspace_.buffers) {
+  for (Buffer& buffer : workspace_.buffers) {
     buffer.restore_if_in_place(duty_.side);
+    buffer.poison_guards(duty_.side, byte_of(poison));
     const bool watched = watched_.contains(buffer.spec().id);
     if (watched && buffer.spec().role == CULAB_OUTPUT)
       buffer.region(duty_.side).fill(byte_of(poison));
@@ -116,7 +118,7 @@ void Verifier::check_outputs(bool whole_workspace) {
     output.record(found);
     if (found.wrong == 0) continue;
     const Failure failure = output.describe(found);
-    std::this_thread::sleep_for(wait_for_late_writes);
+    if (!duty_.hurried) std::this_thread::sleep_for(wait_for_late_writes);
     if (duty_.side == Side::device) synchronize();
     throw output.compare().wrong < found.wrong ? late_work() : failure;
   }
@@ -154,10 +156,12 @@ void Verifier::check_run(const Run& run, Poison poison) {
   prepare(poison);
   run(poison);
   check_outputs(false);
-  const auto changed = [&](const auto& watched) {
-    return checksum(watched.first) != watched.second;
-  };
-  if (std::ranges::any_of(watched_, changed)) duty_.own_check();
+  if (has_watched_changed()) duty_.own_check();
+}
+
+bool Verifier::has_watched_changed() const {
+  return std::ranges::any_of(
+      watched_, [&](const auto& watched) { return checksum(watched.first) != watched.second; });
 }
 
 void Verifier::check_later_run(const Run& run) {
@@ -180,37 +184,44 @@ void Verifier::check_later_run(const Run& run) {
   ++checked_runs_;
 }
 
+bool Verifier::answers_as_before(const Run& run, const std::function<void()>& change_inputs) {
+  prepare(Poison::nan);
+  change_inputs();
+  try {
+    run(Poison::nan);
+  } catch (const Failure& failure) {
+    if (failure.cuda_error != cudaSuccess) throw;
+    return false;  // It objects to these inputs, so it reads them.
+  }
+  return std::ranges::all_of(outputs_,
+                             [](const Output& out) { return out.compare().wrong == 0; }) &&
+         !has_watched_changed();
+}
+
 bool Verifier::ignores_inputs(const Run& run) {
   if (!has_strong_outputs()) return false;
-  std::vector<const Buffer*> inputs;
-  for (Buffer& buffer : workspace_.buffers) {
-    if (!buffer.has_starting_values()) continue;
-    // What is no number may be a pointer.
-    if (scalar_of(buffer.spec()).kind == Scalar::opaque || !buffer.set_aside(duty_.side))
-      return false;
-    inputs.push_back(&buffer);
-  }
-
-  // Small integers are safe as indices and as divisors. An input may have held one of them all
-  // along.
-  const auto still_right = [&](std::uint64_t integer) {
-    prepare(Poison::nan);
-    for (const Buffer* input : inputs) {
-      const Scalars values = scalars_of(*input, duty_.side);
-      fill(values, values.type.floating() ? 0 : integer);
-    }
-    try {
-      run(Poison::nan);
-    } catch (const Failure& failure) {
-      if (failure.cuda_error != cudaSuccess) throw;
-      return false;  // It objects to these inputs, so it reads them.
-    }
-    return std::ranges::all_of(outputs_,
-                               [](const Output& out) { return out.compare().wrong == 0; });
-  };
-  const bool ignores = still_right(1) && still_right(2);
-  for (const Buffer* input : inputs) input->put_back(duty_.side);
+  const MadeUpInputs inputs(workspace_, duty_.side, true);
+  const bool ignores = inputs.covers_all() &&
+                       answers_as_before(run, [&] { inputs.change_all(0); }) &&
+                       answers_as_before(run, [&] { inputs.change_all(1); });
+  inputs.put_back();
   return ignores;
+}
+
+/// One number that only the plugin's check reads may well be a count of errors.
+bool Verifier::answer_follows_inputs() const {
+  const auto is_array = [&](const auto& watched) {
+    return workspace_.buffers[watched.first].spec().count > 1;
+  };
+  return workspace_.has_inputs() &&
+         ((has_strong_outputs() && !std::ranges::all_of(outputs_, &Output::is_fill)) ||
+          std::ranges::any_of(watched_, is_array));
+}
+
+std::vector<Accuracy> Verifier::accuracies() const {
+  std::vector<Accuracy> all;
+  std::ranges::transform(outputs_, std::back_inserter(all), &Output::accuracy);
+  return all;
 }
 
 bool Verifier::first_run_ignores_inputs(const Run& run) {

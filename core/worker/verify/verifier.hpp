@@ -19,6 +19,7 @@ struct Duty {
   Side side = Side::device;
   std::set<std::uint64_t> writes;   // Ids of buffers.
   std::function<void()> own_check;  // The plugin's, if it has one. It throws a Failure.
+  bool hurried = false;             // It does not wait to see whether a wrong output is only late.
 };
 
 /// A failed check throws a Failure.
@@ -41,6 +42,14 @@ class Verifier {
   bool ignores_inputs(const Run& run);
   bool first_run_ignores_inputs(const Run& run);
 
+  /// Runs it once `change_inputs` has been called. True if it leaves the answer to the real inputs.
+  bool answers_as_before(const Run& run, const std::function<void()>& change_inputs);
+
+  /// Whether other inputs can be expected to give another answer.
+  [[nodiscard]] bool answer_follows_inputs() const;
+
+  [[nodiscard]] std::vector<Accuracy> accuracies() const;
+
   /// The plugin's check has asked for this buffer.
   void note_read(std::uint64_t id) { read_.insert(id); }
 
@@ -56,6 +65,7 @@ class Verifier {
  private:
   [[nodiscard]] std::vector<const Buffer*> unexpected_buffers() const;
   [[nodiscard]] bool has_strong_outputs() const;
+  [[nodiscard]] bool has_watched_changed() const;
   void gather_outputs();
   void judge_strength();
   std::set<std::uint64_t> give_expected_values();

@@ -16,23 +16,6 @@ using event::Action;
 
 constexpr std::size_t most_failures = 50, most_sightings = 20;
 
-std::string find_bad_shape(const event::Call& call) {
-  const auto &grid = call.grid, &block = call.block;
-  const std::int64_t threads = std::int64_t{1} * block[0] * block[1] * block[2];
-  const bool has_shape = std::ranges::count(grid, 0U) + std::ranges::count(block, 0U) < 6;
-  if (!has_shape) return "";
-  if (std::ranges::count(grid, 0U) > 0) return "its grid has no blocks";
-  if (threads == 0) return "its blocks have no threads";
-  if (threads > 1024)
-    return fmt::format("it asks for {} threads in a block, and the limit is 1,024",
-                       format_whole(threads));
-  if (block[2] > 64) return fmt::format("its blocks are {} deep, and the limit is 64", block[2]);
-  if (std::max(grid[1], grid[2]) > 65'535)
-    return fmt::format("its grid is {}, and the limit in y and z is 65,535",
-                       format_shape(grid[0], grid[1], grid[2]));
-  return "";
-}
-
 std::optional<bool> is_dropped(const event::Call& call, Texts& texts) {
   if (!texts.stack(call.stack).own) return std::nullopt;
   return drops_result(texts.callers_of(texts[call.function], call.stack));
@@ -93,7 +76,7 @@ std::vector<FailedCall> FailureBook::failures(Texts& texts) const {
     failed.bytes = static_cast<double>(call.bytes);
     if (call.action != Action::launch) continue;
     failed.kernel = name_launched(texts, call.kernel);
-    failed.bad_shape = find_bad_shape(call);
+    failed.bad_shape = find_bad_shape(std::to_array(call.grid), std::to_array(call.block));
   }
   return all;
 }

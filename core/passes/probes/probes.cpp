@@ -1,0 +1,196 @@
+#include "passes/probes/probes.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/system.hpp"
+#include "passes/probes/command.hpp"
+
+namespace culab {
+namespace {
+
+// In seconds. The rest of the budget is for starting processes, and for the sanitizer.
+constexpr double budget = 3, hunt_budget = 1;
+constexpr std::size_t most_hunts = 8;
+
+/// Without inputs or expected values, nothing shows which parameters are sizes.
+bool can_be_probed(const Evidence& row) {
+  return !row.reference && (!row.checks.empty() || (row.output_checked && row.work.inputs > 0));
+}
+
+/// Whole numbers, but for those that a kernel is compiled with or a search chooses.
+std::vector<SizeAxis> candidates_for_sizes(const Experiment& experiment, const Params& params) {
+  Strings fixed = experiment.tune ? experiment.tune->over : Strings{};
+  for (const KernelFile& kernel : experiment.subject.kernels)
+    fixed = concat(fixed, instance_of(kernel, params).params);
+  std::vector<SizeAxis> candidates;
+  for (const ParamInfo& param : experiment.subject.params) {
+    if (std::holds_alternative<std::int64_t>(param.value) && !has(fixed, param.name))
+      candidates.emplace_back(param);
+  }
+  return candidates;
+}
+
+/// A range is in order, so its largest value is at one end.
+Params largest_in(const Sweep& sweep, Params largest) {
+  constexpr std::size_t most_listed = 1000;
+  const auto raise = [&](const std::string& name, const Value& value) {
+    if (Param* param = find_named(largest, name)) param->value = std::max(param->value, value);
+  };
+  for (const Axis& axis : sweep.axes) {
+    const auto count = static_cast<std::size_t>(axis.count);
+    for (std::size_t i = 0; i < std::min(count, most_listed); ++i) raise(axis.name, axis.at(i));
+    raise(axis.name, axis.at(count - 1));
+  }
+  return largest;
+}
+
+/// From the probes that the variant passed.
+void summarise(const Hunt& hunt, const std::string& variant, Probing& probing) {
+  std::set<ValuePattern> patterns;
+  for (const Probed& probed : hunt.prober.history()) {
+    if (probed.variant != variant || probed.answer != Answer::right) continue;
+    const Inputs &inputs = probed.point.inputs, &usual = hunt.base.inputs;
+    if (inputs.pattern != usual.pattern) patterns.insert(inputs.pattern);
+    probing.seeds += inputs.seed != usual.seed && probed.point.params == hunt.base.params ? 1 : 0;
+    probing.misaligned |= inputs.misaligned;
+    if (inputs != usual || probed.point.params == hunt.bench.job.params) continue;
+    ++probing.sizes;
+    for (const SizeAxis& axis : hunt.layout.sizes) {
+      const std::int64_t value = probed.point.size(axis.name);
+      if (value == 0) continue;
+      SizeRange* range = find_named(probing.ranges, axis.name);
+      if (range == nullptr)
+        range = &probing.ranges.emplace_back(SizeRange{axis.name, value, value});
+      *range = {axis.name, std::min(range->least, value), std::max(range->most, value)};
+    }
+  }
+  probing.patterns.assign(patterns.begin(), patterns.end());
+}
+
+/// A failure in the smallest case says less than one that was found by varying a size.
+void drop_lesser_leads(Hunt& hunt) {
+  const std::vector<Lead> all = hunt.leads;
+  std::erase_if(hunt.leads, [&](const Lead& lead) {
+    return lead.param.empty() && lead.failed->point.inputs == hunt.base.inputs &&
+           std::ranges::any_of(all, [&](const Lead& other) {
+             return !other.param.empty() && other.failed->variant == lead.failed->variant;
+           });
+  });
+}
+
+}  // namespace
+
+Probes::Probes(const Step& step, Domain tuned_domain)
+    : sweep_(step.sweep), invocation_(step.invocation), tuned_domain_(std::move(tuned_domain)) {}
+
+Params Probes::settings_of(Params params) const {
+  std::erase_if(params, [&](const Param& param) { return has(sizes_, param.name); });
+  return params;
+}
+
+const Probes::Known* Probes::find_known(const std::string& variant, const Params& params) const {
+  const Params settings = settings_of(params);
+  const auto found = std::ranges::find_if(known_, [&](const Known& known) {
+    return known.variant == variant && known.settings == settings;
+  });
+  return found != known_.end() ? &*found : nullptr;
+}
+
+/// Each variant is probed once whatever that costs, and so is each winner of a search.
+bool Probes::is_due(const Bench& bench, const std::string& variant) const {
+  const Experiment& experiment = bench.experiment;
+  if (experiment.thorough) return true;
+  if (find_known(variant, bench.job.params) != nullptr) return false;
+  return std::ranges::count(known_, variant, &Known::variant) == 0 ||
+         (experiment.tune && experiment.tune->variant == variant) ||
+         (spent_ + dearest_ <= budget && hunts_ < most_hunts);
+}
+
+Layout Probes::survey(Hunt& hunt) const {
+  const Params& measured = hunt.bench.job.params;
+  // The clock starts once the process has, since on some machines that alone takes seconds.
+  hunt.prober.survey(measured, 1);
+  hunt.prober.allow(hunt.thorough() ? INFINITY : hunt_budget);
+  return survey_sizes(hunt.prober, measured, candidates_for_sizes(hunt.bench.experiment, measured),
+                      hunt.thorough() ? measured : largest_in(sweep_, measured));
+}
+
+std::vector<Evidence> Probes::hunt_around(Bench& bench, const Strings& variants) {
+  const Experiment& experiment = bench.experiment;
+  const bool tuned = experiment.tune && has(variants, experiment.tune->variant);
+  Hunt hunt{bench, {bench, tuned ? tuned_domain_ : [](const Params&) { return true; }}};
+  hunt.layout.base = bench.job.params;
+  hunt.base = {bench.job.params, bench.job.inputs};
+  Strings unprobed;
+  for (const Evidence& row : bench.rows) {
+    if (!has(variants, row.variant)) continue;
+    (can_be_probed(row) ? hunt.variants : unprobed).push_back(row.variant);
+    hunt.seen[row.variant] = {.variant = row.variant, .probing = Probing{}};
+  }
+
+  if (!hunt.variants.empty()) {
+    hunt.layout = survey(hunt);
+    find_base(hunt);
+    probe_caches(hunt);
+  }
+  for (const SizeAxis& axis : hunt.layout.sizes) {
+    if (!has(sizes_, axis.name)) sizes_.push_back(axis.name);
+  }
+  if (!hunt.variants.empty()) {
+    probe_values(hunt);
+    probe_sizes(hunt);
+    probe_values_in_long_cases(hunt);
+    if (hunt.thorough()) probe_alignment(hunt);
+    if (hunt.thorough() && find_known(hunt.variants[0], bench.job.params) == nullptr)
+      probe_past_32_bits(hunt);
+  }
+  hunt.prober.allow(hunt_budget);
+  probe_with_sanitizer(hunt, concat(hunt.variants, unprobed));
+  drop_lesser_leads(hunt);
+  for (const Lead& lead : hunt.leads) {
+    if (!has_sanitizer_fault(hunt.seen[lead.failed->variant])) follow_lead(hunt, lead);
+  }
+  bench.executor.start_afresh();
+
+  std::vector<Evidence> all;
+  for (auto& [variant, seen] : hunt.seen) {
+    summarise(hunt, variant, *seen.probing);
+    for (Trigger& trigger : seen.probing->triggers)
+      trigger.command = command_for(trigger, bench.job.params, invocation_, experiment, sweep_);
+    all.push_back(std::move(seen));
+  }
+  return all;
+}
+
+std::vector<Evidence> Probes::run(Bench& bench) {
+  if (bench.experiment.quick) return {};
+  const std::lock_guard lock(mutex_);
+  std::vector<Evidence> all;
+  Strings due;
+  for (const Evidence& row : bench.rows) {
+    if (find_failure(row) != nullptr || has_sanitizer_fault(row)) continue;
+    if (!can_be_probed(row) && !on_device(bench.experiment.subject, row.variant)) continue;
+    if (is_due(bench, row.variant)) {
+      due.push_back(row.variant);
+    } else if (const Known* known = find_known(row.variant, bench.job.params)) {
+      all.push_back(known->found);
+    }
+  }
+  if (due.empty()) return all;
+
+  const double start = os::now();
+  for (Evidence& seen : hunt_around(bench, due)) {
+    Evidence found{.variant = seen.variant, .incidents = seen.incidents};
+    if (!seen.probing->triggers.empty())
+      found.probing = Probing{.triggers = seen.probing->triggers};
+    known_.push_back({seen.variant, settings_of(bench.job.params), found});
+    all.push_back(std::move(seen));
+  }
+  ++hunts_;
+  spent_ += os::now() - start;
+  dearest_ = std::max(dearest_, os::now() - start);
+  return all;
+}
+
+}  // namespace culab

@@ -1,0 +1,19 @@
+// Tells a fault from rounding. A plugin's tolerance was chosen for its measured case, and honest
+// code may pass it on other sizes and values. docs/probes.md gives the rules.
+#pragma once
+
+#include <functional>
+
+#include "model/glimpse.hpp"
+
+namespace culab {
+
+/// The expected value that the nudge watches. Nothing if it could not be had.
+using NudgedValue = std::function<std::optional<double>(const Nudge&)>;
+
+/// Of a probe in which an output was not within its tolerance. `usual` is how near the same variant
+/// came on ordinary values. In doubt, the answer is yes.
+bool may_be_rounding(const Glimpse& glimpse, const std::vector<Accuracy>& usual,
+                     const NudgedValue& nudged_value);
+
+}  // namespace culab
