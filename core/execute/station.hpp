@@ -25,7 +25,7 @@ struct Station {
   struct Worker {
     std::unique_ptr<WorkerProcess> process;
     std::string library;
-    bool probes = false;  // It runs nothing else, so that they cannot disturb a time.
+    bool probed = false;  // Then it measures nothing more, so that probes cannot disturb a time.
     bool traced = false;
   };
   Worker worker;

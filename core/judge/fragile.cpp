@@ -36,6 +36,7 @@ std::string condition_of(const Trigger& trigger, const Inputs& measured) {
     case SizeTrait::below: return start + " is below " + bound;
     case SizeTrait::not_multiple: return start + " is not a multiple of " + bound;
     case SizeTrait::not_power_of_two: return start + " is not a power of two";
+    case SizeTrait::combination: return "for some combinations of its sizes";
     default: return "";
   }
 }
@@ -71,7 +72,10 @@ Finding tell_trigger(const Trigger& trigger, const Experiment& experiment) {
         fmt::format("It {} {}.", verb_for(trigger), condition),
         sizes.empty() ? "" : fmt::format("The smallest such case that was found has {}.", sizes)};
   }
-  if (trigger.incident) sentences.push_back(trigger.incident->text);
+  if (trigger.incident) {
+    const bool refused = trigger.incident->symptom == Symptom::launch_refused;
+    sentences.push_back(refused ? message_after(*trigger.incident) : trigger.incident->text);
+  }
   if (trigger.complaint) sentences.push_back(describe_complaint(*trigger.complaint));
   std::erase(sentences, "");
 

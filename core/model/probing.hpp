@@ -8,7 +8,7 @@
 
 namespace culab {
 
-CULAB_NAMED_ENUM(SizeTrait, unknown, above, below, not_multiple, not_power_of_two);
+CULAB_NAMED_ENUM(SizeTrait, unknown, above, below, not_multiple, not_power_of_two, combination);
 
 /// What the failing values of one size have in common: they are above `bound`, say.
 struct SizeRule {

@@ -16,7 +16,7 @@ CULAB_NAMED_ENUM(
     untraced,  // Verify and time, in a process that never traced.
     profile,   // Run each once with no guards, poison or timing, for the user's profiler to watch.
 
-    // The rest are for passes, and time nothing. These three share a process with each other.
+    // The rest are for passes, and time nothing. These three are the last that a process runs.
     survey,   // Only set the case up, and tell the sizes of its buffers.
     probe,    // Verify briefly, and tell how near the outputs came.
     perturb,  // Verify, and then change the inputs between runs.

@@ -317,8 +317,8 @@ void print_spread(std::span<const Run> runs) {
 void planted_slowdowns(const Sandbox& box, std::span<const Run> unchanged) {
   std::size_t caught = 0, pairs = 0;
   for (const Run& before : unchanged) {
-    must(box.run(
-        experiment("fill", "variants: many_threads, params: {elements: [1.05e7, 1.05e8]}")));
+    must(box.run(experiment("fill", "variants: many_threads, params: {elements: [1.05e7, 1.05e8]}"),
+                 {"--quick"}));
     Run after = box.results();
     for (std::size_t i = 0; i < 2; ++i, ++pairs)
       after.results[i].params = before.results[3 + i].params;
@@ -334,7 +334,9 @@ void repeatability() {
   std::vector<double> seconds;
   while (runs.size() <= 100) {
     seconds.push_back(
-        must(box.run(os::read_file(source_folder / "tests/benchmarks/five_sizes.yaml"))).seconds);
+        must(
+            box.run(os::read_file(source_folder / "tests/benchmarks/five_sizes.yaml"), {"--quick"}))
+            .seconds);
     runs.push_back(box.results());
   }
   std::ranges::sort(seconds);

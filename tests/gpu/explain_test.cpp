@@ -9,7 +9,7 @@ namespace {
 
 Run explained(const Sandbox& box, const std::string& config) {
   need_gpu();
-  REQUIRE(box.run(config, {"--explain"}).code == 0);
+  REQUIRE(box.run(config, {"--explain", "--quick"}).code == 0);
   Run run = box.results();
   if (contains(gaps_of(run.results.at(0)), "administrators")) skip_for_want_of("counters");
   return run;

@@ -14,7 +14,7 @@ Run awkward(const std::string& keys, const Strings& environment = {}) {
   need_gpu();
   Sandbox box;
   box.environment.insert(box.environment.end(), environment.begin(), environment.end());
-  box.run(experiment("awkward", keys));
+  box.run(experiment("awkward", keys), {"--quick"});
   return box.results();
 }
 

@@ -31,7 +31,7 @@ std::string shipped(const std::string& name) {
 
 TEST_CASE("GPU: the kernels are right at awkward sizes") {
   const Sandbox box;
-  const std::string quick = "measure: {max_time: 1us}, ";
+  const std::string quick = "quick: true, measure: {max_time: 1us}, ";
   require_sound(
       box, experiment(
                "fill",

@@ -98,7 +98,8 @@ TEST_CASE("only what the checked buffers grow with is a size") {
   Strings sizes = names_in(probing.ranges);
   std::ranges::sort(sizes);
   CHECK(sizes == Strings{"fours", "rows", "width"});
-  CHECK((probing.seeds == 2 && probing.patterns.size() == 8 && probing.reads_inputs));
+  CHECK((probing.seeds == 2 && probing.patterns.size() == 8 && probing.reads_inputs &&
+         probing.misaligned));
   CHECK_CONTAINS(box.read("out/report.md"), "width from 1 to 4,096");
 }
 

@@ -83,20 +83,29 @@ class Shrinker {
     return right > 1;
   }
 
-  /// It must divide the anchor, and some value between its multiples must fail.
-  SizeRule find_multiple(std::int64_t anchor) {
-    constexpr std::int64_t largest_factor = 1 << 16;
-    for (std::int64_t factor = 2 * axis_.step; factor <= std::min(anchor, largest_factor);
-         factor += axis_.step) {
-      if (anchor % factor != 0 || !are_multiples_right(factor)) continue;
-      const std::int64_t start = std::max(factor, axis_.least) / factor * factor;
-      const auto fails_past_a_right_one = [&] {
-        return all(Answer::wrong).back() > all(Answer::right).front();
-      };
-      if (!fails_past_a_right_one()) at(axis_.at_least(start + factor + factor / 2));
-      return fails_past_a_right_one() ? SizeRule{SizeTrait::not_multiple, factor} : SizeRule{};
+  /// It must divide the anchor. Going down from there, few probes fail, and each of those may cost
+  /// a process.
+  [[nodiscard]] std::int64_t least_right_factor(std::int64_t anchor) {
+    constexpr std::int64_t largest_divisor = 100;
+    std::int64_t factor = anchor;
+    for (std::int64_t divisor = 2; divisor <= largest_divisor; ++divisor) {
+      while (factor % (divisor * axis_.step) == 0 && are_multiples_right(factor / divisor))
+        factor /= divisor;
     }
-    return {};
+    return factor;
+  }
+
+  /// Some value between the multiples must fail, or it may only be that small ones do.
+  SizeRule find_multiple(std::int64_t anchor) {
+    const std::int64_t factor = least_right_factor(anchor);
+    if (!are_multiples_right(factor)) return {};
+    const auto fails_past_a_right_one = [&] {
+      return all(Answer::wrong).back() > all(Answer::right).front();
+    };
+    if (!fails_past_a_right_one()) at(axis_.at_least(all(Answer::right).front() + factor / 2));
+    return fails_past_a_right_one() && are_multiples_right(factor)
+               ? SizeRule{SizeTrait::not_multiple, factor}
+               : SizeRule{};
   }
 
   SizeRule find_power_of_two(std::int64_t anchor) {

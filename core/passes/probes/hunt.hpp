@@ -63,8 +63,8 @@ void probe_past_32_bits(Hunt& hunt);
 /// With memcheck and racecheck, in a small case. `variants` may have some that were not probed.
 void probe_with_sanitizer(Hunt& hunt, const Strings& variants);
 
-/// Shrinks it, and gives its variant a trigger if that fails in a fresh process too.
-void follow_lead(Hunt& hunt, const Lead& lead);
+/// Shrinks each, and gives its variant a trigger if that fails in a fresh process too.
+void follow_leads(Hunt& hunt);
 
 /// The sanitizer's account of a fault that a variant makes at this point, if it has one.
 std::optional<Complaint> locate_fault(Hunt& hunt, const ProbePoint& point,

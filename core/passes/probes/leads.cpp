@@ -8,7 +8,9 @@
 namespace culab {
 namespace {
 
-constexpr double seconds_for_lead = 1, thorough_seconds_for_lead = 10;
+// For shrinking. Each crash on the way costs a process, and a third of a second.
+constexpr double seconds_for_leads = 2.5, thorough_seconds_for_leads = 20,
+                 least_seconds_for_lead = 0.5;
 
 class LeadFollower {
  public:
@@ -16,40 +18,39 @@ class LeadFollower {
       : hunt_(hunt), lead_(lead), smallest_(lead.failed), variant_(lead.failed->variant) {}
 
   void follow() {
-    hunt_.prober.allow(hunt_.thorough() ? thorough_seconds_for_lead : seconds_for_lead);
     Trigger trigger{.param = lead_.param};
     if (!lead_.param.empty()) trigger.rule = shrink_own_size();
     for (const SizeAxis& axis : hunt_.layout.sizes) {
       if (axis.name != lead_.param) shrink_other_size(axis);
     }
-    trigger.incident = hunt_.prober.confirm(*smallest_);
-    if (!trigger.incident && smallest_ != lead_.failed) {
-      smallest_ = lead_.failed;
-      trigger.rule = {};
-      trigger.incident = hunt_.prober.confirm(*smallest_);
-    }
     Evidence& seen = hunt_.seen[variant_];
-    if (!trigger.incident) {
-      return add_evidence(
-          seen, {.not_checked = {{"probes", "Some other sizes or values",
-                                  "it failed a probe in a process that had run others, and passed "
-                                  "it in a fresh one. It "
-                                  "may keep something from one case to the next, or have a race. " +
-                                      lead_.failed->failure.value_or(Incident{}).text}}});
-    }
-    trigger.sizes = hunt_.sizes_at(smallest_->point);
-    trigger.inputs = smallest_->point.inputs;
-    trigger.elements = largest_buffer(smallest_->glimpse);
-    if (may_be_bad_access(trigger.incident->symptom))
-      trigger.complaint = locate_fault(hunt_, smallest_->point, variant_);
-    seen.probing->triggers.push_back(trigger);
+    if (confirm(*smallest_, trigger)) return seen.probing->triggers.push_back(trigger);
+    trigger.rule = {};
+    if (smallest_ != lead_.failed && confirm(*lead_.failed, trigger))
+      return seen.probing->triggers.push_back(trigger);
+    const std::string why =
+        "it failed a probe in a process that had run other cases, and passed it in a fresh one. It "
+        "may keep something from one case to the next, or have a race. ";
+    add_evidence(seen, {.not_checked = {{"probes", "Some other sizes or values",
+                                         why + failure_of(*lead_.failed).text}}});
   }
 
  private:
-  [[nodiscard]] bool may_be_bad_access(Symptom symptom) const {
-    return symptom == Symptom::gpu_fault || symptom == Symptom::overrun ||
-           symptom == Symptom::changed_input ||
-           (symptom == Symptom::wrong_value && lead_.failed->point.inputs == hunt_.base.inputs);
+  static Incident failure_of(const Probed& probed) { return probed.failure.value_or(Incident{}); }
+
+  /// The sanitizer's run is a fresh process too, so a fault that it finds needs no other.
+  bool confirm(const Probed& probed, Trigger& trigger) {
+    const Symptom symptom = failure_of(probed).symptom;
+    const bool may_be_bad_access =
+        symptom == Symptom::gpu_fault || symptom == Symptom::overrun ||
+        symptom == Symptom::changed_input ||
+        (symptom == Symptom::wrong_value && probed.point.inputs == hunt_.base.inputs);
+    trigger.sizes = hunt_.sizes_at(probed.point);
+    trigger.inputs = probed.point.inputs;
+    trigger.elements = largest_buffer(probed.glimpse);
+    if (may_be_bad_access) trigger.complaint = locate_fault(hunt_, probed.point, variant_);
+    trigger.incident = trigger.complaint ? probed.failure : hunt_.prober.confirm(probed);
+    return trigger.incident.has_value();
   }
 
   const Probed& probe(const ProbePoint& point) {
@@ -73,7 +74,11 @@ class LeadFollower {
     if (!axis.allows(lead_.anchor) || ask(lead_.anchor) != Answer::right) return {};
     const Shrunk shrunk = shrink_size(axis, known, lead_.anchor, ask);
     smallest_ = &probe(line.with(axis.name, shrunk.value));
-    return shrunk.rule;
+    // What is true of a product of sizes is not true of one of them.
+    const bool needs_others =
+        shrunk.rule.trait != SizeTrait::above &&
+        probe(hunt_.base.with(axis.name, shrunk.value)).answer == Answer::right;
+    return needs_others ? SizeRule{SizeTrait::combination} : shrunk.rule;
   }
 
   /// It must still fail in the same way, and still pass without what was found to matter.
@@ -82,8 +87,8 @@ class LeadFollower {
                                                    : point.with(lead_.param, lead_.anchor);
     if (control != point && probe(control).answer != Answer::right) return false;
     const Probed& probed = probe(point);
-    if (probed.answer != Answer::wrong || probed.failure.value_or(Incident{}).symptom !=
-                                              smallest_->failure.value_or(Incident{}).symptom)
+    if (probed.answer != Answer::wrong ||
+        failure_of(probed).symptom != failure_of(*smallest_).symptom)
       return false;
     smallest_ = &probed;
     return true;
@@ -104,10 +109,30 @@ class LeadFollower {
   std::string variant_;
 };
 
+/// A failure in the smallest case says less than one that was found by varying a size.
+void drop_lesser_leads(Hunt& hunt) {
+  const std::vector<Lead> all = hunt.leads;
+  std::erase_if(hunt.leads, [&](const Lead& lead) {
+    return lead.param.empty() && lead.failed->point.inputs == hunt.base.inputs &&
+           std::ranges::any_of(all, [&](const Lead& other) {
+             return !other.param.empty() && other.failed->variant == lead.failed->variant;
+           });
+  });
+}
+
 }  // namespace
 
-void follow_lead(Hunt& hunt, const Lead& lead) {
-  LeadFollower(hunt, lead).follow();
+void follow_leads(Hunt& hunt) {
+  drop_lesser_leads(hunt);
+  std::erase_if(hunt.leads, [&](const Lead& lead) {
+    return has_sanitizer_fault(hunt.seen[lead.failed->variant]);
+  });
+  const double budget = hunt.thorough() ? thorough_seconds_for_leads : seconds_for_leads;
+  for (const Lead& lead : hunt.leads) {
+    hunt.prober.allow(
+        std::max(least_seconds_for_lead, budget / static_cast<double>(hunt.leads.size())));
+    LeadFollower(hunt, lead).follow();
+  }
 }
 
 }  // namespace culab

@@ -42,8 +42,13 @@ void Prober::allow(double seconds) {
   deadline_ = os::now() + seconds;
 }
 
-bool Prober::has_time() const {
-  return os::now() < deadline_;
+double Prober::seconds_left() const {
+  return deadline_ - os::now();
+}
+
+void Prober::begin_again() {
+  history_.clear();
+  bench_.executor.start_afresh();
 }
 
 Job Prober::job_at(const ProbePoint& point, const Strings& variants, Mode mode) const {

@@ -42,7 +42,11 @@ class Prober {
 
   /// From now on, probes are made for so many seconds. Later ones are unclear.
   void allow(double seconds);
-  [[nodiscard]] bool has_time() const;
+  [[nodiscard]] double seconds_left() const;
+  [[nodiscard]] bool has_time() const { return seconds_left() > 0; }
+
+  /// Forgets all probes so far, and makes the next in a fresh process.
+  void begin_again();
 
   /// Sets the case up as far as `most_elements`, and runs nothing. Nothing if the set-up failed.
   std::optional<Glimpse> survey(const Params& params, double most_elements);

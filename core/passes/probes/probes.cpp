@@ -10,7 +10,7 @@ namespace culab {
 namespace {
 
 // In seconds. The rest of the budget is for starting processes, and for the sanitizer.
-constexpr double budget = 3, hunt_budget = 1;
+constexpr double budget = 3, hunt_budget = 1.3;
 constexpr std::size_t most_hunts = 8;
 
 /// Without inputs or expected values, nothing shows which parameters are sizes.
@@ -68,17 +68,6 @@ void summarise(const Hunt& hunt, const std::string& variant, Probing& probing) {
   probing.patterns.assign(patterns.begin(), patterns.end());
 }
 
-/// A failure in the smallest case says less than one that was found by varying a size.
-void drop_lesser_leads(Hunt& hunt) {
-  const std::vector<Lead> all = hunt.leads;
-  std::erase_if(hunt.leads, [&](const Lead& lead) {
-    return lead.param.empty() && lead.failed->point.inputs == hunt.base.inputs &&
-           std::ranges::any_of(all, [&](const Lead& other) {
-             return !other.param.empty() && other.failed->variant == lead.failed->variant;
-           });
-  });
-}
-
 }  // namespace
 
 Probes::Probes(const Step& step, Domain tuned_domain)
@@ -109,7 +98,7 @@ bool Probes::is_due(const Bench& bench, const std::string& variant) const {
 
 Layout Probes::survey(Hunt& hunt) const {
   const Params& measured = hunt.bench.job.params;
-  // The clock starts once the process has, since on some machines that alone takes seconds.
+  // The clock starts once a process is running, since on some machines its start takes seconds.
   hunt.prober.survey(measured, 1);
   hunt.prober.allow(hunt.thorough() ? INFINITY : hunt_budget);
   return survey_sizes(hunt.prober, measured, candidates_for_sizes(hunt.bench.experiment, measured),
@@ -138,7 +127,12 @@ std::vector<Evidence> Probes::hunt_around(Bench& bench, const Strings& variants)
     if (!has(sizes_, axis.name)) sizes_.push_back(axis.name);
   }
   if (!hunt.variants.empty()) {
+    // Many inputs have many patterns, which must leave time for the sizes.
+    const double for_sizes =
+        hunt.layout.sizes.empty() || hunt.thorough() ? 0 : hunt.prober.seconds_left() / 2;
+    hunt.prober.allow(hunt.prober.seconds_left() - for_sizes);
     probe_values(hunt);
+    hunt.prober.allow(std::max(0.0, hunt.prober.seconds_left()) + for_sizes);
     probe_sizes(hunt);
     probe_values_in_long_cases(hunt);
     if (hunt.thorough()) probe_alignment(hunt);
@@ -147,10 +141,7 @@ std::vector<Evidence> Probes::hunt_around(Bench& bench, const Strings& variants)
   }
   hunt.prober.allow(hunt_budget);
   probe_with_sanitizer(hunt, concat(hunt.variants, unprobed));
-  drop_lesser_leads(hunt);
-  for (const Lead& lead : hunt.leads) {
-    if (!has_sanitizer_fault(hunt.seen[lead.failed->variant])) follow_lead(hunt, lead);
-  }
+  follow_leads(hunt);
   bench.executor.start_afresh();
 
   std::vector<Evidence> all;

@@ -41,13 +41,15 @@ bool may_launch(const Evidence& row, const std::function<bool(const Kernel&)>& i
          std::ranges::any_of(census.kernels, is_such);
 }
 
-/// A read past the end is likeliest where the last block is not full.
+/// One past a round size, there is one more tile, and the last block is nearly empty.
 ProbePoint awkward_point(Hunt& hunt, const Strings& variants) {
   ProbePoint point = hunt.base;
   for (const SizeAxis& axis : hunt.layout.sizes) {
     const std::int64_t value = point.size(axis.name);
-    if (value / axis.step % 2 != 0 || !axis.allows(value - axis.step)) continue;
-    const ProbePoint odd = point.with(axis.name, value - axis.step);
+    if (value == 0 || value / axis.step % 2 != 0) continue;
+    const std::int64_t beside = value + (value < axis.most ? axis.step : -axis.step);
+    if (!axis.allows(beside)) continue;
+    const ProbePoint odd = point.with(axis.name, beside);
     const auto has_lead = [&](const Lead& lead) { return lead.param == axis.name; };
     if (std::ranges::any_of(hunt.leads, has_lead)) continue;
     if (std::ranges::all_of(hunt.prober.probe(odd, variants),

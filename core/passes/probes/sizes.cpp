@@ -11,7 +11,8 @@ namespace culab {
 namespace {
 
 constexpr double most_default_elements = 0x1p28, most_thorough_elements = 0x1p30;
-constexpr double seconds_for_one = 0.06, thorough_seconds_for_one = 5;
+constexpr double seconds_for_one = 0.2, thorough_seconds_for_one = 5;
+constexpr double seconds_for_restart = 0.4;
 
 /// A default of 0 that stands for another size is probed as if it were a small size.
 std::int64_t centre_of(const Hunt& hunt, const SizeAxis& axis) {
@@ -60,8 +61,12 @@ class SizeHunt {
     if (variants.empty()) return;
     const auto results = hunt_.prober.probe(point, variants, most_elements_);
     for (const Probed* probed : results) {
-      if (probed->answer == Answer::wrong)
+      if (probed->answer == Answer::wrong) {
         hunt_.leads.push_back({probed, axis.name, hunt_.base.size(axis.name)});
+        // One variant's crash should not cost the others their probes.
+        if (probed->cost_process)
+          hunt_.prober.allow(hunt_.prober.seconds_left() + seconds_for_restart);
+      }
       if (probed->answer == Answer::unclear && probed->cost_process && !hunt_.thorough()) {
         refused_.emplace(probed->variant, axis.name);
         hunt_.seen[probed->variant].not_checked.push_back(
@@ -81,8 +86,10 @@ class SizeHunt {
     if (value >= least_narrow && value < narrow_.size(axis.name))
       narrow_ = narrow_.with(axis.name, value);
     const bool thorough = hunt_.thorough();
-    const double spare =
-        (thorough ? thorough_seconds_for_one : seconds_for_one) / hunt_.prober.last_seconds();
+    quickest_ = std::min(quickest_, hunt_.prober.last_seconds());
+    const double allowed = std::min(thorough ? thorough_seconds_for_one : seconds_for_one,
+                                    hunt_.prober.seconds_left());
+    const double spare = std::max(0.0, allowed) / (hunt_.prober.last_seconds() - quickest_ / 2);
     const double elements = count_elements(probed.glimpse);
     most_elements_ = std::max(most_elements_,
                               std::min(elements * std::pow(spare, 2.0 / 3),
@@ -92,6 +99,7 @@ class SizeHunt {
   Hunt& hunt_;
   ProbePoint narrow_;
   double most_elements_;
+  double quickest_ = INFINITY;  // In seconds. Much of that is the same at any size.
   std::set<std::pair<std::string, std::string>> refused_;  // Variants and sizes.
 };
 
@@ -118,6 +126,11 @@ void find_base(Hunt& hunt) {
            (probed->failure && probed->failure->symptom != Symptom::wrong_value &&
             probed->failure->symptom != Symptom::timed_out);
   };
+  // The process has run the measured case, of which the plugin may have kept something.
+  if (std::ranges::any_of(hunt.prober.probe(hunt.base, hunt.variants), needs_larger)) {
+    hunt.prober.begin_again();
+    hunt.prober.allow(hunt.prober.seconds_left() + seconds_for_restart);
+  }
   const std::vector<const Probed*> smallest = hunt.prober.probe(hunt.base, hunt.variants);
   std::vector<const Probed*> results = smallest;
   for (int doublings = 0; doublings < most_doublings && hunt.prober.has_time() &&
@@ -158,6 +171,9 @@ void probe_alignment(Hunt& hunt) {
   point.inputs.misaligned = true;
   for (const Probed* probed : hunt.prober.probe(point, hunt.variants)) {
     if (probed->answer == Answer::wrong) hunt.leads.push_back({probed});
+    if (probed->answer == Answer::unclear && probed->failure)
+      hunt.seen[probed->variant].not_checked.push_back(
+          {"alignment", "Buffers that start one element off", probed->failure->text, true});
   }
 }
 

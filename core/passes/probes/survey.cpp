@@ -59,7 +59,9 @@ Layout survey_sizes(Prober& prober, const Params& measured, std::vector<SizeAxis
   Layout layout{.largest = measured, .base = measured};
   if (candidates.empty()) return layout;
   ProbePoint point{measured};
-  double cap = small_elements;
+  // A case that is nearly small is left as it is, so that a trigger's command finds it again.
+  const auto whole = prober.survey(with_values(measured, largest), 2 * small_elements);
+  double cap = (whole && !whole->too_large ? 2 : 1) * small_elements;
   std::size_t buffers_seen = 0;
   while (cap < most_elements) {
     const auto now = prober.survey(point.params, cap);

@@ -38,8 +38,9 @@ class WorkerExecutor : public Executor {
 
   Attempt attempt(const Job& job) override {
     const Station::Worker& worker = station_.worker;
-    const bool spoilt = needs_own_process(job.mode) || worker.probes != is_probe(job.mode) ||
-                        (worker.traced && job.mode != Mode::measure);
+    const bool spoilt =
+        needs_own_process(job.mode) ||
+        (!is_probe(job.mode) && (worker.probed || (worker.traced && job.mode != Mode::measure)));
     if (worker.library != plugin_.path || plugin_.info.fresh_process || spoilt) start_afresh();
     if (is_replaced()) return refuse_replaced(job);
     const bool reused = worker.process != nullptr;
@@ -47,7 +48,8 @@ class WorkerExecutor : public Executor {
       station_.worker = {std::make_unique<WorkerProcess>(
                              Strings{"serve", plugin_.path},
                              os::Command{job.tool, concat(station_.environment, job.environment)}),
-                         plugin_.path, is_probe(job.mode)};
+                         plugin_.path};
+    station_.worker.probed |= is_probe(job.mode);
     Attempt attempt = follow_job(station_, with_kernels(job));
     attempt.reused_process = reused;
     return attempt.lost && is_replaced() ? refuse_replaced(job) : attempt;

@@ -37,13 +37,15 @@ void read_watched_value(Session& session, const OutputElement& element) {
   session.glimpse.watched = value_at(values, element.index);
 }
 
-/// Each further run has another poison, in its outputs and around its inputs.
+/// A read past the end of an input depends on the sizes, and may show on only one poison: fmaxf
+/// passes over NaN.
 void verify_briefly(Session& session, VariantState& variant) {
   constexpr double brief = 2e-3;
   run_first(session, variant, false);
   if (session.job.mode == Mode::perturb) return look_for_cache(session, variant);
-  const bool repeats = variant.body.timed != 0 && variant.first_run_seconds < brief;
-  while (repeats && variant.verifier->checked_runs() < poison_count) run_again(session, variant);
+  if (variant.body.timed != 0 && variant.first_run_seconds < brief &&
+      session.job.inputs == Inputs{})
+    run_again(session, variant);
 }
 
 }  // namespace

@@ -276,11 +276,18 @@ Magnitudes magnitudes_of(const Scalars& values) {
   return tally_all(Sizing{values}, values.count, values.on_device);
 }
 
+/// In words, but for the bytes before the first whole one and after the last.
 std::uint64_t checksum_of(const Scalars& values) {
-  const std::size_t words = values.bytes() / 8, rest = values.bytes() % 8;
-  const Summing<std::uint64_t> body{static_cast<const std::uint64_t*>(values.data)};
-  const Summing<std::uint8_t> tail{static_cast<const std::uint8_t*>(values.data) + 8 * words};
-  return tally_all(body, words, values.on_device) + 3 * tally_all(tail, rest, values.on_device);
+  const auto* start = static_cast<const std::uint8_t*>(values.data);
+  const std::size_t head =
+      std::min(values.bytes(), (0 - reinterpret_cast<std::uintptr_t>(start)) % 8);
+  const std::size_t words = (values.bytes() - head) / 8, tail = (values.bytes() - head) % 8;
+  const auto sum_bytes = [&](const std::uint8_t* first, std::size_t count) {
+    return tally_all(Summing<std::uint8_t>{first}, count, values.on_device);
+  };
+  const Summing<std::uint64_t> body{reinterpret_cast<const std::uint64_t*>(start + head)};
+  return tally_all(body, words, values.on_device) + 3 * sum_bytes(start + head + 8 * words, tail) +
+         5 * sum_bytes(start, head);
 }
 
 void fill(const Scalars& target, std::uint64_t bits, const Scalars& pattern) {
