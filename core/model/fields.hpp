@@ -151,7 +151,9 @@ CULAB_FIELDS(CheckedBuffer) {
   MAYBE(name); MAYBE(elements); MAYBE(input); MAYBE(floating); MAYBE(drawn);
 }
 CULAB_FIELDS(OutputElement) { ALWAYS(buffer); ALWAYS(index); }
-CULAB_FIELDS(Miss) { ALWAYS(element); ALWAYS(error); ALWAYS(expected); ALWAYS(allowed); }
+CULAB_FIELDS(Miss) {
+  ALWAYS(element); ALWAYS(error); ALWAYS(expected); ALWAYS(allowed); MAYBE(doubtful);
+}
 CULAB_FIELDS(Accuracy) {
   MAYBE(name); MAYBE(elements); MAYBE(largest_error); MAYBE(typical); MAYBE(epsilon);
   MAYBE(tiniest); MAYBE(miss);

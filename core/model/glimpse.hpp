@@ -30,6 +30,7 @@ struct Miss {
   double error = 0;  // NaN if either is not finite.
   double expected = 0;
   double allowed = 0;
+  bool doubtful = false;  // A reference on the GPU may never have written the expected value.
 };
 
 /// How near one output came to its expected values.

@@ -138,7 +138,7 @@ void merge() {
 void edit() {
   const Sandbox box;
   must(box.culab({"new", "mine"}));
-  const auto rerun = [&] { return must(box.run(box.read("mine/mine.yaml"))).seconds; };
+  const auto rerun = [&] { return must(box.run(box.read("mine/mine.yaml"), {"--quick"})).seconds; };
   std::vector<double> ours, alone;
   while (ours.size() < 5) {
     box.write("mine.cu", box.read("mine/mine.cu") + std::string(ours.size(), '\n'));
@@ -177,7 +177,8 @@ void reference() {
   const Sandbox box;
   const auto run = [&](int size) {
     const std::string params = fmt::format("{{reference: function, timed: false, size: {}}}", size);
-    return must(box.run(experiment("references", "variants: gpu, params: " + params))).seconds;
+    return must(box.run(experiment("references", "variants: gpu, params: " + params), {"--quick"}))
+        .seconds;
   };
   const double tiny = median({run(32), run(32), run(32)});
   fmt::print("checking a 4096-square product: {:.2f} s more than the {:.2f} s of a tiny one\n",
@@ -237,6 +238,25 @@ int main(int, char** argv) {
              added_to(box, "launches.cu", {"3000000"}, {}, 1));
 }
 
+void probes() {
+  const Sandbox box;
+  const auto compare_levels = [&](const std::string& name, const std::string& config,
+                                  std::size_t count) {
+    std::vector<double> quick, usual;
+    while (usual.size() < count) {
+      quick.push_back(must(box.run(config, {"--quick"})).seconds);
+      usual.push_back(must(box.run(config)).seconds);
+    }
+    fmt::print("{}: median {:.2f} s, and {:.2f} s with --quick\n", name, median(usual),
+               median(quick));
+  };
+  compare_levels("five sizes", os::read_file(source_folder / "tests/benchmarks/five_sizes.yaml"),
+                 5);
+  must(box.run(experiment("matmul", "quick: true, variants: registers")));  // It compiles a kernel.
+  for (const char* plugin : {"softmax", "reduce", "matmul"})
+    compare_levels(plugin, experiment(plugin, "measure: {max_time: 10ms}"), 3);
+}
+
 /// The most that any unit's share differs from what Nsight Compute wrote, a line for each kernel.
 double largest_difference(const Run& run, const std::string& csv) {
   std::vector<Strings> rows;
@@ -268,7 +288,7 @@ void explain() {
                                         "divergence, spills, atomics_global, small_grid, "
                                         "memory_float, memory_float4, arithmetic_fp32]");
   const auto ours = [&](const Strings& flags) {
-    const auto run = [&] { return must(box.run(config, flags)).seconds; };
+    const auto run = [&] { return must(box.run(config, concat({"--quick"}, flags))).seconds; };
     return median({run(), run(), run()});
   };
   const double plain = ours({}), added = ours({"--explain"}) - plain;
@@ -363,6 +383,7 @@ int main(int argc, char** argv) try {
                                    {"patterns", patterns},
                                    {"edit", edit},
                                    {"programs", programs},
+                                   {"probes", probes},
                                    {"explain", explain},
                                    {"tune", tune},
                                    {"edit_kernel", edit_kernel},

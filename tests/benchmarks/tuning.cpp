@@ -11,7 +11,7 @@ namespace {
 
 /// From an empty cache, since each sandbox has its own.
 Ran tune_matmul(const Sandbox& box, const os::Path& config = source_folder / "configs/tune.yaml") {
-  return must(box.culab({"run", config, "--set", "size=2048", "--out", "out"}));
+  return must(box.culab({"run", config, "--set", "size=2048", "--quick", "--out", "out"}));
 }
 
 /// The same kernel and space, but each candidate needs a call of nvcc to itself. The time includes
@@ -54,8 +54,8 @@ void judge_winner(const Sandbox& box) {
     if (passed(trial.end)) cases.push_back(as_case(trial.values));
   }
   must(box.run(experiment(
-      "matmul",
-      fmt::format("variants: registers, params: {{size: 2048}}, cases: [{}]", join(cases, ", ")))));
+      "matmul", fmt::format("quick: true, variants: registers, params: {{size: 2048}}, cases: [{}]",
+                            join(cases, ", ")))));
   const std::vector<Result> all = box.results().results;
   const auto same = std::ranges::find_if(
       all, [&](const Result& result) { return includes(result.params, tuned.tuned); });
@@ -77,7 +77,8 @@ void edit_kernel() {
   std::filesystem::copy(source_folder / "plugins/matmul", box / "matmul");
   const auto after_editing = [&](const os::Path& file) {
     box.write(file, box.read(file) + '\n');
-    return must(box.run(experiment("matmul/matmul.cu", "variants: registers"))).seconds;
+    return must(box.run(experiment("matmul/matmul.cu", "quick: true, variants: registers")))
+        .seconds;
   };
   after_editing("matmul/matmul.cu");
   std::vector<double> kernel, plugin;

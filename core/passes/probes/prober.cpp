@@ -96,8 +96,8 @@ std::optional<Glimpse> Prober::survey(const Params& params, double most_elements
   return std::nullopt;
 }
 
+/// Whatever time is left, since without it a fault would pass for rounding.
 std::optional<double> Prober::nudged_value(const Probed& probed, const Nudge& nudge) {
-  if (!has_time()) return std::nullopt;
   Job job = job_at(probed.point, {probed.variant}, Mode::probe);
   job.nudge = nudge;
   const std::vector<Row> rows = run(job);

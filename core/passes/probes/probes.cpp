@@ -105,7 +105,7 @@ Layout Probes::survey(Hunt& hunt) const {
                       hunt.thorough() ? measured : largest_in(sweep_, measured));
 }
 
-std::vector<Evidence> Probes::hunt_around(Bench& bench, const Strings& variants) {
+Probes::Hunted Probes::hunt_around(Bench& bench, const Strings& variants, bool first) const {
   const Experiment& experiment = bench.experiment;
   const bool tuned = experiment.tune && has(variants, experiment.tune->variant);
   Hunt hunt{bench, {bench, tuned ? tuned_domain_ : [](const Params&) { return true; }}};
@@ -123,9 +123,6 @@ std::vector<Evidence> Probes::hunt_around(Bench& bench, const Strings& variants)
     find_base(hunt);
     probe_caches(hunt);
   }
-  for (const SizeAxis& axis : hunt.layout.sizes) {
-    if (!has(sizes_, axis.name)) sizes_.push_back(axis.name);
-  }
   if (!hunt.variants.empty()) {
     // Many inputs have many patterns, which must leave time for the sizes.
     const double for_sizes =
@@ -136,8 +133,7 @@ std::vector<Evidence> Probes::hunt_around(Bench& bench, const Strings& variants)
     probe_sizes(hunt);
     probe_values_in_long_cases(hunt);
     if (hunt.thorough()) probe_alignment(hunt);
-    if (hunt.thorough() && find_known(hunt.variants[0], bench.job.params) == nullptr)
-      probe_past_32_bits(hunt);
+    if (hunt.thorough() && first) probe_past_32_bits(hunt);
   }
   hunt.prober.allow(hunt_budget);
   probe_with_sanitizer(hunt, concat(hunt.variants, unprobed));
@@ -151,12 +147,12 @@ std::vector<Evidence> Probes::hunt_around(Bench& bench, const Strings& variants)
       trigger.command = command_for(trigger, bench.job.params, invocation_, experiment, sweep_);
     all.push_back(std::move(seen));
   }
-  return all;
+  return {all, names_in(hunt.layout.sizes)};
 }
 
 std::vector<Evidence> Probes::run(Bench& bench) {
   if (bench.experiment.quick) return {};
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   std::vector<Evidence> all;
   Strings due;
   for (const Evidence& row : bench.rows) {
@@ -171,11 +167,20 @@ std::vector<Evidence> Probes::run(Bench& bench) {
   if (due.empty()) return all;
 
   const double start = os::now();
-  for (Evidence& seen : hunt_around(bench, due)) {
+  const bool first = find_known(due[0], bench.job.params) == nullptr;
+  // Otherwise the other lanes wait, since what is found may hold for their cases too.
+  if (bench.experiment.thorough) lock.unlock();
+  auto [rows, sizes] = hunt_around(bench, due, first);
+  if (!lock) lock.lock();
+  for (const std::string& size : sizes) {
+    if (!has(sizes_, size)) sizes_.push_back(size);
+  }
+  for (Evidence& seen : rows) {
     Evidence found{.variant = seen.variant, .incidents = seen.incidents};
     if (!seen.probing->triggers.empty())
       found.probing = Probing{.triggers = seen.probing->triggers};
-    known_.push_back({seen.variant, settings_of(bench.job.params), found});
+    if (find_known(seen.variant, bench.job.params) == nullptr)
+      known_.push_back({seen.variant, settings_of(bench.job.params), found});
     all.push_back(std::move(seen));
   }
   ++hunts_;

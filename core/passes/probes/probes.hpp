@@ -25,15 +25,23 @@ class Probes {
     Evidence found;  // What holds for those cases too.
   };
 
+  struct Hunted {
+    std::vector<Evidence> rows;
+    Strings sizes;
+  };
+
   [[nodiscard]] Params settings_of(Params params) const;
   [[nodiscard]] const Known* find_known(const std::string& variant, const Params& params) const;
   [[nodiscard]] bool is_due(const Bench& bench, const std::string& variant) const;
   [[nodiscard]] Layout survey(Hunt& hunt) const;
-  std::vector<Evidence> hunt_around(Bench& bench, const Strings& variants);
+
+  /// The dearest probes are made only from the `first` of the cases that differ only in their
+  /// sizes.
+  Hunted hunt_around(Bench& bench, const Strings& variants, bool first) const;
 
   Sweep sweep_;
   Strings invocation_;
-  Domain tuned_domain_;
+  Domain tuned_domain_;  // Any thread may call it.
 
   std::mutex mutex_;
   Strings sizes_;

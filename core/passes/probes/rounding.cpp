@@ -27,6 +27,7 @@ bool may_be_rounding(const Glimpse& glimpse, const std::vector<Accuracy>& usual,
       glimpse.outputs, [](const Accuracy& one) { return one.miss.has_value(); });
   if (output == glimpse.outputs.end()) return false;
   const Miss miss = output->miss.value_or(Miss{});
+  if (miss.doubtful) return true;
   if (!std::isfinite(miss.error)) return false;
   if (miss.error <= std::max({over_tolerance * miss.allowed, output->tiniest,
                               error_of_sums(glimpse, *output, miss.expected)}))

@@ -121,6 +121,7 @@ ProbePoint doubled(const Hunt& hunt, ProbePoint point) {
 void find_base(Hunt& hunt) {
   constexpr int most_doublings = 3;
   hunt.base = {hunt.layout.base, hunt.bench.job.inputs};
+  hunt.prober.allow(std::max(hunt.prober.seconds_left(), seconds_for_one));
   const auto needs_larger = [](const Probed* probed) {
     return probed->answer == Answer::wrong ||
            (probed->failure && probed->failure->symptom != Symptom::wrong_value &&

@@ -1,13 +1,14 @@
 #include "passes/probes/survey.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace culab {
 namespace {
 
 /// In all the checked buffers of a small case. A probe of it takes about a millisecond.
 constexpr double small_elements = 40'000;
-constexpr double most_elements = 2e8;
+constexpr double most_elements = 2e8, slow_seconds = 0.02;
 constexpr std::int64_t least_base_size = 16;
 
 /// Positive if the first buffer that differs is larger in `after`.
@@ -50,45 +51,84 @@ std::optional<ProbePoint> halve_a_size(const std::vector<SizeAxis>& sizes,
   return smaller;
 }
 
-}  // namespace
+class Surveyor {
+ public:
+  Surveyor(Prober& prober, const Params& measured, std::vector<SizeAxis> candidates,
+           const Params& largest)
+      : prober_(prober),
+        candidates_(std::move(candidates)),
+        largest_(largest),
+        layout_{.largest = measured, .base = measured} {}
 
-/// A survey ends at the first buffer that passes the cap, so it is cheap even at the measured
-/// sizes. As the known sizes are halved, it gets further, and more come to light.
-Layout survey_sizes(Prober& prober, const Params& measured, std::vector<SizeAxis> candidates,
-                    const Params& largest) {
-  Layout layout{.largest = measured, .base = measured};
-  if (candidates.empty()) return layout;
-  ProbePoint point{measured};
-  // A case that is nearly small is left as it is, so that a trigger's command finds it again.
-  const auto whole = prober.survey(with_values(measured, largest), 2 * small_elements);
-  double cap = (whole && !whole->too_large ? 2 : 1) * small_elements;
-  std::size_t buffers_seen = 0;
-  while (cap < most_elements) {
-    const auto now = prober.survey(point.params, cap);
-    if (!now) break;  // The plugin refuses so small a case, so the last one must do.
-    layout.base = point.params;
-
-    const ProbePoint before = point;
-    if (now->buffers.size() > buffers_seen) {
-      buffers_seen = now->buffers.size();
-      std::erase_if(candidates, [&](const SizeAxis& axis) {
-        if (!is_size(prober, axis, before, *now, cap)) return false;
-        layout.sizes.push_back(axis);
-        const Params value{*find_named(largest, axis.name)};
-        layout.largest = with_values(layout.largest, value);
-        point.params = with_values(point.params, value);
-        return true;
+  /// A survey ends at the first buffer that passes its cap, so it is cheap at any size. With the
+  /// known sizes made small it gets further, and more come to light.
+  Layout survey() {
+    if (const auto first = prober_.survey(layout_.largest, 1))
+      discover({layout_.largest}, *first, 1);
+    for (double cap = 2 * small_elements; cap < most_elements && prober_.has_time();) {
+      const std::vector<ProbePoint> steps = steps_up();
+      std::optional<Glimpse> glimpse;
+      const auto lowest = std::ranges::find_if(steps, [&](const ProbePoint& point) {
+        return (glimpse = prober_.survey(point.params, cap)).has_value();
       });
-    }
-    if (point != before) continue;
-    if (!now->too_large) break;
-    if (const auto smaller = halve_a_size(layout.sizes, point)) {
-      point = *smaller;
-    } else {
+      if (!glimpse) break;
+      const double least_seconds = prober_.last_seconds();
+      layout_.base = lowest->params;
+      if (discover(*lowest, *glimpse, cap)) continue;
+      if (!glimpse->too_large) {
+        climb({lowest + 1, steps.end()}, cap, least_seconds);
+        break;
+      }
       cap *= 8;
     }
+    return layout_;
   }
-  return layout;
+
+ private:
+  /// Tells whether any more are sizes.
+  bool discover(const ProbePoint& point, const Glimpse& glimpse, double cap) {
+    return 0 < std::erase_if(candidates_, [&](const SizeAxis& axis) {
+             if (!is_size(prober_, axis, point, glimpse, cap)) return false;
+             layout_.sizes.push_back(axis);
+             layout_.largest = with_values(layout_.largest, {*find_named(largest_, axis.name)});
+             return true;
+           });
+  }
+
+  /// From the smallest case to the largest, doubling one size at a time.
+  [[nodiscard]] std::vector<ProbePoint> steps_up() const {
+    std::vector<ProbePoint> steps{{layout_.largest}};
+    while (const auto smaller = halve_a_size(layout_.sizes, steps.back()))
+      steps.push_back(*smaller);
+    std::ranges::reverse(steps);
+    return steps;
+  }
+
+  /// As far as the set-up stays small and quick. The last step may be twice as large, so that a
+  /// trigger's command is probed in just its own case.
+  void climb(std::span<const ProbePoint> steps, double cap, double least_seconds) {
+    for (const ProbePoint& point : steps) {
+      const auto glimpse = prober_.survey(point.params, cap);
+      if (prober_.last_seconds() > 2 * least_seconds + slow_seconds) return;
+      if (!glimpse) continue;
+      if (glimpse->too_large) return;
+      if (count_elements(*glimpse) <= cap / 2 || &point == &steps.back())
+        layout_.base = point.params;
+    }
+  }
+
+  Prober& prober_;
+  std::vector<SizeAxis> candidates_;
+  const Params& largest_;
+  Layout layout_;
+};
+
+}  // namespace
+
+Layout survey_sizes(Prober& prober, const Params& measured, std::vector<SizeAxis> candidates,
+                    const Params& largest) {
+  if (candidates.empty()) return {.largest = measured, .base = measured};
+  return Surveyor(prober, measured, std::move(candidates), largest).survey();
 }
 
 }  // namespace culab

@@ -15,11 +15,11 @@ namespace {
 
 /// The conditions of a search may name sizes too.
 Domain domain_of_tuning(const Experiment& experiment) {
-  const auto constraints =
-      std::make_shared<Constraints>(experiment.tune.value_or(Tune{}).where, experiment.subject);
-  return [constraints](const Params& params) {
-    for (std::size_t i = 0; i < params.size(); ++i) constraints->set(i, params[i].value);
-    return constraints->hold();
+  return [where = experiment.tune.value_or(Tune{}).where,
+          plugin = experiment.subject](const Params& params) {
+    Constraints constraints(where, plugin);
+    for (std::size_t i = 0; i < params.size(); ++i) constraints.set(i, params[i].value);
+    return constraints.hold();
   };
 }
 

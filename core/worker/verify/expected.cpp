@@ -35,6 +35,7 @@ Scalars scalars_of(const Buffer& buffer, Side side) {
 Expected::Expected(const culab_expectation& given)
     : variant(given.from == CULAB_FROM_VARIANT ? printable(text_of(given.variant)) : ""),
       source(given.source),
+      from_buffer(given.from == CULAB_FROM_BUFFER),
       constant(given.constant != 0),
       absolute_(given.absolute),
       relative_(given.relative),

@@ -33,6 +33,7 @@ class Expected {
 
   const std::string variant;   // That gives the values, if one does.
   const std::uint64_t source;  // The buffer in which it leaves them.
+  const bool from_buffer;      // For integers, that is one which the GPU computed them in.
   const bool constant;         // One value stands for every element.
 
  private:

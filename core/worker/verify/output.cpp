@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "worker/verify/strict_floats.hpp"
@@ -43,11 +44,14 @@ void Output::record(const Differences& found) {
   check_.largest_error = std::max(check_.largest_error, found.largest_error);
   check_.largest_share = std::max(check_.largest_share, found.largest_share);
   if (found.wrong == 0) return;
-  const double right = to_double(wanted().type, bits_at(wanted(), found.worst_wrong));
-  miss_ = Miss{{buffer_.spec().id, found.worst_wrong},
-               found.worst_error,
-               right,
-               check_.absolute + check_.relative * std::abs(right)};
+  const std::uint64_t bits = bits_at(wanted(), found.worst_wrong);
+  const double right = to_double(wanted().type, bits);
+  const bool all_ones = std::popcount(bits) == static_cast<int>(8 * wanted().type.bytes);
+  miss_ = Miss{.element = {buffer_.spec().id, found.worst_wrong},
+               .error = found.worst_error,
+               .expected = right,
+               .allowed = check_.absolute + check_.relative * std::abs(right),
+               .doubtful = expected_.from_buffer && all_ones};
 }
 
 Accuracy Output::accuracy() const {
