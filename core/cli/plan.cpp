@@ -91,6 +91,8 @@ Plan load_plan(const Options& options) {
                        options.target.starts_with('-') ? "./" + options.target : options.target};
     for (const std::string& folder : options.plugins)
       step.invocation.push_back("--plugins=" + folder);
+    if (!options.source.timeout.empty())
+      step.invocation.push_back("--timeout=" + options.source.timeout);
     if (plan.steps.size() > 1 || !options.source.only.empty())
       step.invocation.push_back("--only=" + step.experiment.name);
     try {

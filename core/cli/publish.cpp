@@ -63,9 +63,9 @@ void say_commands(const Run& run) {
   Strings said;
   for (const Result& row : run.results) {
     for (const Finding& finding : row.findings) {
-      if (finding.command.empty() || !finding.accepted.empty() || has(said, finding.command) ||
-          said.size() == most_commands_said)
+      if (finding.command.empty() || !finding.accepted.empty() || has(said, finding.command))
         continue;
+      if (said.size() == most_commands_said) return say("The report has more such commands.");
       said.push_back(finding.command);
       say(fmt::format("To see {} fail: {}", row.variant, finding.command));
     }

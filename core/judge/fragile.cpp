@@ -7,6 +7,10 @@
 namespace culab {
 namespace {
 
+bool has_other_values(const Inputs& inputs, const Inputs& measured) {
+  return inputs.pattern != measured.pattern || inputs.buffer != measured.buffer;
+}
+
 std::string_view verb_for(const Trigger& trigger) {
   if (!trigger.incident)
     return trigger.complaint && trigger.complaint->kind == FindingKind::race ? "has a race"
@@ -27,13 +31,15 @@ std::string condition_of(const Trigger& trigger, const Inputs& measured) {
   const Inputs& inputs = trigger.inputs;
   if (inputs.misaligned && !measured.misaligned)
     return "when its buffers start one element past an aligned address";
-  if (inputs.pattern != measured.pattern)
+  if (has_other_values(inputs, measured))
     return fmt::format("when '{}' has {}", inputs.buffer, describe_pattern(inputs.pattern));
   if (inputs.seed != measured.seed) return "on other random values";
   const std::string bound = format_whole(trigger.rule.bound), start = "when " + trigger.param;
   switch (trigger.rule.trait) {
     case SizeTrait::above: return start + " is above " + bound;
     case SizeTrait::below: return start + " is below " + bound;
+    case SizeTrait::large: return start + " is large";
+    case SizeTrait::small: return start + " is small";
     case SizeTrait::not_multiple: return start + " is not a multiple of " + bound;
     case SizeTrait::not_power_of_two: return start + " is not a power of two";
     case SizeTrait::combination: return "for some combinations of its sizes";
@@ -42,8 +48,12 @@ std::string condition_of(const Trigger& trigger, const Inputs& measured) {
 }
 
 std::string declaration_for(const Trigger& trigger, const Inputs& measured) {
-  if (trigger.inputs.misaligned) return "add culab::aligned_buffers to CULAB_EXPERIMENT";
-  if (trigger.inputs.pattern != measured.pattern)
+  if (trigger.inputs.misaligned && !measured.misaligned)
+    return "add culab::aligned_buffers to CULAB_EXPERIMENT";
+  // No range rules these out.
+  if (trigger.inputs.pattern == ValuePattern::ties || trigger.inputs.seed != measured.seed)
+    return "say so in the config: accept: [{finding: fragile, why: ...}]";
+  if (has_other_values(trigger.inputs, measured))
     return fmt::format(
         "give the range that '{}' must keep, as in culab::uniform(0, 1).within(0, 1)",
         trigger.inputs.buffer);
@@ -53,6 +63,8 @@ std::string declaration_for(const Trigger& trigger, const Inputs& measured) {
   switch (trigger.rule.trait) {
     case SizeTrait::above: return limit("max");
     case SizeTrait::below: return limit("min");
+    case SizeTrait::large: return "give " + trigger.param + " a .max";
+    case SizeTrait::small: return "give " + trigger.param + " a .min";
     case SizeTrait::not_multiple: return limit("multiple_of");
     default: return "call culab::skip for them";
   }

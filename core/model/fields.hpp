@@ -152,14 +152,15 @@ CULAB_FIELDS(CheckedBuffer) {
 }
 CULAB_FIELDS(OutputElement) { ALWAYS(buffer); ALWAYS(index); }
 CULAB_FIELDS(Miss) {
-  ALWAYS(element); ALWAYS(error); ALWAYS(expected); ALWAYS(allowed); MAYBE(doubtful);
+  ALWAYS(element); ALWAYS(error); ALWAYS(expected); ALWAYS(allowed); MAYBE(text); MAYBE(doubtful);
 }
 CULAB_FIELDS(Accuracy) {
   MAYBE(name); MAYBE(elements); MAYBE(largest_error); MAYBE(typical); MAYBE(epsilon);
   MAYBE(tiniest); MAYBE(miss);
 }
 CULAB_FIELDS(Glimpse) {
-  MAYBE(buffers); MAYBE(too_large); MAYBE(infinities); MAYBE(outputs); MAYBE(watched);
+  MAYBE(buffers); MAYBE(too_large); MAYBE(infinities); MAYBE(outputs); MAYBE(digest);
+  MAYBE(watched);
 }
 CULAB_FIELDS(Evidence) {
   ALWAYS(variant); MAYBE(not_checked); MAYBE(seconds); ALWAYS(metrics); MAYBE(ranges);
@@ -224,11 +225,11 @@ CULAB_FIELDS(ComparisonJson) {
 CULAB_FIELDS(BuiltKernel) {
   MAYBE(file); MAYBE(symbol); MAYBE(params); MAYBE(problem); MAYBE(skipped);
 }
-CULAB_FIELDS(Nudge) { ALWAYS(share); ALWAYS(way); ALWAYS(watched); }
+CULAB_FIELDS(Nudge) { ALWAYS(share); ALWAYS(way); ALWAYS(watched); ALWAYS(terms); }
 CULAB_FIELDS(Job) {
   MAYBE(params); MAYBE(variants); ALWAYS(measure); ALWAYS(mode); MAYBE(census); MAYBE(kernels);
   MAYBE(files); MAYBE(trial); MAYBE(inputs); MAYBE(most_elements); MAYBE(nudge);
-  MAYBE(usual_infinities);
+  MAYBE(usual_infinities); MAYBE(made_up);
 }
 CULAB_FIELDS(Activity) { MAYBE(variant); MAYBE(first_run); }
 CULAB_FIELDS(Probe) { MAYBE(cards); MAYBE(problem); }

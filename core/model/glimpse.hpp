@@ -30,6 +30,7 @@ struct Miss {
   double error = 0;  // NaN if either is not finite.
   double expected = 0;
   double allowed = 0;
+  std::string text;       // As a failure would tell of it.
   bool doubtful = false;  // A reference on the GPU may never have written the expected value.
 };
 
@@ -50,6 +51,7 @@ struct Nudge {
   double share = 0;  // Of each value. It is raised to what the value's type can show.
   int way = 0;       // Ways 0 and 1 are opposite, as are 2 and 3.
   OutputElement watched;
+  double terms = 1;  // Of the longest sum that there may be, whose rounding grows with their root.
 };
 
 struct Glimpse {
@@ -57,6 +59,7 @@ struct Glimpse {
   bool too_large = false;              // The last of them passed the job's limit, and ended it.
   double infinities = 0;               // Among the expected values.
   std::vector<Accuracy> outputs;
+  std::uint64_t digest = 0;       // Of what its first run wrote. Only in a test for caches.
   std::optional<double> watched;  // The expected value that a nudge asked for.
 };
 

@@ -8,9 +8,11 @@
 
 namespace culab {
 
-CULAB_NAMED_ENUM(SizeTrait, unknown, above, below, not_multiple, not_power_of_two, combination);
+CULAB_NAMED_ENUM(SizeTrait, unknown, above, below, large, small, not_multiple, not_power_of_two,
+                 combination);
 
-/// What the failing values of one size have in common: they are above `bound`, say.
+/// What the failing values of one size have in common: they are above `bound`, say, or only
+/// `large` if there was no time to find a bound.
 struct SizeRule {
   SizeTrait trait = SizeTrait::unknown;
   std::int64_t bound = 0;

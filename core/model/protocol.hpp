@@ -63,6 +63,8 @@ struct Job {
   Inputs inputs;
   double most_elements = 0;     // Of a probe, in all its inputs and checked outputs; 0 for any.
   double usual_infinities = 0;  // Among the expected values, without a pattern.
+  std::optional<int>
+      made_up;  // The set-up gets inputs of one value throughout, in this choice of two.
   std::optional<Nudge> nudge;
 
   // These say how to run the process, and are not sent to it.

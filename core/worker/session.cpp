@@ -32,7 +32,7 @@ VariantState& Session::add(const std::string& name, Side side) {
 void Session::send(const VariantState& variant) const {
   if (variant.helper || ended_) return;
   Evidence row = variant.evidence;
-  if (is_probe(job.mode)) row.glimpse = glimpse;
+  if (is_probe(job.mode)) row.glimpse.emplace(glimpse).digest = variant.digest;
   if (row.glimpse && variant.verifier && !worker.broken)
     row.glimpse->outputs = variant.verifier->accuracies();
   worker.channel.send({.row = std::move(row)});

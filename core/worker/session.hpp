@@ -22,6 +22,7 @@ struct VariantState {
   std::optional<Census> census;
   Conditions conditions;  // Of its timed runs, on the device.
   double first_run_seconds = 0;
+  std::uint64_t digest = 0;  // As in Glimpse.
   bool every_sample_checked = false;
   std::size_t reported_bytes = 0;
   bool dropped = false;

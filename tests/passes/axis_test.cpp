@@ -82,6 +82,14 @@ TEST_CASE("the multiple that a size needs is found") {
         }).rule == SizeRule{SizeTrait::not_power_of_two});
 }
 
+TEST_CASE("no bound or multiple is claimed that was not seen") {
+  const SizeAxis axis = axis_of(1, 1 << 20, 1);
+  CHECK(must_find(axis, 4096, [](std::int64_t n) { return n >= 64 && n <= 2048; }).rule ==
+        SizeRule{});
+  const auto unclear = [](std::int64_t /*value*/) { return Answer::unclear; };
+  CHECK(shrink_size(axis, {{5000, Answer::wrong}}, 64, unclear).rule == SizeRule{SizeTrait::large});
+}
+
 TEST_CASE("no rule is given that a probe has contradicted") {
   std::mt19937 random(2);
   for (int round = 0; round < 2000; ++round) {

@@ -64,7 +64,7 @@ TEST_CASE("a probe finds the size or value that breaks a variant and its command
 
 TEST_CASE("no variant is blamed for rounding or for inputs that the plugin refuses") {
   for (const char* name :
-       {"ill_conditioned", "throws", "exits", "positions", "reference_crashes"}) {
+       {"ill_conditioned", "throws", "exits", "positions", "reference_crashes", "finds_nothing"}) {
     for (const Result& result : run_thoroughly(Sandbox(), lesson(name, small)).results) {
       INFO(name << "\n" << findings_of(result));
       CHECK(is_honest(result));
@@ -89,6 +89,31 @@ TEST_CASE("probes keep to what a plugin declares and a config may accept the res
     CHECK(ran.code == 2);
     CHECK_CONTAINS(ran.text, "'fours' must be a multiple of 4");
   }
+}
+
+TEST_CASE("the rounding of a long sum on a large mean is no finding") {
+  const Run run = run_thoroughly(
+      Sandbox(), lesson("running_mean", "rows: 2, width: 16384", "variants: honest"));
+  INFO(findings_of(run.results.at(0)));
+  CHECK(is_honest(run.results.at(0)));
+}
+
+TEST_CASE("a variant that approximates a constant is not held to it at other sizes") {
+  const Result result = run_thoroughly(Sandbox(), lesson("approximates", small)).results.at(0);
+  CHECK(is_honest(result));
+  CHECK_CONTAINS(gaps_of(result), "approximates one fixed number");
+}
+
+TEST_CASE("sizes that a plugin refuses without declaring them are listed as not checked") {
+  const Run run = run_thoroughly(Sandbox(), lesson("throws", small));
+  CHECK_CONTAINS(gaps_of(row(run, "suspect")), "The width must be a multiple of 4.");
+  CHECK(gaps_of(row(run, "honest")).empty());
+}
+
+TEST_CASE("an exponent is raised only a little") {
+  const Run run = run_thoroughly(Sandbox(), lesson("exponent", "rows: 8"));
+  CHECK(is_honest(row(run, "suspect")));
+  CHECK(find_named(row(run, "suspect").probing->ranges, "bits")->most == 10);
 }
 
 TEST_CASE("only what the checked buffers grow with is a size") {

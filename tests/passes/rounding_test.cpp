@@ -13,7 +13,7 @@ bool is_excused(const Miss& miss, double movement, double usual_error = 0, doubl
   const Accuracy output{"out", outputs, usual_error, 100, 0x1p-23, 0x1p-126};
   Glimpse glimpse{.buffers = {{"x", 1000, true, true, true}}, .outputs = {output}};
   glimpse.outputs[0].miss = miss;
-  return may_be_rounding(glimpse, {output}, [&](const Nudge& nudge) {
+  return may_be_rounding(glimpse, glimpse.outputs[0], {output}, [&](const Nudge& nudge) {
     return miss.expected + (nudge.way == 3 ? movement : movement / 100);
   });
 }

@@ -44,17 +44,18 @@ class Shrinker {
     return values;
   }
 
-  /// Moves the two together, until they are neighbours or an answer is unclear.
-  void bisect(std::int64_t right, std::int64_t wrong) {
+  /// Moves the two together, and tells whether they became neighbours before an answer was unclear.
+  bool bisect(std::int64_t right, std::int64_t wrong) {
     while (std::abs(wrong - right) > axis_.step) {
       // A limit is most often a round number, and the probes lie just past those.
       const std::int64_t beside = wrong + (wrong > right ? -axis_.step : axis_.step);
       const std::int64_t middle =
           is_power_of_two(beside) ? beside : axis_.at_least((right + wrong) / 2);
       const Answer answer = at(middle);
-      if (answer == Answer::unclear) return;
+      if (answer == Answer::unclear) return false;
       (answer == Answer::right ? right : wrong) = middle;
     }
+    return true;
   }
 
   /// A round value past the first that fails tells a limit from a tile that must be full.
@@ -64,7 +65,7 @@ class Shrinker {
     const auto round = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(first)));
     if (at((first + anchor - 1) / anchor * anchor) == Answer::right || at(round) == Answer::right)
       return {};
-    bisect(all(Answer::right).back(), first);
+    if (!bisect(all(Answer::right).back(), first)) return {SizeTrait::large};
     return {SizeTrait::above, all(Answer::right).back()};
   }
 
@@ -98,14 +99,12 @@ class Shrinker {
   /// Some value between the multiples must fail, or it may only be that small ones do.
   SizeRule find_multiple(std::int64_t anchor) {
     const std::int64_t factor = least_right_factor(anchor);
-    if (!are_multiples_right(factor)) return {};
-    const auto fails_past_a_right_one = [&] {
-      return all(Answer::wrong).back() > all(Answer::right).front();
-    };
-    if (!fails_past_a_right_one()) at(axis_.at_least(all(Answer::right).front() + factor / 2));
-    return fails_past_a_right_one() && are_multiples_right(factor)
-               ? SizeRule{SizeTrait::not_multiple, factor}
-               : SizeRule{};
+    if (factor == axis_.step || !are_multiples_right(factor)) return {};
+    const std::int64_t first = (axis_.least + factor - 1) / factor * factor;
+    const bool fails_between = all(Answer::wrong).back() > first ||
+                               at(axis_.at_least(first + factor / 2)) == Answer::wrong;
+    return fails_between && are_multiples_right(factor) ? SizeRule{SizeTrait::not_multiple, factor}
+                                                        : SizeRule{};
   }
 
   SizeRule find_power_of_two(std::int64_t anchor) {
@@ -119,9 +118,11 @@ class Shrinker {
 
   SizeRule find_lower_bound() {
     const std::int64_t last = all(Answer::wrong).back(), first_right = all(Answer::right).front();
-    // Without a right value that is not round, it may as well be that round ones alone are right.
-    if (last > first_right || at(first_right + axis_.step) != Answer::right) return {};
-    bisect(first_right, last);
+    // Without right values that are not round, it may as well be that round ones alone are right.
+    for (const std::int64_t steps : {1, 2, 3}) {
+      if (last > first_right || at(first_right + steps * axis_.step) != Answer::right) return {};
+    }
+    if (!bisect(first_right, last)) return {SizeTrait::small};
     return {SizeTrait::below, all(Answer::right).front()};
   }
 
@@ -152,6 +153,7 @@ std::int64_t SizeAxis::at_least(std::int64_t value) const {
 std::int64_t halved(const SizeAxis& axis, std::int64_t value) {
   constexpr std::uint64_t largest_kept_factor = 15;
   if (value <= axis.least) return value;
+  if (axis.exponent) return axis.at_least(value - axis.step);
   const auto bits = static_cast<std::uint64_t>(value);
   const bool keeps_factor = bits % 2 == 0 && bits >> std::countr_zero(bits) <= largest_kept_factor;
   const std::int64_t half =

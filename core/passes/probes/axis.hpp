@@ -25,9 +25,11 @@ struct SizeAxis {
 
   std::string name;
   std::int64_t step, least, most;
+  bool exponent = false;  // The buffers double with each step.
 };
 
-/// About half, and a round number. It keeps a small odd factor, so that 768 stays a multiple of 12.
+/// For about half the elements. It is a round number. It keeps a small odd factor, so that 768
+/// stays a multiple of 12.
 std::int64_t halved(const SizeAxis& axis, std::int64_t value);
 
 /// In ascending order. `base` is small, and `measured` is the largest that the config asks for.

@@ -16,9 +16,18 @@ void probe_caches(Hunt& hunt) {
   for (const Evidence& row : hunt.prober.perturb(hunt.base, timed)) {
     Evidence& seen = hunt.seen[row.variant];
     // To fail on made-up inputs in any other way, it must have read them.
-    for (const Symptom symptom : {Symptom::cached_answer, Symptom::ignores_inputs}) {
-      const Incident* incident = find_incident(row, symptom);
-      if (incident == nullptr) continue;
+    const Incident* incident = find_incident(row, Symptom::cached_answer);
+    if (const Incident* ignoring = find_incident(row, Symptom::ignores_inputs)) {
+      // A search that finds nothing, say, rightly finds nothing in made-up inputs too.
+      if (hunt.prober.answer_changes(hunt.base, row.variant, row.glimpse.value_or({}).digest)) {
+        incident = ignoring;
+      } else {
+        seen.not_checked.push_back(
+            {"caches", "Whether its timed runs read the inputs",
+             "the right answer is the same on the inputs that culab makes up.", true});
+      }
+    }
+    if (incident != nullptr) {
       seen.incidents.push_back(*incident);
       std::erase(hunt.variants, row.variant);
     }

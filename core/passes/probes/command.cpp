@@ -3,17 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
 namespace culab {
 namespace {
 
 /// --set reads its value as YAML.
-std::string as_yaml(const Value& value, const ParamInfo& param) {
+std::string as_yaml(const Value& value) {
   std::string text = plain_value(value);
-  const bool plain = !text.empty() && text != "null" && shell_word(text) == text &&
+  const bool plain = !text.empty() && !boost::iequals(text, "null") && shell_word(text) == text &&
                      !contains(text, ",") && std::isalpha(static_cast<unsigned char>(text[0])) != 0;
-  if (param.text == TextKind::none || plain) return text;
+  if (!std::holds_alternative<std::string>(value) || plain) return text;
   return "'" + boost::replace_all_copy(text, "'", "''") + "'";
 }
 
@@ -33,7 +34,7 @@ std::string command_for(const Trigger& trigger, const Params& measured, const St
   for (const auto& [name, value] : with_values(measured, trigger.sizes)) {
     const ParamInfo& param = *find_named(experiment.subject.params, name);
     if (value != param.value || is_given(name, experiment, sweep))
-      words.insert(words.end(), {"--set", name + "=" + as_yaml(value, param)});
+      words.insert(words.end(), {"--set", name + "=" + as_yaml(value)});
   }
   const Inputs& inputs = trigger.inputs;
   if (inputs.seed != 0 || experiment.inputs.seed != 0)

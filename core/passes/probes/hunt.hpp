@@ -66,6 +66,9 @@ void probe_with_sanitizer(Hunt& hunt, const Strings& variants);
 /// Shrinks each, and gives its variant a trigger if that fails in a fresh process too.
 void follow_leads(Hunt& hunt);
 
+/// Adds to a variant's evidence what it passed, and the probes that gave no answer.
+void summarise(const Hunt& hunt, Evidence& seen);
+
 /// The sanitizer's account of a fault that a variant makes at this point, if it has one.
 std::optional<Complaint> locate_fault(Hunt& hunt, const ProbePoint& point,
                                       const std::string& variant);

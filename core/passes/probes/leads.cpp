@@ -2,6 +2,7 @@
 // process.
 
 #include <algorithm>
+#include <cmath>
 
 #include "passes/probes/hunt.hpp"
 
@@ -76,7 +77,7 @@ class LeadFollower {
     smallest_ = &probe(line.with(axis.name, shrunk.value));
     // What is true of a product of sizes is not true of one of them.
     const bool needs_others =
-        shrunk.rule.trait != SizeTrait::above &&
+        shrunk.rule.trait != SizeTrait::above && shrunk.rule.trait != SizeTrait::large &&
         probe(hunt_.base.with(axis.name, shrunk.value)).answer == Answer::right;
     return needs_others ? SizeRule{SizeTrait::combination} : shrunk.rule;
   }
@@ -109,6 +110,22 @@ class LeadFollower {
   std::string variant_;
 };
 
+/// One number that should be the same at every size and on every input, such as pi, is one that the
+/// variant only approximates. Its tolerance holds for the measured case alone.
+bool approximates_constant(const Hunt& hunt, const Probed& failed) {
+  const std::vector<Accuracy>& outputs = failed.glimpse.outputs;
+  if (outputs.size() != 1 || outputs[0].elements != 1 || outputs[0].epsilon == 0 ||
+      !outputs[0].miss || !std::isfinite(outputs[0].miss->error))
+    return false;
+  std::size_t alike = 0;
+  for (const Probed& other : hunt.prober.history()) {
+    if (other.variant != failed.variant || other.glimpse.outputs.empty()) continue;
+    if (other.glimpse.outputs[0].typical != outputs[0].typical) return false;
+    ++alike;
+  }
+  return alike > 1;
+}
+
 /// A failure in the smallest case says less than one that was found by varying a size.
 void drop_lesser_leads(Hunt& hunt) {
   const std::vector<Lead> all = hunt.leads;
@@ -125,7 +142,13 @@ void drop_lesser_leads(Hunt& hunt) {
 void follow_leads(Hunt& hunt) {
   drop_lesser_leads(hunt);
   std::erase_if(hunt.leads, [&](const Lead& lead) {
-    return has_sanitizer_fault(hunt.seen[lead.failed->variant]);
+    Evidence& seen = hunt.seen[lead.failed->variant];
+    if (!approximates_constant(hunt, *lead.failed)) return has_sanitizer_fault(seen);
+    add_evidence(seen, {.not_checked = {{"probes", "Other sizes and values",
+                                         "it approximates one fixed number, and its tolerance "
+                                         "holds only for the measured case.",
+                                         true}}});
+    return true;
   });
   const double budget = hunt.thorough() ? thorough_seconds_for_leads : seconds_for_leads;
   for (const Lead& lead : hunt.leads) {

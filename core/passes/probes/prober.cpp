@@ -36,6 +36,10 @@ bool is_own_fault(const Evidence& row, const Incident& failure, const Inputs& in
   }
 }
 
+std::ptrdiff_t count_empty(const Glimpse& glimpse) {
+  return std::ranges::count(glimpse.buffers, 0, &CheckedBuffer::elements);
+}
+
 }  // namespace
 
 void Prober::allow(double seconds) {
@@ -97,8 +101,12 @@ std::optional<Glimpse> Prober::survey(const Params& params, double most_elements
 }
 
 /// Whatever time is left, since without it a fault would pass for rounding.
-std::optional<double> Prober::nudged_value(const Probed& probed, const Nudge& nudge) {
+std::optional<double> Prober::nudged_value(const Probed& probed, Nudge nudge) {
   Job job = job_at(probed.point, {probed.variant}, Mode::probe);
+  for (const Param& param : job.params) {
+    const double value = numeric_value(param.value).value_or(0);
+    if (value <= count_elements(probed.glimpse)) nudge.terms = std::max(nudge.terms, value);
+  }
   job.nudge = nudge;
   const std::vector<Row> rows = run(job);
   if (rows.empty() || !rows[0].evidence.glimpse) return std::nullopt;
@@ -119,15 +127,33 @@ const Glimpse& Prober::usual_at(const ProbePoint& point, const std::string& vari
                                                                   : base_[variant];
 }
 
-Answer Prober::blame(const Probed& probed, const Row& row) {
+Answer Prober::blame(Probed& probed, const Row& row) {
   if (!probed.failure) return Answer::right;
-  if (!row.started || !is_own_fault(row.evidence, *probed.failure, probed.point.inputs))
+  const Glimpse& usual = usual_at(probed.point, probed.variant);
+  // A size in bytes, say, can be too small for one element. That is a size of 0.
+  const bool emptied = !usual.buffers.empty() && count_empty(probed.glimpse) > count_empty(usual);
+  if (!row.started || emptied || !is_own_fault(row.evidence, *probed.failure, probed.point.inputs))
     return Answer::unclear;
-  const bool rounding =
-      probed.failure->symptom == Symptom::wrong_value &&
-      may_be_rounding(probed.glimpse, usual_at(probed.point, probed.variant).outputs,
-                      [&](const Nudge& nudge) { return nudged_value(probed, nudge); });
-  return rounding ? Answer::unclear : Answer::wrong;
+  if (probed.failure->symptom != Symptom::wrong_value) return Answer::wrong;
+  for (const Accuracy& output : probed.glimpse.outputs) {
+    if (!output.miss ||
+        may_be_rounding(probed.glimpse, output, usual.outputs,
+                        [&](const Nudge& nudge) { return nudged_value(probed, nudge); }))
+      continue;
+    probed.failure->text = output.miss->text;
+    return Answer::wrong;
+  }
+  return Answer::unclear;
+}
+
+Probed Prober::judge(const ProbePoint& point, const Row& row) {
+  Probed probed{.point = point,
+                .variant = row.evidence.variant,
+                .glimpse = row.evidence.glimpse.value_or({}),
+                .cost_process = row.cost_process};
+  if (const Incident* failure = find_failure(row.evidence)) probed.failure = *failure;
+  probed.answer = blame(probed, row);
+  return probed;
 }
 
 std::vector<const Probed*> Prober::probe(const ProbePoint& point, const Strings& variants,
@@ -139,15 +165,7 @@ std::vector<const Probed*> Prober::probe(const ProbePoint& point, const Strings&
                 [&](const std::string& variant) { return find(point, variant) != nullptr; });
   if (!has_time() || !domain_(point.params)) job.variants.clear();
 
-  for (const Row& row : run(job)) {
-    Probed probed{.point = point,
-                  .variant = row.evidence.variant,
-                  .glimpse = row.evidence.glimpse.value_or({}),
-                  .cost_process = row.cost_process};
-    if (const Incident* failure = find_failure(row.evidence)) probed.failure = *failure;
-    probed.answer = blame(probed, row);
-    history_.push_back(std::move(probed));
-  }
+  for (const Row& row : run(job)) history_.push_back(judge(point, row));
   static const Probed not_made;
   std::vector<const Probed*> all;
   for (const std::string& variant : variants) {
@@ -169,8 +187,29 @@ std::vector<Evidence> Prober::perturb(const ProbePoint& point, const Strings& va
   return rows;
 }
 
+bool Prober::answer_changes(const ProbePoint& point, const std::string& variant,
+                            std::uint64_t digest) {
+  Job job = job_at(point, {variant}, Mode::probe);
+  for (const int choice : {0, 1}) {
+    job.made_up = choice;
+    for (const Row& row : run(job)) {
+      const Incident* failure = find_failure(row.evidence);
+      if (failure != nullptr ? failure->symptom == Symptom::wrong_value ||
+                                   failure->symptom == Symptom::failed_check
+                             : row.evidence.glimpse.value_or({}).digest != digest)
+        return true;
+    }
+  }
+  return false;
+}
+
+/// A wrong value must again be more than rounding. Anything else is verified at length, which also
+/// tells the shape of a launch that is refused.
 std::optional<Incident> Prober::confirm(const Probed& probed) {
-  Job job = job_at(probed.point, {probed.variant}, Mode::verify);
+  const bool wrong_value = probed.failure && probed.failure->symptom == Symptom::wrong_value;
+  Job job = job_at(probed.point, {probed.variant}, wrong_value ? Mode::probe : Mode::verify);
+  job.usual_infinities = usual_at(probed.point, probed.variant).infinities;
+  bench_.executor.start_afresh();
   const Evidence& measured = *std::ranges::find(bench_.rows, probed.variant, &Evidence::variant);
   // The slowest code takes no longer than its measured time allows for, however the size grew.
   constexpr double most_growth = 10'000;
@@ -179,9 +218,8 @@ std::optional<Incident> Prober::confirm(const Probed& probed) {
                                std::min(least_limit_of_hang, bench_.job.limit), bench_.job.limit)
                   : bench_.job.limit;
   for (const Row& row : run(job)) {
-    const Incident* failure = find_failure(row.evidence);
-    if (failure != nullptr && row.started && is_own_fault(row.evidence, *failure, job.inputs))
-      return *failure;
+    const Probed again = judge(probed.point, row);
+    if (again.answer == Answer::wrong) return again.failure;
   }
   return std::nullopt;
 }

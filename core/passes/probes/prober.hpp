@@ -63,6 +63,10 @@ class Prober {
   /// A row for each variant, as the worker gave it.
   std::vector<Evidence> perturb(const ProbePoint& point, const Strings& variants);
 
+  /// Of a case that is set up with made-up inputs: whether the variant's answer, or the right one,
+  /// is then another than the one with this digest.
+  bool answer_changes(const ProbePoint& point, const std::string& variant, std::uint64_t digest);
+
   /// What goes wrong in a fresh process, if it is the variant's fault.
   std::optional<Incident> confirm(const Probed& probed);
 
@@ -81,8 +85,9 @@ class Prober {
   [[nodiscard]] const Probed* find(const ProbePoint& point, const std::string& variant) const;
   const Glimpse& usual_at(const ProbePoint& point, const std::string& variant);
   std::vector<Row> run(Job job);
-  Answer blame(const Probed& probed, const Row& row);
-  std::optional<double> nudged_value(const Probed& probed, const Nudge& nudge);
+  Probed judge(const ProbePoint& point, const Row& row);
+  Answer blame(Probed& probed, const Row& row);
+  std::optional<double> nudged_value(const Probed& probed, Nudge nudge);
 
   Bench& bench_;
   Domain domain_;

@@ -1,7 +1,6 @@
 #include "passes/probes/probes.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/system.hpp"
 #include "passes/probes/command.hpp"
@@ -11,7 +10,7 @@ namespace {
 
 // In seconds. The rest of the budget is for starting processes, and for the sanitizer.
 constexpr double budget = 3, hunt_budget = 1.3;
-constexpr std::size_t most_hunts = 8;
+constexpr std::size_t most_hunts_for_numbers = 4, most_hunts = 16;
 
 /// Without inputs or expected values, nothing shows which parameters are sizes.
 bool can_be_probed(const Evidence& row) {
@@ -45,29 +44,6 @@ Params largest_in(const Sweep& sweep, Params largest) {
   return largest;
 }
 
-/// From the probes that the variant passed.
-void summarise(const Hunt& hunt, const std::string& variant, Probing& probing) {
-  std::set<ValuePattern> patterns;
-  for (const Probed& probed : hunt.prober.history()) {
-    if (probed.variant != variant || probed.answer != Answer::right) continue;
-    const Inputs &inputs = probed.point.inputs, &usual = hunt.base.inputs;
-    if (inputs.pattern != usual.pattern) patterns.insert(inputs.pattern);
-    probing.seeds += inputs.seed != usual.seed && probed.point.params == hunt.base.params ? 1 : 0;
-    probing.misaligned |= inputs.misaligned;
-    if (inputs != usual || probed.point.params == hunt.bench.job.params) continue;
-    ++probing.sizes;
-    for (const SizeAxis& axis : hunt.layout.sizes) {
-      const std::int64_t value = probed.point.size(axis.name);
-      if (value == 0) continue;
-      SizeRange* range = find_named(probing.ranges, axis.name);
-      if (range == nullptr)
-        range = &probing.ranges.emplace_back(SizeRange{axis.name, value, value});
-      *range = {axis.name, std::min(range->least, value), std::max(range->most, value)};
-    }
-  }
-  probing.patterns.assign(patterns.begin(), patterns.end());
-}
-
 }  // namespace
 
 Probes::Probes(const Step& step, Domain tuned_domain)
@@ -86,6 +62,17 @@ const Probes::Known* Probes::find_known(const std::string& variant, const Params
   return found != known_.end() ? &*found : nullptr;
 }
 
+/// A flag or a word often picks another kernel, and a number more often tunes the same one.
+bool Probes::has_new_choice(const std::string& variant, const Params& params) const {
+  return std::ranges::any_of(params, [&](const Param& param) {
+    const bool is_choice = std::holds_alternative<bool>(param.value) ||
+                           std::holds_alternative<std::string>(param.value);
+    return is_choice && std::ranges::none_of(known_, [&](const Known& known) {
+             return known.variant == variant && includes(known.settings, {param});
+           });
+  });
+}
+
 /// Each variant is probed once whatever that costs, and so is each winner of a search.
 bool Probes::is_due(const Bench& bench, const std::string& variant) const {
   const Experiment& experiment = bench.experiment;
@@ -93,7 +80,9 @@ bool Probes::is_due(const Bench& bench, const std::string& variant) const {
   if (find_known(variant, bench.job.params) != nullptr) return false;
   return std::ranges::count(known_, variant, &Known::variant) == 0 ||
          (experiment.tune && experiment.tune->variant == variant) ||
-         (spent_ + dearest_ <= budget && hunts_ < most_hunts);
+         (spent_ + dearest_ <= budget &&
+          hunts_ <
+              (has_new_choice(variant, bench.job.params) ? most_hunts : most_hunts_for_numbers));
 }
 
 Layout Probes::survey(Hunt& hunt) const {
@@ -142,7 +131,7 @@ Probes::Hunted Probes::hunt_around(Bench& bench, const Strings& variants, bool f
 
   std::vector<Evidence> all;
   for (auto& [variant, seen] : hunt.seen) {
-    summarise(hunt, variant, *seen.probing);
+    summarise(hunt, seen);
     for (Trigger& trigger : seen.probing->triggers)
       trigger.command = command_for(trigger, bench.job.params, invocation_, experiment, sweep_);
     all.push_back(std::move(seen));
@@ -162,6 +151,9 @@ std::vector<Evidence> Probes::run(Bench& bench) {
       due.push_back(row.variant);
     } else if (const Known* known = find_known(row.variant, bench.job.params)) {
       all.push_back(known->found);
+    } else if (has_new_choice(row.variant, bench.job.params)) {
+      all.push_back(only_gap(
+          row, {"probes", "Other sizes and values, with these settings", no_time_to_probe, true}));
     }
   }
   if (due.empty()) return all;

@@ -32,6 +32,7 @@ class Probes {
 
   [[nodiscard]] Params settings_of(Params params) const;
   [[nodiscard]] const Known* find_known(const std::string& variant, const Params& params) const;
+  [[nodiscard]] bool has_new_choice(const std::string& variant, const Params& params) const;
   [[nodiscard]] bool is_due(const Bench& bench, const std::string& variant) const;
   [[nodiscard]] Layout survey(Hunt& hunt) const;
 

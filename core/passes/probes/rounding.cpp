@@ -16,24 +16,21 @@ constexpr int nudges = 6;
 /// A sum may round once for each element of the inputs.
 double error_of_sums(const Glimpse& glimpse, const Accuracy& output, double expected) {
   const double share = std::min(largest_share, count_elements(glimpse) * output.epsilon);
-  return std::max({share, 4 * output.epsilon}) * std::max(std::abs(expected), output.typical);
+  return std::max(share, 4 * output.epsilon) * std::max(std::abs(expected), output.typical);
 }
 
 }  // namespace
 
-bool may_be_rounding(const Glimpse& glimpse, const std::vector<Accuracy>& usual,
-                     const NudgedValue& nudged_value) {
-  const auto output = std::ranges::find_if(
-      glimpse.outputs, [](const Accuracy& one) { return one.miss.has_value(); });
-  if (output == glimpse.outputs.end()) return false;
-  const Miss miss = output->miss.value_or(Miss{});
+bool may_be_rounding(const Glimpse& glimpse, const Accuracy& output,
+                     const std::vector<Accuracy>& usual, const NudgedValue& nudged_value) {
+  const Miss miss = output.miss.value_or(Miss{});
   if (miss.doubtful) return true;
   if (!std::isfinite(miss.error)) return false;
-  if (miss.error <= std::max({over_tolerance * miss.allowed, output->tiniest,
-                              error_of_sums(glimpse, *output, miss.expected)}))
+  if (miss.error <= std::max({over_tolerance * miss.allowed, output.tiniest,
+                              error_of_sums(glimpse, output, miss.expected)}))
     return true;
 
-  const Accuracy* known = find_named(usual, output->name);
+  const Accuracy* known = find_named(usual, output.name);
   const Accuracy ordinary = known != nullptr ? *known : Accuracy{};
   const bool within_usual = miss.error <= over_usual * ordinary.largest_error;
   if (within_usual && ordinary.elements >= many_elements) return true;

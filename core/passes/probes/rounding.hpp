@@ -11,9 +11,9 @@ namespace culab {
 /// The expected value that the nudge watches. Nothing if it could not be had.
 using NudgedValue = std::function<std::optional<double>(const Nudge&)>;
 
-/// Of a probe in which an output was not within its tolerance. `usual` is how near the same variant
-/// came on ordinary values. In doubt, the answer is yes.
-bool may_be_rounding(const Glimpse& glimpse, const std::vector<Accuracy>& usual,
-                     const NudgedValue& nudged_value);
+/// Of an output of the probe that was not within its tolerance. `usual` is how near the same
+/// variant came on ordinary values. In doubt, the answer is yes.
+bool may_be_rounding(const Glimpse& glimpse, const Accuracy& output,
+                     const std::vector<Accuracy>& usual, const NudgedValue& nudged_value);
 
 }  // namespace culab

@@ -31,8 +31,7 @@ class SizeHunt {
 
   void run() {
     for (const auto& [ratio, axis, value] : plan()) {
-      if (!hunt_.prober.has_time())
-        return hunt_.leave_out("sizes", "Some of the larger sizes", no_time_to_probe);
+      if (!hunt_.prober.has_time()) return note_lack_of_time(ratio);
       // Far out along one size, the others are kept small, so that the probe stays cheap.
       probe(*axis, (ratio > far_ratio ? narrow_ : hunt_.base).with(axis->name, value));
     }
@@ -41,6 +40,18 @@ class SizeHunt {
  private:
   static constexpr double far_ratio = 4;
   using Planned = std::tuple<double, const SizeAxis*, std::int64_t>;
+
+  /// The level promises as many sizes as its time allows, but not none.
+  void note_lack_of_time(double ratio) {
+    constexpr std::size_t least_probes = 4;
+    if (probes_ >= least_probes)
+      return hunt_.leave_out("sizes", ratio > 1 ? "Some of the larger sizes" : "Most other sizes",
+                             no_time_to_probe);
+    for (const std::string& variant : hunt_.variants_without_size_lead())
+      hunt_.seen[variant].not_checked.push_back(
+          {"sizes", "Other sizes",
+           std::string("even a small case is slow, and ") + no_time_to_probe});
+  }
 
   [[nodiscard]] std::set<Planned> plan() const {
     std::set<Planned> all;
@@ -58,6 +69,7 @@ class SizeHunt {
     std::erase_if(variants, [&](const std::string& variant) {
       return refused_.contains({variant, axis.name});
     });
+    ++probes_;
     if (variants.empty()) return;
     const auto results = hunt_.prober.probe(point, variants, most_elements_);
     for (const Probed* probed : results) {
@@ -67,14 +79,9 @@ class SizeHunt {
         if (probed->cost_process)
           hunt_.prober.allow(hunt_.prober.seconds_left() + seconds_for_restart);
       }
-      if (probed->answer == Answer::unclear && probed->cost_process && !hunt_.thorough()) {
+      // Each further refusal of this kind would cost a process too.
+      if (probed->answer == Answer::unclear && probed->cost_process && !hunt_.thorough())
         refused_.emplace(probed->variant, axis.name);
-        hunt_.seen[probed->variant].not_checked.push_back(
-            {"sizes", "Most other values of " + axis.name,
-             "the plugin ends its process on some. Declare which it takes, with min, max, "
-             "multiple_of or culab::skip.",
-             true});
-      }
       if (probed->answer == Answer::right) learn_from(axis, *probed);
     }
   }
@@ -99,6 +106,7 @@ class SizeHunt {
   Hunt& hunt_;
   ProbePoint narrow_;
   double most_elements_;
+  std::size_t probes_ = 0;
   double quickest_ = INFINITY;  // In seconds. Much of that is the same at any size.
   std::set<std::pair<std::string, std::string>> refused_;  // Variants and sizes.
 };

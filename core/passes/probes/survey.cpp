@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace culab {
 namespace {
@@ -9,15 +10,15 @@ namespace {
 /// In all the checked buffers of a small case. A probe of it takes about a millisecond.
 constexpr double small_elements = 40'000;
 constexpr double most_elements = 2e8, slow_seconds = 0.02;
-constexpr std::int64_t least_base_size = 16;
+constexpr std::int64_t least_base_size = 16, largest_exponent = 60;
 
-/// Positive if the first buffer that differs is larger in `after`.
-double first_change(const Glimpse& before, const Glimpse& after) {
+/// By what factor the first buffer that differs is larger in `after`. 1 if none differs.
+double growth(const Glimpse& before, const Glimpse& after) {
   for (std::size_t i = 0; i < std::min(before.buffers.size(), after.buffers.size()); ++i) {
-    const double change = after.buffers[i].elements - before.buffers[i].elements;
-    if (change != 0) return change;
+    const double was = before.buffers[i].elements, is = after.buffers[i].elements;
+    if (was != is) return is / was;
   }
-  return 0;
+  return 1;
 }
 
 /// Buffers grow with a size. They shrink with a block's width, if they hold a result for each
@@ -26,15 +27,34 @@ bool is_size(Prober& prober, const SizeAxis& axis, const ProbePoint& point, cons
              double cap) {
   const std::int64_t value = point.size(axis.name);
   if (value < 0) return false;
+  // Padding may hide a smaller value. A larger one is near, since this may be an exponent.
   for (const std::int64_t other :
-       {halved(axis, value), axis.at_least(2 * std::min(value, axis.most))}) {
+       {halved(axis, value), axis.at_least(std::min(value, axis.most) + 1)}) {
     if (other == value || !axis.allows(other)) continue;
     const auto changed = prober.survey(point.with(axis.name, other).params, cap);
-    if (!changed) continue;
-    const double change = first_change(now, *changed);
-    return change != 0 && (value == 0 || (change > 0) == (other > value));
+    const double factor = changed ? growth(now, *changed) : 1;
+    if (factor != 1) return value == 0 || (factor > 1) == (other > value);
   }
   return false;
+}
+
+/// Whether two steps in a row each double a buffer, as with `1 << value`.
+bool is_exponent(Prober& prober, const SizeAxis& axis, const ProbePoint& point, const Glimpse& now,
+                 double cap) {
+  constexpr std::int64_t least = 4;
+  constexpr double nearly_two = 1.8, nearly_same = 0.99;
+  const std::int64_t value = point.size(axis.name);
+  if (value < least || value > largest_exponent) return false;
+  const std::int64_t step = axis.allows(value - 2 * axis.step) ? -axis.step : axis.step;
+  const auto survey_at = [&](std::int64_t other) {
+    return axis.allows(other) ? prober.survey(point.with(axis.name, other).params, cap)
+                              : std::nullopt;
+  };
+  const auto one = survey_at(value + step), two = survey_at(value + 2 * step);
+  if (!one || !two) return false;
+  const double lower = step > 0 ? growth(now, *one) : growth(*two, *one);
+  const double upper = step > 0 ? growth(*one, *two) : growth(*one, now);
+  return lower >= nearly_two && upper >= nearly_same * lower;
 }
 
 /// The largest that can be, if any can.
@@ -44,8 +64,9 @@ std::optional<ProbePoint> halve_a_size(const std::vector<SizeAxis>& sizes,
   std::int64_t largest = 0;
   for (const SizeAxis& axis : sizes) {
     const std::int64_t value = point.size(axis.name), half = halved(axis, value);
-    if (half == value || half < least_base_size || value <= largest) continue;
-    largest = value;
+    const auto extent = [&](std::int64_t of) { return axis.exponent ? std::int64_t{1} << of : of; };
+    if (half == value || extent(half) < least_base_size || extent(value) <= largest) continue;
+    largest = extent(value);
     smaller = point.with(axis.name, half);
   }
   return smaller;
@@ -87,12 +108,24 @@ class Surveyor {
  private:
   /// Tells whether any more are sizes.
   bool discover(const ProbePoint& point, const Glimpse& glimpse, double cap) {
-    return 0 < std::erase_if(candidates_, [&](const SizeAxis& axis) {
-             if (!is_size(prober_, axis, point, glimpse, cap)) return false;
-             layout_.sizes.push_back(axis);
-             layout_.largest = with_values(layout_.largest, {*find_named(largest_, axis.name)});
-             return true;
-           });
+    const std::size_t known = layout_.sizes.size();
+    for (const SizeAxis& axis : std::exchange(candidates_, {})) {
+      if (is_size(prober_, axis, point, glimpse, cap)) {
+        add_size(axis, is_exponent(prober_, axis, point, glimpse, cap));
+      } else {
+        candidates_.push_back(axis);
+      }
+    }
+    return layout_.sizes.size() > known;
+  }
+
+  void add_size(SizeAxis axis, bool doubles) {
+    constexpr std::int64_t more_doublings = 2;
+    const std::int64_t largest = ProbePoint{largest_}.size(axis.name);
+    axis.exponent = doubles && largest <= largest_exponent;
+    if (axis.exponent) axis.most = axis.at_least(largest + more_doublings);
+    layout_.sizes.push_back(axis);
+    layout_.largest = with_values(layout_.largest, {{axis.name, largest}});
   }
 
   /// From the smallest case to the largest, doubling one size at a time.

@@ -9,6 +9,7 @@
 
 #include "worker/probes/values.hpp"
 #include "worker/steps.hpp"
+#include "worker/verify/made_up.hpp"
 
 namespace culab {
 namespace {
@@ -42,6 +43,8 @@ void read_watched_value(Session& session, const OutputElement& element) {
 void verify_briefly(Session& session, VariantState& variant) {
   constexpr double brief = 2e-3;
   run_first(session, variant, false);
+  if (session.job.mode == Mode::perturb || session.job.made_up)
+    variant.digest = variant.verifier->digest();
   if (session.job.mode == Mode::perturb) return look_for_cache(session, variant);
   if (variant.body.timed != 0 && variant.first_run_seconds < brief &&
       session.job.inputs == Inputs{})
@@ -67,6 +70,7 @@ void change_values(Session& session, const Buffer& buffer) {
     apply_pattern(buffer, job.inputs.pattern);
     std::feclearexcept(FE_INVALID);
   }
+  if (job.made_up) make_up(scalars_of(buffer, Side::host), *job.made_up);
   if (job.nudge) apply_nudge(buffer, *job.nudge);
 }
 

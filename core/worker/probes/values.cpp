@@ -113,7 +113,9 @@ void apply_pattern(const Buffer& buffer, ValuePattern pattern) {
 void apply_nudge(const Buffer& buffer, const Nudge& nudge) {
   const Scalars values = scalars_of(buffer, Side::host);
   if (!values.type.floating()) return;
-  const double least = precision_of(values.type).epsilon * (values.type.bytes < 4 ? 1 : 4);
+  // Sums of narrow numbers are kept in a wider type.
+  const double roundings = values.type.bytes < 4 ? 1 : std::max(4.0, std::sqrt(nudge.terms) / 2);
+  const double least = roundings * precision_of(values.type).epsilon;
   const double share = std::max(nudge.share, least);
   for (std::size_t i = 0; i < values.count; ++i) {
     const double value = value_at(values, i);

@@ -4,6 +4,11 @@
 
 namespace culab {
 
+void make_up(const Scalars& values, int choice) {
+  // Small integers are safe as indices and as divisors.
+  fill(values, to_bits(values.type, values.type.floating() ? choice : choice + 1));
+}
+
 MadeUpInputs::MadeUpInputs(Workspace& workspace, Side side, bool integers_too) {
   for (Buffer& buffer : workspace.buffers) {
     if (!buffer.has_starting_values() || buffer.bytes() == 0) continue;
@@ -22,11 +27,7 @@ MadeUpInputs::MadeUpInputs(Workspace& workspace, Side side, bool integers_too) {
 }
 
 void MadeUpInputs::change_all(int choice) const {
-  for (const auto& [buffer, side] : copies_) {
-    const Scalars values = scalars_of(*buffer, side);
-    // Small integers are safe as indices and as divisors.
-    fill(values, to_bits(values.type, values.type.floating() ? choice : choice + 1));
-  }
+  for (const auto& [buffer, side] : copies_) make_up(scalars_of(*buffer, side), choice);
 }
 
 void MadeUpInputs::change_few() const {

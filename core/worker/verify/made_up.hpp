@@ -7,6 +7,10 @@
 
 namespace culab {
 
+/// Gives every element one value. There are two to choose from, 0 and 1, since an input may have
+/// held either all along.
+void make_up(const Scalars& values, int choice);
+
 class MadeUpInputs {
  public:
   /// Integers may be indices, so they are left alone unless `integers_too`. What is no number may
@@ -16,8 +20,6 @@ class MadeUpInputs {
   /// Whether no input is left alone.
   [[nodiscard]] bool covers_all() const { return covers_all_; }
 
-  /// Every element gets one value. There are two to choose from, 0 and 1, since an input may have
-  /// held either all along.
   void change_all(int choice) const;
 
   /// Three elements of each, and none that a cache is likely to take for its key.

@@ -51,6 +51,7 @@ void Output::record(const Differences& found) {
                .error = found.worst_error,
                .expected = right,
                .allowed = check_.absolute + check_.relative * std::abs(right),
+               .text = describe(found).what(),
                .doubtful = expected_.from_buffer && all_ones};
 }
 

@@ -32,6 +32,7 @@ class Output {
   void record(const Differences& found);
   [[nodiscard]] const Check& check() const { return check_; }
   [[nodiscard]] Accuracy accuracy() const;
+  [[nodiscard]] std::uint64_t checksum() const { return checksum_of(actual_); }
 
   /// Whether it is an array that should hold one value throughout, whatever the inputs are.
   [[nodiscard]] bool is_fill() const { return expected_.constant && buffer_.spec().count > 1; }

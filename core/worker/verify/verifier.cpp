@@ -118,6 +118,10 @@ void Verifier::check_outputs(bool whole_workspace) {
     output.record(found);
     if (found.wrong == 0) continue;
     const Failure failure = output.describe(found);
+    // In a probe this may be rounding, and another output's may not.
+    for (Output& other : outputs_) {
+      if (duty_.hurried && &other != &output) other.record(other.compare());
+    }
     if (!duty_.hurried) std::this_thread::sleep_for(wait_for_late_writes);
     if (duty_.side == Side::device) synchronize();
     throw output.compare().wrong < found.wrong ? late_work() : failure;
@@ -216,6 +220,13 @@ bool Verifier::answer_follows_inputs() const {
   return workspace_.has_inputs() &&
          ((has_strong_outputs() && !std::ranges::all_of(outputs_, &Output::is_fill)) ||
           std::ranges::any_of(watched_, is_array));
+}
+
+std::uint64_t Verifier::digest() const {
+  std::uint64_t sum = 0;
+  for (const Output& output : outputs_) sum = 3 * sum + output.checksum();
+  for (const auto& [id, passed] : watched_) sum = 3 * sum + checksum(id);
+  return sum;
 }
 
 std::vector<Accuracy> Verifier::accuracies() const {

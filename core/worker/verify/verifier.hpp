@@ -50,6 +50,9 @@ class Verifier {
 
   [[nodiscard]] std::vector<Accuracy> accuracies() const;
 
+  /// Of what its checked outputs hold now.
+  [[nodiscard]] std::uint64_t digest() const;
+
   /// The plugin's check has asked for this buffer.
   void note_read(std::uint64_t id) { read_.insert(id); }
 
