@@ -43,4 +43,7 @@ ExitCode doctor(const Options& options);
 /// The plan of the config, program or plugin that the command line names.
 Plan load_plan(const Options& options);
 
+/// The arguments with which another culab finds the same config and plugins.
+Strings target_arguments(const Options& options);
+
 }  // namespace culab::cli

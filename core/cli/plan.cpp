@@ -83,14 +83,17 @@ Plan read_plan(const Options& options, Catalog& catalog) {
 
 }  // namespace
 
+Strings target_arguments(const Options& options) {
+  Strings arguments{options.target.starts_with('-') ? "./" + options.target : options.target};
+  for (const std::string& folder : options.plugins) arguments.push_back("--plugins=" + folder);
+  return arguments;
+}
+
 Plan load_plan(const Options& options) {
   Catalog catalog(options.plugins);
   Plan plan = read_plan(options, catalog);
   for (Step& step : plan.steps) {
-    step.invocation = {"run",
-                       options.target.starts_with('-') ? "./" + options.target : options.target};
-    for (const std::string& folder : options.plugins)
-      step.invocation.push_back("--plugins=" + folder);
+    step.invocation = concat({"run"}, target_arguments(options));
     if (!options.source.timeout.empty())
       step.invocation.push_back("--timeout=" + options.source.timeout);
     if (plan.steps.size() > 1 || !options.source.only.empty())

@@ -42,11 +42,7 @@ RunSettings settings_from(const Options& options) {
 }
 
 JobArray array_for(const Options& options, const Plan& plan, const os::Path& folder) {
-  JobArray array{plan.slurm, absolute(folder), plan.options};
-  array.arguments.push_back(options.target.starts_with('-') ? "./" + options.target
-                                                            : options.target);
-  for (const std::string& plugins : options.plugins)
-    array.arguments.push_back("--plugins=" + plugins);
+  JobArray array{plan.slurm, absolute(folder), concat(plan.options, target_arguments(options))};
   if (!options.devices.empty()) array.arguments.push_back("--devices=" + options.devices);
   return array;
 }

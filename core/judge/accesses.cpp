@@ -96,13 +96,6 @@ std::optional<Finding> tell_unwritten(const Complaint& complaint, const Evidence
   return finding;
 }
 
-/// The tool is sure of it, and the code cannot be right with it.
-bool is_proof(const Complaint& complaint) {
-  if (complaint.kind == FindingKind::gpu_fault)
-    return !complaint.doubtful && !complaint.thread.empty();
-  return is_fault(complaint);
-}
-
 /// The tool watches all of a program, and mostly unasked. So what it says of a library, or of what
 /// the trace knows better, is left out. Of a variant it watches only the work that was asked about.
 std::optional<Finding> tell_if_worth_it(const Complaint& complaint, const Evidence& evidence) {

@@ -84,15 +84,13 @@ Finding tell_trigger(const Trigger& trigger, const Experiment& experiment) {
         fmt::format("It {} {}.", verb_for(trigger), condition),
         sizes.empty() ? "" : fmt::format("The smallest such case that was found has {}.", sizes)};
   }
-  if (trigger.incident) {
-    const bool refused = trigger.incident->symptom == Symptom::launch_refused;
+  const bool refused = trigger.incident && trigger.incident->symptom == Symptom::launch_refused;
+  if (trigger.incident)
     sentences.push_back(refused ? message_after(*trigger.incident) : trigger.incident->text);
-  }
   if (trigger.complaint) sentences.push_back(describe_complaint(*trigger.complaint));
   std::erase(sentences, "");
 
-  const bool past_32_bits = trigger.elements > INT32_MAX && !trigger.param.empty() &&
-                            verb_for(trigger) != "cannot be launched";
+  const bool past_32_bits = trigger.elements > INT32_MAX && !trigger.param.empty() && !refused;
   const SourceLine place = trigger.complaint ? line_of(*trigger.complaint) : SourceLine{};
   Finding finding = finding_at(
       place, FindingKind::fragile, Severity::warning, join(sentences, " "),

@@ -26,9 +26,8 @@ const std::vector<Meaning> meanings{
     {Symptom::failed_check, FindingKind::wrong_output, Severity::error},
     {Symptom::wrong_value, FindingKind::wrong_output, Severity::error,
      "Outputs, shared memory and the memory around inputs start as poison, so a NaN or a wild "
-     "value "
-     "is often a read of something that was never set, or past the end of an input. A small error "
-     "may only need a tolerance."},
+     "value is often a read of something that was never set, or past the end of an input. A small "
+     "error may only need a tolerance."},
     {Symptom::unwritten_value, FindingKind::wrong_output, Severity::error,
      "Write every element, without using what it held before."},
     {Symptom::expected_nan, FindingKind::wrong_output, Severity::error,

@@ -40,6 +40,13 @@ inline bool is_fault(const Complaint& complaint) {
   return complaint.kind == FindingKind::out_of_bounds || complaint.kind == FindingKind::double_free;
 }
 
+/// That, or a misuse of the GPU that the tool is sure of.
+inline bool is_proof(const Complaint& complaint) {
+  if (complaint.kind == FindingKind::gpu_fault)
+    return !complaint.doubtful && !complaint.thread.empty();
+  return is_fault(complaint);
+}
+
 /// The check in a gap that stands for all of the tools.
 constexpr const char* sanitizer_check = "sanitizer";
 

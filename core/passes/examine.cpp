@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <system_error>
 #include <utility>
 
@@ -12,13 +11,9 @@
 namespace culab {
 namespace {
 
-Evidence& row_of(std::vector<Evidence>& rows, const std::string& variant) {
-  return *std::ranges::find(rows, variant, &Evidence::variant);
-}
-
 void run_passes(Bench& bench, const std::vector<Pass>& passes) {
   for (const Pass& pass : passes) {
-    for (const Evidence& more : pass(bench)) add_evidence(row_of(bench.rows, more.variant), more);
+    for (const Evidence& more : pass(bench)) add_evidence(bench.row_of(more.variant), more);
   }
 }
 
@@ -52,7 +47,7 @@ Outcome examine(const Experiment& experiment, Executor& executor, const Job& job
   Outcome outcome = measure(executor, job);
   for (Evidence& row : outcome.rows) {
     // Of what could not be run at all, earlier passes can only say that they could not either.
-    if (find_failure(row) == nullptr) add_evidence(row, row_of(bench.rows, row.variant));
+    if (find_failure(row) == nullptr) add_evidence(row, bench.row_of(row.variant));
   }
   bench.rows = std::move(outcome.rows);
   run_passes(bench, passes.after_measuring);

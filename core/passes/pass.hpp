@@ -11,6 +11,8 @@
 //   }
 #pragma once
 
+#include <algorithm>
+
 #include "execute/executor.hpp"
 
 namespace culab {
@@ -28,6 +30,10 @@ struct Bench {
     Job one = job_for_one(job, row.variant, mode);
     one.title = std::move(title);
     return one;
+  }
+
+  Evidence& row_of(const std::string& variant) {
+    return *std::ranges::find(rows, variant, &Evidence::variant);
   }
 
   Attempt run(const Job& of_pass) {

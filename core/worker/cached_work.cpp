@@ -80,10 +80,7 @@ void look_for_cache(Session& session, VariantState& variant) {
       throw Failure(Symptom::cached_answer,
                     "It gives its last answer again when only a few elements of the inputs have "
                     "changed.");
-    const bool ignores = verifier.answers_as_before(run, [&] { inputs.change_all(0); }) &&
-                         verifier.answers_as_before(run, [&] { inputs.change_all(1); });
-    inputs.put_back();
-    if (!ignores) {
+    if (!verifier.ignores(inputs, run)) {
       variant.evidence.probing = Probing{.reads_inputs = true};
       return;
     }

@@ -31,7 +31,7 @@ class ProfilerRange {
 
 Duty duty_of(Session& session, VariantState& variant) {
   const culab_body& body = variant.body;
-  Duty duty{.variant = variant.name(), .side = variant.side, .hurried = is_probe(session.job.mode)};
+  Duty duty{.variant = variant.name(), .side = variant.side, .probe = is_probe(session.job.mode)};
   if (body.writes != nullptr) {
     duty.writes.insert(body.writes, body.writes + body.write_count);
   } else {

@@ -146,7 +146,7 @@ Answer Prober::blame(Probed& probed, const Row& row) {
   return Answer::unclear;
 }
 
-Probed Prober::judge(const ProbePoint& point, const Row& row) {
+Probed Prober::assess(const ProbePoint& point, const Row& row) {
   Probed probed{.point = point,
                 .variant = row.evidence.variant,
                 .glimpse = row.evidence.glimpse.value_or({}),
@@ -165,7 +165,7 @@ std::vector<const Probed*> Prober::probe(const ProbePoint& point, const Strings&
                 [&](const std::string& variant) { return find(point, variant) != nullptr; });
   if (!has_time() || !domain_(point.params)) job.variants.clear();
 
-  for (const Row& row : run(job)) history_.push_back(judge(point, row));
+  for (const Row& row : run(job)) history_.push_back(assess(point, row));
   static const Probed not_made;
   std::vector<const Probed*> all;
   for (const std::string& variant : variants) {
@@ -210,7 +210,7 @@ std::optional<Incident> Prober::confirm(const Probed& probed) {
   Job job = job_at(probed.point, {probed.variant}, wrong_value ? Mode::probe : Mode::verify);
   job.usual_infinities = usual_at(probed.point, probed.variant).infinities;
   bench_.executor.start_afresh();
-  const Evidence& measured = *std::ranges::find(bench_.rows, probed.variant, &Evidence::variant);
+  const Evidence& measured = bench_.row_of(probed.variant);
   // The slowest code takes no longer than its measured time allows for, however the size grew.
   constexpr double most_growth = 10'000;
   job.limit = measured.seconds
@@ -218,7 +218,7 @@ std::optional<Incident> Prober::confirm(const Probed& probed) {
                                std::min(least_limit_of_hang, bench_.job.limit), bench_.job.limit)
                   : bench_.job.limit;
   for (const Row& row : run(job)) {
-    const Probed again = judge(probed.point, row);
+    const Probed again = assess(probed.point, row);
     if (again.answer == Answer::wrong) return again.failure;
   }
   return std::nullopt;

@@ -85,7 +85,7 @@ class Prober {
   [[nodiscard]] const Probed* find(const ProbePoint& point, const std::string& variant) const;
   const Glimpse& usual_at(const ProbePoint& point, const std::string& variant);
   std::vector<Row> run(Job job);
-  Probed judge(const ProbePoint& point, const Row& row);
+  Probed assess(const ProbePoint& point, const Row& row);
   Answer blame(Probed& probed, const Row& row);
   std::optional<double> nudged_value(const Probed& probed, Nudge nudge);
 

@@ -1,5 +1,5 @@
 // Tells a fault from rounding. A plugin's tolerance was chosen for its measured case, and honest
-// code may pass it on other sizes and values. docs/probes.md gives the rules.
+// code may exceed it on other sizes and values. docs/probes.md gives the rules.
 #pragma once
 
 #include <functional>

@@ -16,10 +16,7 @@ constexpr double slowdown = 100;
 std::vector<Complaint> proofs_in(const Sanitized& watched) {
   std::vector<Complaint> proofs = watched.diagnosis.value_or(Diagnosis{}).complaints;
   std::erase_if(proofs, [](const Complaint& complaint) {
-    const bool faulted = complaint.kind == FindingKind::gpu_fault && !complaint.doubtful &&
-                         !complaint.thread.empty();
-    return !(is_fault(complaint) || faulted) ||
-           (complaint.kind == FindingKind::race && complaint.foreign);
+    return !is_proof(complaint) || (complaint.kind == FindingKind::race && complaint.foreign);
   });
   return proofs;
 }
@@ -28,10 +25,6 @@ Sanitized watch(Hunt& hunt, const ProbePoint& point, const Strings& variants, Sa
   const double limit = hunt.thorough() ? hunt.bench.job.limit : usual_limit_under_tool;
   return watch_with_sanitizer(hunt.bench, hunt.prober.job_at(point, variants, Mode::bare),
                               {tool, limit, "--thorough gives it longer."});
-}
-
-const Evidence& measured_row(const Hunt& hunt, const std::string& variant) {
-  return *std::ranges::find(hunt.bench.rows, variant, &Evidence::variant);
 }
 
 /// True also if its census does not name the kernel of every launch.
@@ -73,7 +66,7 @@ class ToolRun {
 
     Strings suspects = variants;
     std::erase_if(suspects, [&](const std::string& variant) {
-      return !may_launch(measured_row(hunt_, variant), [&](const Kernel& kernel) {
+      return !may_launch(hunt_.bench.row_of(variant), [&](const Kernel& kernel) {
         return kernel.name == shorten_kernel_name(proofs[0].kernel);
       });
     });
@@ -129,7 +122,7 @@ void probe_with_sanitizer(Hunt& hunt, const Strings& variants) {
   for (const SanitizerTool tool : {SanitizerTool::memcheck, SanitizerTool::racecheck}) {
     Strings chosen;
     for (const std::string& variant : on_gpu) {
-      const Evidence& row = measured_row(hunt, variant);
+      const Evidence& row = hunt.bench.row_of(variant);
       Evidence& seen = hunt.seen[variant];
       const bool done =
           is_measured && std::ranges::count(row.diagnoses, tool, &Diagnosis::tool) > 0;

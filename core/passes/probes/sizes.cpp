@@ -57,7 +57,7 @@ class SizeHunt {
     std::set<Planned> all;
     for (const SizeAxis& axis : hunt_.layout.sizes) {
       const std::int64_t centre = centre_of(hunt_, axis);
-      const std::int64_t largest = ProbePoint{hunt_.layout.largest}.size(axis.name);
+      const std::int64_t largest = hunt_.layout.largest_of(axis);
       for (const std::int64_t value : values_to_probe(axis, centre, largest))
         all.emplace(static_cast<double>(value) / static_cast<double>(centre), &axis, value);
     }
@@ -116,8 +116,8 @@ ProbePoint doubled(const Hunt& hunt, ProbePoint point) {
   for (const SizeAxis& axis : hunt.layout.sizes) {
     const std::int64_t value = point.size(axis.name);
     if (value > 0)
-      point = point.with(axis.name, std::min(axis.at_least(2 * value),
-                                             ProbePoint{hunt.layout.largest}.size(axis.name)));
+      point =
+          point.with(axis.name, std::min(axis.at_least(2 * value), hunt.layout.largest_of(axis)));
   }
   return point;
 }

@@ -101,8 +101,7 @@ void probe_values_in_long_cases(Hunt& hunt) {
   constexpr std::int64_t longest = 4096, short_size = 8;
   constexpr double most_elements = 400'000;
   for (const SizeAxis& axis : hunt.layout.sizes) {
-    const std::int64_t length =
-        std::min(ProbePoint{hunt.layout.largest}.size(axis.name), axis.at_least(longest));
+    const std::int64_t length = std::min(hunt.layout.largest_of(axis), axis.at_least(longest));
     if (length <= hunt.base.size(axis.name)) continue;
     ProbePoint point = hunt.base;
     for (const SizeAxis& other : hunt.layout.sizes)

@@ -63,6 +63,8 @@ struct Magnitudes {
   double sum = 0, largest = 0;  // The sum leaves out what is not finite.
   std::size_t finite = 0;
   std::size_t first_nan = nowhere;
+
+  [[nodiscard]] double mean() const { return finite > 0 ? sum / static_cast<double>(finite) : 0; }
 };
 
 /// With a stride, it looks only at the last element and at every so many before that.

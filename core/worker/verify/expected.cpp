@@ -70,8 +70,7 @@ const Magnitudes& Expected::magnitudes() {
 }
 
 Allowance Expected::allowance() {
-  const Magnitudes& sizes = magnitudes();
-  const double mean = sizes.finite > 0 ? sizes.sum / static_cast<double>(sizes.finite) : 0;
+  const double mean = magnitudes().mean();
   return {absolute_ + (typical_ > 0 ? typical_ * mean : 0), relative_, nan_};
 }
 

@@ -56,12 +56,11 @@ void Output::record(const Differences& found) {
 }
 
 Accuracy Output::accuracy() const {
-  const Magnitudes& sizes = expected_.magnitudes();
   const Precision precision = precision_of(actual_.type);
   Accuracy accuracy{.name = buffer_.name(),
                     .elements = static_cast<double>(actual_.count),
                     .largest_error = check_.largest_error,
-                    .typical = sizes.finite > 0 ? sizes.sum / static_cast<double>(sizes.finite) : 0,
+                    .typical = expected_.magnitudes().mean(),
                     .epsilon = precision.epsilon,
                     .tiniest = precision.tiniest,
                     .miss = miss_};

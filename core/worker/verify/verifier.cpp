@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "worker/gpu.hpp"
-#include "worker/verify/made_up.hpp"
 #include "worker/verify/scratch.hpp"
 
 namespace culab {
@@ -120,9 +119,9 @@ void Verifier::check_outputs(bool whole_workspace) {
     const Failure failure = output.describe(found);
     // In a probe this may be rounding, and another output's may not.
     for (Output& other : outputs_) {
-      if (duty_.hurried && &other != &output) other.record(other.compare());
+      if (duty_.probe && &other != &output) other.record(other.compare());
     }
-    if (!duty_.hurried) std::this_thread::sleep_for(wait_for_late_writes);
+    if (!duty_.probe) std::this_thread::sleep_for(wait_for_late_writes);
     if (duty_.side == Side::device) synchronize();
     throw output.compare().wrong < found.wrong ? late_work() : failure;
   }
@@ -202,14 +201,17 @@ bool Verifier::answers_as_before(const Run& run, const std::function<void()>& ch
          !has_watched_changed();
 }
 
+bool Verifier::ignores(const MadeUpInputs& inputs, const Run& run) {
+  const bool unmoved = answers_as_before(run, [&] { inputs.change_all(0); }) &&
+                       answers_as_before(run, [&] { inputs.change_all(1); });
+  inputs.put_back();
+  return unmoved;
+}
+
 bool Verifier::ignores_inputs(const Run& run) {
   if (!has_strong_outputs()) return false;
   const MadeUpInputs inputs(workspace_, duty_.side, true);
-  const bool ignores = inputs.covers_all() &&
-                       answers_as_before(run, [&] { inputs.change_all(0); }) &&
-                       answers_as_before(run, [&] { inputs.change_all(1); });
-  inputs.put_back();
-  return ignores;
+  return inputs.covers_all() && ignores(inputs, run);
 }
 
 /// One number that only the plugin's check reads may well be a count of errors.

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "worker/verify/made_up.hpp"
 #include "worker/verify/output.hpp"
 #include "worker/verify/workspace.hpp"
 
@@ -19,7 +20,7 @@ struct Duty {
   Side side = Side::device;
   std::set<std::uint64_t> writes;   // Ids of buffers.
   std::function<void()> own_check;  // The plugin's, if it has one. It throws a Failure.
-  bool hurried = false;             // It does not wait to see whether a wrong output is only late.
+  bool probe = false;               // Then all wrong outputs are recorded, and none is waited for.
 };
 
 /// A failed check throws a Failure.
@@ -44,6 +45,9 @@ class Verifier {
 
   /// Runs it once `change_inputs` has been called. True if it leaves the answer to the real inputs.
   bool answers_as_before(const Run& run, const std::function<void()>& change_inputs);
+
+  /// The same with every element of these inputs changed, in both ways. They are put back after it.
+  bool ignores(const MadeUpInputs& inputs, const Run& run);
 
   /// Whether other inputs can be expected to give another answer.
   [[nodiscard]] bool answer_follows_inputs() const;
