@@ -36,6 +36,9 @@ Params largest_in(const Sweep& sweep, Params largest) {
   const auto raise = [&](const std::string& name, const Value& value) {
     if (Param* param = find_named(largest, name)) param->value = std::max(param->value, value);
   };
+  for (const Params& row : sweep.rows) {
+    for (const Param& param : row) raise(param.name, param.value);
+  }
   for (const Axis& axis : sweep.axes) {
     const auto count = static_cast<std::size_t>(axis.count);
     for (std::size_t i = 0; i < std::min(count, most_listed); ++i) raise(axis.name, axis.at(i));

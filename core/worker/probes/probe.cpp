@@ -46,8 +46,9 @@ void verify_briefly(Session& session, VariantState& variant) {
   if (session.job.mode == Mode::perturb || session.job.made_up)
     variant.digest = variant.verifier->digest();
   if (session.job.mode == Mode::perturb) return look_for_cache(session, variant);
-  if (variant.body.timed != 0 && variant.first_run_seconds < brief &&
-      session.job.inputs == Inputs{})
+  const Inputs& inputs = session.job.inputs;
+  const bool ordinary = inputs.pattern == ValuePattern::drawn && !inputs.misaligned;
+  if (variant.body.timed != 0 && variant.first_run_seconds < brief && ordinary)
     run_again(session, variant);
 }
 
