@@ -18,12 +18,15 @@ struct Complaint {
   std::string location;  // "file:line"
   std::size_t count = 1;
   FindingKind kind = FindingKind::gpu_fault;
-  bool doubtful = false;  // The tool itself only warns of it.
-  std::string source;     // The text of the line.
-  bool foreign = false;   // The line is in the toolkit's or the system's headers.
-  bool by_host = false;   // It is of a copy or an allocation, and not of a kernel.
-  bool far = false;       // The address is far from any allocation.
-  std::string path;       // Of the file, on this machine. It is never stored.
+  bool doubtful = false;         // The tool itself only warns of it.
+  std::string source;            // The text of the line.
+  bool foreign = false;          // The line is in the toolkit's or the system's headers.
+  bool by_host = false;          // It is of a copy or an allocation, and not of a kernel.
+  bool far = false;              // The address is far from any allocation.
+  std::optional<double> offset;  // Of the bad address, from the start of its buffer or copy.
+  double bytes = 0;              // In that buffer or copy.
+  bool fenced = false;  // The kernel orders its threads with fences, which racecheck cannot see.
+  std::string path;     // Of the file, on this machine. It is never stored.
 };
 
 inline SourceLine line_of(const Complaint& complaint) {

@@ -26,6 +26,7 @@ void add_evidence(Evidence& row, const Evidence& more) {
   row.postponed |= more.postponed;
   if (more.probing) row.probing = more.probing;
   row.diagnoses.insert(row.diagnoses.end(), more.diagnoses.begin(), more.diagnoses.end());
+  row.hazards.insert(row.hazards.end(), more.hazards.begin(), more.hazards.end());
   row.profiles.insert(row.profiles.end(), more.profiles.begin(), more.profiles.end());
 }
 

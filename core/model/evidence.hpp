@@ -7,6 +7,7 @@
 #include "base/boxed.hpp"
 #include "model/diagnosis.hpp"
 #include "model/glimpse.hpp"
+#include "model/hazard.hpp"
 #include "model/incident.hpp"
 #include "model/probing.hpp"
 #include "model/profile.hpp"
@@ -86,6 +87,7 @@ struct Evidence {
 
   // From passes, and from a search.
   std::vector<Diagnosis> diagnoses;
+  std::vector<Hazard> hazards;
   Boxed<Probing> probing;
   Boxed<Glimpse> glimpse;         // Only from the job of a probe to its pass.
   std::vector<Profile> profiles;  // The longest kernel first.
@@ -93,7 +95,7 @@ struct Evidence {
   Boxed<Tuning> tuning;
 };
 
-/// Adds what a pass has returned: its incidents, gaps, diagnoses, probing and profiles.
+/// Adds what a pass has returned: its incidents, gaps, diagnoses, hazards, probing and profiles.
 void add_evidence(Evidence& row, const Evidence& more);
 
 /// These give the first that there is, or null.

@@ -65,16 +65,19 @@ CULAB_FIELDS(Series) {
 CULAB_FIELDS(Complaint) {
   ALWAYS(what); MAYBE(kernel); MAYBE(thread); MAYBE(location); ALWAYS(count); ALWAYS(kind);
   MAYBE(doubtful); MAYBE(source); MAYBE(foreign); MAYBE(by_host); MAYBE(far);
+  MAYBE(offset); MAYBE(bytes); MAYBE(fenced);
 }
 CULAB_FIELDS(Diagnosis) { f.always("pass", value.tool); f.always("findings", value.complaints); }
 CULAB_FIELDS(SourceLine) { MAYBE(file); MAYBE(line); MAYBE(source); }
+CULAB_FIELDS(Operation) { MAYBE(place); MAYBE(what); MAYBE(by); }
+CULAB_FIELDS(Hazard) { ALWAYS(kind); MAYBE(first); MAYBE(second); MAYBE(kernel); MAYBE(difference); }
 CULAB_FIELDS(KernelSite) {
   MAYBE(place); ALWAYS(kernel); MAYBE(own); ALWAYS(launches); MAYBE(host_seconds);
   MAYBE(gpu_seconds);
 }
 CULAB_FIELDS(CopySite) {
   MAYBE(place); MAYBE(own); ALWAYS(direction); MAYBE(pageable); ALWAYS(count); ALWAYS(bytes);
-  MAYBE(seconds);
+  MAYBE(seconds); MAYBE(block_bytes);
 }
 CULAB_FIELDS(MemorySite) {
   MAYBE(place); MAYBE(own); MAYBE(unfreed); MAYBE(most_unfreed); MAYBE(unfreed_bytes);
@@ -104,7 +107,7 @@ CULAB_FIELDS(ProgramTrace) {
   MAYBE(shares); MAYBE(launches); MAYBE(kernel_seconds); MAYBE(copy_seconds); MAYBE(kernels);
   MAYBE(copies); MAYBE(memory); MAYBE(failures); MAYBE(timers); MAYBE(fault); MAYBE(unfinished);
   MAYBE(kernel_runs); MAYBE(waiting); MAYBE(lost_output); MAYBE(device_memory_touched);
-  MAYBE(partial); MAYBE(timeline);
+  MAYBE(partial); MAYBE(timeline); MAYBE(largest_block);
 }
 CULAB_FIELDS(CompilerWarning) { ALWAYS(place); ALWAYS(text); }
 CULAB_FIELDS(PipedInput) { ALWAYS(bytes); ALWAYS(digest); }
@@ -167,7 +170,7 @@ CULAB_FIELDS(Evidence) {
   MAYBE(incidents); MAYBE(postponed); MAYBE(output_checked); MAYBE(reference); MAYBE(checked_runs);
   MAYBE(checks); MAYBE(suspicion); MAYBE(timing); MAYBE(work); MAYBE(notes); MAYBE(tables);
   MAYBE(series); MAYBE(output); MAYBE(program); MAYBE(diagnoses); MAYBE(profiles); MAYBE(tuned);
-  MAYBE(tuning); MAYBE(probing); MAYBE(glimpse);
+  MAYBE(tuning); MAYBE(probing); MAYBE(glimpse); MAYBE(hazards);
 }
 CULAB_FIELDS(Result) {
   ALWAYS(experiment); f.always("case", value.case_index); MAYBE(label); ALWAYS(params);

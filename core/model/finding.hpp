@@ -16,6 +16,7 @@ CULAB_NAMED_ENUM(FindingKind, wrong_output, not_repeatable, changed_input, out_o
                  small_copies, managed_thrashing, small_grid, low_occupancy, spills, uncoalesced,
                  bank_conflicts, divergence, atomics, not_compiled, debug_build, unsteady_time,
                  not_finite, fresh_process, no_input, left_processes, output_cut, fragile,
+                 missing_wait, use_after_free, unsteady_output, skipped_barrier, memset_value,
                  unknown  // From a later release.
 );
 

@@ -52,7 +52,8 @@ struct CopySite {
   bool pageable = false;
   std::size_t count = 0;
   double bytes = 0;
-  double seconds = 0;  // On the GPU.
+  double seconds = 0;      // On the GPU.
+  double block_bytes = 0;  // Of the device block that the first was to, if it began at its start.
 };
 
 /// What one line allocated, if some was never freed or moved back and forth.
@@ -139,6 +140,26 @@ struct Shares {
   }
 };
 
+/// All launches of one kernel that the user wrote, from any line or graph.
+struct OwnKernel {
+  std::string symbol;
+  std::size_t first = 0;  // The kernels of any kind that were launched before its first launch.
+  std::size_t launches = 0;
+  double seconds = 0;
+  bool uses_shared_memory = false;
+};
+
+/// What tells which check runs a program needs. It is never stored.
+struct Habits {
+  std::vector<OwnKernel> kernels;  // In the order of their first launches.
+  std::size_t streams = 0;         // That were given work.
+  std::size_t most_blocks = 0;     // Of device memory that it held at one time.
+  bool shares_memory = false;      // With the GPU: pinned, registered or managed.
+  bool works_after_free = false;   // It launches or copies after it has freed device memory.
+  bool reads_clocks = false;       // A clock of the host, or the time between events.
+  bool is_python = false;
+};
+
 struct ProgramTrace {
   bool partial = false;  // It misses some of what the program did, so its totals are too low.
   Shares shares;
@@ -157,6 +178,8 @@ struct ProgramTrace {
   std::optional<SourceLine>
       device_memory_touched;  // Where the block that the host faulted on was made.
   Timeline timeline;
+  double largest_block = 0;  // In bytes, of the device memory that it allocated.
+  Habits habits;
 };
 
 struct CompilerWarning {
