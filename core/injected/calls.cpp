@@ -78,6 +78,12 @@ void read_allocation(event::Call& call, std::string_view function, const void* p
   if (call.error == 0) call.address = reinterpret_cast<std::uint64_t>(*plain.devPtr);
 }
 
+/// These take their destination first, and copy one run of bytes.
+bool is_plain_copy(std::string_view function) {
+  return function == "cudaMemcpy" || function == "cudaMemcpyAsync" ||
+         function.starts_with("cuMemcpyHtoD");
+}
+
 void poison_allocation(const event::Call& call, std::string_view function) {
   static const bool wanted = std::getenv(poison_variable) != nullptr;
   if (!wanted || call.error != 0 || function.ends_with("Async")) return;
@@ -136,6 +142,10 @@ void finish(std::uint32_t index, const CUpti_CallbackData& data) {
         read_allocation(call, function.name, data.functionParams);
       if (call.action == Action::allocate) poison_allocation(call, function.name);
       break;
+    case Action::copy:
+    case Action::blocking_copy:
+      if (!is_plain_copy(function.name)) break;
+      [[fallthrough]];
     case Action::free: std::memcpy(&call.address, data.functionParams, sizeof call.address); break;
     default: break;
   }

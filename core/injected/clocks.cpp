@@ -2,37 +2,43 @@
 
 #include <sys/time.h>
 
-#include <cstdlib>
+#include <atomic>
 #include <ctime>
 
 #include "injected/calls.hpp"
+#include "injected/frozen.hpp"
 #include "injected/log.hpp"
+#include "injected/own_code.hpp"
 #include "injected/stack.hpp"
-#include "trace/ring.hpp"
 
 namespace culab::injected {
 namespace {
 
-constexpr std::int64_t billion = 1'000'000'000;
-
 /// Libraries read clocks for their own ends, and so does CUDA's runtime inside the executable.
-void report(std::int64_t reading, const void* caller) {
-  static const bool watching = std::getenv(clocks_variable) != nullptr;
-  if (watching && is_in_executable(caller) && !is_inside_cuda() && !tracing_stopped())
+bool is_programs_reading(const void* caller) {
+  return is_own_code(caller) && !is_inside_cuda();
+}
+
+/// What the caller is told, when the clock truly shows `reading`.
+std::int64_t tell(clockid_t clock, std::int64_t reading, const void* caller) {
+  if (!is_programs_reading(caller)) return reading;
+  if (clocks_are_frozen()) return read_frozen(clock);
+  if (!tracing_stopped())
     send(event::ClockRead{now(), reading, Overhead::total(), thread_id(), visit(0).stack});
+  return reading;
 }
 
 int read_clock(clockid_t clock, timespec* time, const void* caller) {
   static const auto real = CULAB_NEXT(clock_gettime);
   const int result = real(clock, time);
-  if (result == 0) report(time->tv_sec * billion + time->tv_nsec, caller);
+  if (result == 0) *time = to_timespec(tell(clock, to_nanoseconds(*time), caller));
   return result;
 }
 
 std::int64_t read_nanoseconds(clockid_t clock, const void* caller) {
   timespec time{};
   read_clock(clock, &time, caller);
-  return time.tv_sec * billion + time.tv_nsec;
+  return to_nanoseconds(time);
 }
 
 }  // namespace
@@ -48,9 +54,22 @@ int gettimeofday(timeval* tv, void* tz) noexcept {
   const int result = real(tv, tz);
   // The header says that it is never null, but the manual allows it.
   const timeval* volatile time = tv;
-  if (result == 0 && time != nullptr)
-    report(tv->tv_sec * billion + tv->tv_usec * 1000, __builtin_return_address(0));
+  if (result != 0 || time == nullptr) return result;
+  const timespec told = to_timespec(
+      tell(CLOCK_REALTIME, tv->tv_sec * billion + tv->tv_usec * 1000, __builtin_return_address(0)));
+  *tv = {told.tv_sec, told.tv_nsec / 1000};
   return result;
+}
+
+time_t time(time_t* timer) noexcept {
+  static const auto real = CULAB_NEXT(time);
+  if (!is_programs_reading(__builtin_return_address(0))) return real(timer);
+  static std::atomic_flag told;
+  if (!told.test_and_set()) send(event::DateRead{});
+  const time_t seconds =
+      clocks_are_frozen() ? read_frozen(CLOCK_REALTIME) / billion : real(nullptr);
+  if (timer != nullptr) *timer = seconds;
+  return seconds;
 }
 
 clock_t clock() noexcept {

@@ -70,10 +70,11 @@ Module find_module(std::uintptr_t code) {
   return module;
 }
 
-std::array<char, PATH_MAX> executable{};
+std::array<char, PATH_MAX> executable{}, first_folder{};
 
 /// Only once, since the fence around a check run makes this slow enough to disturb a timer.
-[[gnu::constructor]] void find_executable() {
+[[gnu::constructor]] void find_paths() {
+  if (::getcwd(first_folder.data(), first_folder.size()) == nullptr) first_folder[0] = 0;
   if (::readlink("/proc/self/exe", executable.data(), executable.size() - 1) < 0) executable[0] = 0;
 }
 
@@ -83,9 +84,11 @@ event::TextId send_frames(const Frames& frames) {
     const Module module = find_module(frame.code - 1);
     if (module.path == nullptr) continue;
     const bool library = *module.path != '\0';
-    std::array<char, PATH_MAX + 32> line;
-    std::snprintf(line.data(), line.size(), "%c %zx %s\n", library ? 'L' : 'E',
-                  module.code - module.base, library ? module.path : executable.data());
+    const bool relative = library && *module.path != '/';  // The runner is in another folder.
+    std::array<char, 2 * PATH_MAX + 32> line;
+    std::snprintf(line.data(), line.size(), "%c %zx %s%s%s\n", library ? 'L' : 'E',
+                  module.code - module.base, relative ? first_folder.data() : "",
+                  relative ? "/" : "", library ? module.path : executable.data());
     append_text(id, line.data());
   }
   return id;
@@ -139,26 +142,6 @@ event::TextId send_stack() {
   if (Known* stack = find_by_code(known, key, callers)) return again(*stack);
   ++stacks;
   return known.emplace(key, Known{callers, {send_frames(all)}})->second.visit;
-}
-
-bool is_in_executable(const void* code) {
-  // The executable comes first, and its segments lie together.
-  static const auto bounds = [] {
-    std::pair<std::uintptr_t, std::uintptr_t> found{UINTPTR_MAX, 0};
-    const auto look = [](dl_phdr_info* info, std::size_t /*size*/, void* argument) {
-      auto& [first, last] = *static_cast<decltype(found)*>(argument);
-      for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
-        if (segment.p_type != PT_LOAD) continue;
-        first = std::min(first, info->dlpi_addr + segment.p_vaddr);
-        last = std::max(last, info->dlpi_addr + segment.p_vaddr + segment.p_memsz);
-      }
-      return 1;
-    };
-    ::dl_iterate_phdr(look, &found);
-    return found;
-  }();
-  const auto address = reinterpret_cast<std::uintptr_t>(code);
-  return address >= bounds.first && address < bounds.second;
 }
 
 }  // namespace culab::injected

@@ -17,6 +17,4 @@ struct Visit {
 /// that may share a frame.
 Visit visit(std::uint32_t kind);
 
-bool is_in_executable(const void* code);
-
 }  // namespace culab::injected

@@ -172,6 +172,7 @@ std::string start_tracing() {
                         CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING})
     CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
   watch_calls(subscriber);
+  if (::dlsym(RTLD_DEFAULT, "Py_IsInitialized") != nullptr) send(event::UsesPython{});
   traced_process = ::getpid();
   std::thread(flush_periodically, subscriber).detach();
   std::atexit(settle_at_exit);

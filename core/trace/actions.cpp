@@ -24,11 +24,13 @@ event::Action action_of(std::string_view function) {
     return allocate;
   if (is("MallocManaged", "MemAllocManaged")) return allocate_managed;
   if (is("MallocHost", "HostAlloc", "MemAllocHost", "MemHostAlloc")) return allocate_pinned;
+  if (is("HostRegister", "MemHostRegister")) return pin;
   if (is("Free", "FreeAsync", "FreeHost", "MemFree", "MemFreeAsync", "MemFreeHost")) return free;
   if (is("DeviceReset", "ThreadExit", "CtxDestroy", "DevicePrimaryCtxReset")) return reset;
   if (starts("ModuleLoad", "LibraryLoad", "CtxCreate") || is("DevicePrimaryCtxRetain")) return load;
   if (is("GetLastError", "PeekAtLastError")) return read_error;
   if (starts("EventRecord")) return record_event;
+  if (is("EventElapsedTime")) return time_events;
   if (starts("StreamBeginCapture")) return begin_capture;
   return is("StreamEndCapture") ? end_capture : other;
 }

@@ -33,11 +33,13 @@ enum class Action : std::uint8_t {
   allocate,
   allocate_managed,
   allocate_pinned,
+  pin,  // Memory that the program has already.
   free,
   reset,
   load,  // Of code, or of CUDA itself.
   read_error,
   record_event,
+  time_events,
   begin_capture,
   end_capture,
 };
@@ -50,8 +52,9 @@ struct Call {
   Action action = Action::other;
   bool made_context = false;
   int error = 0;
-  TextId reason = 0;                     // The driver's own words for the error.
-  std::uint64_t address = 0, bytes = 0;  // Of what was allocated or freed; or shared memory.
+  TextId reason = 0;          // The driver's own words for the error.
+  std::uint64_t address = 0;  // Of what was allocated or freed, or where a plain copy goes.
+  std::uint64_t bytes = 0;    // That were allocated; of a launch, shared memory.
   TextId kernel = 0;
   unsigned grid[3]{}, block[3]{};
   int host_argument = 0;  // The first, from 1, that holds an address in plain host memory.
@@ -75,6 +78,12 @@ struct ClockRead {
   std::uint32_t thread = 0;
   TextId stack = 0;
 };
+
+/// The program asked for the time in whole seconds, which is too coarse for a timer.
+struct DateRead {};
+
+/// The process that started CUDA holds a Python interpreter.
+struct UsesPython {};
 
 /// The driver started, or the tracer did.
 struct StartUp {
@@ -120,7 +129,8 @@ struct Sampled {
   double count = 0;
 };
 
-using Event = std::variant<Text, Call, GpuWork, Migration, ClockRead, StartUp, Settled, Signal,
-                           InputEnded, RecordsDropped, MigrationsRefused, Counted, Sampled>;
+using Event =
+    std::variant<Text, Call, GpuWork, Migration, ClockRead, DateRead, UsesPython, StartUp, Settled,
+                 Signal, InputEnded, RecordsDropped, MigrationsRefused, Counted, Sampled>;
 
 }  // namespace culab::event

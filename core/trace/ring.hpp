@@ -14,6 +14,7 @@ namespace culab {
 /// Variables that the runner sets: the file's path, and what the library should do besides.
 constexpr const char* ring_variable = "CULAB_RING";
 constexpr const char* clocks_variable = "CULAB_WATCH_CLOCKS";
+constexpr const char* freeze_variable = "CULAB_FREEZE_CLOCKS";
 constexpr const char* poison_variable = "CULAB_POISON";
 
 /// One of the three words, then each kernel's symbol, blocks and seconds, with spaces between all.

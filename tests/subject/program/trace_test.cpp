@@ -3,59 +3,21 @@
 #include <algorithm>
 #include <random>
 
-#include "subject/program/trace/reader.hpp"
-#include "support/test.hpp"
+#include "subject/program/event_script.hpp"
 #include "trace/cupti.hpp"
 
 using namespace culab;
+using namespace culab::test;
 using event::Action;
 
-namespace {
-
-constexpr std::uint64_t microsecond = 1000, begin = 1'000'000;
-
-/// Times are in microseconds from the start.
-struct Script {
-  TraceReader reader{begin, 200};
-  std::uint32_t order = 0;
-  const event::TextId kernel = 1;
-
-  Script() { reader.add({1, event::Text{kernel, 8, "_Z4fillv"}}); }
-
-  static std::uint64_t at(std::uint64_t time) { return begin + time * microsecond; }
-
-  void call(Action action, std::uint64_t start, std::uint64_t end) {
-    reader.add({1, event::Call{.start = at(start),
-                               .end = at(end),
-                               .order = ++order,
-                               .action = action,
-                               .kernel = action == Action::launch ? kernel : 0}});
-  }
-  void run_kernel(std::uint32_t of_order, std::uint64_t start, std::uint64_t end) {
-    reader.add(
-        {1, event::GpuWork{{.start = at(start), .end = at(end), .order = of_order}, kernel}});
-  }
-  void read_clock(event::TextId stack, std::uint64_t time) {
-    reader.add(
-        {1, event::ClockRead{
-                .time = at(time), .reading = static_cast<std::int64_t>(at(time)), .stack = stack}});
-  }
-};
-
-bool near(double seconds, double microseconds) {
-  return std::abs(seconds * 1e6 - microseconds) < 1e-6 * (1 + microseconds);
-}
-
-}  // namespace
-
 TEST_CASE("each moment of a run counts once") {
-  Script script;
+  EventScript script;
   script.call(Action::launch, 0, 100);  // The first loads its code.
   script.call(Action::launch, 100, 110);
   script.call(Action::wait, 110, 500);
   script.run_kernel(1, 105, 300);
   script.run_kernel(2, 300, 450);
-  const ProgramTrace trace = script.reader.finish(Script::at(1000), "");
+  const ProgramTrace trace = script.reader.finish(EventScript::at(1000), "");
   CHECK(near(trace.shares.start_up, 100));
   CHECK(near(trace.shares.launching, 5));
   CHECK(near(trace.shares.kernels, 345));
@@ -66,7 +28,7 @@ TEST_CASE("each moment of a run counts once") {
 
 TEST_CASE("totals stay exact while the timeline stays small") {
   std::mt19937 random(1);
-  Script script;
+  EventScript script;
   std::uint64_t now = 0, busy = 0;
   constexpr std::size_t launches = 40'000;
   for (std::size_t i = 0; i < launches; ++i) {
@@ -78,7 +40,7 @@ TEST_CASE("totals stay exact while the timeline stays small") {
     busy += length;
     now += 3 + length;
   }
-  const ProgramTrace trace = script.reader.finish(Script::at(now), "");
+  const ProgramTrace trace = script.reader.finish(EventScript::at(now), "");
   CHECK(trace.kernels.at(0).launches == launches);
   CHECK(near(trace.kernel_seconds, static_cast<double>(busy)));
   CHECK(near(trace.shares.kernels, static_cast<double>(busy)));
@@ -96,14 +58,14 @@ TEST_CASE("totals stay exact while the timeline stays small") {
 
 TEST_CASE("a timer is late by the work that nothing waited for") {
   const auto timers = [](bool waits, const char* output) {
-    Script script;
+    EventScript script;
     script.call(Action::launch, 0, 10);
     script.read_clock(7, 1000);
     script.call(Action::launch, 1000, 1010);
     if (waits) script.call(Action::blocking_copy, 1010, 1020);
     script.read_clock(8, 1025);
     script.run_kernel(2, 1012, 3025);
-    return script.reader.finish(Script::at(4000), output).timers;
+    return script.reader.finish(EventScript::at(4000), output).timers;
   };
   CHECK(near(timers(false, "0.025 ms").at(0).late_seconds, 2000));
   CHECK(timers(false, "25 us").at(0).unfinished == "fill");
@@ -113,7 +75,7 @@ TEST_CASE("a timer is late by the work that nothing waited for") {
 
 TEST_CASE("a wait for something else does not excuse a timer that its only kernel outlasts") {
   const auto lateness = [](int launches, const std::vector<std::uint64_t>& kernel_lengths) {
-    Script script;
+    EventScript script;
     std::uint64_t start = 0;
     for (const std::uint64_t length : kernel_lengths) {
       start += 5000;
@@ -123,7 +85,7 @@ TEST_CASE("a wait for something else does not excuse a timer that its only kerne
       script.read_clock(8, start + 25);
       script.run_kernel(script.order - 1, start + 25, start + 25 + length);
     }
-    return script.reader.finish(Script::at(20'000), "25 us").timers.at(0).late_seconds;
+    return script.reader.finish(EventScript::at(20'000), "25 us").timers.at(0).late_seconds;
   };
   CHECK(near(lateness(1, {2000, 1000}), 3000));
   CHECK(lateness(1, {10}) == 0);        // The clocks are out of step.
@@ -132,21 +94,21 @@ TEST_CASE("a wait for something else does not excuse a timer that its only kerne
 }
 
 TEST_CASE("nor does the time that the tracer took before the launch") {
-  Script script;
+  EventScript script;
   script.read_clock(7, 1000);
   script.call(Action::launch, 1400, 1410);
   script.call(Action::wait, 1410, 1420);
   script.read_clock(8, 1425);
   script.run_kernel(1, 1425, 1875);
-  CHECK(near(script.reader.finish(Script::at(2000), "425 us").timers.at(0).late_seconds, 450));
+  CHECK(near(script.reader.finish(EventScript::at(2000), "425 us").timers.at(0).late_seconds, 450));
 }
 
 TEST_CASE("a launch that is only captured does not count") {
-  Script script;
+  EventScript script;
   script.call(Action::begin_capture, 0, 1);
   script.call(Action::launch, 1, 2);
   script.call(Action::end_capture, 2, 3);
-  const ProgramTrace trace = script.reader.finish(Script::at(10), "");
+  const ProgramTrace trace = script.reader.finish(EventScript::at(10), "");
   CHECK(trace.launches == 0);
   CHECK(trace.unfinished.empty());
 }
@@ -154,15 +116,15 @@ TEST_CASE("a launch that is only captured does not count") {
 TEST_CASE("a copy from one GPU to another is recorded as a copy") {
   CUpti_ActivityMemcpyPtoP4 copy{.kind = CUPTI_ACTIVITY_KIND_MEMCPY2};
   copy.bytes = 4096;
-  copy.start = Script::at(10);
-  copy.end = Script::at(30);
+  copy.start = EventScript::at(10);
+  copy.end = EventScript::at(30);
   copy.correlationId = 1;
   REQUIRE(std::ranges::count(kinds_of_gpu_work, copy.kind) == 1);
 
-  Script script;
+  EventScript script;
   script.call(Action::copy, 0, 5);
   script.reader.add({1, event::GpuWork{convert(reinterpret_cast<const CUpti_Activity&>(copy))}});
-  const CopySite site = script.reader.finish(Script::at(100), "").copies.at(0);
+  const CopySite site = script.reader.finish(EventScript::at(100), "").copies.at(0);
   CHECK(site.direction == Direction::on_gpu);
   CHECK(site.bytes == 4096);
   CHECK(near(site.seconds, 20));

@@ -17,7 +17,7 @@ using event::Action;
 constexpr std::size_t most_failures = 50, most_sightings = 20;
 
 std::optional<bool> is_dropped(const event::Call& call, Texts& texts) {
-  if (!texts.stack(call.stack).own) return std::nullopt;
+  if (!texts.stack(call.stack).own()) return std::nullopt;
   return drops_result(texts.callers_of(texts[call.function], call.stack));
 }
 
@@ -67,7 +67,7 @@ std::vector<FailedCall> FailureBook::failures(Texts& texts) const {
     const bool last = latest_ == all.size();
     FailedCall& failed = all.emplace_back(found);
     failed.place = texts.stack(call.stack).place;
-    failed.own = texts.stack(call.stack).own;
+    failed.own = texts.stack(call.stack).own();
     failed.function = texts[call.function];
     failed.error = call.error;
     failed.reason = trimmed(texts[call.reason]);

@@ -15,18 +15,32 @@ std::optional<MemoryBook::Address> MemoryBook::start_of_block(Address inside) co
 void MemoryBook::allocate(int process, const event::Call& call) {
   if (call.bytes == 0) return;
   const Address start{process, call.address};
-  blocks_.erase(blocks_.lower_bound(start_of_block(start).value_or(start)),
-                blocks_.lower_bound({process, call.address + call.bytes}));
-  blocks_[start] = {call.bytes, call.stack, call.action == event::Action::allocate};
+  const auto first = blocks_.lower_bound(start_of_block(start).value_or(start)),
+             last = blocks_.lower_bound({process, call.address + call.bytes});
+  for (auto replaced = first; replaced != last; ++replaced) release(replaced->second);
+  blocks_.erase(first, last);
+  const bool on_device = call.action == event::Action::allocate;
+  blocks_[start] = {call.bytes, call.stack, on_device};
+  if (on_device) most_held_ = std::max(most_held_, ++held_);
+  if (call.action != event::Action::allocate_pinned) largest_ = std::max(largest_, call.bytes);
+}
+
+void MemoryBook::release(Block& block) {
+  if (block.on_device && !block.freed) --held_;
+  block.freed = true;
 }
 
 void MemoryBook::free(int process, std::uint64_t address) {
   const auto found = blocks_.find({process, address});
-  if (found != blocks_.end()) found->second.freed = true;
+  if (found == blocks_.end()) return;
+  release(found->second);
+  freed_device_memory_ |= found->second.on_device;
 }
 
 void MemoryBook::free_all(int process) {
-  for (auto& [start, block] : blocks_) block.freed |= start.first == process;
+  for (auto& [start, block] : blocks_) {
+    if (start.first == process) release(block);
+  }
 }
 
 void MemoryBook::migrate(int process, const event::Migration& migration) {
@@ -50,6 +64,11 @@ bool MemoryBook::was_freed(int process, std::uint64_t address) const {
   return found != blocks_.end() && found->second.freed;
 }
 
+std::uint64_t MemoryBook::size_of_block_at(int process, std::uint64_t address) const {
+  const auto found = blocks_.find({process, address});
+  return found != blocks_.end() && !found->second.freed ? found->second.bytes : 0;
+}
+
 std::optional<event::TextId> MemoryBook::find_device_memory(int process,
                                                             std::uint64_t address) const {
   const auto start = start_of_block({process, address});
@@ -60,7 +79,7 @@ std::optional<event::TextId> MemoryBook::find_device_memory(int process,
 std::vector<MemorySite> MemoryBook::sites(Texts& texts) const {
   std::map<std::pair<SourceLine, bool>, MemorySite> sites;
   const auto site_of = [&](const Stack& stack) -> MemorySite& {
-    return sites.try_emplace({stack.place, stack.own}, MemorySite{stack.place, stack.own})
+    return sites.try_emplace({stack.place, stack.own()}, MemorySite{stack.place, stack.own()})
         .first->second;
   };
   // An unrolled loop has several stacks for one path of lines.

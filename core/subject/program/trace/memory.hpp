@@ -16,6 +16,16 @@ class MemoryBook {
   void migrate(int process, const event::Migration& migration);
 
   [[nodiscard]] bool was_freed(int process, std::uint64_t address) const;
+  [[nodiscard]] bool freed_device_memory() const { return freed_device_memory_; }
+
+  /// Blocks of device memory, at one time.
+  [[nodiscard]] std::size_t most_held() const { return most_held_; }
+
+  /// In bytes, of device or managed memory.
+  [[nodiscard]] std::uint64_t largest_block() const { return largest_; }
+
+  /// 0 unless one starts there.
+  [[nodiscard]] std::uint64_t size_of_block_at(int process, std::uint64_t address) const;
 
   /// The stack that allocated the device memory at this address, if any did.
   [[nodiscard]] std::optional<event::TextId> find_device_memory(int process,
@@ -41,9 +51,13 @@ class MemoryBook {
   };
 
   [[nodiscard]] std::optional<Address> start_of_block(Address inside) const;
+  void release(Block& block);
 
   std::map<Address, Block> blocks_;
   std::map<event::TextId, Traffic> traffic_;
+  std::size_t held_ = 0, most_held_ = 0;
+  std::uint64_t largest_ = 0;
+  bool freed_device_memory_ = false;
 };
 
 }  // namespace culab

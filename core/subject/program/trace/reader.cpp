@@ -51,15 +51,28 @@ void TraceReader::on(int process, const event::Call& call) {
   // A destructor that runs after CUDA's own frees nothing, but is no leak.
   if (call.action == Action::free && call.error == cudaErrorCudartUnloading)
     memory_.free(process, call.address);
-  if (call.error != 0 || state.capturing.contains(call.thread)) return;
+  if (call.error != 0) return;
+  note_habits(call);
+  if (state.capturing.contains(call.thread)) {
+    if (call.kernel != 0) sites_.capture(call);
+    return;
+  }
   if (call.action == Action::begin_capture) state.capturing.insert(call.thread);
   apply(process, call, use == Use::launching ? seconds : 0);
+}
+
+void TraceReader::note_habits(const event::Call& call) {
+  habits_.shares_memory |= call.action == Action::allocate_managed ||
+                           call.action == Action::allocate_pinned || call.action == Action::pin;
+  habits_.works_after_free |= gives_work(call.action) && memory_.freed_device_memory();
+  habits_.reads_clocks |= call.action == Action::time_events;
 }
 
 /// Of a call that succeeded, and was not only captured in a graph.
 void TraceReader::apply(int process, const event::Call& call, double host_seconds) {
   timers_.call(process, call);
-  if (gives_work(call.action)) sites_.call(process, call, host_seconds);
+  if (gives_work(call.action))
+    sites_.call(process, call, host_seconds, memory_.size_of_block_at(process, call.address));
   if (allocates(call.action)) memory_.allocate(process, call);
   uses_managed_memory_ |= call.action == Action::allocate_managed;
   if (call.action == Action::free) memory_.free(process, call.address);
@@ -85,6 +98,7 @@ void TraceReader::on(int process, const event::GpuWork& work) {
                                                   kernel ? Use::kernels : Use::copies,
                                                   record.start,
                                                   record.end});
+  streams_.insert({process, record.stream});
   sites_.work(process, work);
   timers_.finish_work(process, record);
 }
@@ -95,6 +109,12 @@ void TraceReader::on(int process, const event::Migration& migration) {
                            migration.start,
                            migration.end});
   memory_.migrate(process, migration);
+  habits_.shares_memory = true;  // No call allocates a __managed__ variable.
+}
+
+void TraceReader::on(int process, const event::ClockRead& read) {
+  habits_.reads_clocks = true;
+  timers_.read_clock(process, read);
 }
 
 void TraceReader::on(int process, const event::StartUp& start_up) {
@@ -124,7 +144,12 @@ ProgramTrace TraceReader::finish(std::uint64_t end, std::string_view output) {
                      .timers = timers_.stretches(texts_, output),
                      .fault = failures_.fault(texts_),
                      .waiting = waiting_,
-                     .timeline = timeline_.finish(start_, texts_)};
+                     .timeline = timeline_.finish(start_, texts_),
+                     .largest_block = static_cast<double>(memory_.largest_block()),
+                     .habits = habits_};
+  trace.habits.streams = streams_.size();
+  trace.habits.most_blocks = memory_.most_held();
+  trace.habits.reads_clocks |= habits_.is_python;
   sites_.finish(texts_, trace);
   for (const auto& [process, state] : processes_) {
     for (const auto& [stack, kernel] : state.pending) {

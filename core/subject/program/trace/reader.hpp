@@ -49,7 +49,9 @@ class TraceReader {
   void on(int process, const event::Call& call);
   void on(int process, const event::GpuWork& work);
   void on(int process, const event::Migration& migration);
-  void on(int process, const event::ClockRead& read) { timers_.read_clock(process, read); }
+  void on(int process, const event::ClockRead& read);
+  void on(int /*process*/, const event::DateRead& /*event*/) { habits_.reads_clocks = true; }
+  void on(int /*process*/, const event::UsesPython& /*event*/) { habits_.is_python = true; }
   void on(int process, const event::StartUp& start_up);
   void on(int /*process*/, const event::Settled& settled) { failures_.settle(settled); }
   void on(int process, const event::Signal& signal);
@@ -61,6 +63,7 @@ class TraceReader {
 
   Use classify(ProcessState& state, const event::Call& call);
   void apply(int process, const event::Call& call, double host_seconds);
+  void note_habits(const event::Call& call);
   void spend(TimelineBuilder::Track track, const TimelineBuilder::Span& span);
 
   std::uint64_t start_;
@@ -71,6 +74,8 @@ class TraceReader {
   MemoryBook memory_;
   FailureBook failures_;
   TimerWatch timers_;
+  Habits habits_;
+  std::set<std::pair<int, std::uint32_t>> streams_;
   std::map<int, ProcessState> processes_;
   std::map<event::TextId, int> host_arguments_;  // By stack, since not every launch is inspected.
   std::optional<event::TextId> device_memory_touched_;

@@ -32,10 +32,15 @@ SiteBook::Request& SiteBook::request_at(Order order) {
   return requests_[(order.first * stride + order.second) % requests_.size()];
 }
 
-void SiteBook::call(int process, const event::Call& call, double host_seconds) {
+void SiteBook::call(int process, const event::Call& call, double host_seconds,
+                    std::uint64_t block_bytes) {
   const Order order{process, call.order};
-  const Request& request = request_at(order) = {order, call.stack, call.kernel};
-  if (call.action == event::Action::launch) ++launches_;
+  const Request& request = request_at(order) = {order, call.stack, call.kernel, direct_};
+  if (call.action == event::Action::launch) {
+    ++launches_;
+  } else {
+    first_blocks_.try_emplace(call.stack, block_bytes);
+  }
   if (call.kernel != 0) {
     Launches& launches = kernels_[{call.stack, call.kernel}];
     launches.host_seconds += host_seconds;
@@ -43,7 +48,12 @@ void SiteBook::call(int process, const event::Call& call, double host_seconds) {
     if (launches.count++ == 0) {
       std::ranges::copy(call.grid, launches.longest.grid);
       std::ranges::copy(call.block, launches.longest.block);
+      launches.function = call.function;
+      launches.direct_before = direct_;
+      launches.in_graphs_before = in_graphs_;
+      direct_sites_.push_back(&launches);
     }
+    ++direct_;
   }
   while (const auto early = early_.extract(order)) add(request, early.mapped());
 }
@@ -52,7 +62,8 @@ void SiteBook::work(int process, const event::GpuWork& work) {
   const Order order{process, work.record.order};
   if (const Request& request = request_at(order); request.order == order) return add(request, work);
   early_.emplace(order, work);
-  if (early_.size() > most_early) add({}, early_.extract(early_.begin()).mapped());
+  if (early_.size() > most_early)
+    add({.direct_before = direct_}, early_.extract(early_.begin()).mapped());
 }
 
 void SiteBook::add(const Request& request, const event::GpuWork& work) {
@@ -68,46 +79,85 @@ void SiteBook::add(const Request& request, const event::GpuWork& work) {
   // The launch of a graph names none of its kernels.
   Launches& launches =
       kernels_[{request.stack, request.kernel != 0 ? request.kernel : work.kernel}];
-  if (request.kernel == 0) ++launches.count;
+  if (request.kernel == 0) count_graph_kernel(request, launches);
   launches.in_graph = record.graph;
   launches.gpu_seconds += seconds;
   if (seconds >= seconds_between(launches.longest.start, launches.longest.end))
     launches.longest = record;
 }
 
-void SiteBook::finish(Texts& texts, ProgramTrace& trace) {
-  for (const auto& [order, work] : early_) add({}, work);
-  trace.launches = launches_;
+void SiteBook::count_graph_kernel(const Request& request, Launches& launches) {
+  if (launches.count++ == 0) {
+    launches.direct_before = request.direct_before;
+    launches.in_graphs_before = in_graphs_;
+  }
+  ++in_graphs_;
+  // Its record comes late, after calls that followed its graph.
+  for (auto site = direct_sites_.rbegin();
+       site != direct_sites_.rend() && (*site)->direct_before >= request.direct_before; ++site)
+    ++(*site)->in_graphs_before;
+}
 
+void SiteBook::finish(Texts& texts, ProgramTrace& trace) {
+  for (const auto& [order, work] : early_) add({.direct_before = direct_}, work);
+  trace.launches = launches_;
+  finish_kernels(texts, trace);
+  finish_copies(texts, trace);
+}
+
+void SiteBook::finish_kernels(Texts& texts, ProgramTrace& trace) const {
+  std::map<std::string, bool> captured_as_own;
+  for (const auto& [stack, kernel, function] : captured_)
+    captured_as_own[texts[kernel]] |= texts.stack(stack).launches_own(texts[function]);
+
+  std::map<std::string, OwnKernel> own_kernels;
   std::map<std::pair<SourceLine, std::string>, KernelSite> kernels;
   for (const auto& [key, launches] : kernels_) {
     const Stack& stack = texts.stack(key.first);
-    const Kernel kernel = kernel_of(launches.longest, texts[key.second].c_str());
+    const std::string& symbol = texts[key.second];
+    const bool own = launches.in_graph && captured_as_own.contains(symbol)
+                         ? captured_as_own[symbol]
+                         : stack.launches_own(texts[launches.function]);
+    const Kernel kernel = kernel_of(launches.longest, symbol.c_str());
     KernelSite& site = kernels[{stack.place, kernel.name}];
     site = {stack.place,
             launches.gpu_seconds >= site.gpu_seconds ? kernel : site.kernel,
-            stack.own,
+            site.own || own,
             site.launches + launches.count,
             site.host_seconds + launches.host_seconds,
             site.gpu_seconds + launches.gpu_seconds,
-            launches.in_graph ? site.symbol : texts[key.second]};
+            launches.in_graph ? site.symbol : symbol};
     trace.kernel_runs += launches.count;
     trace.kernel_seconds += launches.gpu_seconds;
+    if (!own) continue;
+    OwnKernel& all = own_kernels.try_emplace(symbol, OwnKernel{symbol, SIZE_MAX}).first->second;
+    all.first = std::min(all.first, launches.direct_before + launches.in_graphs_before);
+    all.launches += launches.count;
+    all.seconds += launches.gpu_seconds;
+    all.uses_shared_memory |= kernel.shared_bytes > 0;
+    // A library's readings of a clock are not watched.
+    trace.habits.reads_clocks |= stack.caller != Caller::executable;
   }
   trace.kernels = longest_of(kernels, &KernelSite::gpu_seconds);
+  for (const auto& [symbol, kernel] : own_kernels) trace.habits.kernels.push_back(kernel);
+  std::ranges::stable_sort(trace.habits.kernels, {}, &OwnKernel::first);
+}
 
+void SiteBook::finish_copies(Texts& texts, ProgramTrace& trace) {
   std::map<std::tuple<SourceLine, Direction, bool>, CopySite> copies;
   for (const auto& [key, more] : copies_) {
     const auto [id, direction, pageable] = key;
     const Stack& stack = texts.stack(id);
     CopySite& site = copies[{stack.place, direction, pageable}];
+    const bool is_first_upload = site.count == 0 && direction == Direction::to_gpu;
     site = {stack.place,
-            stack.own,
+            stack.own(),
             direction,
             pageable,
             site.count + more.count,
             site.bytes + more.bytes,
-            site.seconds + more.seconds};
+            site.seconds + more.seconds,
+            is_first_upload ? static_cast<double>(first_blocks_[id]) : site.block_bytes};
     trace.copy_seconds += more.seconds;
   }
   trace.copies = longest_of(copies, &CopySite::seconds);

@@ -1,7 +1,9 @@
 // A traced program's kernels and copies, by line of source.
 #pragma once
 
+#include <array>
 #include <map>
+#include <set>
 
 #include "subject/program/trace/stacks.hpp"
 
@@ -10,11 +12,18 @@ namespace culab {
 /// Adds up kernels and copies by the line that asked for them.
 class SiteBook {
  public:
-  /// One that gives the GPU work. `host_seconds` is what it took, without loading code.
-  void call(int process, const event::Call& call, double host_seconds);
+  /// One that gives the GPU work. `host_seconds` is what it took, without loading code, and
+  /// `block_bytes` the size of the block at whose start a copy begins to write.
+  void call(int process, const event::Call& call, double host_seconds, std::uint64_t block_bytes);
+
+  /// A launch that went into a graph, and so tells whose kernel that graph will run.
+  void capture(const event::Call& call) {
+    captured_.insert({call.stack, call.kernel, call.function});
+  }
+
   void work(int process, const event::GpuWork& work);
 
-  /// Sets the sites, the longest first, and the totals.
+  /// Sets the sites, the longest first, the totals, and the user's kernels.
   void finish(Texts& texts, ProgramTrace& trace);
 
  private:
@@ -23,6 +32,7 @@ class SiteBook {
   struct Request {
     Order order;
     event::TextId stack = 0, kernel = 0;
+    std::size_t direct_before = 0;  // Launches that named their kernel.
   };
 
   struct Launches {
@@ -30,14 +40,22 @@ class SiteBook {
     double host_seconds = 0, gpu_seconds = 0;
     Record longest;
     bool in_graph = false;
+    event::TextId function = 0;
+    std::size_t direct_before = 0, in_graphs_before = 0;  // Kernels, before the first.
   };
 
   Request& request_at(Order order);
   void add(const Request& request, const event::GpuWork& work);
+  void count_graph_kernel(const Request& request, Launches& launches);
+  void finish_kernels(Texts& texts, ProgramTrace& trace) const;
+  void finish_copies(Texts& texts, ProgramTrace& trace);
 
   std::vector<Request> requests_{1 << 18};  // The latest, each in the slot that its order gives.
   std::multimap<Order, event::GpuWork> early_;  // Work that was told before its call had returned.
-  std::size_t launches_ = 0;
+  std::size_t launches_ = 0, direct_ = 0, in_graphs_ = 0;
+  std::vector<Launches*> direct_sites_;                  // In the order of their first launches.
+  std::set<std::array<event::TextId, 3>> captured_;      // Stack, kernel and function.
+  std::map<event::TextId, std::uint64_t> first_blocks_;  // The bytes, by the stack of a copy.
   std::map<std::pair<event::TextId, event::TextId>, Launches> kernels_;  // By stack and name.
   std::map<std::tuple<event::TextId, Direction, bool>, CopySite> copies_;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "passes/source.hpp"
+#include "subject/program/trace/installed.hpp"
 #include "trace/actions.hpp"
 
 namespace culab {
@@ -44,17 +45,40 @@ bool is_host_twin(const std::string& function, const std::string& stub) {
 
 }  // namespace
 
+/// An extension's own kernels were compiled with it, and go through the runtime. Those that it
+/// compiles from the user's text go through the driver.
+bool Stack::launches_own(std::string_view function) const {
+  return caller >= Caller::library ||
+         (caller == Caller::python_extension && function.starts_with("cuLaunch"));
+}
+
 const std::string& Texts::operator[](event::TextId id) const {
   static const std::string none;
   const auto found = texts_.find(id);
   return found != texts_.end() ? found->second : none;
 }
 
-/// Of a line of a stack. A library's have none.
+/// Of a line of a stack. An installed library has no lines of the user's, and may be huge.
+const std::optional<DebugInfo>& Texts::file_of(const std::string& line) {
+  const std::string path = return_address_in(line).file;
+  const auto [file, is_new] = files_.try_emplace(path);
+  if (is_new &&
+      (line.starts_with(in_executable) || (line.starts_with(in_library) && !is_installed(path))))
+    file->second.emplace(path);
+  return file->second;
+}
+
 std::vector<Symbol> Texts::symbols_at(const std::string& line) {
-  if (!line.starts_with(in_executable)) return {};
-  const auto [file, address] = return_address_in(line);
-  return executables_.try_emplace(file, file).first->second.at(address - 1);
+  const std::optional<DebugInfo>& file = file_of(line);
+  return file ? file->at(return_address_in(line).address - 1) : std::vector<Symbol>{};
+}
+
+/// Before its lines are known.
+Caller Texts::classify_caller(const std::string& line) {
+  if (line.starts_with(in_executable)) return Caller::executable;
+  if (file_of(line)) return Caller::library;
+  return is_python_extension(return_address_in(line).file) ? Caller::python_extension
+                                                           : Caller::installed;
 }
 
 const Stack& Texts::stack(event::TextId id) {
@@ -62,7 +86,8 @@ const Stack& Texts::stack(event::TextId id) {
   Stack& stack = stacks_[id];
   const Strings lines = split((*this)[id], '\n');
   const auto caller = std::ranges::find_if_not(lines, is_part_of_cuda);
-  stack.own = caller != lines.end() && caller->starts_with(in_executable);
+  if (caller == lines.end()) return stack;
+  stack.caller = classify_caller(*caller);
 
   std::string stub;
   for (const std::string& line : lines) {
@@ -75,6 +100,8 @@ const Stack& Texts::stack(event::TextId id) {
       if (!place->second) continue;
       if (stack.frames.empty()) stack.place = *place->second;
       stack.frames.push_back(frame);
+      if (stack.caller == Caller::library && &file_of(line) == &file_of(*caller))
+        stack.caller = Caller::library_with_lines;
     }
   }
   return stack;

@@ -10,10 +10,25 @@
 
 namespace culab {
 
+/// What called CUDA, from the most foreign to the most surely the user's.
+enum class Caller : std::uint8_t {
+  installed,
+  python_extension,  // An installed one, such as CuPy.
+  library,           // That is not installed, such as a launcher that Triton has compiled.
+  library_with_lines,
+  executable,
+};
+
 struct Stack {
   std::vector<Frame> frames;  // Only those in the user's sources, innermost first.
-  bool own = false;           // The executable called CUDA, and not a library.
   SourceLine place;           // Of the innermost.
+  Caller caller = Caller::installed;
+
+  /// Whether the user's code made the call, and so answers for its result and its memory.
+  [[nodiscard]] bool own() const { return caller >= Caller::library_with_lines; }
+
+  /// Whether the user wrote the kernel that `function` launched from here.
+  [[nodiscard]] bool launches_own(std::string_view function) const;
 };
 
 /// The texts of one run, some of which are stacks.
@@ -31,10 +46,12 @@ class Texts {
   std::vector<ReturnAddress> callers_of(const std::string& function, event::TextId id);
 
  private:
+  const std::optional<DebugInfo>& file_of(const std::string& line);
   std::vector<Symbol> symbols_at(const std::string& line);
+  Caller classify_caller(const std::string& line);
 
   std::map<event::TextId, std::string> texts_;
-  std::map<std::string, DebugInfo> executables_;
+  std::map<std::string, std::optional<DebugInfo>> files_;  // Nothing for an installed library.
   std::map<event::TextId, Stack> stacks_;
   std::map<Frame, std::optional<SourceLine>> places_;  // Nothing if it is not the user's.
 };
