@@ -6,8 +6,10 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <condition_variable>
 #include <fstream>
 #include <future>
+#include <mutex>
 #include <vector>
 
 #include "base/system.hpp"
@@ -34,6 +36,17 @@ double quota_of(const Path& group, bool unified) {
   return quota > 0 && period > 0 ? quota / period : INFINITY;
 }
 
+struct FreeCores {
+  std::mutex mutex;
+  std::condition_variable released;
+  std::size_t count = core_count();
+};
+
+FreeCores& free_cores() {
+  static FreeCores cores;
+  return cores;
+}
+
 }  // namespace
 
 std::size_t core_count(const Path& root) {
@@ -53,6 +66,20 @@ void on_all_cores(std::size_t count, const std::function<void(std::size_t)>& wor
     }));
   }
   for (auto& thread : threads) thread.get();
+}
+
+HeldCore::HeldCore() {
+  FreeCores& cores = free_cores();
+  std::unique_lock lock(cores.mutex);
+  cores.released.wait(lock, [&] { return cores.count > 0; });
+  --cores.count;
+}
+
+HeldCore::~HeldCore() {
+  FreeCores& cores = free_cores();
+  const std::lock_guard lock(cores.mutex);
+  ++cores.count;
+  cores.released.notify_one();
 }
 
 }  // namespace culab::os

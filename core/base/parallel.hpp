@@ -16,4 +16,14 @@ std::size_t core_count(const Path& root = "/");
 /// ended.
 void on_all_cores(std::size_t count, const std::function<void(std::size_t)>& work);
 
+/// One of the process's cores, for which the constructor waits. Calls of `on_all_cores` within
+/// each other have more threads than there are cores, so their heavy steps each hold one.
+class HeldCore {
+ public:
+  HeldCore();
+  ~HeldCore();
+  HeldCore(const HeldCore&) = delete;
+  HeldCore& operator=(const HeldCore&) = delete;
+};
+
 }  // namespace culab::os

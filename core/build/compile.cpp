@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 
 #include "base/digest.hpp"
@@ -25,6 +26,17 @@ struct Invocation {
   Strings sources, flags, libraries;
 };
 
+/// Such as -Xcompiler=-fopenmp, which every source needs as well as the link.
+void move_compiler_flags(Strings& libraries, Strings& flags) {
+  Strings rest;
+  for (std::size_t i = 0; i < libraries.size(); ++i) {
+    const bool moves =
+        libraries[i].starts_with("-Xcompiler") || (i > 0 && libraries[i - 1] == "-Xcompiler");
+    (moves ? flags : rest).push_back(libraries[i]);
+  }
+  libraries = rest;
+}
+
 Invocation prepare(const CompileRequest& request) {
   const auto nvcc = find_cuda_tool("nvcc");
   if (!nvcc)
@@ -42,6 +54,7 @@ Invocation prepare(const CompileRequest& request) {
       choose_flags(invocation.flags, request.cards,
                    request.cards.empty() ? request.cards : known_architectures(*nvcc));
   invocation.libraries = link_flags(invocation.libraries);
+  move_compiler_flags(invocation.libraries, invocation.flags);
   for (const std::string& flag : concat(invocation.flags, invocation.libraries))
     refuse_for_shell(flag, "\"$`\\\n;&|<>");
   return invocation;
@@ -112,25 +125,37 @@ Build build(const Invocation& invocation, const CompileRequest& request) {
   const os::TemporaryFolder scratch;
   const os::Path product = scratch.path() / "product";
   const Strings flags = concat(invocation.flags, flags_for(request.product, scratch.path()));
+  const auto run_nvcc = [&](const std::string& input, const Strings& more) {
+    const os::HeldCore core;
+    return os::run({concat(concat({invocation.nvcc, input}, flags), more),
+                    {"TMPDIR=" + scratch.path().string()},
+                    request.folder});
+  };
   Build built;
-  const auto run_nvcc = [&](std::size_t source, const Strings& more) {
-    const Strings command =
-        concat(concat({invocation.nvcc, invocation.sources[source]}, flags), more);
-    const os::Completed nvcc =
-        os::run({command, {"TMPDIR=" + scratch.path().string()}, request.folder});
+  const auto take_outcome = [&](const os::Completed& nvcc, const os::Path& source) {
     if (!nvcc.exit.ok())
-      throw UsageError(
-          explain_failure(request.sources[source], trimmed(nvcc.out + nvcc.err), invocation.nvcc));
+      throw UsageError(explain_failure(source, trimmed(nvcc.out + nvcc.err), invocation.nvcc));
     built.warnings += nvcc.err;
   };
 
-  // A call for each source, so that a failure names the right one.
-  Strings objects;
-  for (std::size_t source = 1; source < request.sources.size(); ++source) {
-    objects.push_back(scratch.path() / fmt::format("{}.o", source));
-    run_nvcc(source, {"-c", "-o", objects.back()});
+  // A single source is compiled by the call that links it.
+  Strings inputs = invocation.sources;
+  if (inputs.size() > 1) {
+    std::vector<std::optional<os::Completed>> outcomes(inputs.size());
+    std::atomic<bool> failed = false;
+    os::on_all_cores(inputs.size(), [&](std::size_t i) {
+      if (failed) return;
+      inputs[i] = scratch.path() / fmt::format("{}.o", i);
+      if (!outcomes[i].emplace(run_nvcc(invocation.sources[i], {"-c", "-o", inputs[i]})).exit.ok())
+        failed = true;
+    });
+    // In the order of the sources, whichever finished first.
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+      if (outcomes[i]) take_outcome(*outcomes[i], request.sources[i]);
+    }
   }
-  run_nvcc(0, concat(concat(objects, invocation.libraries), {"-o", product}));
+  const Strings others = concat({inputs.begin() + 1, inputs.end()}, invocation.libraries);
+  take_outcome(run_nvcc(inputs[0], concat(others, {"-o", product})), request.sources[0]);
   built.bytes = os::read_file(product);
   return built;
 }

@@ -12,7 +12,20 @@
 namespace culab {
 namespace {
 
-std::string find_cause(const os::Path& source, std::string printed) {
+/// "solver.h", from "main.cu:1:10: fatal error: solver.h: No such file or directory"; or nothing.
+std::string missing_header(const std::string& printed) {
+  constexpr std::string_view lead = ": fatal error: ";
+  for (const std::string& line : split(printed, '\n')) {
+    const std::size_t start = line.find(lead), end = line.rfind(": No such file");
+    // Without a line number before it, the file is one that a flag names.
+    if (end != std::string::npos && start < end && start > 0 &&
+        all_digits(line.substr(start - 1, 1)))
+      return line.substr(start + lead.size(), end - start - lead.size());
+  }
+  return "";
+}
+
+std::string explain_windows(const os::Path& source, std::string printed) {
   const std::string start = os::read_file(source, 2);
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
     return "It is saved as UTF-16, which nvcc cannot read. Save it as UTF-8.\n";
@@ -29,18 +42,41 @@ std::string find_cause(const os::Path& source, std::string printed) {
           "{}.\n",
           header, remedy);
   }
-  if (contains(printed, "undefined reference to"))
-    return "Something that it calls is not linked. In a config, 'build: {libraries: [cublas], "
-           "sources: [more.cu]}' adds libraries and files.\n";
   return "";
+}
+
+std::string explain_missing_part(const std::string& printed) {
+  if (const std::string header = missing_header(printed); !header.empty())
+    return fmt::format(
+        "The header {} was not found. Give its folder with -I, as in -Iinclude; in a config, with "
+        "'build: {{flags: [-Iinclude]}}'.\n",
+        header);
+  if (contains(printed, "Unresolved extern function"))
+    return "It calls a __device__ function that is not defined in the same file. If another source "
+           "defines it, a config must give 'build: {sources: [more.cu], flags: [-rdc=true]}'.\n";
+  if (contains(printed, "undefined reference to") || contains(printed, "Undefined reference to"))
+    return "Something that it uses is not linked. Add the file that defines it with --source "
+           "more.cu. In a config, 'build: {sources: [more.cu], libraries: [cublas]}' adds files "
+           "and libraries.\n";
+  return "";
+}
+
+/// The most exact one that is known.
+std::string find_cause(const os::Path& source, const std::string& printed, const os::Path& nvcc) {
+  for (const std::string& cause :
+       {explain_missing_library(printed, nvcc), explain_windows(source, printed),
+        explain_removed_names(printed)}) {
+    if (!cause.empty()) return cause;
+  }
+  return explain_missing_part(printed);
 }
 
 }  // namespace
 
 std::string explain_failure(const os::Path& source, const std::string& printed,
                             const os::Path& nvcc) {
-  return fmt::format("{} does not compile:\n{}{}{}", source.filename().string(),
-                     explain_missing_library(printed, nvcc), find_cause(source, printed), printed);
+  return fmt::format("{} does not compile:\n{}{}", source.filename().string(),
+                     find_cause(source, printed, nvcc), printed);
 }
 
 }  // namespace culab

@@ -25,4 +25,7 @@ Strings find_libraries(const std::vector<os::Path>& sources);
 /// a library. Otherwise empty.
 std::string explain_missing_library(const std::string& printed, const os::Path& nvcc);
 
+/// A line for each function or field that the compiler misses because CUDA 13 removed it.
+std::string explain_removed_names(const std::string& printed);
+
 }  // namespace culab

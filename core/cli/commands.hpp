@@ -21,7 +21,8 @@ struct Options {
   std::string target;  // A config, plugin, name or results, as the command takes.
   std::string other;
   Strings inputs;
-  Strings arguments;  // For a program: all that follows --.
+  Strings arguments;                         // For a program: all that follows --.
+  Strings sources, macros, include_folders;  // --source, -D and -I.
   std::string out, config;
   Strings plugins;
   std::string devices, shard;

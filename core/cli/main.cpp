@@ -77,6 +77,11 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
     repeatable(reader, "--only", options.source.only, "EXPERIMENT", "Only this experiment");
     repeatable(reader, "--set", options.source.set, "PARAM=VALUE",
                "Give a parameter a value, a list or a range");
+    repeatable(reader, "--source", options.sources, "FILE",
+               "Compile this file too, and link it with the program");
+    repeatable(reader, "-D", options.macros, "NAME[=VALUE]",
+               "Define a macro when compiling the program or plugin");
+    repeatable(reader, "-I", options.include_folders, "DIR", "Also look for its headers here");
   }
   list->add_option("PLUGIN", options.target, "A name, .so or .cu");
   report->add_option("RESULTS", options.target, "A folder, or its results.json")->required();
@@ -144,7 +149,9 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ExtrasError& error) {
     app.exit(error);
     if (app.got_subcommand("run"))
-      complain("Give one config or program. A program's own arguments go after --");
+      complain(
+          "Give one config or program. A program's own arguments go after --, each further source "
+          "after a --source, and compiler flags other than -D and -I in a config");
     return bad_usage;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_usage;

@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "build/nvcc.hpp"
+#include "cli/build_flags.hpp"
 #include "cli/commands.hpp"
 #include "config/config.hpp"
 #include "config/node.hpp"
@@ -40,7 +41,19 @@ void compile_plugins_ahead(const config::Source& source, Catalog& catalog) {
   }
 }
 
+bool is_build_script(const os::Path& path) {
+  return has({"Makefile", "makefile", "GNUmakefile", "CMakeLists.txt"}, path.filename().string()) ||
+         path.extension() == ".mk";
+}
+
 std::string read_config_file(const Options& options) {
+  if (is_build_script(options.target))
+    throw UsageError(
+        fmt::format("{} is for {}, which culab does not run. Either build the program yourself, "
+                    "with nvcc's -g -lineinfo so that findings have lines, and give the "
+                    "executable:\n  culab run ./app\nor let culab compile its sources:\n  culab "
+                    "run main.cu --source solver.cu -DBLOCK=32 -Iinclude",
+                    options.target, options.target.ends_with(".txt") ? "CMake" : "make"));
   if (!options.arguments.empty())
     throw UsageError(
         fmt::format("arguments after -- are for a program, which {} is not; in a "
@@ -69,10 +82,12 @@ Plan read_plan(const Options& options, Catalog& catalog) {
     return kind.is_named_by(path, !options.arguments.empty());
   });
   source.implied = named != kinds.end();
-  if (source.implied) {
-    source.bytes = config::implied_config(named->key, options.target, options.arguments);
-  } else {
-    source.bytes = read_config_file(options);
+  source.bytes = source.implied
+                     ? config::implied_config({named->key, options.target, options.arguments,
+                                               options.sources, compiler_flags(options)})
+                     : read_config_file(options);
+  check_build_flags(options, !source.implied);
+  if (!source.implied) {
     source.folder = path.parent_path();
     compile_plugins_ahead(source, catalog);
   }
@@ -86,7 +101,8 @@ Plan read_plan(const Options& options, Catalog& catalog) {
 Strings target_arguments(const Options& options) {
   Strings arguments{options.target.starts_with('-') ? "./" + options.target : options.target};
   for (const std::string& folder : options.plugins) arguments.push_back("--plugins=" + folder);
-  return arguments;
+  for (const std::string& source : options.sources) arguments.push_back("--source=" + source);
+  return concat(arguments, compiler_flags(options));
 }
 
 Plan load_plan(const Options& options) {

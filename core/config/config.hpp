@@ -8,9 +8,15 @@ namespace culab::config {
 /// Throws a UsageError that lists every mistake. The plan's subjects have yet to be built.
 Plan read_config(const Source& source, const SubjectKinds& kinds);
 
-/// The config that a command line stands for when it names a subject. `key` is that of the
-/// subject's kind, and `words` are its arguments.
-std::string implied_config(const std::string& key, const std::string& subject,
-                           const Strings& words);
+/// A subject as a command line names it.
+struct NamedSubject {
+  std::string key;  // That of its kind.
+  std::string name;
+  Strings arguments;
+  Strings sources, flags;  // For 'build'.
+};
+
+/// The config that such a command line stands for.
+std::string implied_config(const NamedSubject& subject);
 
 }  // namespace culab::config

@@ -14,15 +14,21 @@ void add_key(Node& mapping, const std::string& key, const Node& value) {
   mapping.entries.push_back({key, 0, std::make_shared<Node>(value)});
 }
 
+void add_words(Node& mapping, const std::string& key, const Strings& words) {
+  Node list{.kind = Node::list, .flow = true};
+  for (const std::string& word : words) list.items.push_back(std::make_shared<Node>(scalar(word)));
+  if (!words.empty()) add_key(mapping, key, list);
+}
+
 }  // namespace
 
-std::string implied_config(const std::string& key, const std::string& subject,
-                           const Strings& words) {
-  Node root, experiment, arguments{.kind = Node::list, .flow = true};
-  add_key(experiment, key, scalar(subject));
-  for (const std::string& argument : words)
-    arguments.items.push_back(std::make_shared<Node>(scalar(argument)));
-  if (!words.empty()) add_key(experiment, "args", arguments);
+std::string implied_config(const NamedSubject& subject) {
+  Node root, experiment, build;
+  add_key(experiment, subject.key, scalar(subject.name));
+  add_words(experiment, "args", subject.arguments);
+  add_words(build, "sources", subject.sources);
+  add_words(build, "flags", subject.flags);
+  if (!build.entries.empty()) add_key(experiment, "build", build);
   add_key(root, "experiments", {.kind = Node::list, .items = {std::make_shared<Node>(experiment)}});
   return emit_yaml(root);
 }

@@ -23,7 +23,7 @@ Finding tell_refusal(const FailedCall& call) {
   std::string remedy = advice_in(call.explanation);
   if (!call.bad_shape.empty()) {
     cause = call.bad_shape + ".";
-    remedy = "Use blocks of about 256 threads, and (n + 255) / 256 of them along x.";
+    remedy = remedy_for_shape(call.bad_shape);
   } else if (call.error == cudaErrorInvalidValue && call.bytes > default_shared_limit) {
     cause = fmt::format("it asks for {} of shared memory, which is more than it is allowed.",
                         format_quantity(call.bytes, Unit::bytes));
@@ -97,6 +97,29 @@ Handling handling_of(const FailedCall& call, const Observed& observed) {
 }
 
 }  // namespace
+
+std::string remedy_for_shape(const std::string& text) {
+  // By the words of find_bad_shape, since results store those and not the shape.
+  for (const auto& [mark, remedy] :
+       {words(
+            "grid has no blocks",
+            "Each of the grid's x, y and z must be at least 1. If a division gives the count, "
+            "round it up, as (n + block - 1) / block does; if there is no work, skip the launch."),
+        words("blocks have no threads",
+              "Each of the block's x, y and z must be at least 1. If there is no work, skip the "
+              "launch."),
+        words("threads in a block, and the limit",
+              "Keep the block's x × y × z within 1,024, as 256 and 16 × 16 are, and cover the rest "
+              "with more blocks. The block is the second value in <<<grid, block>>>."),
+        words("deep, and the limit",
+              "Keep the block's z within 64. Its x and y may each be up to 1,024."),
+        words("the limit in y and z",
+              "Put the long dimension in the grid's x, which may be up to 2,147,483,647, or launch "
+              "at most 65,535 blocks in y and z and let each loop over the rest.")}) {
+    if (contains(text, mark)) return std::string(remedy);
+  }
+  return "";
+}
 
 Findings find_failed_calls(const Evidence& evidence) {
   Findings findings;

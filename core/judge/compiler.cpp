@@ -1,5 +1,7 @@
 // What the compiler said of the code, and how it was built.
 
+#include <fmt/format.h>
+
 #include "judge/rules.hpp"
 
 namespace culab {
@@ -28,34 +30,93 @@ const std::vector<std::pair<std::string_view, const char*>> remedies{
     {"multi-line comment", "The comment hides the next line. Take the backslash from its end."},
 };
 
+/// The warnings about style, which say nothing of what the program does.
+constexpr auto harmless = words(
+    // Something is never used or reached.
+    "#177-D", "#550-D", "#111-D", "#128-D", "[-Wunused-variable]", "[-Wunused-but-set-",
+    "[-Wunused-function]", "[-Wunused-parameter]",
+    // It is old, and still works. That includes a string literal as a char*.
+    "#2464-D", "#1215-D", "#1444-D", "[-Wwrite-strings]", "[-Wdeprecated", "[-Wimplicit-int]",
+    "[-Wregister]",
+    // A __shared__ object's constructor is not run, which is how cuda::barrier is meant to be used.
+    "#20054-D",
+    // __host__ or __device__ on a defaulted function, and a comment's start inside a comment.
+    "#20012-D", "#9-D", "within comment");
+
 /// Such as %d for a size_t or %ld for an int64_t, which print small values rightly.
 bool mixes_only_integers(const std::string& text) {
   return contains(text, "type") && !contains(text, "*") && !contains(text, "double") &&
          !contains(text, "float") && (contains(text, "int") || contains(text, "long"));
 }
 
+std::optional<Finding> judge_warning(const CompilerWarning& warning) {
+  const auto is_marked = [&](std::string_view mark) { return contains(warning.text, mark); };
+  if (std::ranges::any_of(harmless, is_marked)) return std::nullopt;
+  const auto known =
+      std::ranges::find_if(remedies, [&](const auto& remedy) { return is_marked(remedy.first); });
+  const std::string text = trimmed(warning.text.substr(warning.text.find(':') + 1));
+  const bool harmful =
+      known != remedies.end() && !(known->second == format_remedy && mixes_only_integers(text));
+  return Finding{FindingKind::compiler_warning,
+                 harmful ? Severity::warning : Severity::note,
+                 "The compiler warns: " + text + ".",
+                 known != remedies.end() ? known->second : "",
+                 Origin::compiler,
+                 warning.place.file,
+                 warning.place.line,
+                 warning.place.source};
+}
+
+/// "#68-D" or "[-Woverflow]". A warning with neither is a kind of its own.
+std::string kind_of_warning(const std::string& text) {
+  if (text.starts_with("warning #")) return text.substr(0, text.find(':'));
+  const std::size_t flag = text.rfind("[-W");
+  return flag == std::string::npos ? text : text.substr(flag);
+}
+
+/// A finding, and the other lines that it stands for.
+struct WarningGroup {
+  std::string key;
+  Finding finding;
+  Strings other_places;
+};
+
+std::string name_other_places(Strings places) {
+  constexpr std::size_t most_named = 5;
+  if (places.empty()) return "";
+  if (const std::size_t count = places.size(); count > most_named) {
+    places.resize(most_named);
+    places.push_back(count_of(count - most_named, "other line"));
+  }
+  return fmt::format(" It gives the same kind of warning at {}.", listed(places));
+}
+
 }  // namespace
 
 Findings find_compiler_warnings(const Evidence& evidence) {
   if (!evidence.program) return {};
-  Findings findings;
+  std::vector<WarningGroup> groups;
+  std::map<std::string, Severity> told;  // By place, since both compilers may warn of one mistake.
   for (const CompilerWarning& warning : evidence.program->compiler_warnings) {
-    const SourceLine& place = warning.place;
-    const auto known = std::ranges::find_if(
-        remedies, [&](const auto& remedy) { return contains(warning.text, remedy.first); });
-    const std::string words = trimmed(warning.text.substr(warning.text.find(':') + 1));
-    const bool harmful =
-        known != remedies.end() && !(known->second == format_remedy && mixes_only_integers(words));
-    const auto same_line = [&](const Finding& other) {
-      return other.file == place.file && other.line == place.line &&
-             (other.severity == Severity::warning || !harmful);
-    };
-    if (std::ranges::any_of(findings, same_line)) continue;
-    findings.push_back({FindingKind::compiler_warning, harmful ? Severity::warning : Severity::note,
-                        "The compiler warns: " + words + ".",
-                        known != remedies.end() ? known->second : "", Origin::compiler, place.file,
-                        place.line, place.source});
+    const std::optional<Finding> finding = judge_warning(warning);
+    if (!finding) continue;
+    const std::string place = format_place(warning.place);
+    if (told.contains(place) && told[place] <= finding->severity) continue;
+    told[place] = finding->severity;
+
+    // Each text that means wrong results is worth reading. Of the rest, one of each kind is enough.
+    const std::string key =
+        finding->severity == Severity::warning ? finding->message : kind_of_warning(warning.text);
+    const auto group = std::ranges::find(groups, key, &WarningGroup::key);
+    if (group == groups.end()) {
+      groups.push_back({key, *finding});
+    } else {
+      group->other_places.push_back(place);
+    }
   }
+  Findings findings;
+  for (const WarningGroup& group : groups)
+    findings.emplace_back(group.finding).message += name_other_places(group.other_places);
   return findings;
 }
 

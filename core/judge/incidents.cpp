@@ -25,9 +25,8 @@ const std::vector<Meaning> meanings{
     {Symptom::gpu_fault, FindingKind::gpu_fault, Severity::error},
     {Symptom::failed_check, FindingKind::wrong_output, Severity::error},
     {Symptom::wrong_value, FindingKind::wrong_output, Severity::error,
-     "Outputs, shared memory and the memory around inputs start as poison, so a NaN or a wild "
-     "value is often a read of something that was never set, or past the end of an input. A small "
-     "error may only need a tolerance."},
+     "Outputs, shared memory and the memory around inputs start as poison, so code that reads what "
+     "it never set, or past the end of an input, can fail here though it passes elsewhere."},
     {Symptom::unwritten_value, FindingKind::wrong_output, Severity::error,
      "Write every element, without using what it held before."},
     {Symptom::expected_nan, FindingKind::wrong_output, Severity::error,
@@ -91,6 +90,8 @@ Findings find_incidents(const Evidence& evidence) {
     if (meaning == meanings.end()) continue;
     Finding finding{meaning->kind, meaning->severity, told_with_occasion(incident),
                     incident.advice.empty() ? meaning->remedy : incident.advice};
+    if (finding.kind == FindingKind::launch_refused && finding.remedy.empty())
+      finding.remedy = remedy_for_shape(incident.text);
     if (finding.kind == FindingKind::wrong_output && incident.occasion != Occasion::first_run) {
       finding.kind = FindingKind::not_repeatable;
       finding.remedy = remedy_for_relapse(incident.occasion);
@@ -111,6 +112,8 @@ Status status_after(const Incident& failure) {
 }
 
 std::string message_after(const Incident& failure) {
+  // A wrong result's values say why the row failed, and its finding has the advice.
+  if (is_wrong_result(failure.symptom)) return told_with_occasion(failure);
   return trimmed(told_with_occasion(failure) + " " + failure.advice);
 }
 

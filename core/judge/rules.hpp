@@ -48,6 +48,9 @@ std::string message_after(const Incident& failure);
 /// In sentences.
 std::string describe_complaint(const Complaint& complaint);
 
+/// For the limit that the text says a launch has passed. Empty if it names none.
+std::string remedy_for_shape(const std::string& text);
+
 /// An empty one if there is none.
 inline const ProgramTrace& trace_in(const Evidence& evidence) {
   static const ProgramTrace none;

@@ -6,7 +6,6 @@
 
 #include "analyse/totals.hpp"
 #include "judge/grade.hpp"
-#include "model/json.hpp"
 #include "report/sections/sections.hpp"
 
 namespace culab {
@@ -122,7 +121,7 @@ Files render_report(const Run& run) {
   files["results.csv"] = render_csv(run);
   if (std::string trials = render_trials_csv(run); !trials.empty())
     files["trials.csv"] = std::move(trials);
-  if (std::string trace = format_trace_events(run); !trace.empty())
+  if (std::string trace = render_trace_events(run); !trace.empty())
     files["trace.json"] = std::move(trace);
   return files;
 }

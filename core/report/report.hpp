@@ -18,6 +18,9 @@ std::string render_csv(const Run& run);
 /// A line for each trial. Empty if there were none.
 std::string render_trials_csv(const Run& run);
 
+/// The timelines of its programs for Perfetto, on tracks whose spans nest. Empty if it has none.
+std::string render_trace_events(const Run& run);
+
 /// What a reader must know before trusting the run.
 Strings caveats(const Run& run);
 

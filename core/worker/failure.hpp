@@ -28,6 +28,7 @@ struct Failure : std::runtime_error {
   }
 
   Symptom symptom;
+  std::string advice;  // As an incident's.
   cudaError_t cuda_error = cudaSuccess;
   Occasion occasion = Occasion::first_run;
   bool short_of_memory = false;

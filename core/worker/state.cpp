@@ -44,7 +44,8 @@ Incident WorkerState::incident_for(const Failure& failure) {
     return {Symptom::gpu_fault, "The GPU faulted with " + name_error(fault),
             std::string(usual_cause(fault))};
   }
-  if (error == cudaSuccess) return {failure.symptom, failure.what(), "", failure.occasion};
+  if (error == cudaSuccess)
+    return {failure.symptom, failure.what(), failure.advice, failure.occasion};
   if (gpu_ && is_architecture_error(error))
     return {Symptom::gave_up,
             "The plugin has no code for this GPU. " +

@@ -95,3 +95,25 @@ TEST_CASE("a failed call is a warning if it cannot be told whether its result wa
   call.seen = true;
   CHECK_FALSE(has_finding(judged(seen), FindingKind::call_failed));
 }
+
+TEST_CASE("a refused launch gets the remedy for the limit that it passed") {
+  struct Refused {
+    Extents grid, block;
+    const char* remedy;
+  };
+  for (const auto& [grid, block, remedy] :
+       {Refused{{0, 1, 1}, {256, 1, 1}, "round it up"},
+        Refused{{4, 1, 1}, {16, 0, 1}, "block's x, y and z must be at least 1"},
+        Refused{{4, 1, 1}, {64, 64, 1}, "x × y × z within 1,024"},
+        Refused{{4, 1, 1}, {1, 1, 128}, "z within 64"},
+        Refused{{1, 70'000, 1}, {256, 1, 1}, "long dimension in the grid's x"}}) {
+    const std::string shape = find_bad_shape(grid, block);
+    Result program = seen_of("block_too_big");
+    program.program->trace.value().failures.at(0).bad_shape = shape;
+    CHECK_CONTAINS(judged(program).findings.at(0).remedy, remedy);
+
+    Result plugin;
+    fail(plugin, Symptom::launch_refused, "CUDA refused a launch, since " + shape);
+    CHECK_CONTAINS(plugin.findings.at(0).remedy, remedy);
+  }
+}

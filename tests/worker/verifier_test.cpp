@@ -55,8 +55,10 @@ struct Case {
       while (later_runs-- > 0) verifier->check_later_run(run);
     } catch (const Failure& failure) {
       const Finding finding =
-          find_incidents({.incidents = {{failure.symptom, failure.what(), "", failure.occasion}}})
+          find_incidents(
+              {.incidents = {{failure.symptom, failure.what(), failure.advice, failure.occasion}}})
               .at(0);
+      remedy = finding.remedy;
       return std::string(name_of(finding.kind)) + ": " + finding.message;
     }
     result = {};
@@ -79,6 +81,7 @@ struct Case {
   std::vector<T> wanted;
   std::optional<Verifier> verifier;
   Result result;
+  std::string remedy;  // For the last failure.
   T *in, *out, *scratch;
 };
 
@@ -104,6 +107,21 @@ TEST_CASE("a value just inside its tolerance passes and one just outside fails")
       REQUIRE(c.judge_value(std::nextafter(edge, side * INFINITY)).starts_with("wrong_output"));
     }
   }
+}
+
+TEST_CASE("advice on a wrong value follows from its type and its error") {
+  const auto remedy_for = [](auto c, auto right, auto wrong) {
+    c.expect({right});
+    REQUIRE(c.judge_value(wrong).starts_with("wrong_output"));
+    return c.remedy;
+  };
+  const std::string count = remedy_for(Case<int>(CULAB_SIGNED), 8266, 8265);
+  CHECK_FALSE(contains(count, "tolerance"));
+  CHECK_FALSE(contains(count, "NaN"));
+  CHECK_CONTAINS(remedy_for(Case<float>(CULAB_FLOATING), 1.0F, 1.00001F), "tolerance");
+  CHECK_CONTAINS(remedy_for(Case<float>(CULAB_FLOATING), 1.0F, NAN), "NaN");
+  for (const float far : {2.0F, INFINITY})
+    CHECK_FALSE(contains(remedy_for(Case<float>(CULAB_FLOATING), 1.0F, far), "tolerance"));
 }
 
 TEST_CASE("narrow floating point has tolerances and readable values") {

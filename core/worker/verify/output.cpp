@@ -10,6 +10,19 @@
 #include "worker/verify/wording.hpp"
 
 namespace culab {
+namespace {
+
+/// Only floating-point numbers can be NaN, or be wrong by rounding.
+std::string advise_on_floats(const Scalars& actual, const Differences& found, double typical) {
+  if (std::isnan(to_double(actual.type, bits_at(actual, found.first_wrong))))
+    return "Outputs, shared memory and the memory around inputs start as poison, so a NaN is often "
+           "a read of something that was never set, or past the end of an input.";
+  const double small = std::max(1e-3, 4 * precision_of(actual.type).epsilon) * typical;
+  if (!std::isfinite(found.worst_error) || found.largest_error > small) return "";
+  return "An error this small may be rounding, and then only needs a tolerance.";
+}
+
+}  // namespace
 
 Output::Output(const Buffer& buffer, Expected& expected, Side side)
     : buffer_(buffer),
@@ -96,7 +109,10 @@ Failure Output::describe(const Differences& found) const {
         " The tolerance was not applied, since culab sees no numbers in this type: use one "
         "that the SDK reference lists.";
 
-  return {untouched ? Symptom::unwritten_value : Symptom::wrong_value, message};
+  Failure failure(untouched ? Symptom::unwritten_value : Symptom::wrong_value, message);
+  if (!untouched && actual_.type.floating())
+    failure.advice = advise_on_floats(actual_, found, expected_.magnitudes().mean());
+  return failure;
 }
 
 std::optional<Failure> Output::find_expected_nan() const {

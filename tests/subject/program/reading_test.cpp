@@ -37,11 +37,10 @@ TEST_CASE("only the compiler's warnings that mean wrong results are warnings") {
       box / "");
   const Findings findings =
       find_compiler_warnings({.program = Observed{.compiler_warnings = warnings}});
-  REQUIRE(findings.size() == 3);
+  REQUIRE(findings.size() == 2);
   CHECK(findings[0].severity == Severity::warning);
   CHECK(findings[1].severity == Severity::note);
-  CHECK(findings[2].severity == Severity::note);
-  CHECK(findings[2].source == "three");
+  CHECK(findings[1].source == "two");
 }
 
 TEST_CASE("a copy of unwritten memory is put on the host's line") {
