@@ -46,6 +46,7 @@ endfunction()
 
 culab_ship(core/sdk/culab include/culab)
 culab_ship(core/sdk/starter share/culab/starter)
+culab_ship(core/injected/python lib/culab/hook)
 culab_ship(configs share/culab/configs)
 culab_ship(plugins share/culab/plugins)
 culab_ship(docs share/culab/docs)

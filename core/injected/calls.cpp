@@ -84,6 +84,26 @@ bool is_plain_copy(std::string_view function) {
          function.starts_with("cuMemcpyHtoD");
 }
 
+void read_copy(event::Call& call, std::string_view function, const void* parameters) {
+  if (is_plain_copy(function)) std::memcpy(&call.address, parameters, sizeof call.address);
+  call.never_waits = never_waits(function);
+  if (function == "cudaMemcpy") {
+    call.never_waits =
+        static_cast<const cudaMemcpy_v3020_params*>(parameters)->kind == cudaMemcpyDeviceToDevice;
+  } else if (function == "cudaMemcpy2D") {
+    call.never_waits =
+        static_cast<const cudaMemcpy2D_v3020_params*>(parameters)->kind == cudaMemcpyDeviceToDevice;
+  }
+}
+
+void read_fill(event::Call& call, std::string_view function, const void* parameters) {
+  if (function == "cudaMemset" || function == "cudaMemsetAsync") {
+    call.value = static_cast<const cudaMemset_v3020_params*>(parameters)->value;
+  } else if (function.starts_with("cudaMemset2D")) {
+    call.value = static_cast<const cudaMemset2D_v3020_params*>(parameters)->value;
+  }
+}
+
 void poison_allocation(const event::Call& call, std::string_view function) {
   static const bool wanted = std::getenv(poison_variable) != nullptr;
   if (!wanted || call.error != 0 || function.ends_with("Async")) return;
@@ -143,10 +163,12 @@ void finish(std::uint32_t index, const CUpti_CallbackData& data) {
       if (call.action == Action::allocate) poison_allocation(call, function.name);
       break;
     case Action::copy:
-    case Action::blocking_copy:
-      if (!is_plain_copy(function.name)) break;
-      [[fallthrough]];
-    case Action::free: std::memcpy(&call.address, data.functionParams, sizeof call.address); break;
+    case Action::blocking_copy: read_copy(call, function.name, data.functionParams); break;
+    case Action::fill: read_fill(call, function.name, data.functionParams); break;
+    case Action::free:
+      std::memcpy(&call.address, data.functionParams, sizeof call.address);
+      call.never_waits = never_waits(function.name);
+      break;
     default: break;
   }
   send(call);

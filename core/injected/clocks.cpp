@@ -9,6 +9,7 @@
 #include "injected/frozen.hpp"
 #include "injected/log.hpp"
 #include "injected/own_code.hpp"
+#include "injected/python.hpp"
 #include "injected/stack.hpp"
 
 namespace culab::injected {
@@ -21,10 +22,12 @@ bool is_programs_reading(const void* caller) {
 
 /// What the caller is told, when the clock truly shows `reading`.
 std::int64_t tell(clockid_t clock, std::int64_t reading, const void* caller) {
-  if (!is_programs_reading(caller)) return reading;
+  const event::TextId python = take_python_reading();
+  if (python == 0 && !is_programs_reading(caller)) return reading;
   if (clocks_are_frozen()) return read_frozen(clock);
   if (!tracing_stopped())
-    send(event::ClockRead{now(), reading, Overhead::total(), thread_id(), visit(0).stack});
+    send(event::ClockRead{now(), reading, Overhead::total(), thread_id(),
+                          python != 0 ? python : visit(0).stack});
   return reading;
 }
 

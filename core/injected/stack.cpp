@@ -15,12 +15,13 @@
 #include <vector>
 
 #include "injected/log.hpp"
+#include "injected/python.hpp"
 
 namespace culab::injected {
 namespace {
 
-constexpr std::size_t most_frames = 48;
-constexpr int most_stacks = 20'000;  // A recursive program has no end of them.
+constexpr std::size_t most_frames = 64;  // PyTorch's dispatcher takes dozens.
+constexpr int most_stacks = 20'000;      // A recursive program has no end of them.
 
 struct UnwoundFrame {
   std::uintptr_t code;         // Where it goes on, after the call that it is in.
@@ -78,7 +79,7 @@ std::array<char, PATH_MAX> executable{}, first_folder{};
   if (::readlink("/proc/self/exe", executable.data(), executable.size() - 1) < 0) executable[0] = 0;
 }
 
-event::TextId send_frames(const Frames& frames) {
+event::TextId send_frames(const Frames& frames, event::TextId python) {
   const event::TextId id = new_text_id();
   for (const UnwoundFrame& frame : std::span(frames.items).first(frames.size)) {
     const Module module = find_module(frame.code - 1);
@@ -89,6 +90,11 @@ event::TextId send_frames(const Frames& frames) {
     std::snprintf(line.data(), line.size(), "%c %zx %s%s%s\n", library ? 'L' : 'E',
                   module.code - module.base, relative ? first_folder.data() : "",
                   relative ? "/" : "", library ? module.path : executable.data());
+    append_text(id, line.data());
+  }
+  if (python != 0) {
+    std::array<char, 16> line;
+    std::snprintf(line.data(), line.size(), "@ %u\n", python);
     append_text(id, line.data());
   }
   return id;
@@ -105,10 +111,19 @@ struct Known {
   }
 };
 
-using KnownStacks = std::unordered_multimap<std::uintptr_t, Known>;
+/// Of a frame and a kind of caller, and the line of Python.
+using Key = std::pair<std::uintptr_t, event::TextId>;
+
+struct KeyHash {
+  std::size_t operator()(const Key& key) const noexcept {
+    return key.first ^ std::size_t{key.second} << 32;
+  }
+};
+
+using KnownStacks = std::unordered_multimap<Key, Known, KeyHash>;
 
 /// Where return addresses are kept elsewhere, as on Arm, the stack is unwound and compared.
-Known* find_by_code(KnownStacks& known, std::uintptr_t key, std::span<const UnwoundFrame> frames) {
+Known* find_by_code(KnownStacks& known, Key key, std::span<const UnwoundFrame> frames) {
   for (auto [at, end] = known.equal_range(key); at != end; ++at) {
     if (std::ranges::equal(at->second.frames, frames, {}, &UnwoundFrame::code, &UnwoundFrame::code))
       return &at->second;
@@ -119,18 +134,20 @@ Known* find_by_code(KnownStacks& known, std::uintptr_t key, std::span<const Unwo
 }  // namespace
 
 event::TextId send_stack() {
-  return send_frames(unwind());
+  return send_frames(unwind(), python_line());
 }
 
 [[gnu::noinline]] Visit visit(std::uint32_t kind) {
   thread_local auto& known = *new KnownStacks;
   const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-  const std::uintptr_t key = here << 12 ^ kind;
+  const event::TextId python = python_line();
+  const Key key{here << 12 ^ kind, python};
   const auto again = [](Known& stack) { return Visit{stack.visit.stack, ++stack.visit.earlier}; };
   for (auto [at, end] = known.equal_range(key); at != end; ++at) {
     if (at->second.is_current()) return again(at->second);
   }
 
+  if (python != 0) keep_python_line(python);
   static std::atomic<int> stacks = 0;
   if (stacks >= most_stacks) return {0, UINT64_MAX};
   const Overhead overhead;
@@ -141,7 +158,7 @@ event::TextId send_stack() {
   });
   if (Known* stack = find_by_code(known, key, callers)) return again(*stack);
   ++stacks;
-  return known.emplace(key, Known{callers, {send_frames(all)}})->second.visit;
+  return known.emplace(key, Known{callers, {send_frames(all, python)}})->second.visit;
 }
 
 }  // namespace culab::injected

@@ -9,9 +9,9 @@ namespace culab {
 namespace {
 
 // Within a severity, findings keep the order of their rules. So causes come before their effects.
-constexpr std::array fault_rules{find_incidents,        find_failed_calls, find_bad_accesses,
-                                 find_bad_ending,       find_loose_ends,   find_false_times,
-                                 find_compiler_warnings};
+constexpr std::array fault_rules{find_incidents,   find_failed_calls,     find_bad_accesses,
+                                 find_bad_ending,  find_misused_calls,    find_loose_ends,
+                                 find_false_times, find_compiler_warnings};
 constexpr std::array time_rules{find_debug_build, find_timing_flaws, find_unsteady_time,
                                 find_slow_sites};
 
@@ -33,6 +33,18 @@ void apply_acceptances(const Experiment& experiment, const Result& row, Finding&
   }
 }
 
+/// Once for each row is enough.
+void tell_how_to_get_lines(const Result& row, Finding& finding) {
+  constexpr const char* advice =
+      "To get lines, build it with -g -lineinfo, and keep its sources in their place.";
+  const auto has_it = [&](const Finding& other) { return contains(other.remedy, advice); };
+  const bool could_have_line =
+      finding.origin == Origin::trace || finding.origin == Origin::sanitizer;
+  if (trace_in(row).lacks_lines && could_have_line && finding.line == 0 &&
+      std::ranges::none_of(row.findings, has_it))
+    finding.remedy = trimmed(finding.remedy + " " + advice);
+}
+
 /// Leaves out those that only repeat another, and keeps the worst first.
 void add_findings(const Experiment& experiment, Result& row, Findings more) {
   for (Finding& finding : more) {
@@ -49,6 +61,7 @@ void add_findings(const Experiment& experiment, Result& row, Findings more) {
     if (std::ranges::any_of(row.findings, repeats_it) ||
         std::ranges::count_if(row.findings, is_like) >= most_of_a_kind)
       continue;
+    tell_how_to_get_lines(row, finding);
     const auto place =
         std::ranges::upper_bound(row.findings, finding.severity, {}, &Finding::severity);
     row.findings.insert(place, std::move(finding));

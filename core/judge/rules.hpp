@@ -13,6 +13,7 @@ using Findings = std::vector<Finding>;
 Findings find_incidents(const Evidence& evidence);
 Findings find_failed_calls(const Evidence& evidence);
 Findings find_bad_accesses(const Evidence& evidence);
+Findings find_misused_calls(const Evidence& evidence);
 Findings find_bad_ending(const Evidence& evidence);
 Findings find_loose_ends(const Evidence& evidence);
 Findings find_false_times(const Evidence& evidence);

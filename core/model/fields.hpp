@@ -73,15 +73,18 @@ CULAB_FIELDS(Operation) { MAYBE(place); MAYBE(what); MAYBE(by); }
 CULAB_FIELDS(Hazard) { ALWAYS(kind); MAYBE(first); MAYBE(second); MAYBE(kernel); MAYBE(difference); }
 CULAB_FIELDS(KernelSite) {
   MAYBE(place); ALWAYS(kernel); MAYBE(own); ALWAYS(launches); MAYBE(host_seconds);
-  MAYBE(gpu_seconds);
+  MAYBE(gpu_seconds); MAYBE(operation); MAYBE(escaped);
 }
 CULAB_FIELDS(CopySite) {
   MAYBE(place); MAYBE(own); ALWAYS(direction); MAYBE(pageable); ALWAYS(count); ALWAYS(bytes);
-  MAYBE(seconds); MAYBE(block_bytes);
+  MAYBE(seconds); MAYBE(block_bytes); MAYBE(after_launch);
 }
+CULAB_FIELDS(WideMemset) { MAYBE(place); ALWAYS(value); }
+CULAB_FIELDS(Tally) { ALWAYS(name); MAYBE(count); ALWAYS(seconds); }
 CULAB_FIELDS(MemorySite) {
   MAYBE(place); MAYBE(own); MAYBE(unfreed); MAYBE(most_unfreed); MAYBE(unfreed_bytes);
-  MAYBE(round_trips); MAYBE(moved_bytes);
+  MAYBE(round_trips); MAYBE(moved_bytes); MAYBE(renewals); MAYBE(allocating_seconds);
+  MAYBE(freeing_seconds);
 }
 CULAB_FIELDS(FailedCall) {
   MAYBE(place); ALWAYS(function); ALWAYS(error); MAYBE(explanation); MAYBE(reason); ALWAYS(count);
@@ -91,6 +94,7 @@ CULAB_FIELDS(FailedCall) {
 CULAB_FIELDS(TimedStretch) {
   MAYBE(place); MAYBE(start_line); ALWAYS(count); ALWAYS(seconds);
   MAYBE(start_up_seconds); MAYBE(works); MAYBE(unfinished); MAYBE(late_seconds); MAYBE(truly_timed);
+  MAYBE(longest_work);
 }
 CULAB_FIELDS(GpuFault) {
   ALWAYS(error); MAYBE(explanation); MAYBE(place); MAYBE(assertion); MAYBE(noticed);
@@ -102,12 +106,14 @@ CULAB_FIELDS(TimelineSpan) {
 CULAB_FIELDS(Timeline) { MAYBE(lanes); MAYBE(names); MAYBE(spans); }
 CULAB_FIELDS(Shares) {
   MAYBE(kernels); MAYBE(copies); MAYBE(start_up); MAYBE(launching); MAYBE(other_calls); MAYBE(host);
+  MAYBE(imports);
 }
 CULAB_FIELDS(ProgramTrace) {
   MAYBE(shares); MAYBE(launches); MAYBE(kernel_seconds); MAYBE(copy_seconds); MAYBE(kernels);
   MAYBE(copies); MAYBE(memory); MAYBE(failures); MAYBE(timers); MAYBE(fault); MAYBE(unfinished);
   MAYBE(kernel_runs); MAYBE(waiting); MAYBE(lost_output); MAYBE(device_memory_touched);
-  MAYBE(partial); MAYBE(timeline); MAYBE(largest_block);
+  MAYBE(partial); MAYBE(timeline); MAYBE(largest_block); MAYBE(calls); MAYBE(ranges);
+  MAYBE(wide_memsets); MAYBE(lacks_lines);
 }
 CULAB_FIELDS(CompilerWarning) { ALWAYS(place); ALWAYS(text); }
 CULAB_FIELDS(PipedInput) { ALWAYS(bytes); ALWAYS(digest); }

@@ -31,15 +31,21 @@ inline std::string format_place(const SourceLine& place) {
   return place.line > 0 ? place.file + ":" + std::to_string(place.line) : "";
 }
 
+inline bool is_python(const SourceLine& place) {
+  return place.file.ends_with(".py");
+}
+
 /// The launches of one kernel, or of a graph, from one line.
 struct KernelSite {
   SourceLine place;
   Kernel kernel;     // Its shape is that of the longest launch.
-  bool own = false;  // The program launched it, and not a library.
+  bool own = false;  // The user wrote it, as far as its launch can tell.
   std::size_t launches = 0;
   double host_seconds = 0;  // In launching it, without loading its code.
   double gpu_seconds = 0;
-  std::string symbol;  // Unless it is in a graph. It is never stored.
+  std::string symbol;       // Unless it is in a graph. It is never stored.
+  std::string operation;    // The operator of PyTorch that launched it: "aten::sin_".
+  std::size_t escaped = 0;  // Launches that ran at once, while their thread was capturing a graph.
 };
 
 CULAB_NAMED_ENUM(Direction, to_gpu, to_host, on_gpu, fill);
@@ -54,9 +60,16 @@ struct CopySite {
   double bytes = 0;
   double seconds = 0;      // On the GPU.
   double block_bytes = 0;  // Of the device block that the first was to, if it began at its start.
+  std::size_t after_launch = 0;  // Those with a launch between them and the one before.
 };
 
-/// What one line allocated, if some was never freed or moved back and forth.
+/// A cudaMemset whose value says more than the one byte that is used.
+struct WideMemset {
+  SourceLine place;
+  int value = 0;
+};
+
+/// What one line allocated, if some was never freed, moved back and forth, or allocated anew.
 struct MemorySite {
   SourceLine place;
   bool own = false;
@@ -65,6 +78,9 @@ struct MemorySite {
   double unfreed_bytes = 0;
   std::size_t round_trips = 0;  // Of managed memory, in its busiest block.
   double moved_bytes = 0;
+  std::size_t renewals = 0;  // Allocations that came after one of its blocks had been freed.
+  double allocating_seconds = 0;
+  double freeing_seconds = 0;  // With any wait for the GPU.
 };
 
 struct FailedCall {
@@ -98,6 +114,7 @@ struct TimedStretch {
   std::string unfinished;       // The kernel that nothing had waited for, if it was one.
   double late_seconds = 0;      // By which the GPU finished after the reading.
   bool truly_timed = false;     // The program also took the whole time of that work.
+  double longest_work = 0;      // The GPU's time for the longest kernel or copy in it.
 };
 
 struct GpuFault {
@@ -116,7 +133,7 @@ struct Launch {
 };
 
 /// What time goes to. Each moment counts once, for the first of these that was under way.
-CULAB_NAMED_ENUM(Use, kernels, copies, start_up, launching, other_calls, host);
+CULAB_NAMED_ENUM(Use, kernels, copies, start_up, launching, other_calls, imports, host);
 
 /// A stretch of the timeline. Neighbours may have been joined.
 struct TimelineSpan {
@@ -134,10 +151,18 @@ struct Timeline {
 /// Seconds for each use.
 struct Shares {
   double kernels = 0, copies = 0, start_up = 0, launching = 0, other_calls = 0, host = 0;
+  double imports = 0;  // Of Python's modules.
 
   [[nodiscard]] double total() const {
-    return kernels + copies + start_up + launching + other_calls + host;
+    return kernels + copies + start_up + launching + other_calls + imports + host;
   }
+};
+
+/// The host's time in all calls of one function of CUDA, or in all NVTX ranges of one name.
+struct Tally {
+  std::string name;
+  std::size_t count = 0;  // 0 if only the slow ones were seen.
+  double seconds = 0;
 };
 
 /// All launches of one kernel that the user wrote, from any line or graph.
@@ -180,6 +205,9 @@ struct ProgramTrace {
   Timeline timeline;
   double largest_block = 0;  // In bytes, of the device memory that it allocated.
   Habits habits;
+  std::vector<Tally> calls, ranges;  // Longest first.
+  std::vector<WideMemset> wide_memsets;
+  bool lacks_lines = false;  // Its executable called CUDA, and no call has a line.
 };
 
 struct CompilerWarning {

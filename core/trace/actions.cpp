@@ -51,4 +51,12 @@ bool waits_for_gpu(event::Action action) {
          action == reset;
 }
 
+bool waits_for_gpu(const event::Call& call) {
+  return waits_for_gpu(call.action) && !call.never_waits;
+}
+
+bool never_waits(std::string_view function) {
+  return function.ends_with("Async") || function.ends_with("DtoD") || function.ends_with("Peer");
+}
+
 }  // namespace culab

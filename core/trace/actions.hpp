@@ -18,5 +18,9 @@ bool allocates(event::Action action);
 
 /// True of all that may, so that no program is blamed for a wait that it did make.
 bool waits_for_gpu(event::Action action);
+bool waits_for_gpu(const event::Call& call);
+
+/// Of the copies and frees, those that by their name return without a wait.
+bool never_waits(std::string_view function);
 
 }  // namespace culab

@@ -12,7 +12,8 @@ namespace culab::event {
 
 /// Names a text that was sent before, by any of the program's processes. 0 is the empty text. A
 /// stack is a text too, with a line for each frame, innermost first: E for the executable or L for
-/// a library, the offset in hexadecimal, and the path.
+/// a library, the offset in hexadecimal, and the path. For Python it has P, the line and the path;
+/// or else @ and the id of a stack of those.
 using TextId = std::uint32_t;
 
 /// A piece of a text.
@@ -51,6 +52,7 @@ struct Call {
   TextId function = 0, stack = 0;
   Action action = Action::other;
   bool made_context = false;
+  bool never_waits = false;  // Although others of its action may.
   int error = 0;
   TextId reason = 0;          // The driver's own words for the error.
   std::uint64_t address = 0;  // Of what was allocated or freed, or where a plain copy goes.
@@ -58,6 +60,7 @@ struct Call {
   TextId kernel = 0;
   unsigned grid[3]{}, block[3]{};
   int host_argument = 0;  // The first, from 1, that holds an address in plain host memory.
+  int value = 0;          // That cudaMemset was given.
 };
 
 struct GpuWork {
@@ -84,6 +87,22 @@ struct DateRead {};
 
 /// The process that started CUDA holds a Python interpreter.
 struct UsesPython {};
+
+/// It starts a profiler of its own, which wants CUPTI too.
+struct UsesProfiler {};
+
+/// An NVTX range has ended.
+struct Range {
+  std::uint64_t start = 0, end = 0;
+  TextId name = 0;
+  std::uint32_t depth = 0;  // The ranges around it.
+};
+
+/// Python has imported a module, and no other import asked for it.
+struct Import {
+  std::uint64_t start = 0, end = 0;
+  TextId name = 0;
+};
 
 /// The driver started, or the tracer did.
 struct StartUp {
@@ -129,8 +148,8 @@ struct Sampled {
   double count = 0;
 };
 
-using Event =
-    std::variant<Text, Call, GpuWork, Migration, ClockRead, DateRead, UsesPython, StartUp, Settled,
-                 Signal, InputEnded, RecordsDropped, MigrationsRefused, Counted, Sampled>;
+using Event = std::variant<Text, Call, GpuWork, Migration, ClockRead, DateRead, UsesPython,
+                           UsesProfiler, Range, Import, StartUp, Settled, Signal, InputEnded,
+                           RecordsDropped, MigrationsRefused, Counted, Sampled>;
 
 }  // namespace culab::event

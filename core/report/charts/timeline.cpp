@@ -14,7 +14,7 @@ constexpr double left = 150, right = Svg::width - Svg::margin - 20;
 constexpr double least_zoom = 3;  // For a second panel to be worth its room.
 
 std::string_view colour_of(Use use) {
-  constexpr std::array<std::size_t, 6> indices{2, 1, 7, 0, 5, 6};
+  constexpr std::array<std::size_t, 7> indices{2, 1, 7, 0, 5, 3, 6};
   return Svg::colour(indices.at(static_cast<std::size_t>(use)));
 }
 

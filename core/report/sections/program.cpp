@@ -22,6 +22,7 @@ std::string line_text(const SourceLine& place) {
 std::string shares_table(const Shares& shares) {
   Grid table;
   for (const auto& [name, seconds] : {std::pair{"Starting CUDA and loading code", shares.start_up},
+                                      {"Importing Python modules", shares.imports},
                                       {"The host, and the exit", shares.host},
                                       {"Launching", shares.launching},
                                       {"Copies", shares.copies},
@@ -51,6 +52,7 @@ void add_site_table(Document& document, const auto& sites, const auto& fill_row)
 
 void fill_kernel(Grid& table, const KernelSite& site) {
   table.cell("Kernel", markdown::code(site.kernel.name));
+  table.cell("Operator", markdown::code(site.operation));
   table.cell("Launched at", line_text(site.place));
   table.figure("Launches", count_text(site.launches));
   table.figure("GPU time", time_text(site.gpu_seconds));
@@ -82,6 +84,17 @@ void fill_failure(Grid& table, const FailedCall& call) {
   table.cell("Result", markdown::text(call.explanation.substr(0, call.explanation.find(' '))));
 }
 
+void add_tallies(Document& document, const std::string& heading,
+                 const std::vector<Tally>& tallies) {
+  add_site_table(document, tallies, [&](Grid& table, const Tally& tally) {
+    table.cell(heading, markdown::code(tally.name));
+    table.figure("Count", tally.count > 0 ? count_text(tally.count) : "");
+    table.figure("Host time", time_text(tally.seconds));
+    table.figure(
+        "Each", tally.count > 1 ? time_text(tally.seconds / static_cast<double>(tally.count)) : "");
+  });
+}
+
 void add_trace(Document& document, const View& view, const Result& result,
                const ProgramTrace& trace) {
   document.add(shares_table(trace.shares));
@@ -89,8 +102,10 @@ void add_trace(Document& document, const View& view, const Result& result,
   if (!trace.timeline.spans.empty())
     document.add_chart(TimelineChart{
         "Timeline of " + result.variant + (label.empty() ? "" : ", " + label), trace.timeline});
+  add_tallies(document, "NVTX range", trace.ranges);
   add_site_table(document, trace.kernels, fill_kernel);
   add_site_table(document, trace.copies, fill_copy);
+  add_tallies(document, "CUDA call", trace.calls);
   std::vector<FailedCall> own = trace.failures;
   std::erase_if(own, [](const FailedCall& call) { return !call.own; });
   add_site_table(document, own, fill_failure);

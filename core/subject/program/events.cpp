@@ -3,6 +3,18 @@
 #include "base/system.hpp"
 
 namespace culab {
+namespace {
+
+/// Through links in the run's own folder, since Python writes its cache beside what it imports.
+void add_python_hook(os::Command& command, const os::Path& folder) {
+  create_directory(folder);
+  for (const char* file : {"sitecustomize.py", "culab_hook.py"})
+    create_symlink(os::installation() / "lib/culab/hook" / file, folder / file);
+  const std::string path = variable_of(command, "PYTHONPATH");
+  set_variable(command, "PYTHONPATH", folder.string() + (path.empty() ? "" : ":" + path));
+}
+
+}  // namespace
 
 os::Path injected_library() {
   return os::installation() / "lib/culab/libculab-injected.so";
@@ -22,6 +34,11 @@ Events::Events(os::Command& command, Take take)
                trimmed(library.string() + " " + variable_of(command, "LD_PRELOAD")));
   set_variable(command, "ASAN_OPTIONS",
                "verify_asan_link_order=0:" + variable_of(command, "ASAN_OPTIONS"));
+  const bool traced = !variable_of(command, clocks_variable).empty();
+  if (traced || !variable_of(command, freeze_variable).empty())
+    add_python_hook(command, folder() / "python");
+  if (traced && variable_of(command, "NVTX_INJECTION64_PATH").empty())
+    set_variable(command, "NVTX_INJECTION64_PATH", library);
 }
 
 bool Events::pass_on(bool writers_are_dead) {

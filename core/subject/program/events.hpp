@@ -14,7 +14,8 @@ class Events {
  public:
   using Take = std::function<void(const Ring::Entry&)>;
 
-  /// Changes the command's environment. Throws std::system_error if the ring cannot be made.
+  /// Changes the command's environment. If that asks for clocks to be watched or frozen, Python
+  /// gets the hook that gives its lines. Throws std::system_error if the ring cannot be made.
   Events(os::Command& command, Take take);
 
   /// True if there may be more at once. Looking again and again would slow the writers, with whom

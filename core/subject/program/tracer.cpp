@@ -84,6 +84,11 @@ Tracing Tracer::finish(const Watched& run) {
         "tracing was stopped once it had cost about {}. --quick or --thorough traces it all",
         format_quantity(most_cost_, Unit::seconds));
   if (reader_->dropped_records()) tracing.gap = "CUPTI dropped some of its records";
+  if (reader_->uses_profiler())
+    tracing.gap =
+        "the program uses torch.profiler, and only one tool can have CUPTI at a time. So the trace "
+        "may lack kernels, and so may the program's own profile in a traced run. --once leaves "
+        "CUPTI to the program";
   if (run.lost_events)
     tracing.gap = "culab was held up for 10 s, so the program went on without it";
   if (run.interrupted) tracing.gap = "the run was interrupted";

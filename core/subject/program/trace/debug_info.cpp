@@ -73,6 +73,24 @@ Frame place_of_call(Dwarf_Die& unit, Dwarf_Die& call) {
 
 }  // namespace
 
+std::map<std::uint64_t, FunctionSymbol> find_functions(const os::Path& file,
+                                                       std::string_view prefix) {
+  const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(dwfl_begin(&local_only), dwfl_end);
+  Dwfl_Module* module = dwfl_report_elf(session.get(), file.c_str(), file.c_str(), -1, 0, true);
+  dwfl_report_end(session.get(), nullptr, nullptr);
+  std::map<std::uint64_t, FunctionSymbol> functions;
+  for (int index = 1, count = dwfl_module_getsymtab(module); index < count; ++index) {
+    GElf_Sym symbol{};
+    GElf_Addr start = 0;
+    const char* name =
+        dwfl_module_getsym_info(module, index, &symbol, &start, nullptr, nullptr, nullptr);
+    if (name != nullptr && GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+        std::string_view(name).starts_with(prefix))
+      functions[start] = {start + symbol.st_size, name};
+  }
+  return functions;
+}
+
 /// libdw can look an address up by itself, but not in what clang builds, and it misses lambdas.
 DebugInfo::DebugInfo(const os::Path& file) : session_(dwfl_begin(&local_only), dwfl_end) {
   module_ = dwfl_report_elf(session_.get(), file.c_str(), file.c_str(), -1, 0, true);

@@ -25,6 +25,16 @@ struct Symbol {
   Frame frame;           // Empty without debug information.
 };
 
+struct FunctionSymbol {
+  std::uint64_t end = 0;
+  std::string name;  // Mangled.
+};
+
+/// Those whose names start with the prefix, by their first address. It reads no debug information,
+/// so it is quick even for a huge library.
+std::map<std::uint64_t, FunctionSymbol> find_functions(const os::Path& file,
+                                                       std::string_view prefix);
+
 class DebugInfo {
  public:
   /// A file that cannot be read has no symbols.

@@ -12,8 +12,12 @@ std::optional<MemoryBook::Address> MemoryBook::start_of_block(Address inside) co
   return holds_it ? std::optional(start) : std::nullopt;
 }
 
-void MemoryBook::allocate(int process, const event::Call& call) {
+void MemoryBook::allocate(int process, const event::Call& call, double seconds) {
   if (call.bytes == 0) return;
+  Turnover& turnover = turnover_[call.stack];
+  turnover.allocating_seconds += seconds;
+  if (turnover.renewals < turnover.frees) ++turnover.renewals;
+
   const Address start{process, call.address};
   const auto first = blocks_.lower_bound(start_of_block(start).value_or(start)),
              last = blocks_.lower_bound({process, call.address + call.bytes});
@@ -30,9 +34,12 @@ void MemoryBook::release(Block& block) {
   block.freed = true;
 }
 
-void MemoryBook::free(int process, std::uint64_t address) {
+void MemoryBook::free(int process, std::uint64_t address, double seconds) {
   const auto found = blocks_.find({process, address});
   if (found == blocks_.end()) return;
+  Turnover& turnover = turnover_[found->second.stack];
+  ++turnover.frees;
+  turnover.freeing_seconds += seconds;
   release(found->second);
   freed_device_memory_ |= found->second.on_device;
 }
@@ -97,6 +104,13 @@ std::vector<MemorySite> MemoryBook::sites(Texts& texts) const {
     MemorySite& site = site_of(texts.stack(stack));
     site.round_trips = std::max(site.round_trips, traffic.round_trips);
     site.moved_bytes += traffic.bytes;
+  }
+  for (const auto& [stack, turnover] : turnover_) {
+    if (turnover.renewals == 0) continue;
+    MemorySite& site = site_of(texts.stack(stack));
+    site.renewals += turnover.renewals;
+    site.allocating_seconds += turnover.allocating_seconds;
+    site.freeing_seconds += turnover.freeing_seconds;
   }
 
   std::vector<MemorySite> all;

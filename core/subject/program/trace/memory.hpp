@@ -1,4 +1,4 @@
-// Follows a traced program's allocations, to find leaks and managed memory that thrashes.
+// Follows a traced program's allocations, to find leaks, churn, and managed memory that thrashes.
 #pragma once
 
 #include <map>
@@ -10,8 +10,9 @@ namespace culab {
 /// What a program has allocated, and what became of it.
 class MemoryBook {
  public:
-  void allocate(int process, const event::Call& call);
-  void free(int process, std::uint64_t address);
+  /// `seconds` is what the call took, without starting CUDA.
+  void allocate(int process, const event::Call& call, double seconds);
+  void free(int process, std::uint64_t address, double seconds = 0);
   void free_all(int process);
   void migrate(int process, const event::Migration& migration);
 
@@ -50,11 +51,17 @@ class MemoryBook {
     double bytes = 0;
   };
 
+  struct Turnover {
+    std::size_t frees = 0, renewals = 0;
+    double allocating_seconds = 0, freeing_seconds = 0;
+  };
+
   [[nodiscard]] std::optional<Address> start_of_block(Address inside) const;
   void release(Block& block);
 
   std::map<Address, Block> blocks_;
   std::map<event::TextId, Traffic> traffic_;
+  std::map<event::TextId, Turnover> turnover_;  // By the stack that allocates.
   std::size_t held_ = 0, most_held_ = 0;
   std::uint64_t largest_ = 0;
   bool freed_device_memory_ = false;

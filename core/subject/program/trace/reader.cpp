@@ -13,6 +13,18 @@ using event::Action;
 using Track = TimelineBuilder::Track;
 
 constexpr std::size_t most_pending = 16;
+constexpr std::uint32_t most_range_lanes = 3;
+
+/// The library leaves out the quick calls of the others.
+bool is_always_sent(Action action) {
+  return action != Action::other && action != Action::read_error && action != Action::query;
+}
+
+/// A value such as 0x3f3f3f3f gives what it says, although only one byte of it is used.
+bool is_wider_than_a_byte(int value) {
+  const auto bits = static_cast<std::uint32_t>(value);
+  return (value < -128 || value > 255) && bits != (bits & 0xFF) * 0x01010101;
+}
 
 }  // namespace
 
@@ -43,22 +55,26 @@ void TraceReader::on(int process, const event::Call& call) {
   const Use use = classify(state, call);
   const double seconds = seconds_between(call.start, call.end);
   spend({Track::thread, process, call.thread}, {{call.function}, use, call.start, call.end});
+  calls_.add(call.function, seconds, is_always_sent(call.action));
   if (use == Use::start_up) timers_.start_up(process, seconds);
   failures_.call(process, call,
                  call.action == Action::free && memory_.was_freed(process, call.address));
 
-  if (call.action == Action::end_capture) state.capturing.erase(call.thread);
+  // A thread may end the capture that another began.
+  if (call.action == Action::end_capture && state.capturing.erase(call.thread) == 0)
+    state.capturing.clear();
   // A destructor that runs after CUDA's own frees nothing, but is no leak.
   if (call.action == Action::free && call.error == cudaErrorCudartUnloading)
     memory_.free(process, call.address);
   if (call.error != 0) return;
   note_habits(call);
+  if (is_wider_than_a_byte(call.value)) wide_memsets_.try_emplace(call.stack, call.value);
   if (state.capturing.contains(call.thread)) {
-    if (call.kernel != 0) sites_.capture(call);
+    if (call.kernel != 0) sites_.capture(process, call);
     return;
   }
   if (call.action == Action::begin_capture) state.capturing.insert(call.thread);
-  apply(process, call, use == Use::launching ? seconds : 0);
+  apply(process, call, use);
 }
 
 void TraceReader::note_habits(const event::Call& call) {
@@ -69,19 +85,21 @@ void TraceReader::note_habits(const event::Call& call) {
 }
 
 /// Of a call that succeeded, and was not only captured in a graph.
-void TraceReader::apply(int process, const event::Call& call, double host_seconds) {
+void TraceReader::apply(int process, const event::Call& call, Use use) {
+  const double seconds = use != Use::start_up ? seconds_between(call.start, call.end) : 0;
   timers_.call(process, call);
   if (gives_work(call.action))
-    sites_.call(process, call, host_seconds, memory_.size_of_block_at(process, call.address));
-  if (allocates(call.action)) memory_.allocate(process, call);
+    sites_.call(process, call, use == Use::launching ? seconds : 0,
+                memory_.size_of_block_at(process, call.address));
+  if (allocates(call.action)) memory_.allocate(process, call, seconds);
   uses_managed_memory_ |= call.action == Action::allocate_managed;
-  if (call.action == Action::free) memory_.free(process, call.address);
+  if (call.action == Action::free) memory_.free(process, call.address, seconds);
   if (call.action == Action::reset) memory_.free_all(process);
 
   ProcessState& state = processes_[process];
-  state.busy = !waits_for_gpu(call.action) && (state.busy || gives_work(call.action));
+  state.busy = !waits_for_gpu(call) && (state.busy || gives_work(call.action));
   std::vector<Pending>& pending = state.pending;
-  if (waits_for_gpu(call.action) && !failures_.has_fault()) pending.clear();
+  if (waits_for_gpu(call) && !failures_.has_fault()) pending.clear();
   if (call.action != Action::launch) return;
   if (call.host_argument > 0) host_arguments_[call.stack] = call.host_argument;
   if (std::ranges::count(pending, call.stack, &Pending::stack) == 0 &&
@@ -117,6 +135,17 @@ void TraceReader::on(int process, const event::ClockRead& read) {
   timers_.read_clock(process, read);
 }
 
+void TraceReader::on(int /*process*/, const event::Range& range) {
+  ranges_.add(range.name, seconds_between(range.start, range.end));
+  if (range.depth < most_range_lanes && range.start >= start_ && range.end > range.start)
+    timeline_.add({Track::ranges, 0, range.depth},
+                  {{range.name}, Use::host, range.start, range.end});
+}
+
+void TraceReader::on(int /*process*/, const event::Import& imported) {
+  spend({Track::imports}, {{imported.name}, Use::imports, imported.start, imported.end});
+}
+
 void TraceReader::on(int process, const event::StartUp& start_up) {
   used_cuda_ = true;
   const double seconds = seconds_between(start_up.start, start_up.end);
@@ -146,7 +175,9 @@ ProgramTrace TraceReader::finish(std::uint64_t end, std::string_view output) {
                      .waiting = waiting_,
                      .timeline = timeline_.finish(start_, texts_),
                      .largest_block = static_cast<double>(memory_.largest_block()),
-                     .habits = habits_};
+                     .habits = habits_,
+                     .calls = calls_.finish(texts_),
+                     .ranges = ranges_.finish(texts_)};
   trace.habits.streams = streams_.size();
   trace.habits.most_blocks = memory_.most_held();
   trace.habits.reads_clocks |= habits_.is_python;
@@ -159,6 +190,11 @@ ProgramTrace TraceReader::finish(std::uint64_t end, std::string_view output) {
   }
   if (device_memory_touched_)
     trace.device_memory_touched = texts_.stack(*device_memory_touched_).place;
+  for (const auto& [id, value] : wide_memsets_) {
+    if (const Stack& stack = texts_.stack(id); stack.own())
+      trace.wide_memsets.push_back({stack.place, value});
+  }
+  trace.lacks_lines = texts_.lacks_lines();
   return trace;
 }
 

@@ -7,6 +7,7 @@
 #include "subject/program/trace/memory.hpp"
 #include "subject/program/trace/shares.hpp"
 #include "subject/program/trace/sites.hpp"
+#include "subject/program/trace/tallies.hpp"
 #include "subject/program/trace/timeline.hpp"
 #include "subject/program/trace/timers.hpp"
 #include "trace/ring.hpp"
@@ -25,6 +26,7 @@ class TraceReader {
   [[nodiscard]] std::string problem() const { return texts_[problem_]; }
   [[nodiscard]] bool used_cuda() const { return used_cuda_; }
 
+  [[nodiscard]] bool uses_profiler() const { return uses_profiler_; }
   [[nodiscard]] bool dropped_records() const { return dropped_records_; }
   [[nodiscard]] bool lacks_migrations() const {
     return migrations_refused_ && uses_managed_memory_;
@@ -52,6 +54,9 @@ class TraceReader {
   void on(int process, const event::ClockRead& read);
   void on(int /*process*/, const event::DateRead& /*event*/) { habits_.reads_clocks = true; }
   void on(int /*process*/, const event::UsesPython& /*event*/) { habits_.is_python = true; }
+  void on(int /*process*/, const event::UsesProfiler& /*event*/) { uses_profiler_ = true; }
+  void on(int process, const event::Range& range);
+  void on(int process, const event::Import& imported);
   void on(int process, const event::StartUp& start_up);
   void on(int /*process*/, const event::Settled& settled) { failures_.settle(settled); }
   void on(int process, const event::Signal& signal);
@@ -62,7 +67,7 @@ class TraceReader {
   void on(int /*process*/, const auto& /*not_of_a_trace*/) {}
 
   Use classify(ProcessState& state, const event::Call& call);
-  void apply(int process, const event::Call& call, double host_seconds);
+  void apply(int process, const event::Call& call, Use use);
   void note_habits(const event::Call& call);
   void spend(TimelineBuilder::Track track, const TimelineBuilder::Span& span);
 
@@ -74,6 +79,8 @@ class TraceReader {
   MemoryBook memory_;
   FailureBook failures_;
   TimerWatch timers_;
+  TallyBook calls_, ranges_;
+  std::map<event::TextId, int> wide_memsets_;  // The first such value, by stack.
   Habits habits_;
   std::set<std::pair<int, std::uint32_t>> streams_;
   std::map<int, ProcessState> processes_;
@@ -81,7 +88,7 @@ class TraceReader {
   std::optional<event::TextId> device_memory_touched_;
   event::TextId problem_ = 0;
   bool used_cuda_ = false, waiting_ = false, dropped_records_ = false;
-  bool migrations_refused_ = false, uses_managed_memory_ = false;
+  bool migrations_refused_ = false, uses_managed_memory_ = false, uses_profiler_ = false;
 };
 
 }  // namespace culab

@@ -40,7 +40,8 @@ Shares ShareCounter::finish(std::uint64_t end) {
           .start_up = of(Use::start_up),
           .launching = of(Use::launching),
           .other_calls = of(Use::other_calls),
-          .host = std::max(0.0, of(Use::host) - omitted_)};
+          .host = std::max(0.0, of(Use::host) - omitted_),
+          .imports = of(Use::imports)};
 }
 
 }  // namespace culab

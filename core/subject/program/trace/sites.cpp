@@ -1,6 +1,7 @@
 #include "subject/program/trace/sites.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "subject/program/trace/shares.hpp"
 #include "trace/kernel_of.hpp"
@@ -32,30 +33,48 @@ SiteBook::Request& SiteBook::request_at(Order order) {
   return requests_[(order.first * stride + order.second) % requests_.size()];
 }
 
+void SiteBook::remember(const Request& request) {
+  request_at(request.order) = request;
+  while (const auto early = early_.extract(request.order)) add(request, early.mapped());
+}
+
+SiteBook::Launches& SiteBook::count_launch(const Request& request) {
+  Launches& launches = kernels_[{request.stack, request.kernel}];
+  if (launches.count++ == 0) {
+    launches.function = request.function;
+    launches.direct_before = request.direct_before;
+    launches.in_graphs_before = in_graphs_;
+    direct_sites_.push_back(&launches);
+  }
+  ++direct_;
+  return launches;
+}
+
 void SiteBook::call(int process, const event::Call& call, double host_seconds,
                     std::uint64_t block_bytes) {
-  const Order order{process, call.order};
-  const Request& request = request_at(order) = {order, call.stack, call.kernel, direct_};
+  const Request request{{process, call.order}, call.stack, call.kernel,
+                        call.function,         false,      direct_};
   if (call.action == event::Action::launch) {
     ++launches_;
   } else {
-    first_blocks_.try_emplace(call.stack, block_bytes);
+    CopyCalls& calls = copy_calls_.try_emplace(call.stack, CopyCalls{block_bytes}).first->second;
+    if (std::exchange(calls.launches_at_last, launches_) < launches_) ++calls.after_launch;
   }
   if (call.kernel != 0) {
-    Launches& launches = kernels_[{call.stack, call.kernel}];
+    Launches& launches = count_launch(request);
     launches.host_seconds += host_seconds;
     // A kernel that faults or hangs leaves no record.
-    if (launches.count++ == 0) {
+    if (launches.count == 1) {
       std::ranges::copy(call.grid, launches.longest.grid);
       std::ranges::copy(call.block, launches.longest.block);
-      launches.function = call.function;
-      launches.direct_before = direct_;
-      launches.in_graphs_before = in_graphs_;
-      direct_sites_.push_back(&launches);
     }
-    ++direct_;
   }
-  while (const auto early = early_.extract(order)) add(request, early.mapped());
+  remember(request);
+}
+
+void SiteBook::capture(int process, const event::Call& call) {
+  captured_.insert({call.stack, call.kernel, call.function});
+  remember({{process, call.order}, call.stack, call.kernel, call.function, true, direct_});
 }
 
 void SiteBook::work(int process, const event::GpuWork& work) {
@@ -75,6 +94,10 @@ void SiteBook::add(const Request& request, const event::GpuWork& work) {
     site.bytes += static_cast<double>(record.bytes);
     site.seconds += seconds;
     return;
+  }
+  if (request.during_capture && !record.graph) {
+    ++launches_;
+    ++count_launch(request).escaped;
   }
   // The launch of a graph names none of its kernels.
   Launches& launches =
@@ -111,7 +134,7 @@ void SiteBook::finish_kernels(Texts& texts, ProgramTrace& trace) const {
     captured_as_own[texts[kernel]] |= texts.stack(stack).launches_own(texts[function]);
 
   std::map<std::string, OwnKernel> own_kernels;
-  std::map<std::pair<SourceLine, std::string>, KernelSite> kernels;
+  std::map<std::tuple<SourceLine, std::string, std::string>, KernelSite> kernels;
   for (const auto& [key, launches] : kernels_) {
     const Stack& stack = texts.stack(key.first);
     const std::string& symbol = texts[key.second];
@@ -119,14 +142,17 @@ void SiteBook::finish_kernels(Texts& texts, ProgramTrace& trace) const {
                          ? captured_as_own[symbol]
                          : stack.launches_own(texts[launches.function]);
     const Kernel kernel = kernel_of(launches.longest, symbol.c_str());
-    KernelSite& site = kernels[{stack.place, kernel.name}];
+    const std::string operation = texts.operator_in(key.first);
+    KernelSite& site = kernels[{stack.place, kernel.name, operation}];
     site = {stack.place,
             launches.gpu_seconds >= site.gpu_seconds ? kernel : site.kernel,
             site.own || own,
             site.launches + launches.count,
             site.host_seconds + launches.host_seconds,
             site.gpu_seconds + launches.gpu_seconds,
-            launches.in_graph ? site.symbol : symbol};
+            launches.in_graph ? site.symbol : symbol,
+            operation,
+            site.escaped + launches.escaped};
     trace.kernel_runs += launches.count;
     trace.kernel_seconds += launches.gpu_seconds;
     if (!own) continue;
@@ -149,15 +175,17 @@ void SiteBook::finish_copies(Texts& texts, ProgramTrace& trace) {
     const auto [id, direction, pageable] = key;
     const Stack& stack = texts.stack(id);
     CopySite& site = copies[{stack.place, direction, pageable}];
+    const CopyCalls& calls = copy_calls_[id];
     const bool is_first_upload = site.count == 0 && direction == Direction::to_gpu;
     site = {stack.place,
-            stack.own(),
+            stack.own() || is_python(stack.place),
             direction,
             pageable,
             site.count + more.count,
             site.bytes + more.bytes,
             site.seconds + more.seconds,
-            is_first_upload ? static_cast<double>(first_blocks_[id]) : site.block_bytes};
+            is_first_upload ? static_cast<double>(calls.first_block_bytes) : site.block_bytes,
+            site.after_launch + calls.after_launch};
     trace.copy_seconds += more.seconds;
   }
   trace.copies = longest_of(copies, &CopySite::seconds);

@@ -11,7 +11,8 @@
 namespace culab {
 namespace {
 
-constexpr std::string_view in_executable = "E ", in_library = "L ";
+constexpr std::string_view in_executable = "E ", in_library = "L ", in_python = "P ",
+                           in_other_stack = "@ ";
 
 bool is_in_shared_runtime(const std::string& line) {
   return line.starts_with(in_library) && contains(line, "/libcudart");
@@ -62,8 +63,7 @@ const std::string& Texts::operator[](event::TextId id) const {
 const std::optional<DebugInfo>& Texts::file_of(const std::string& line) {
   const std::string path = return_address_in(line).file;
   const auto [file, is_new] = files_.try_emplace(path);
-  if (is_new &&
-      (line.starts_with(in_executable) || (line.starts_with(in_library) && !is_installed(path))))
+  if (is_new && (line.starts_with(in_executable) || !is_installed(path)))
     file->second.emplace(path);
   return file->second;
 }
@@ -81,30 +81,73 @@ Caller Texts::classify_caller(const std::string& line) {
                                                            : Caller::installed;
 }
 
+Strings Texts::native_lines(event::TextId id) const {
+  Strings lines = split((*this)[id], '\n');
+  std::erase_if(lines, [](const std::string& line) {
+    return !line.starts_with(in_executable) && !line.starts_with(in_library);
+  });
+  return lines;
+}
+
+/// False if it is not in the user's sources.
+bool Texts::add_frame(Stack& stack, const Frame& frame) {
+  if (frame.line <= 0) return false;
+  const auto [place, is_new] = places_.try_emplace(frame);
+  if (is_new && is_users_source(frame.path)) place->second = quote(frame);
+  if (!place->second) return false;
+  if (stack.frames.empty()) stack.place = *place->second;
+  stack.frames.push_back(frame);
+  return true;
+}
+
+void Texts::add_python_frames(Stack& stack, event::TextId id) {
+  for (const std::string& line : split((*this)[id], '\n')) {
+    const bool refers = line.starts_with(in_other_stack);
+    if (!refers && !line.starts_with(in_python)) continue;
+    const std::string rest = line.substr(in_python.size());
+    const auto number = static_cast<event::TextId>(std::strtoul(rest.c_str(), nullptr, 10));
+    if (!refers) add_frame(stack, {rest.substr(rest.find(' ') + 1), static_cast<int>(number)});
+    if (refers && number < id) add_python_frames(stack, number);
+  }
+}
+
 const Stack& Texts::stack(event::TextId id) {
   if (stacks_.contains(id)) return stacks_[id];
   Stack& stack = stacks_[id];
-  const Strings lines = split((*this)[id], '\n');
+  const Strings lines = native_lines(id);
   const auto caller = std::ranges::find_if_not(lines, is_part_of_cuda);
-  if (caller == lines.end()) return stack;
-  stack.caller = classify_caller(*caller);
+  if (caller != lines.end()) stack.caller = classify_caller(*caller);
 
   std::string stub;
   for (const std::string& line : lines) {
     for (const auto& [function, frame] : symbols_at(line)) {
       const bool generated = contains(function, "__device_stub_") || is_host_twin(function, stub);
       stub = contains(function, "__device_stub_") ? stub + function : "";
-      if (generated || frame.line == 0) continue;
-      const auto [place, is_new] = places_.try_emplace(frame);
-      if (is_new && is_users_source(frame.path)) place->second = quote(frame);
-      if (!place->second) continue;
-      if (stack.frames.empty()) stack.place = *place->second;
-      stack.frames.push_back(frame);
+      if (generated || !add_frame(stack, frame)) continue;
       if (stack.caller == Caller::library && &file_of(line) == &file_of(*caller))
         stack.caller = Caller::library_with_lines;
     }
   }
+  add_python_frames(stack, id);
   return stack;
+}
+
+std::string Texts::operator_in(event::TextId id) {
+  std::string outermost;
+  for (const std::string& line : native_lines(id)) {
+    if (std::string name = operators_.at(return_address_in(line)); !name.empty())
+      outermost = std::move(name);
+  }
+  return outermost;
+}
+
+bool Texts::lacks_lines() const {
+  bool by_executable = false;
+  for (const auto& [id, stack] : stacks_) {
+    if (!stack.frames.empty()) return false;
+    by_executable |= stack.caller == Caller::executable;
+  }
+  return by_executable;
 }
 
 std::vector<ReturnAddress> Texts::callers_of(const std::string& function, event::TextId id) {
@@ -112,7 +155,7 @@ std::vector<ReturnAddress> Texts::callers_of(const std::string& function, event:
     const std::vector<Symbol> symbols = symbols_at(line);
     return symbols.empty() ? "" : symbols.back().function;
   };
-  const Strings lines = split((*this)[id], '\n');
+  const Strings lines = native_lines(id);
   auto caller = std::ranges::find_if_not(lines, is_part_of_cuda);
   if (function.starts_with("cuda") && std::none_of(lines.begin(), caller, is_in_shared_runtime)) {
     // The runtime is linked statically. Some of its functions jump to a private one at once.

@@ -5,6 +5,7 @@
 
 #include "model/observed.hpp"
 #include "subject/program/trace/debug_info.hpp"
+#include "subject/program/trace/operators.hpp"
 #include "subject/program/trace/result_use.hpp"
 #include "trace/events.hpp"
 
@@ -45,7 +46,16 @@ class Texts {
   /// the runtime's frames cannot be told from the program's, as in a stripped executable.
   std::vector<ReturnAddress> callers_of(const std::string& function, event::TextId id);
 
+  /// The outermost operator of PyTorch in the stack, if there is one.
+  std::string operator_in(event::TextId id);
+
+  /// Whether an executable called CUDA, and none of the stacks that were asked for has a line.
+  [[nodiscard]] bool lacks_lines() const;
+
  private:
+  [[nodiscard]] Strings native_lines(event::TextId id) const;
+  bool add_frame(Stack& stack, const Frame& frame);
+  void add_python_frames(Stack& stack, event::TextId id);
   const std::optional<DebugInfo>& file_of(const std::string& line);
   std::vector<Symbol> symbols_at(const std::string& line);
   Caller classify_caller(const std::string& line);
@@ -53,6 +63,7 @@ class Texts {
   std::map<event::TextId, std::string> texts_;
   std::map<std::string, std::optional<DebugInfo>> files_;  // Nothing for an installed library.
   std::map<event::TextId, Stack> stacks_;
+  Operators operators_;
   std::map<Frame, std::optional<SourceLine>> places_;  // Nothing if it is not the user's.
 };
 

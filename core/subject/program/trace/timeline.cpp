@@ -17,6 +17,9 @@ constexpr std::uint64_t least_grain = 1000;
 
 std::string name_lane(const Track& track, std::size_t number, bool alone) {
   if (track.kind == Track::managed) return "Managed memory";
+  if (track.kind == Track::imports) return "Host, imports";
+  if (track.kind == Track::ranges)
+    return alone ? "Host, NVTX" : fmt::format("Host, NVTX level {}", number);
   const bool thread = track.kind == Track::thread;
   if (track.process == all_others) return thread ? "Host, other threads" : "GPU, other streams";
   if (alone) return thread ? "Host" : "GPU";
@@ -26,7 +29,9 @@ std::string name_lane(const Track& track, std::size_t number, bool alone) {
 }  // namespace
 
 void TimelineBuilder::add(Track track, const Span& span) {
-  if (lanes_.size() >= most_lanes && !lanes_.contains(track)) track = {track.kind, all_others};
+  const bool has_many = track.kind == Track::thread || track.kind == Track::stream;
+  if (has_many && lanes_.size() >= most_lanes && !lanes_.contains(track))
+    track = {track.kind, all_others};
   append(lanes_[track], span);
   while (spans_ > most_spans_) {
     grain_ = std::max(least_grain, 2 * grain_);
@@ -67,9 +72,10 @@ Timeline TimelineBuilder::finish(std::uint64_t start, const Texts& texts) const 
     for (const Span& span : spans) {
       const auto [index, is_new] = indices.try_emplace(span.name, indices.size());
       if (is_new) {
-        timeline.names.push_back(span.name.text != 0
-                                     ? short_kernel_name(texts[span.name.text].c_str())
-                                     : std::string(span.name.literal));
+        const std::string& text = texts[span.name.text];
+        const std::string name =
+            track.kind == Track::stream ? short_kernel_name(text.c_str()) : text;
+        timeline.names.push_back(span.name.text != 0 ? name : std::string(span.name.literal));
       }
       timeline.spans.push_back({timeline.lanes.size(), index->second, span.use,
                                 since_start(span.start), since_start(span.end), span.count});

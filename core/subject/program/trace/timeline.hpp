@@ -11,9 +11,10 @@ namespace culab {
 /// Keeps a timeline within a number of spans, by joining the shortest neighbours.
 class TimelineBuilder {
  public:
-  /// A thread, a stream, or the traffic of managed memory.
+  /// Python's imports, the NVTX ranges of one depth, a thread, a stream, or managed memory's
+  /// traffic.
   struct Track {
-    enum Kind : std::uint8_t { thread, stream, managed } kind = thread;
+    enum Kind : std::uint8_t { imports, ranges, thread, stream, managed } kind = thread;
     int process = 0;
     std::uint32_t number = 0;
 
