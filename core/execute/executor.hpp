@@ -3,8 +3,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <set>
 
+#include "execute/outputs.hpp"
 #include "model/protocol.hpp"
 
 namespace culab {
@@ -31,8 +33,9 @@ struct Attempt : Outcome {
   double cost = 0;      // With all that went before and after that.
   std::string folder;   // Where it ran, if that is not culab's own.
 
-  /// A line for each thing that it left behind: its ending, its output, and each file's digest.
-  std::function<Strings()> effects;
+  // Of a program's check run:
+  std::shared_ptr<const Outputs> outputs;  // Null unless it ran to its end.
+  std::vector<Suspect> suspects;
 };
 
 class Executor {

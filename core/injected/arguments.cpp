@@ -34,7 +34,9 @@ bool is_plain_host_memory(std::uintptr_t address) {
   return readable;
 }
 
-/// 0 past the last. The runtime hands the driver either of two kinds of handle.
+}  // namespace
+
+/// The runtime hands the driver either of two kinds of handle.
 std::size_t size_of_argument(CUfunction kernel, std::size_t index) {
   for (const char* name : {"cuKernelGetParamInfo", "cuFuncGetParamInfo"}) {
     const auto ask = find_in_driver<CUresult(void*, std::size_t, std::size_t*, std::size_t*)>(name);
@@ -43,8 +45,6 @@ std::size_t size_of_argument(CUfunction kernel, std::size_t index) {
   }
   return 0;
 }
-
-}  // namespace
 
 int find_host_argument(CUfunction kernel, void** arguments) {
   if (arguments == nullptr) return 0;

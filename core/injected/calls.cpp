@@ -23,7 +23,6 @@ using event::Action;
 constexpr std::size_t most_functions = 1024;      // Of the runtime, and of the driver.
 constexpr std::uint64_t least_of_note = 20'000;   // Nanoseconds, for a call that does nothing else.
 constexpr std::uint64_t launches_to_inspect = 2;  // At each place.
-constexpr unsigned char poison = 0xFF;            // NaN, or -1.
 
 struct Function {
   std::string_view name;
@@ -104,14 +103,6 @@ void read_fill(event::Call& call, std::string_view function, const void* paramet
   }
 }
 
-void poison_allocation(const event::Call& call, std::string_view function) {
-  static const bool wanted = std::getenv(poison_variable) != nullptr;
-  if (!wanted || call.error != 0 || function.ends_with("Async")) return;
-  const OwnCalls own;
-  DRIVER(cuMemsetD8_v2)(call.address, poison, call.bytes);
-  DRIVER(cuStreamSynchronize)(nullptr);
-}
-
 void begin(std::uint32_t index) {
   const Action action = functions[index].action;
   current.call = {.thread = thread_id(), .action = action};
@@ -160,7 +151,6 @@ void finish(std::uint32_t index, const CUpti_CallbackData& data) {
     case Action::allocate_pinned:
       if (call.error == 0 || !function.name.ends_with("Pitch"))
         read_allocation(call, function.name, data.functionParams);
-      if (call.action == Action::allocate) poison_allocation(call, function.name);
       break;
     case Action::copy:
     case Action::blocking_copy: read_copy(call, function.name, data.functionParams); break;

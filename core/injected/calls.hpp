@@ -18,6 +18,9 @@ void note_new_context();
 
 bool is_inside_cuda();
 
+/// 0 past the last.
+std::size_t size_of_argument(CUfunction kernel, std::size_t index);
+
 /// The first argument of a launch, from 1, that is or holds an address in host memory that CUDA
 /// does not know. 0 if there is none, or if the driver is older than 12.4 and cannot say.
 int find_host_argument(CUfunction kernel, void** arguments);

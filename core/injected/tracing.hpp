@@ -11,7 +11,8 @@ void flush_records();
 /// Waits for the current context, which is about to go and would take a fault with it.
 void settle_before_reset(event::TextId stack);
 
-/// False if the runner wants a trace.
+/// These are false if the runner wants something else.
 bool start_explaining();
+bool start_checks();
 
 }  // namespace culab::injected

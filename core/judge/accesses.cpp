@@ -9,18 +9,6 @@
 namespace culab {
 namespace {
 
-std::string remedy_for_complaint(FindingKind kind) {
-  switch (kind) {
-    case FindingKind::out_of_bounds:
-      return "Test the pointer, and each index against its array's size.";
-    case FindingKind::double_free: return "Let one thread free each block, once.";
-    case FindingKind::uninitialised: return "Set the memory before reading it.";
-    case FindingKind::race: return "Put __syncthreads() or __syncwarp() between the two accesses.";
-    case FindingKind::leak: return "Free what is allocated.";
-    default: return "";
-  }
-}
-
 /// The complaint's own line or, for a kernel of a library, the line that launched it.
 SourceLine place_of(const Complaint& complaint, const Evidence& evidence) {
   if (!complaint.foreign && !complaint.location.empty()) return line_of(complaint);
@@ -31,8 +19,10 @@ SourceLine place_of(const Complaint& complaint, const Evidence& evidence) {
 }
 
 Finding tell(const Complaint& complaint, Severity severity, const Evidence& evidence) {
+  const bool matters = find_incident(evidence, Symptom::poison_matters) != nullptr;
   Finding finding = finding_at(place_of(complaint, evidence), complaint.kind, severity,
-                               describe_complaint(complaint), remedy_for_complaint(complaint.kind));
+                               describe_complaint(complaint),
+                               remedy_for_complaint(complaint, trace_in(evidence), matters));
   finding.origin = Origin::sanitizer;
   return finding;
 }
@@ -80,19 +70,26 @@ Finding tell_fault(const Evidence& evidence, const ProgramTrace& trace, const Co
 
 /// Copying what was never written is common, and harmless unless it is then used.
 std::optional<Finding> tell_unwritten(const Complaint& complaint, const Evidence& evidence) {
-  const bool matters = find_incident(evidence, Symptom::poison_matters) != nullptr;
+  const Incident* change = find_incident(evidence, Symptom::poison_matters);
   const bool in_own_kernel =
       !complaint.by_host && !complaint.foreign && !complaint.location.empty();
-  if (!matters && !in_own_kernel && !complaint.by_host) return std::nullopt;
+  if (change == nullptr && !in_own_kernel && !complaint.by_host) return std::nullopt;
+  // What is read too early may not have been written yet.
+  if (std::ranges::any_of(evidence.hazards, [&](const Hazard& hazard) {
+        return is_race(hazard) ? hazard.first.place == line_of(complaint) ||
+                                     hazard.second.place == line_of(complaint)
+                               : hazard.kind >= HazardKind::unordered_streams;
+      }))
+    return std::nullopt;
   Finding finding = tell(complaint, in_own_kernel ? Severity::warning : Severity::note, evidence);
-  finding.message += fmt::format(" With other values in that memory, the output {}.",
-                                 matters ? "changes" : "was not seen to change");
-  if (matters) finding.severity = Severity::error;
-  finding.remedy =
-      complaint.by_host
-          ? "See that the kernels write all of it: round the grid's size up, as in "
-            "(n + 255) / 256."
-          : "cudaMalloc does not clear memory. Set it first, with cudaMemset or a copy.";
+  if (change == nullptr) {
+    finding.message += " With other values in that memory, the output was not seen to change.";
+  } else {
+    finding.severity = Severity::error;
+    finding.message += change->text.empty()
+                           ? " With other values in that memory, the output changes."
+                           : fmt::format(" With NaN in that memory, {}.", change->text);
+  }
   return finding;
 }
 
@@ -103,6 +100,7 @@ std::optional<Finding> tell_if_worth_it(const Complaint& complaint, const Eviden
     const FindingKind kind = complaint.kind;
     const bool in_library = complaint.foreign || complaint.location.empty();
     if (kind == FindingKind::uninitialised) return tell_unwritten(complaint, evidence);
+    if (kind == FindingKind::use_after_free && !evidence.hazards.empty()) return std::nullopt;
     if ((kind == FindingKind::leak && complaint.by_host) ||
         (kind == FindingKind::race && in_library) ||
         (kind == FindingKind::gpu_fault && !is_proof(complaint)))
@@ -116,9 +114,13 @@ std::optional<Finding> tell_if_worth_it(const Complaint& complaint, const Eviden
 std::string describe_complaint(const Complaint& complaint) {
   std::string message = complaint.what;
   if (!complaint.kernel.empty()) message += ", in kernel " + shorten_kernel_name(complaint.kernel);
-  return message + (complaint.thread.empty()
-                        ? "."
-                        : fmt::format(". It was first seen in {}.", complaint.thread));
+  const std::string offset = format_whole(static_cast<std::int64_t>(complaint.offset.value_or(0)));
+  if (complaint.by_host && complaint.offset)
+    return fmt::format("{}. That part starts at byte {}.", message, offset);
+  if (complaint.thread.empty()) return message + ".";
+  return fmt::format(
+      "{}. It was first seen in {}{}.", message, complaint.thread,
+      complaint.offset && !complaint.far ? fmt::format(", at byte {} of the buffer", offset) : "");
 }
 
 Findings find_bad_accesses(const Evidence& evidence) {

@@ -31,7 +31,7 @@ const std::vector<std::pair<std::string_view, const char*>> remedies{
 };
 
 /// The warnings about style, which say nothing of what the program does.
-constexpr auto harmless = words(
+constexpr auto style_marks = words(
     // Something is never used or reached.
     "#177-D", "#550-D", "#111-D", "#128-D", "[-Wunused-variable]", "[-Wunused-but-set-",
     "[-Wunused-function]", "[-Wunused-parameter]",
@@ -51,7 +51,7 @@ bool mixes_only_integers(const std::string& text) {
 
 std::optional<Finding> judge_warning(const CompilerWarning& warning) {
   const auto is_marked = [&](std::string_view mark) { return contains(warning.text, mark); };
-  if (std::ranges::any_of(harmless, is_marked)) return std::nullopt;
+  if (std::ranges::any_of(style_marks, is_marked)) return std::nullopt;
   const auto known =
       std::ranges::find_if(remedies, [&](const auto& remedy) { return is_marked(remedy.first); });
   const std::string text = trimmed(warning.text.substr(warning.text.find(':') + 1));

@@ -9,9 +9,9 @@ namespace culab {
 namespace {
 
 // Within a severity, findings keep the order of their rules. So causes come before their effects.
-constexpr std::array fault_rules{find_incidents,   find_failed_calls,     find_bad_accesses,
-                                 find_bad_ending,  find_misused_calls,    find_loose_ends,
-                                 find_false_times, find_compiler_warnings};
+constexpr std::array fault_rules{find_incidents,    find_failed_calls, find_hazards,
+                                 find_bad_accesses, find_bad_ending,   find_misused_calls,
+                                 find_loose_ends,   find_false_times,  find_compiler_warnings};
 constexpr std::array time_rules{find_debug_build, find_timing_flaws, find_unsteady_time,
                                 find_slow_sites};
 
@@ -38,8 +38,9 @@ void tell_how_to_get_lines(const Result& row, Finding& finding) {
   constexpr const char* advice =
       "To get lines, build it with -g -lineinfo, and keep its sources in their place.";
   const auto has_it = [&](const Finding& other) { return contains(other.remedy, advice); };
-  const bool could_have_line =
-      finding.origin == Origin::trace || finding.origin == Origin::sanitizer;
+  const bool could_have_line = finding.origin == Origin::trace ||
+                               finding.origin == Origin::sanitizer ||
+                               finding.kind == FindingKind::race;
   if (trace_in(row).lacks_lines && could_have_line && finding.line == 0 &&
       std::ranges::none_of(row.findings, has_it))
     finding.remedy = trimmed(finding.remedy + " " + advice);
@@ -91,7 +92,7 @@ bool is_refuted(const Result& row) {
   const bool ignores_inputs = find_incident(row, Symptom::ignores_inputs) != nullptr;
   return std::ranges::any_of(row.findings, [&](const Finding& finding) {
     return finding.severity == Severity::warning &&
-           (finding.kind == FindingKind::fragile ||
+           (finding.kind == FindingKind::fragile || finding.origin == Origin::schedules ||
             (finding.kind == FindingKind::cached_work && ignores_inputs));
   });
 }

@@ -13,6 +13,7 @@ using Findings = std::vector<Finding>;
 Findings find_incidents(const Evidence& evidence);
 Findings find_failed_calls(const Evidence& evidence);
 Findings find_bad_accesses(const Evidence& evidence);
+Findings find_hazards(const Evidence& evidence);
 Findings find_misused_calls(const Evidence& evidence);
 Findings find_bad_ending(const Evidence& evidence);
 Findings find_loose_ends(const Evidence& evidence);
@@ -48,6 +49,10 @@ std::string message_after(const Incident& failure);
 
 /// In sentences.
 std::string describe_complaint(const Complaint& complaint);
+
+/// What the facts suggest; nothing is guessed without them.
+std::string remedy_for_complaint(const Complaint& complaint, const ProgramTrace& trace,
+                                 bool matters);
 
 /// For the limit that the text says a launch has passed. Empty if it names none.
 std::string remedy_for_shape(const std::string& text);

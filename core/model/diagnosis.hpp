@@ -25,8 +25,7 @@ struct Complaint {
   bool far = false;              // The address is far from any allocation.
   std::optional<double> offset;  // Of the bad address, from the start of its buffer or copy.
   double bytes = 0;              // In that buffer or copy.
-  bool fenced = false;  // The kernel orders its threads with fences, which racecheck cannot see.
-  std::string path;     // Of the file, on this machine. It is never stored.
+  std::string path;              // Of the file, on this machine. It is never stored.
 };
 
 inline SourceLine line_of(const Complaint& complaint) {
@@ -40,7 +39,9 @@ inline SourceLine line_of(const Complaint& complaint) {
 inline bool is_fault(const Complaint& complaint) {
   if (complaint.kind == FindingKind::race)
     return !complaint.doubtful && !complaint.location.empty();
-  return complaint.kind == FindingKind::out_of_bounds || complaint.kind == FindingKind::double_free;
+  return complaint.kind == FindingKind::out_of_bounds ||
+         complaint.kind == FindingKind::use_after_free ||
+         complaint.kind == FindingKind::double_free;
 }
 
 /// That, or a misuse of the GPU that the tool is sure of.

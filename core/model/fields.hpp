@@ -65,12 +65,14 @@ CULAB_FIELDS(Series) {
 CULAB_FIELDS(Complaint) {
   ALWAYS(what); MAYBE(kernel); MAYBE(thread); MAYBE(location); ALWAYS(count); ALWAYS(kind);
   MAYBE(doubtful); MAYBE(source); MAYBE(foreign); MAYBE(by_host); MAYBE(far);
-  MAYBE(offset); MAYBE(bytes); MAYBE(fenced);
+  MAYBE(offset); MAYBE(bytes);
 }
 CULAB_FIELDS(Diagnosis) { f.always("pass", value.tool); f.always("findings", value.complaints); }
 CULAB_FIELDS(SourceLine) { MAYBE(file); MAYBE(line); MAYBE(source); }
 CULAB_FIELDS(Operation) { MAYBE(place); MAYBE(what); MAYBE(by); }
-CULAB_FIELDS(Hazard) { ALWAYS(kind); MAYBE(first); MAYBE(second); MAYBE(kernel); MAYBE(difference); }
+CULAB_FIELDS(Hazard) {
+  ALWAYS(kind); MAYBE(first); MAYBE(second); MAYBE(kernel); MAYBE(ignored_index); MAYBE(difference);
+}
 CULAB_FIELDS(KernelSite) {
   MAYBE(place); ALWAYS(kernel); MAYBE(own); ALWAYS(launches); MAYBE(host_seconds);
   MAYBE(gpu_seconds); MAYBE(operation); MAYBE(escaped);
@@ -80,7 +82,7 @@ CULAB_FIELDS(CopySite) {
   MAYBE(seconds); MAYBE(block_bytes); MAYBE(after_launch);
 }
 CULAB_FIELDS(WideMemset) { MAYBE(place); ALWAYS(value); }
-CULAB_FIELDS(Tally) { ALWAYS(name); MAYBE(count); ALWAYS(seconds); }
+CULAB_FIELDS(TimeTotal) { ALWAYS(name); MAYBE(count); ALWAYS(seconds); }
 CULAB_FIELDS(MemorySite) {
   MAYBE(place); MAYBE(own); MAYBE(unfreed); MAYBE(most_unfreed); MAYBE(unfreed_bytes);
   MAYBE(round_trips); MAYBE(moved_bytes); MAYBE(renewals); MAYBE(allocating_seconds);
@@ -154,7 +156,7 @@ CULAB_FIELDS(Trigger) {
 CULAB_FIELDS(SizeRange) { ALWAYS(name); ALWAYS(least); ALWAYS(most); }
 CULAB_FIELDS(Probing) {
   MAYBE(sizes); MAYBE(ranges); MAYBE(seeds); MAYBE(patterns); MAYBE(misaligned);
-  MAYBE(reads_inputs); MAYBE(tools); MAYBE(sanitized); MAYBE(triggers);
+  MAYBE(reads_inputs); MAYBE(tools); MAYBE(sanitized); MAYBE(watched_for_races); MAYBE(triggers);
 }
 CULAB_FIELDS(CheckedBuffer) {
   MAYBE(name); MAYBE(elements); MAYBE(input); MAYBE(floating); MAYBE(drawn);

@@ -25,7 +25,7 @@ CULAB_NAMED_ENUM(Severity, error, warning, note);
 
 /// The kind of evidence that a finding rests on.
 CULAB_NAMED_ENUM(Origin, verification, timing, sanitizer, trace, compiler, counters, probes,
-                 unknown);
+                 schedules, unknown);
 
 struct Finding {
   FindingKind kind = FindingKind::wrong_output;

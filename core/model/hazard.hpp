@@ -27,8 +27,23 @@ struct Operation {
 struct Hazard {
   HazardKind kind = HazardKind::unknown;
   Operation first, second;
-  std::string kernel;      // That holds both, if one does.
-  std::string difference;  // What it was seen to change in the output, as a sentence.
+  std::string kernel;         // That holds both, if one does.
+  std::string ignored_index;  // "blockIdx.y", if only an index that is never read tells them apart.
+  std::string difference;     // What it was seen to change in the output, as a clause.
+};
+
+inline bool is_race(const Hazard& hazard) {
+  return hazard.kind <= HazardKind::no_fence_after_signal;
+}
+
+/// How far it is from certain that two operations use the same memory.
+enum class Doubt : std::uint8_t { none, some, much, all };
+
+/// Two calls that nothing orders. It is no hazard until another order changes the output.
+struct Suspect {
+  Hazard hazard;
+  Doubt doubt = Doubt::all;
+  std::uint32_t stream = 0;  // Of the first, by the number that it has in every check run.
 };
 
 }  // namespace culab

@@ -23,7 +23,8 @@ CULAB_NAMED_ENUM(Symptom,
                  // It goes on after these.
                  trivial_answer, loose_tolerance, kept_scratch, cached_part, ignores_inputs,
                  crashed_after_others, starved_by_leaks, damage_together, poison_matters,
-                 wanted_input, left_processes, output_cut, not_finite, interrupted, unknown);
+                 output_varies, wanted_input, left_processes, output_cut, not_finite, interrupted,
+                 unknown);
 
 /// Whether there is no use in running the variant any further.
 constexpr bool is_final(Symptom symptom) {

@@ -159,7 +159,7 @@ struct Shares {
 };
 
 /// The host's time in all calls of one function of CUDA, or in all NVTX ranges of one name.
-struct Tally {
+struct TimeTotal {
   std::string name;
   std::size_t count = 0;  // 0 if only the slow ones were seen.
   double seconds = 0;
@@ -172,6 +172,8 @@ struct OwnKernel {
   std::size_t launches = 0;
   double seconds = 0;
   bool uses_shared_memory = false;
+  bool hands_over =
+      false;  // Between its threads, with a fence and a flag. The race detector tells.
 };
 
 /// What tells which check runs a program needs. It is never stored.
@@ -205,7 +207,7 @@ struct ProgramTrace {
   Timeline timeline;
   double largest_block = 0;  // In bytes, of the device memory that it allocated.
   Habits habits;
-  std::vector<Tally> calls, ranges;  // Longest first.
+  std::vector<TimeTotal> calls, ranges;  // Longest first.
   std::vector<WideMemset> wide_memsets;
   bool lacks_lines = false;  // Its executable called CUDA, and no call has a line.
 };

@@ -46,7 +46,8 @@ struct Probing {
   bool misaligned = false;
   bool reads_inputs = false;
   std::vector<SanitizerTool> tools;
-  Params sanitized;  // The sizes at which they ran.
+  bool watched_for_races = false;  // In global memory.
+  Params sanitized;                // The sizes at which they ran.
   std::vector<Trigger> triggers;
 };
 

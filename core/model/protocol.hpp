@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -68,11 +69,12 @@ struct Job {
   std::optional<Nudge> nudge;
 
   // These say how to run the process, and are not sent to it.
-  double limit = INFINITY;  // In seconds, for each run.
-  std::string title;        // Of a pass's job, to show while it runs: "memcheck".
-  Strings tool;             // What goes before the process's command.
-  Strings tool_folders;     // Temporary ones that the tool writes to.
-  Strings environment;      // NAME=VALUE
+  double limit = INFINITY;            // In seconds, for each run.
+  std::string title;                  // Of a pass's job, to show while it runs: "memcheck".
+  Strings tool;                       // What goes before the process's command.
+  Strings tool_folders;               // Temporary ones that the tool writes to.
+  Strings environment;                // NAME=VALUE
+  std::function<bool()> seen_enough;  // Once it is true, a program's run is ended.
 };
 
 /// The same case for one variant, in another mode.

@@ -26,6 +26,9 @@ struct Bench {
   std::optional<Attempt> traced;  // What a job that traced them gave, once a pass has run one.
   double spent = 0;               // Seconds, on the jobs of passes.
 
+  /// Of the jobs of passes that ran to their end, by title.
+  std::map<std::string, std::vector<std::shared_ptr<const Outputs>>> outputs;
+
   [[nodiscard]] Job job_for(const Evidence& row, Mode mode, std::string title) const {
     Job one = job_for_one(job, row.variant, mode);
     one.title = std::move(title);
@@ -39,6 +42,7 @@ struct Bench {
   Attempt run(const Job& of_pass) {
     Attempt attempt = run_once(executor, of_pass);
     spent += attempt.cost;
+    if (attempt.outputs) outputs[of_pass.title].push_back(attempt.outputs);
     return attempt;
   }
 };

@@ -17,15 +17,34 @@ namespace {
 constexpr std::size_t most_log_bytes = std::size_t{4} << 20, most_message_bytes = 300;
 constexpr double trial_limit = 30;
 
-/// From CUDA 12.8 the tool names a source without its folder, unless it is told otherwise. Earlier
-/// versions give the whole path, and refuse the flag.
-bool strips_paths(const os::Path& tool) {
+/// Older versions refuse the flags of newer ones.
+bool takes_flag(const os::Path& tool, std::string_view flag) {
   static std::mutex mutex;
-  static std::map<os::Path, bool> known;
+  static std::map<os::Path, std::string> help;
   const std::lock_guard lock(mutex);
-  if (!known.contains(tool))
-    known[tool] = contains(os::run({{tool, "--help"}}).out, "--strip-paths");
-  return known[tool];
+  if (!help.contains(tool)) help[tool] = os::run({{tool, "--help"}}).out;
+  return contains(help[tool], flag);
+}
+
+/// When a million threads make a bad access, the tool takes minutes to count them all.
+std::function<bool()> stop_soon_after_fault(const os::Path& log) {
+  constexpr double time_between_looks = 0.05, time_to_finish = 0.5;
+  return [log, next_look = 0.0, deadline = double{INFINITY}]() mutable {
+    if (std::isinf(deadline) && os::now() > next_look) {
+      next_look = os::now() + time_between_looks;
+      if (exists(log) && contains(os::read_file(log, most_log_bytes), "Invalid __"))
+        deadline = os::now() + time_to_finish;
+    }
+    return os::now() > deadline;
+  };
+}
+
+/// racecheck only warns of a race within a warp, since old code leans on its threads being in step.
+/// But that never worked without volatile, as the compiler keeps a sum like this in a register.
+bool is_broken_warp_sum(const Complaint& complaint, const os::Path& source) {
+  return complaint.kind == FindingKind::race && complaint.doubtful && !complaint.foreign &&
+         complaint.what.ends_with(" " + complaint.location) && contains(complaint.source, "+=") &&
+         !contains(join(read_source(source), "\n"), "volatile");
 }
 
 /// Quotes the first line that says something. The tool's whole help may follow it.
@@ -71,17 +90,27 @@ Strings sanitizer_command(const os::Path& sanitizer, const SanitizerRun& run, bo
                   "--report-api-errors=no",
                   "--print-limit=1000",
                   fmt::format("--tool={}", name_of(leaks ? SanitizerTool::memcheck : run.tool))};
-  if (strips_paths(sanitizer)) command.emplace_back("--strip-paths=no");
+  // From CUDA 12.8 the tool names a source without its folder, unless it is told otherwise.
+  if (takes_flag(sanitizer, "--strip-paths")) command.emplace_back("--strip-paths=no");
+  const char* filter = takes_flag(sanitizer, "--kernel-name") ? "--kernel-name" : "--kernel-regex";
+  for (const std::string& symbol : run.kernels)
+    command = concat(command, {filter, "kne=" + symbol});
   if (leaks) command.emplace_back("--leak-check=full");
   // Without padding, an overrun into the next allocation is a valid access.
-  if (run.tool == SanitizerTool::memcheck)
-    command.push_back(fmt::format("--padding={}", thorough ? 32 << 20 : 64 << 10));
+  const std::size_t padding = std::max<std::size_t>(run.padding, thorough ? 32 << 20 : 64 << 10);
+  if (run.tool == SanitizerTool::memcheck) command.push_back(fmt::format("--padding={}", padding));
   return concat(command, run.flags);
 }
 
 Gap sanitizer_gap(SanitizerTool tool, const std::string& why) {
   return {std::string(name_of(tool)), what_it_finds(tool),
           trimmed(fmt::format("{} did not complete. {}", name_of(tool), why))};
+}
+
+Gap hand_over_gap(const std::string& kernel) {
+  return {"hand-over", "Races in shared memory in " + kernel,
+          "its threads wait for each other with a fence and a flag, which racecheck cannot follow.",
+          true};
 }
 
 Sanitized watch_with_sanitizer(Bench& bench, Job job, const SanitizerRun& run) {
@@ -93,6 +122,8 @@ Sanitized watch_with_sanitizer(Bench& bench, Job job, const SanitizerRun& run) {
   job.limit = run.limit;
   job.tool = sanitizer_command(*sanitizer, run, bench.experiment.thorough, scratch.path());
   job.tool_folders = {scratch.path()};
+  job.environment = run.environment;
+  job.seen_enough = stop_soon_after_fault(scratch.path() / "log");
   const Attempt attempt = bench.run(job);
   if (!attempt.refusal.empty())
     return {
@@ -103,9 +134,11 @@ Sanitized watch_with_sanitizer(Bench& bench, Job job, const SanitizerRun& run) {
 
   const std::string log = os::read_file(scratch.path() / "log", most_log_bytes);
   Diagnosis diagnosis{run.tool, read_sanitizer_log(log)};
-  for (Complaint& complaint : diagnosis.complaints)
-    complaint.source =
-        quote_line(os::Path(attempt.folder) / complaint.path, line_of(complaint).line);
+  for (Complaint& complaint : diagnosis.complaints) {
+    const os::Path source = os::Path(attempt.folder) / complaint.path;
+    complaint.source = quote_line(source, line_of(complaint).line);
+    if (is_broken_warp_sum(complaint, source)) complaint.doubtful = false;
+  }
   const std::string why = why_incomplete(run, attempt, log, diagnosis);
   if (why.empty()) return {attempt, diagnosis};
   // What is left behind by a run that is cut short is no leak.

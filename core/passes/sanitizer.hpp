@@ -15,6 +15,9 @@ struct SanitizerRun {
   double limit = 0;
   std::string remedy;  // For a run that passes the limit.
   Strings flags{"--show-backtrace=device"};
+  Strings kernels;          // The symbols of those to watch. Without any, all are.
+  Strings environment;      // NAME=VALUE
+  std::size_t padding = 0;  // After each allocation, if the usual is not enough.
 };
 
 /// What a tool saw of a job.
@@ -30,6 +33,9 @@ Sanitized watch_with_sanitizer(Bench& bench, Job job, const SanitizerRun& run);
 Evidence run_sanitizer(Bench& bench, const Evidence& row, const SanitizerRun& run);
 
 Gap sanitizer_gap(SanitizerTool tool, const std::string& why);
+
+/// For a kernel that racecheck would blame for a hand-over that is right.
+Gap hand_over_gap(const std::string& kernel);
 
 /// What goes before the command to watch. The tool writes its log to `folder`.
 Strings sanitizer_command(const os::Path& sanitizer, const SanitizerRun& run, bool thorough,

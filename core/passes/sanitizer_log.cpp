@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "build/toolkit.hpp"
 #include "model/kernel.hpp"
@@ -102,6 +103,23 @@ bool is_far(const std::string& all) {
           (all_digits(distance) && distance.size() >= digits_of_ten_million));
 }
 
+/// Where in its buffer or copy the access was, as far as the tool says.
+void measure_access(const std::string& all, Complaint& complaint) {
+  const auto address_after = [&](std::string_view words) {
+    return std::strtoull(between(all, words, " ").c_str(), nullptr, 16);
+  };
+  const std::uint64_t start =
+      address_after("allocation at 0x") + address_after("host access to 0x");
+  const std::uint64_t address =
+      address_after("Access to 0x") + address_after("Access at 0x") + address_after("Address 0x") +
+      address_after("nitialized access to 0x") + address_after("nitialized access at 0x");
+  if (start == 0 || address == 0) return;
+  std::string size = all.substr(all.rfind("of size ") + std::strlen("of size "));
+  std::erase(size, ',');
+  complaint.offset = static_cast<double>(static_cast<std::int64_t>(address - start));
+  complaint.bytes = std::atof(size.c_str());
+}
+
 std::string describe_access(const std::string& title, const std::string& all) {
   const std::string space = between(title, "__", "__"), size = between(title, "of size ");
   const std::string access = fmt::format("{} of {} in {} memory",
@@ -153,6 +171,11 @@ std::string describe(const Strings& record, const std::string& all) {
   if (is_unwritten_copy(all))
     return fmt::format("A copy of {} of device memory, some of which was never written",
                        between(title, "of size "));
+  if (title.starts_with("Use-after-free"))
+    return "An access to a block of a pool that is freed on another stream, with no wait between";
+  if (title.starts_with("Use-before-alloc"))
+    return "An access to a block of a pool that is allocated on another stream, with no wait "
+           "between";
   if (contains(title, "double free") || contains(title, "Double free"))
     return "A double free: the block had been freed already";
   if (contains(title, "malloc failed"))
@@ -178,6 +201,8 @@ FindingKind kind_of(const std::string& title, const std::string& all) {
     return FindingKind::out_of_bounds;
   if (title.starts_with("Uninitialized __") || is_unwritten_copy(all))
     return FindingKind::uninitialised;
+  if (title.starts_with("Use-after-free")) return FindingKind::use_after_free;
+  if (title.starts_with("Use-before-alloc")) return FindingKind::missing_wait;
   if (contains(title, "ouble free")) return FindingKind::double_free;
   if (title.starts_with("Leaked ")) return FindingKind::leak;
   return contains(title, "Race reported") ? FindingKind::race : FindingKind::gpu_fault;
@@ -198,6 +223,7 @@ std::vector<Complaint> read_sanitizer_log(std::string_view log) {
                         .far = is_far(all)};
     if (complaint.what.empty()) continue;
     locate(record, complaint);
+    if (contains(all, "of size ")) measure_access(all, complaint);
     if (complaint.by_host) locate_on_host(record, complaint);
     const auto known = std::ranges::find_if(complaints, [&](const Complaint& other) {
       return other.what == complaint.what && other.location == complaint.location;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <variant>
 
+#include "model/hazard.hpp"
 #include "trace/record.hpp"
 
 namespace culab::event {
@@ -148,8 +149,21 @@ struct Sampled {
   double count = 0;
 };
 
+/// A piece of work that a stream was given, or the host's own access.
+struct Step {
+  TextId stack = 0, what = 0, kernel = 0;
+  std::uint32_t stream = 0;
+};
+
+/// As in model/hazard.hpp.
+struct Suspect {
+  HazardKind kind = HazardKind::unknown;
+  Doubt doubt = Doubt::all;
+  Step first, second;
+};
+
 using Event = std::variant<Text, Call, GpuWork, Migration, ClockRead, DateRead, UsesPython,
                            UsesProfiler, Range, Import, StartUp, Settled, Signal, InputEnded,
-                           RecordsDropped, MigrationsRefused, Counted, Sampled>;
+                           RecordsDropped, MigrationsRefused, Counted, Sampled, Suspect>;
 
 }  // namespace culab::event

@@ -15,7 +15,17 @@ namespace culab {
 constexpr const char* ring_variable = "CULAB_RING";
 constexpr const char* clocks_variable = "CULAB_WATCH_CLOCKS";
 constexpr const char* freeze_variable = "CULAB_FREEZE_CLOCKS";
+
+/// The nanoseconds for which a check may wait for the GPU. With it, the program is not traced, and
+/// the next four each turn on a check of injected/checks/.
+constexpr const char* patience_variable = "CULAB_PATIENCE";
+constexpr const char* audit_variable = "CULAB_AUDIT";
 constexpr const char* poison_variable = "CULAB_POISON";
+constexpr const char* poison_shared_variable = "CULAB_POISON_SHARED";  // A symbol; empty for all.
+
+/// The stream's number, the nanoseconds by which the other streams may get ahead of it once the
+/// host waits, and about how many pieces of work the program gives in all.
+constexpr const char* hold_variable = "CULAB_HOLD";
 
 /// One of the three words, then each kernel's symbol, blocks and seconds, with spaces between all.
 constexpr const char* explain_variable = "CULAB_EXPLAIN";

@@ -24,6 +24,9 @@ struct Hunt {
 
   [[nodiscard]] bool thorough() const { return bench.experiment.thorough; }
 
+  /// For each variant, and for the set-up.
+  [[nodiscard]] double limit_under_tool() const { return thorough() ? bench.job.limit : 1.5; }
+
   /// The values that the point gives to the sizes.
   [[nodiscard]] Params sizes_at(const ProbePoint& point) const {
     Params sizes = point.params;
@@ -60,7 +63,14 @@ void probe_values_in_long_cases(Hunt& hunt);
 void probe_alignment(Hunt& hunt);
 void probe_past_32_bits(Hunt& hunt);
 
-/// With memcheck and racecheck, in a small case. `variants` may have some that were not probed.
+/// True also if its census does not name the kernel of every launch.
+bool may_launch(const Evidence& row, const std::function<bool(const Kernel&)>& is_such);
+
+/// Gives the names of the kernels whose threads hand over with a fence and a flag.
+Strings probe_for_races(Hunt& hunt, const ProbePoint& point, const Strings& variants);
+
+/// With that, memcheck and racecheck, in a small case. `variants` may have some that were not
+/// probed.
 void probe_with_sanitizer(Hunt& hunt, const Strings& variants);
 
 /// Shrinks each, and gives its variant a trigger if that fails in a fresh process too.

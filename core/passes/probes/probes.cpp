@@ -171,7 +171,7 @@ std::vector<Evidence> Probes::run(Bench& bench) {
     if (!has(sizes_, size)) sizes_.push_back(size);
   }
   for (Evidence& seen : rows) {
-    Evidence found{.variant = seen.variant, .incidents = seen.incidents};
+    Evidence found{.variant = seen.variant, .incidents = seen.incidents, .hazards = seen.hazards};
     if (!seen.probing->triggers.empty())
       found.probing = Probing{.triggers = seen.probing->triggers};
     if (find_known(seen.variant, bench.job.params) == nullptr)

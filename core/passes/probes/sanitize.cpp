@@ -4,12 +4,12 @@
 #include <algorithm>
 
 #include "passes/probes/hunt.hpp"
+#include "passes/races.hpp"
 #include "passes/sanitizer.hpp"
 
 namespace culab {
 namespace {
 
-constexpr double usual_limit_under_tool = 1.5;  // For each variant, and for the set-up.
 constexpr double slowdown = 100;
 
 /// Unasked, the tool is believed only where it is sure, and of the user's own code.
@@ -22,16 +22,8 @@ std::vector<Complaint> proofs_in(const Sanitized& watched) {
 }
 
 Sanitized watch(Hunt& hunt, const ProbePoint& point, const Strings& variants, SanitizerTool tool) {
-  const double limit = hunt.thorough() ? hunt.bench.job.limit : usual_limit_under_tool;
   return watch_with_sanitizer(hunt.bench, hunt.prober.job_at(point, variants, Mode::bare),
-                              {tool, limit, "--thorough gives it longer."});
-}
-
-/// True also if its census does not name the kernel of every launch.
-bool may_launch(const Evidence& row, const std::function<bool(const Kernel&)>& is_such) {
-  const Census census = row.timing ? row.timing->census.value_or(Census{}) : Census{};
-  return census.launches + census.copies == 0 || census.kernels.size() < census.launches ||
-         std::ranges::any_of(census.kernels, is_such);
+                              {tool, hunt.limit_under_tool(), "--thorough gives it longer."});
 }
 
 /// One past a round size, there is one more tile, and the last block is nearly empty.
@@ -110,6 +102,12 @@ class ToolRun {
 
 }  // namespace
 
+bool may_launch(const Evidence& row, const std::function<bool(const Kernel&)>& is_such) {
+  const Census census = row.timing ? row.timing->census.value_or(Census{}) : Census{};
+  return census.launches + census.copies == 0 || census.kernels.size() < census.launches ||
+         std::ranges::any_of(census.kernels, is_such);
+}
+
 void probe_with_sanitizer(Hunt& hunt, const Strings& variants) {
   const Experiment& experiment = hunt.bench.experiment;
   Strings on_gpu = variants;
@@ -119,30 +117,45 @@ void probe_with_sanitizer(Hunt& hunt, const Strings& variants) {
   const ProbePoint point = awkward_point(hunt, hunt.variants);
   const bool is_measured = point.params == hunt.bench.job.params;
 
-  for (const SanitizerTool tool : {SanitizerTool::memcheck, SanitizerTool::racecheck}) {
+  // Those that have shown no fault yet, that the check is of use to, and that would not take long.
+  const auto choose = [&](Gap gap, const auto& needs_it) {
+    gap.why =
+        "the case has no size to make it smaller by, and would take long. --thorough looks for "
+        "them.";
+    gap.optional = true;
     Strings chosen;
     for (const std::string& variant : on_gpu) {
       const Evidence& row = hunt.bench.row_of(variant);
       Evidence& seen = hunt.seen[variant];
-      const bool done =
-          is_measured && std::ranges::count(row.diagnoses, tool, &Diagnosis::tool) > 0;
-      const bool needless =
-          tool == SanitizerTool::racecheck &&
-          !may_launch(row, [](const Kernel& kernel) { return kernel.shared_bytes > 0; });
-      if (done || needless || has_sanitizer_fault(seen) || !seen.probing->triggers.empty())
-        continue;
-      if (is_measured && !hunt.thorough() && row.seconds &&
-          slowdown * row.seconds->estimate > usual_limit_under_tool) {
-        seen.not_checked.push_back({std::string(name_of(tool)), what_it_finds(tool),
-                                    "the case has no size to make it smaller by, and would take "
-                                    "long. --thorough looks for them.",
-                                    true});
+      if (has_sanitizer_fault(seen) || !seen.probing->triggers.empty() || !needs_it(row)) continue;
+      if (is_measured && row.seconds &&
+          slowdown * row.seconds->estimate > hunt.limit_under_tool() && !hunt.thorough()) {
+        seen.not_checked.push_back(gap);
       } else {
         chosen.push_back(variant);
       }
     }
-    ToolRun(hunt, point, tool).check(chosen);
-  }
+    return chosen;
+  };
+  const auto run_tool = [&](SanitizerTool tool, const auto& needs_it) {
+    ToolRun(hunt, point, tool).check(choose(sanitizer_gap(tool, ""), [&](const Evidence& row) {
+      const bool done =
+          is_measured && std::ranges::count(row.diagnoses, tool, &Diagnosis::tool) > 0;
+      return !done && needs_it(row);
+    }));
+  };
+  const auto always = [](const Evidence& /*row*/) { return true; };
+
+  run_tool(SanitizerTool::memcheck, always);
+  const Strings hand_over = probe_for_races(hunt, point, choose(races_gap(""), always));
+  run_tool(SanitizerTool::racecheck, [&](const Evidence& row) {
+    for (const std::string& name : hand_over) {
+      if (!may_launch(row, [&](const Kernel& kernel) { return kernel.name == name; })) continue;
+      hunt.seen[row.variant].not_checked.push_back(hand_over_gap(name));
+      return false;
+    }
+    return may_launch(row, [](const Kernel& kernel) { return kernel.shared_bytes > 0; });
+  });
 }
 
 std::optional<Complaint> locate_fault(Hunt& hunt, const ProbePoint& point,

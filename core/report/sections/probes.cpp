@@ -39,6 +39,7 @@ std::string describe_passed(const View& view, const Probing& probing) {
                     probing.sanitized.empty()
                         ? ""
                         : " with " + describe_params(view.experiment.subject, probing.sanitized)));
+  if (probing.watched_for_races) sentences.emplace_back("No race in global memory was seen.");
   std::erase(sentences, "");
   return join(sentences, " ");
 }

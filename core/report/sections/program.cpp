@@ -85,8 +85,8 @@ void fill_failure(Grid& table, const FailedCall& call) {
 }
 
 void add_tallies(Document& document, const std::string& heading,
-                 const std::vector<Tally>& tallies) {
-  add_site_table(document, tallies, [&](Grid& table, const Tally& tally) {
+                 const std::vector<TimeTotal>& tallies) {
+  add_site_table(document, tallies, [&](Grid& table, const TimeTotal& tally) {
     table.cell(heading, markdown::code(tally.name));
     table.figure("Count", tally.count > 0 ? count_text(tally.count) : "");
     table.figure("Host time", time_text(tally.seconds));

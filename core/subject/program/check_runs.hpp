@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "execute/outputs.hpp"
 #include "subject/program/task.hpp"
 #include "subject/program/watch.hpp"
 
@@ -24,10 +25,7 @@ std::string why_no_check_runs(const Program& program);
 std::string explain_refusal_of(std::string_view run, const std::string& tried);
 
 struct CheckRun : Watched {
-  std::shared_ptr<const os::TemporaryFolder> layer;  // Null if it had no fence.
-
-  /// The path and a digest of each file that it wrote.
-  [[nodiscard]] Strings written_files() const;
+  std::shared_ptr<const Outputs> outputs;  // Null unless it ran to its end.
 };
 
 class CheckRuns {
@@ -40,7 +38,7 @@ class CheckRuns {
   /// `purpose` is shown, and `shared` are temporary folders that it may really write to. May throw
   /// NeedsInput, ChecksStopped, Interrupted or std::system_error.
   CheckRun run(std::string_view purpose, os::Command command, double limit,
-               const Listeners& listeners = {}, const Strings& shared = {});
+               Listeners listeners = {}, const Strings& shared = {});
 
  private:
   const ProgramTask& task_;

@@ -7,9 +7,11 @@
 #include "base/signals.hpp"
 #include "base/system.hpp"
 #include "subject/program/check_runs.hpp"
+#include "subject/program/outputs/not_finite.hpp"
 #include "subject/program/parts.hpp"
 #include "subject/program/real_run.hpp"
 #include "subject/program/task.hpp"
+#include "subject/program/trace/suspects.hpp"
 
 namespace culab {
 namespace {
@@ -64,6 +66,7 @@ class ProgramExecutor : public Executor {
 
   Attempt check(const Job& job);
   Attempt make_check_run(const Job& job);
+  Attempt run_changed(const Job& job);
   Attempt trace(const Job& job);
   [[nodiscard]] Attempt tell_of(const CheckRun& run, Evidence row) const;
   void make_real_run_first();
@@ -153,22 +156,34 @@ Attempt ProgramExecutor::make_check_run(const Job& job) {
     attempt.rows = {explain_program(checks_, command_, *checked_->trace, job.limit)};
     attempt.rows[0].variant = task_.variant;
   } else {
-    os::Command command = command_;
-    command.arguments = concat(job.tool, command.arguments);
-    command.environment = concat(command.environment, job.environment);
-    // The injected library, which may have work to do, needs somebody to listen to it.
-    Listeners listeners;
-    if (job.tool.empty()) {
-      set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
-      listeners.event = [](const Ring::Entry& /*ignored*/) {};
-    }
-    const CheckRun run = checks_.run(job.title, command, job.limit, listeners, job.tool_folders);
-    attempt = tell_of(run, {task_.variant});
-    if (!run.timed_out && dies_only_under_tool(run, checked_->run))
-      attempt.rows[0].incidents = {death_under_tool(run)};
+    attempt = run_changed(job);
   }
   attempt.folder = command_.folder;
   attempt.cost = os::now() - start;
+  return attempt;
+}
+
+/// Under the job's tool or, without one, with the checks that its environment asks for.
+Attempt ProgramExecutor::run_changed(const Job& job) {
+  os::Command command = command_;
+  command.arguments = concat(job.tool, command.arguments);
+  Listeners listeners{.seen_enough = job.seen_enough};
+  SuspectReader reader;
+  if (job.tool.empty()) {
+    set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
+    listeners.event = [&](const Ring::Entry& entry) { reader.add(entry); };
+  }
+  for (const std::string& entry : job.environment)
+    set_variable(command, entry.substr(0, entry.find('=')), entry.substr(entry.find('=') + 1));
+
+  const CheckRun run = checks_.run(job.title, command, job.limit, listeners, job.tool_folders);
+  Attempt attempt = tell_of(run, {task_.variant});
+  attempt.suspects = reader.finish();
+  if (!reader.problem().empty()) {
+    attempt.rows[0].incidents = {{Symptom::gave_up, reader.problem() + "."}};
+  } else if (run.outputs && dies_only_under_tool(run, checked_->run)) {
+    attempt.rows[0].incidents = {death_under_tool(run)};
+  }
   return attempt;
 }
 
@@ -193,10 +208,7 @@ Attempt ProgramExecutor::tell_of(const CheckRun& run, Evidence row) const {
   attempt.started = {task_.variant};
   if (run.timed_out) attempt.lost = Incident{Symptom::timed_out};
   attempt.seconds = run.seconds();
-  attempt.effects = [run] {
-    return concat(concat({describe(run.exit)}, split(run.out + run.err, '\n')),
-                  run.written_files());
-  };
+  attempt.outputs = run.outputs;
   return attempt;
 }
 
@@ -263,6 +275,11 @@ Evidence ProgramExecutor::measure(const Job& job) {
     row.incidents.push_back({Symptom::interrupted, "It was interrupted before its real run."});
   if (ran && real_->watched.ended_well() && row.program->ending.empty())
     describe_time(task_, *real_, row);
+  if (real_ && find_incident(row, Symptom::not_finite) == nullptr) {
+    if (const auto incident =
+            find_printed_nan(row.output + "\n" + row.program->errors, executable_.command.back()))
+      row.incidents.push_back(*incident);
+  }
   row.postponed = find_incident(row, Symptom::interrupted) != nullptr && os::interrupted();
   return row;
 }

@@ -22,7 +22,8 @@ std::unique_ptr<Executor> ProgramSubject::executor_for(const Step& step, const J
 /// They come first, so that they find the files as the real run will.
 Passes ProgramSubject::passes() const {
   if (program_.once) return {};
-  return {{trace_program, sanitize_program, try_poison, read_program_counters},
+  return {{trace_program, check_accesses, try_schedules, find_program_races, sanitize_further,
+           try_poison, try_poison_in_shared_memory, compare_runs, read_program_counters},
           {note_late_kernels}};
 }
 

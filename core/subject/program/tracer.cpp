@@ -42,15 +42,6 @@ SourceLine find_failed_assert(const std::string& errors, const os::Path& folder)
   return {};
 }
 
-/// Calls both.
-template <class Argument>
-void listen_too(std::function<void(Argument)>& listener, const auto& second) {
-  listener = [first = listener, second](Argument argument) {
-    if (first) first(argument);
-    second(argument);
-  };
-}
-
 }  // namespace
 
 void Tracer::attach(os::Command& command, Listeners& listeners) {

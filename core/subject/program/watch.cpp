@@ -115,7 +115,8 @@ void Watcher::guard_disk() {
 }
 
 bool Watcher::must_end() const {
-  return os::now() > kill_at_ || !watched_.refused.empty() || input_.bait_was_taken();
+  return os::now() > kill_at_ || watched_.cut_short || !watched_.refused.empty() ||
+         input_.bait_was_taken();
 }
 
 /// Tells whether it came true in time. The deadline does not count pauses.
@@ -132,6 +133,7 @@ bool Watcher::listen_until(const std::function<bool()>& condition, double deadli
     if (is_check()) {
       os::throw_if_interrupted();
       guard_disk();
+      watched_.cut_short = request_.listeners.seen_enough && request_.listeners.seen_enough();
     } else {
       pass_on_signals();
     }

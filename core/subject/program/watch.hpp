@@ -15,8 +15,18 @@ struct Listeners {
   std::function<void(std::string_view)> out, err;
   Events::Take event;                   // If set, the program gets the injected library.
   std::function<bool()> traced_enough;  // Once it is true, that stops tracing.
+  std::function<bool()> seen_enough;    // And that ends a check run.
   std::function<void()> waits_for_children;
 };
+
+/// Calls both.
+template <class Argument>
+void listen_too(std::function<void(Argument)>& listener, const auto& second) {
+  listener = [first = listener, second](Argument argument) {
+    if (first) first(argument);
+    second(argument);
+  };
+}
 
 struct WatchRequest {
   fence::Order order;
@@ -30,6 +40,7 @@ enum class Children : std::uint8_t { none_left, left_running, ended };
 struct Watched {
   os::Exit exit;
   bool timed_out = false;
+  bool cut_short = false;    // A listener had seen enough.
   bool interrupted = false;  // By a signal to culab, or by the end of what read its output.
   bool paused = false;       // As by Ctrl-Z, so its time means nothing.
   bool lost_events = false;

@@ -60,9 +60,10 @@ std::string sanitized(const ProgramTrace& trace, const Experiment& experiment = 
     os::write_file(os::Path(job.tool_folders.at(0)) / "log", "========= ERROR SUMMARY: 0 errors\n");
   });
   ::setenv("CULAB_SANITIZER", "/bin/true", 1);
-  const Evidence row = examine(experiment, executor, {.variants = {"program"}},
-                               {{trace_program, sanitize_program}, {note_late_kernels}})
-                           .rows.at(0);
+  const Evidence row =
+      examine(experiment, executor, {.variants = {"program"}},
+              {{trace_program, check_accesses, sanitize_further}, {note_late_kernels}})
+          .rows.at(0);
   ::unsetenv("CULAB_SANITIZER");
   for (const Gap& gap : row.not_checked)
     titles.push_back((gap.optional ? "without " : "missing ") + gap.check);
@@ -128,7 +129,7 @@ TEST_CASE("a program that dies or hangs under the sanitizer is not taken for cle
         "tool", "[ $1 != --help ] || exit; echo '========= ERROR SUMMARY: 0 errors' >\"$2\"\n" +
                     std::string(ending));
     ::setenv("CULAB_SANITIZER", (script.box / "tool").c_str(), 1);
-    const Evidence row = script.examined({trace_with_kernel, sanitize_program});
+    const Evidence row = script.examined({trace_with_kernel, check_accesses});
     ::unsetenv("CULAB_SANITIZER");
     CHECK_CONTAINS(gaps_of(row), why);
   }

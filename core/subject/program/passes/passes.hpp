@@ -9,11 +9,22 @@ namespace culab {
 /// since the two must be compared.
 std::vector<Evidence> trace_program(Bench& bench);
 
-std::vector<Evidence> sanitize_program(Bench& bench);
+/// These two run the sanitizer: first memcheck, and later the other tools.
+std::vector<Evidence> check_accesses(Bench& bench);
+std::vector<Evidence> sanitize_further(Bench& bench);
 
-/// After initcheck has objected: whether the program prints, writes or ends otherwise when new
-/// device memory holds other values. What varies anyway, such as times, does not count.
+/// Looks for missing waits, and for freed memory in arguments.
+std::vector<Evidence> try_schedules(Bench& bench);
+
+std::vector<Evidence> find_program_races(Bench& bench);
+
+/// After initcheck has objected: whether the output changes when new device memory holds other
+/// values.
 std::vector<Evidence> try_poison(Bench& bench);
+std::vector<Evidence> try_poison_in_shared_memory(Bench& bench);
+
+/// Whether runs that should agree do. It makes more only if those so far give a reason.
+std::vector<Evidence> compare_runs(Bench& bench);
 
 std::vector<Evidence> read_program_counters(Bench& bench);
 
@@ -23,7 +34,14 @@ std::vector<Evidence> note_late_kernels(Bench& bench);
 /// What the traced check run saw, or null.
 const ProgramTrace* checked_trace(const Bench& bench);
 
-/// Of the budget for a program that takes so long. Infinite for a thorough check.
-double seconds_left(const Bench& bench, double program_seconds);
+/// The same, unless the run is quick, or a fault or a hang has been seen whose echoes would only
+/// mislead.
+const ProgramTrace* trace_to_build_on(const Bench& bench);
+
+/// Of the budget. Infinite for a thorough check.
+double seconds_left(const Bench& bench);
+
+/// The same once a fault has been seen, which is worth the budget of a long program.
+double seconds_left_to_confirm(const Bench& bench);
 
 }  // namespace culab

@@ -1,9 +1,31 @@
-#include <algorithm>
+// Runs a program with NaN in memory that it has not written yet.
+
+#include <fmt/format.h>
 
 #include "subject/program/passes/passes.hpp"
-#include "trace/events.hpp"
+#include "subject/program/passes/reruns.hpp"
+#include "trace/ring.hpp"
 
 namespace culab {
+namespace {
+
+Rerun with_shared_poison(const std::string& symbol) {
+  return {
+      "poisoned shared memory" + (symbol.empty() ? "" : " in " + short_kernel_name(symbol.c_str())),
+      {fmt::format("{}={}", poison_shared_variable, symbol)}};
+}
+
+/// Nothing if no kernel changes the output alone.
+const OwnKernel* find_reader(Bench& bench, const std::vector<OwnKernel>& kernels) {
+  for (const OwnKernel& kernel : kernels) {
+    if (kernels.size() == 1 ||
+        try_change(bench, plain_rerun, with_shared_poison(kernel.symbol), true))
+      return &kernel;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 std::vector<Evidence> try_poison(Bench& bench) {
   const Evidence& row = bench.rows[0];
@@ -11,33 +33,36 @@ std::vector<Evidence> try_poison(Bench& bench) {
     return diagnosis.tool == SanitizerTool::initcheck && !diagnosis.complaints.empty();
   };
   if (checked_trace(bench) == nullptr || std::ranges::none_of(row.diagnoses, objects)) return {};
-  const auto miss = [&](const std::string& why) -> std::vector<Evidence> {
-    return {
-        only_gap(row, {"poison", "Whether memory that was never written changes the output", why})};
-  };
-  constexpr const char* no_time = "no time was left to try. --thorough gives it longer.";
-  const Attempt& first = *bench.traced;
-
-  // The suspects are what is in every run without poison, and in none with it. A line must go
-  // missing twice, or it may be one that varies seldom. It must then come back, or it may be one
-  // that changes slowly, such as the time of day.
-  Strings suspects = first.effects();
-  for (const bool with_poison : {true, true, false}) {
-    Job job = bench.job_for(row, Mode::bare, with_poison ? "poisoned memory" : "without poison");
-    if (with_poison) job.environment = {std::string(poison_variable) + "=1"};
-    // A fault has been seen, which is worth the whole budget of a long program.
-    job.limit = std::min(seconds_left(bench, INFINITY), 2 + 5 * first.seconds);
-    if (first.lost || job.limit < first.seconds) return miss(no_time);
-    const Attempt attempt = bench.run(job);
-    if (!attempt.refusal.empty() || attempt.lost)
-      return miss(attempt.lost ? no_time : attempt.refusal);
-    const Strings lines = attempt.effects();
-    const std::set effects(lines.begin(), lines.end());
-    std::erase_if(suspects,
-                  [&](const std::string& line) { return effects.contains(line) == with_poison; });
-    if (suspects.empty()) return {};
+  try {
+    const Rerun poisoned{"poisoned memory", {fmt::format("{}=1", poison_variable)}};
+    const auto difference = try_change(bench, plain_rerun, poisoned, true);
+    if (!difference) return {};
+    return {{row.variant, {{Symptom::poison_matters, *difference}}}};
+  } catch (const NotCompared& why) {
+    return {only_gap(
+        row, {"poison", "Whether memory that was never written changes the output", why.what()})};
   }
-  return {{row.variant, {{Symptom::poison_matters}}}};
+}
+
+std::vector<Evidence> try_poison_in_shared_memory(Bench& bench) {
+  const Evidence& row = bench.rows[0];
+  const ProgramTrace* trace = trace_to_build_on(bench);
+  if (trace == nullptr || !row.hazards.empty() || has_sanitizer_fault(row)) return {};
+  std::vector<OwnKernel> kernels = trace->habits.kernels;
+  std::erase_if(kernels, [](const OwnKernel& kernel) { return !kernel.uses_shared_memory; });
+  if (kernels.empty()) return {};
+  try {
+    const auto difference = try_change(bench, plain_rerun, with_shared_poison(""));
+    const OwnKernel* reader = difference ? find_reader(bench, kernels) : nullptr;
+    if (reader == nullptr) return {};
+    return {{.variant = row.variant,
+             .hazards = {{.kind = HazardKind::unwritten_shared,
+                          .kernel = short_kernel_name(reader->symbol.c_str()),
+                          .difference = *difference}}}};
+  } catch (const NotCompared& why) {
+    return {only_gap(
+        row, {"poison", "Shared memory that is read before it is written", why.what(), true})};
+  }
 }
 
 }  // namespace culab

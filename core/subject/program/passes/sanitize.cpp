@@ -1,3 +1,5 @@
+// Chooses the sanitizer's tools for a program, and the launches that each watches.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,14 +8,21 @@
 #include "build/toolkit.hpp"
 #include "passes/sanitizer.hpp"
 #include "subject/program/passes/passes.hpp"
+#include "subject/program/passes/portions.hpp"
 
 namespace culab {
 namespace {
 
-constexpr std::size_t most_launches = 1000;
 constexpr double least_sanitizer_limit = 10, usual_slowdown = 10;
-constexpr double share_for_a_tool = 0.6;  // Of what is left of the budget, unless it is the last.
+constexpr double share_for_a_tool = 0.6;   // Of what is left of the budget.
+constexpr double share_for_kernels = 0.1;  // The same, for the launches of one run.
 constexpr double least_useful_limit = 0.3;
+constexpr std::size_t most_faulty_kernels = 3;
+
+ToolCost cost_of(SanitizerTool tool) {
+  if (tool == SanitizerTool::racecheck) return {5000, 2e-3};
+  return {100, 0.2e-3};
+}
 
 std::vector<Evidence> not_sanitized(const Bench& bench, const std::string& why,
                                     bool optional = false) {
@@ -21,110 +30,188 @@ std::vector<Evidence> not_sanitized(const Bench& bench, const std::string& why,
   return {only_gap(bench.rows[0], {sanitizer_check, what, why, optional})};
 }
 
-/// A library's kernels are taken on trust. Without a trace, nothing is known and all tools run.
-std::vector<SanitizerTool> usual_tools(const ProgramTrace* trace) {
-  if (trace == nullptr)
-    return {SanitizerTool::memcheck, SanitizerTool::initcheck, SanitizerTool::racecheck};
-  if (trace->fault) return {SanitizerTool::memcheck};
-  if (std::ranges::none_of(trace->kernels, &KernelSite::own)) return {};
-  std::vector<SanitizerTool> tools{SanitizerTool::memcheck, SanitizerTool::initcheck};
-  if (std::ranges::any_of(trace->kernels, [](const KernelSite& site) {
-        return site.own && site.kernel.shared_bytes > 0;
-      }))
-    tools.push_back(SanitizerTool::racecheck);
-  return tools;
-}
-
-/// About when the last kernel that the tool will watch has ended. It would run on for nothing.
-double time_of_last_watched(const Timeline& timeline) {
-  std::vector<TimelineSpan> spans = timeline.spans;
-  std::ranges::sort(spans, {}, &TimelineSpan::end);
-  std::size_t kernels = 0;
-  for (const TimelineSpan& span : spans) {
-    if (span.use == Use::kernels) kernels += span.count;
-    if (kernels >= most_launches) return span.end;
-  }
-  return INFINITY;
-}
-
-/// Whether only the first launches are to be watched.
-bool has_too_many_launches(const Bench& bench) {
-  const ProgramTrace* trace = checked_trace(bench);
-  return !bench.experiment.thorough && trace != nullptr && !trace->fault &&
-         trace->kernel_runs > most_launches;
-}
-
 /// The budget does not bind a tool that the config names.
-SanitizerRun plan_run(const Bench& bench, SanitizerTool tool, bool last) {
+bool is_asked_for(const Bench& bench, SanitizerTool tool) {
+  return std::ranges::count(bench.experiment.sanitize, tool) > 0;
+}
+
+SanitizerRun plan_run(const Bench& bench, SanitizerTool tool, const Portion& portion) {
   const Experiment& experiment = bench.experiment;
   const ProgramTrace* trace = checked_trace(bench);
   SanitizerRun run{
       .tool = tool,
       .remedy = experiment.thorough ? "Raise the timeout." : "--thorough gives it longer.",
-      .flags = {
-          tool == SanitizerTool::initcheck ? "--show-backtrace=yes" : "--show-backtrace=device",
-          "--target-processes=all", "--require-cuda-init=no"}};
-  double seconds = bench.traced->seconds;
-  if (has_too_many_launches(bench)) {
-    seconds = std::min(seconds, time_of_last_watched(trace->timeline));
-    run.flags.push_back(fmt::format("--launch-count={}", most_launches));
-  } else if (tool == SanitizerTool::memcheck && (trace == nullptr || !trace->fault)) {
-    run.flags.emplace_back("--leak-check=full");
+      .flags = {tool == SanitizerTool::initcheck ? "--show-backtrace=yes"
+                                                 : "--show-backtrace=device",
+                "--target-processes=all", "--require-cuda-init=no"},
+      .kernels = portion.symbols,
+      // Or an overrun of a tensor stays within the block that PyTorch has cut it from.
+      .environment = {"PYTORCH_NO_CUDA_MEMORY_CACHING=1"}};
+  if (portion.launches > 0) run.flags.push_back(fmt::format("--launch-count={}", portion.launches));
+  if (tool == SanitizerTool::memcheck) {
+    run.flags.emplace_back("--track-stream-ordered-races=all");
+    if (portion.launches == 0 && (trace == nullptr || !trace->fault))
+      run.flags.emplace_back("--leak-check=full");
   }
-  run.limit = std::max(least_sanitizer_limit + usual_slowdown * seconds,
+  run.limit = std::max(least_sanitizer_limit + usual_slowdown * bench.traced->seconds,
                        experiment.thorough ? experiment.timeout : 0);
-  if (std::ranges::count(experiment.sanitize, tool) == 0)
-    run.limit = std::min(
-        run.limit, seconds_left(bench, bench.traced->seconds) * (last ? 1 : share_for_a_tool));
+  // Most of a Python program's run goes to imports, and so the budget holds few runs.
+  const bool is_last_chance =
+      tool == SanitizerTool::racecheck || (trace != nullptr && trace->habits.is_python);
+  if (!is_asked_for(bench, tool))
+    run.limit = std::min(run.limit, seconds_left(bench) * (is_last_chance ? 1 : share_for_a_tool));
   return run;
 }
 
-std::vector<Evidence> run_tools(Bench& bench, std::vector<SanitizerTool> tools) {
+Evidence run_tool(Bench& bench, const SanitizerRun& run) {
   const Evidence& row = bench.rows[0];
-  std::vector<Evidence> seen;
-  if (has_too_many_launches(bench)) {
-    std::erase(tools, SanitizerTool::initcheck);  // It would miss the writes of later launches.
-    seen.push_back(only_gap(
-        row, {sanitizer_check,
-              "Uninitialised reads, and bad accesses or races after the first 1,000 launches",
-              "the sanitizer would take long. --thorough looks for them."}));
+  if (run.limit >= least_useful_limit) return run_sanitizer(bench, row, run);
+  return only_gap(row, sanitizer_gap(run.tool, "No time was left for it. " + run.remedy));
+}
+
+double allowance_for(const Bench& bench, SanitizerTool tool) {
+  return is_asked_for(bench, tool) ? INFINITY
+                                   : share_for_kernels * std::max(1.0, seconds_left(bench));
+}
+
+Gap later_launches_gap(SanitizerTool tool) {
+  return {sanitizer_check, what_it_finds(tool) + ", in later launches",
+          fmt::format("{} watched only the first launches. --thorough watches all.", name_of(tool)),
+          true};
+}
+
+/// An offset that wraps in 32 bits lands 2 GiB before its block, where another block may lie.
+bool needs_wide_padding(const ProgramTrace& trace) {
+  constexpr std::size_t most_blocks = 8;
+  return trace.largest_block > INT32_MAX && trace.habits.most_blocks <= most_blocks;
+}
+
+Evidence run_portion(Bench& bench, SanitizerTool tool, const Portion& portion) {
+  if (tool == SanitizerTool::memcheck && needs_wide_padding(*checked_trace(bench))) {
+    SanitizerRun run = plan_run(bench, tool, portion);
+    run.padding = std::size_t{INT32_MAX} + (std::size_t{64} << 20) + 1;
+    // The card may have no room for that.
+    if (Evidence seen = run_tool(bench, run); seen.not_checked.empty()) return seen;
   }
-  for (const SanitizerTool& tool : tools) {
-    const SanitizerRun run = plan_run(bench, tool, &tool == &tools.back());
-    if (run.limit < least_useful_limit) {
-      seen.push_back(only_gap(row, sanitizer_gap(tool, "No time was left for it. " + run.remedy)));
-      continue;
+  return run_tool(bench, plan_run(bench, tool, portion));
+}
+
+/// The tool ends the program at its first bad access, so it then goes on without that kernel.
+Evidence watch_each(Bench& bench, SanitizerTool tool, std::vector<OwnKernel> kernels) {
+  Evidence seen{bench.rows[0].variant};
+  for (std::size_t faults = 0; faults < most_faulty_kernels && !kernels.empty();) {
+    const Portion portion = portion_out(kernels, cost_of(tool), allowance_for(bench, tool)).front();
+    const Evidence more = run_portion(bench, tool, portion);
+    add_evidence(seen, more);
+    if (!more.not_checked.empty()) break;
+    if (portion.launches > 0) add_evidence(seen, only_gap(seen, later_launches_gap(tool)));
+
+    const auto has_faulted = [&](const OwnKernel& kernel) {
+      return std::ranges::any_of(more.diagnoses.at(0).complaints, [&](const Complaint& complaint) {
+        return complaint.kind == FindingKind::out_of_bounds &&
+               shorten_kernel_name(complaint.kernel) == short_kernel_name(kernel.symbol.c_str());
+      });
+    };
+    if (std::erase_if(kernels, has_faulted) > 0) {
+      ++faults;
+    } else {
+      std::erase_if(kernels,
+                    [&](const OwnKernel& kernel) { return has(portion.symbols, kernel.symbol); });
     }
-    const Evidence& more = seen.emplace_back(run_sanitizer(bench, row, run));
-    // Under the other tools, the same access would only have echoes.
-    if (tool == SanitizerTool::memcheck && !more.diagnoses.empty() &&
-        std::ranges::any_of(more.diagnoses[0].complaints, is_fault))
-      break;
   }
   return seen;
 }
 
-}  // namespace
+/// It must see every write before a read, so it can only watch all launches from the first on.
+Evidence watch_for_unwritten(Bench& bench, const ProgramTrace& trace) {
+  constexpr SanitizerTool tool = SanitizerTool::initcheck;
+  if (trace.habits.is_python && !bench.experiment.thorough)
+    return only_gap(
+        bench.rows[0],
+        {"initcheck", what_it_finds(tool),
+         "initcheck would have to watch every kernel of the libraries too. --thorough runs it.",
+         true});
+  const OwnKernel all{.launches = trace.kernel_runs, .seconds = trace.kernel_seconds};
+  const std::size_t launches =
+      portion_out({all}, cost_of(tool), allowance_for(bench, tool)).front().launches;
+  Evidence seen = run_tool(bench, plan_run(bench, tool, {.launches = launches}));
+  if (launches == 0) return seen;
+  for (Diagnosis& diagnosis : seen.diagnoses)
+    std::erase_if(diagnosis.complaints,
+                  [](const Complaint& complaint) { return complaint.by_host; });
+  seen.not_checked.push_back(later_launches_gap(tool));
+  return seen;
+}
 
-std::vector<Evidence> sanitize_program(Bench& bench) {
-  const Experiment& experiment = bench.experiment;
-  if (experiment.quick && experiment.sanitize.empty())
+Evidence watch_shared_memory(Bench& bench, std::vector<OwnKernel> kernels) {
+  Evidence seen{bench.rows[0].variant};
+  for (const OwnKernel& kernel : kernels) {
+    if (kernel.hands_over && kernel.uses_shared_memory)
+      seen.not_checked.push_back(hand_over_gap(short_kernel_name(kernel.symbol.c_str())));
+  }
+  std::erase_if(kernels, [](const OwnKernel& kernel) {
+    return !kernel.uses_shared_memory || kernel.hands_over;
+  });
+  add_evidence(seen, watch_each(bench, SanitizerTool::racecheck, kernels));
+  return seen;
+}
+
+/// Without a trace, nothing is known, and a tool watches all kernels. So does one that is asked
+/// for. Otherwise a library's kernels are taken on trust.
+Evidence apply_tool(Bench& bench, SanitizerTool tool) {
+  const ProgramTrace* trace = checked_trace(bench);
+  if (trace == nullptr || trace->fault || is_asked_for(bench, tool))
+    return run_tool(bench, plan_run(bench, tool, {}));
+  const std::vector<OwnKernel>& kernels = trace->habits.kernels;
+  if (kernels.empty()) return {bench.rows[0].variant};
+  if (tool == SanitizerTool::initcheck) return watch_for_unwritten(bench, *trace);
+  if (tool == SanitizerTool::racecheck) return watch_shared_memory(bench, kernels);
+  return watch_each(bench, tool, kernels);
+}
+
+/// Nothing if the tools can run.
+std::optional<std::vector<Evidence>> find_reason_not_to_sanitize(const Bench& bench) {
+  if (bench.experiment.quick && bench.experiment.sanitize.empty())
     return not_sanitized(bench, "this was a quick run.", true);
   const Attempt& traced = *bench.traced;
   if (!traced.refusal.empty()) return not_sanitized(bench, traced.refusal);
   const ProgramTrace* trace = checked_trace(bench);
   const bool tracer_failed = !traced.rows.empty() && find_required_gap(traced.rows[0]) != nullptr;
-  if (trace == nullptr && !tracer_failed) return {};  // It made no call to CUDA.
+  const bool has_work = trace != nullptr ? trace->fault || !trace->habits.kernels.empty() ||
+                                               !bench.experiment.sanitize.empty()
+                                         : tracer_failed;
+  if (trace == nullptr && !tracer_failed)
+    return std::vector<Evidence>{};  // It made no call to CUDA.
   if (traced.lost && traced.seconds >= bench.job.limit)
     return not_sanitized(bench, "it did not finish.");
+  if (!has_work) return std::vector<Evidence>{};
+  if (!find_sanitizer()) return not_sanitized(bench, sanitizer_not_found);
+  return std::nullopt;
+}
 
-  std::vector<SanitizerTool> tools =
-      experiment.quick ? std::vector<SanitizerTool>{} : usual_tools(trace);
-  for (const SanitizerTool tool : experiment.sanitize) {
-    if (std::ranges::count(tools, tool) == 0) tools.push_back(tool);
+}  // namespace
+
+std::vector<Evidence> check_accesses(Bench& bench) {
+  if (const auto gaps = find_reason_not_to_sanitize(bench)) return *gaps;
+  if (bench.experiment.quick && !is_asked_for(bench, SanitizerTool::memcheck)) return {};
+  return {apply_tool(bench, SanitizerTool::memcheck)};
+}
+
+std::vector<Evidence> sanitize_further(Bench& bench) {
+  // Under the other tools, a bad access would only have echoes.
+  if (find_reason_not_to_sanitize(bench) || has_sanitizer_fault(bench.rows[0])) return {};
+  const ProgramTrace* trace = checked_trace(bench);
+  std::vector<SanitizerTool> tools;
+  if (!bench.experiment.quick && (trace == nullptr || !trace->fault))
+    tools = {SanitizerTool::initcheck, SanitizerTool::racecheck};
+  for (const SanitizerTool tool : bench.experiment.sanitize) {
+    if (tool != SanitizerTool::memcheck && std::ranges::count(tools, tool) == 0)
+      tools.push_back(tool);
   }
-  if (tools.empty()) return {};
-  return find_sanitizer() ? run_tools(bench, tools) : not_sanitized(bench, sanitizer_not_found);
+  std::vector<Evidence> seen;
+  seen.reserve(tools.size());
+  for (const SanitizerTool tool : tools) seen.push_back(apply_tool(bench, tool));
+  return seen;
 }
 
 std::vector<Evidence> note_late_kernels(Bench& bench) {

@@ -8,7 +8,7 @@ namespace {
 constexpr double traced_check_limit = 6;  // A longer program is traced in its real run.
 
 // With all else that culab does, these add at most 6 s to a small program and 20 s to any.
-constexpr double least_budget = 4.5, most_budget = 12, budget_for_each_second = 3;
+constexpr double least_budget = 5.5, most_budget = 15.5, budget_for_each_second = 6;
 
 }  // namespace
 
@@ -29,10 +29,25 @@ const ProgramTrace* checked_trace(const Bench& bench) {
   return trace ? &*trace : nullptr;
 }
 
-double seconds_left(const Bench& bench, double program_seconds) {
+const ProgramTrace* trace_to_build_on(const Bench& bench) {
+  const ProgramTrace* trace = checked_trace(bench);
+  if (trace == nullptr || trace->fault || bench.experiment.quick) return nullptr;
+  const bool hangs = bench.traced->lost && bench.traced->seconds >= bench.job.limit;
+  const auto strays = [](const Diagnosis& diagnosis) {
+    return std::ranges::count(diagnosis.complaints, FindingKind::out_of_bounds, &Complaint::kind) >
+           0;
+  };
+  return hangs || std::ranges::any_of(bench.rows[0].diagnoses, strays) ? nullptr : trace;
+}
+
+double seconds_left(const Bench& bench) {
   if (bench.experiment.thorough) return INFINITY;
-  return std::clamp(budget_for_each_second * program_seconds, least_budget, most_budget) -
+  return std::clamp(budget_for_each_second * bench.traced->seconds, least_budget, most_budget) -
          bench.spent;
+}
+
+double seconds_left_to_confirm(const Bench& bench) {
+  return bench.experiment.thorough ? INFINITY : most_budget - bench.spent;
 }
 
 }  // namespace culab

@@ -173,6 +173,11 @@ SourceLine quote(const Frame& frame) {
   return {os::Path(frame.path).filename(), frame.line, quote_line(frame.path, frame.line)};
 }
 
+std::pair<Frame, Frame> find_parting(const std::vector<Frame>& from, const std::vector<Frame>& to) {
+  const auto [start, end] = std::mismatch(from.rbegin(), from.rend(), to.rbegin(), to.rend());
+  return {start != from.rend() ? *start : from.front(), end != to.rend() ? *end : to.front()};
+}
+
 std::string name_launched(const Texts& texts, event::TextId kernel) {
   return kernel != 0 ? short_kernel_name(texts[kernel].c_str()) : "a graph";
 }

@@ -69,6 +69,10 @@ class Texts {
 
 SourceLine quote(const Frame& frame);
 
+/// Where two stacks part, so that a helper function or a class is told by its user's lines. Neither
+/// may be empty.
+std::pair<Frame, Frame> find_parting(const std::vector<Frame>& from, const std::vector<Frame>& to);
+
 /// The name of a kernel from its symbol. A launch that names none is a graph's.
 std::string name_launched(const Texts& texts, event::TextId kernel);
 

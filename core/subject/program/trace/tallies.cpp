@@ -5,22 +5,22 @@
 namespace culab {
 
 void TallyBook::add(event::TextId name, double seconds, bool counts) {
-  Tally& tally = tallies_[name];
+  TimeTotal& tally = tallies_[name];
   tally.count += counts ? 1 : 0;
   tally.seconds += seconds;
 }
 
-std::vector<Tally> TallyBook::finish(const Texts& texts) const {
+std::vector<TimeTotal> TallyBook::finish(const Texts& texts) const {
   constexpr std::size_t most_names = 50;
-  std::map<std::string, Tally> by_name;
+  std::map<std::string, TimeTotal> by_name;
   for (const auto& [id, more] : tallies_) {
     if (texts[id].empty()) continue;
-    Tally& tally = by_name[texts[id]];
+    TimeTotal& tally = by_name[texts[id]];
     tally = {texts[id], tally.count + more.count, tally.seconds + more.seconds};
   }
-  std::vector<Tally> all;
+  std::vector<TimeTotal> all;
   for (const auto& [name, tally] : by_name) all.push_back(tally);
-  std::ranges::stable_sort(all, std::greater{}, &Tally::seconds);
+  std::ranges::stable_sort(all, std::greater{}, &TimeTotal::seconds);
   all.resize(std::min(all.size(), most_names));
   return all;
 }

@@ -13,10 +13,10 @@ class TallyBook {
   void add(event::TextId name, double seconds, bool counts = true);
 
   /// The longest, in order.
-  [[nodiscard]] std::vector<Tally> finish(const Texts& texts) const;
+  [[nodiscard]] std::vector<TimeTotal> finish(const Texts& texts) const;
 
  private:
-  std::map<event::TextId, Tally> tallies_;  // A name has an id for each thread or process.
+  std::map<event::TextId, TimeTotal> tallies_;  // A name has an id for each thread or process.
 };
 
 }  // namespace culab

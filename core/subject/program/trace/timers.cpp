@@ -15,12 +15,6 @@ using event::Action;
 constexpr std::size_t most_awaited = 1 << 16, most_stretches = 1000, most_places = 16;
 constexpr double least_outlasting = 2;
 
-/// Where two ways to a clock part, so that a timer class is told by its user's lines.
-std::pair<Frame, Frame> find_parting(const std::vector<Frame>& from, const std::vector<Frame>& to) {
-  const auto [start, end] = std::mismatch(from.rbegin(), from.rend(), to.rbegin(), to.rend());
-  return {start != from.rend() ? *start : from.front(), end != to.rend() ? *end : to.front()};
-}
-
 }  // namespace
 
 void TimerWatch::Times::add(double seconds) {

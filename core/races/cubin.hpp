@@ -1,0 +1,30 @@
+// The code of one module, as the driver has loaded it.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "races/code.hpp"
+
+namespace culab::races {
+
+class Cubin {
+ public:
+  explicit Cubin(std::string_view image);
+
+  [[nodiscard]] const std::map<std::string, std::size_t>& symbols() const { return symbols_; }
+  [[nodiscard]] bool has_lines() const { return has_lines_; }
+
+  /// Runs nvdisasm, unless that has been done. Its files go to `folder`.
+  const Code& code_of(const std::string& symbol, const std::string& nvdisasm,
+                      const std::string& folder);
+
+ private:
+  std::string image_;
+  std::map<std::string, std::size_t> symbols_;  // With their numbers.
+  bool has_lines_ = false;
+  std::string listing_;
+  std::map<std::string, Code> kernels_;
+};
+
+}  // namespace culab::races
