@@ -22,6 +22,18 @@ experiments:
     expect:
       - {where: {THREADS: 4}, finding: double_free}
 
+  - name: histogram
+    program: programs/histogram.cu
+    question: Why is the count different in every run?
+    expect:
+      - {finding: race}
+
+  - name: pipeline
+    program: programs/pipeline.cu
+    question: The answer is right. Will it still be on a busier machine?
+    expect:
+      - {finding: missing_wait}
+
   - name: steps
     program: programs/steps.cu
     question: Where does the time go when the GPU has almost nothing to do?

@@ -109,17 +109,18 @@ target_include_directories(culab-injected PRIVATE .)
 target_link_libraries(culab-injected PRIVATE culab_trace Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(culab-injected PRIVATE -static-libstdc++ -static-libgcc
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/injected/exports.map")
-set_target_properties(culab-injected PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/culab")
+add_library(culab-spacer MODULE spacer/spacer.cpp)
+set_target_properties(culab-injected culab-spacer PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/culab")
 # Its files stay apart, so that the injected library takes only those that it needs.
 set_target_properties(culab_trace PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
-install(TARGETS culab-injected DESTINATION lib/culab)
+install(TARGETS culab-injected culab-spacer DESTINATION lib/culab)
 
 add_executable(culab cli/main.cpp)
 target_link_libraries(culab PRIVATE culab_cli CLI11::CLI11)
 add_executable(culab-keeper fence/main.cpp)
 target_link_libraries(culab-keeper PRIVATE culab_fence)
 set_target_properties(culab-keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/culab")
-add_dependencies(culab culab-injected culab-keeper)
+add_dependencies(culab culab-injected culab-spacer culab-keeper)
 add_executable(culab-worker worker/main.cpp)
 target_link_libraries(culab-worker PRIVATE culab_worker)
 

@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "build/nvcc.hpp"
+#include "build/program_files.hpp"
 #include "cli/build_flags.hpp"
 #include "cli/commands.hpp"
 #include "config/config.hpp"
@@ -82,11 +83,11 @@ Plan read_plan(const Options& options, Catalog& catalog) {
     return kind.is_named_by(path, !options.arguments.empty());
   });
   source.implied = named != kinds.end();
+  check_build_flags(options, !source.implied && !is_source(options.target));
   source.bytes = source.implied
                      ? config::implied_config({named->key, options.target, options.arguments,
                                                options.sources, compiler_flags(options)})
                      : read_config_file(options);
-  check_build_flags(options, !source.implied);
   if (!source.implied) {
     source.folder = path.parent_path();
     compile_plugins_ahead(source, catalog);

@@ -88,7 +88,7 @@ std::optional<Finding> tell_unwritten(const Complaint& complaint, const Evidence
     finding.severity = Severity::error;
     finding.message += change->text.empty()
                            ? " With other values in that memory, the output changes."
-                           : fmt::format(" With NaN in that memory, {}.", change->text);
+                           : fmt::format(" With other values in that memory, {}.", change->text);
   }
   return finding;
 }

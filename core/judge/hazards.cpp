@@ -105,9 +105,10 @@ Finding tell_left_loop(const Hazard& hazard) {
 Finding tell_unwritten_shared(const Hazard& hazard, const Evidence& evidence) {
   return finding_at(
       launch_of(hazard.kernel, evidence), FindingKind::uninitialised, Severity::error,
-      fmt::format("Kernel {} reads shared memory that it has not written. With NaN left there by "
-                  "the kernel before, {}.",
-                  hazard.kernel, hazard.difference),
+      fmt::format(
+          "Kernel {} reads shared memory that it has not written. With other values left there by "
+          "the kernel before, {}.",
+          hazard.kernel, hazard.difference),
       "Write every element that is read, also for threads past the end of the data, and "
       "put __syncthreads() between the writes and the reads.");
 }
@@ -139,9 +140,9 @@ Finding tell_missing_wait(const Hazard& hazard) {
     if (!second.by.empty() || first.by == "the default stream")
       remedy += " The default stream and a non-blocking one do not wait for each other.";
   }
-  return finding_at(place, FindingKind::missing_wait, Severity::error,
-                    fmt::format("{} When that work is held up, {}.", message, hazard.difference),
-                    remedy);
+  return finding_at(
+      place, FindingKind::missing_wait, Severity::error,
+      fmt::format("{} When {} is held up, {}.", message, first.what, hazard.difference), remedy);
 }
 
 Finding tell_freed_argument(const Hazard& hazard) {
@@ -153,7 +154,8 @@ Finding tell_freed_argument(const Hazard& hazard) {
                   hazard.second.what, at_line(hazard.second, place),
                   hazard.difference.empty()
                       ? ""
-                      : fmt::format(" With NaN in the freed block, {}.", hazard.difference)),
+                      : fmt::format(" When the freed block is filled with other values, {}.",
+                                    hazard.difference)),
       "Keep the block, or the object that owns it, until its last use.");
 }
 

@@ -16,6 +16,9 @@ constexpr const char* do_all_the_work =
     "Do all of the work in every run, and reset its counters. What need not be timed belongs in "
     "the set-up.";
 
+constexpr const char* find_the_nan =
+    "Look for an overflow, a division by zero, or memory that was never set.";
+
 /// The symptoms that are not here give no finding.
 const std::vector<Meaning> meanings{
     {Symptom::not_compiled, FindingKind::not_compiled, Severity::error,
@@ -50,8 +53,7 @@ const std::vector<Meaning> meanings{
      "make that copy with c.input."},
     {Symptom::damage_together, FindingKind::out_of_bounds, Severity::warning,
      "Look for a rare write out of bounds, with --thorough."},
-    {Symptom::not_finite, FindingKind::not_finite, Severity::warning,
-     "Look for an overflow, a division by zero, or memory that was never set."},
+    {Symptom::not_finite, FindingKind::not_finite, Severity::warning, find_the_nan},
     {Symptom::crashed_after_others, FindingKind::fresh_process, Severity::note,
      "Look in the variants and cases before it for a stray write."},
     {Symptom::starved_by_leaks, FindingKind::leak, Severity::note,
@@ -97,6 +99,11 @@ Findings find_incidents(const Evidence& evidence) {
       finding.remedy = remedy_for_relapse(incident.occasion);
     }
     findings.push_back(finding);
+  }
+  for (const auto& [name, value] : evidence.metrics) {
+    if (!evidence.program && !name.starts_with("culab.") && !std::isfinite(value))
+      findings.push_back({FindingKind::not_finite, Severity::warning,
+                          "Its metric '" + name + "' is not a finite number.", find_the_nan});
   }
   return findings;
 }

@@ -23,6 +23,7 @@ void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
 void add_evidence(Evidence& row, const Evidence& more) {
   add_new(row.incidents, more.incidents);
   add_new(row.not_checked, more.not_checked);
+  add_new(row.tried, more.tried);
   row.postponed |= more.postponed;
   if (more.probing) row.probing = more.probing;
   row.diagnoses.insert(row.diagnoses.end(), more.diagnoses.begin(), more.diagnoses.end());

@@ -88,6 +88,7 @@ struct Evidence {
   // From passes, and from a search.
   std::vector<Diagnosis> diagnoses;
   std::vector<Hazard> hazards;
+  Strings tried;  // What a pass did without finding a hazard, in sentences.
   Boxed<Probing> probing;
   Boxed<Glimpse> glimpse;         // Only from the job of a probe to its pass.
   std::vector<Profile> profiles;  // The longest kernel first.
@@ -95,7 +96,8 @@ struct Evidence {
   Boxed<Tuning> tuning;
 };
 
-/// Adds what a pass has returned: its incidents, gaps, diagnoses, hazards, probing and profiles.
+/// Adds what a pass has returned: its incidents, gaps, diagnoses, hazards, tries, probing and
+/// profiles.
 void add_evidence(Evidence& row, const Evidence& more);
 
 /// These give the first that there is, or null.

@@ -178,7 +178,7 @@ CULAB_FIELDS(Evidence) {
   MAYBE(incidents); MAYBE(postponed); MAYBE(output_checked); MAYBE(reference); MAYBE(checked_runs);
   MAYBE(checks); MAYBE(suspicion); MAYBE(timing); MAYBE(work); MAYBE(notes); MAYBE(tables);
   MAYBE(series); MAYBE(output); MAYBE(program); MAYBE(diagnoses); MAYBE(profiles); MAYBE(tuned);
-  MAYBE(tuning); MAYBE(probing); MAYBE(glimpse); MAYBE(hazards);
+  MAYBE(tuning); MAYBE(probing); MAYBE(glimpse); MAYBE(hazards); MAYBE(tried);
 }
 CULAB_FIELDS(Result) {
   ALWAYS(experiment); f.always("case", value.case_index); MAYBE(label); ALWAYS(params);

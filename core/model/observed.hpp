@@ -180,7 +180,6 @@ struct OwnKernel {
 struct Habits {
   std::vector<OwnKernel> kernels;  // In the order of their first launches.
   std::size_t streams = 0;         // That were given work.
-  std::size_t most_blocks = 0;     // Of device memory that it held at one time.
   bool shares_memory = false;      // With the GPU: pinned, registered or managed.
   bool works_after_free = false;   // It launches or copies after it has freed device memory.
   bool reads_clocks = false;       // A clock of the host, or the time between events.

@@ -11,7 +11,6 @@ namespace culab {
 namespace {
 
 constexpr std::size_t most_hazards = 24, most_race_log_bytes = std::size_t{4} << 20;
-constexpr std::size_t first_watched_launches = 4;
 
 /// The innermost in the user's sources.
 SourceLine place_in(const std::string& frames, const os::Path& folder) {
@@ -81,7 +80,7 @@ RaceLog read_race_log(std::string_view text, const os::Path& folder) {
   return log;
 }
 
-Raced watch_for_races(Bench& bench, Job job, const Strings& symbols) {
+Raced watch_for_races(Bench& bench, Job job, const Strings& symbols, std::size_t first_launches) {
   const RaceTool tool = find_race_tool();
   if (!tool.problem.empty()) return {.gap = races_gap(tool.problem)};
   const os::TemporaryFolder scratch;
@@ -91,15 +90,13 @@ Raced watch_for_races(Bench& bench, Job job, const Strings& symbols) {
   os::write_file(folder / "kernels", join(symbols, "\n"), os::Durability::none);
   os::write_file(folder / "log", "", os::Durability::none);
 
-  job.mode = Mode::bare;
   job.title = races_check;
   job.tool_folders = {folder};
   job.environment =
-      concat(job.environment,
-             {"CUDA_INJECTION64_PATH=" + tool.library.string(),
-              fmt::format("{}={}", races::folder_variable, folder.string()),
-              fmt::format("{}={}", races::launches_variable,
-                          bench.experiment.thorough ? SIZE_MAX : first_watched_launches)});
+      concat(job.environment, {"CUDA_INJECTION64_PATH=" + tool.library.string(),
+                               fmt::format("{}={}", races::folder_variable, folder.string()),
+                               fmt::format("{}={}", races::launches_variable,
+                                           bench.experiment.thorough ? SIZE_MAX : first_launches)});
   const Attempt attempt = bench.run(job);
   Raced raced{read_race_log(os::read_file(folder / "log", most_race_log_bytes), attempt.folder),
               attempt};

@@ -25,8 +25,9 @@ struct Raced : RaceLog {
   std::optional<Gap> gap;  // Unless it watched the whole job.
 };
 
-/// Without symbols, it watches every kernel that has lines.
-Raced watch_for_races(Bench& bench, Job job, const Strings& symbols);
+/// Without symbols, it watches every kernel that has lines. Of each, it watches the first launches,
+/// and then fewer and fewer.
+Raced watch_for_races(Bench& bench, Job job, const Strings& symbols, std::size_t first_launches);
 
 Gap races_gap(std::string why);
 

@@ -32,7 +32,8 @@ std::function<bool()> stop_soon_after_fault(const os::Path& log) {
   return [log, next_look = 0.0, deadline = double{INFINITY}]() mutable {
     if (std::isinf(deadline) && os::now() > next_look) {
       next_look = os::now() + time_between_looks;
-      if (exists(log) && contains(os::read_file(log, most_log_bytes), "Invalid __"))
+      const std::string text = exists(log) ? os::read_file(log, most_log_bytes) : "";
+      if (contains(text, "Invalid __") || contains(text, "Uninitialized __"))
         deadline = os::now() + time_to_finish;
     }
     return os::now() > deadline;
@@ -92,13 +93,16 @@ Strings sanitizer_command(const os::Path& sanitizer, const SanitizerRun& run, bo
                   fmt::format("--tool={}", name_of(leaks ? SanitizerTool::memcheck : run.tool))};
   // From CUDA 12.8 the tool names a source without its folder, unless it is told otherwise.
   if (takes_flag(sanitizer, "--strip-paths")) command.emplace_back("--strip-paths=no");
-  const char* filter = takes_flag(sanitizer, "--kernel-name") ? "--kernel-name" : "--kernel-regex";
+  const std::string filter =
+      takes_flag(sanitizer, "--kernel-name") ? "--kernel-name" : "--kernel-regex";
   for (const std::string& symbol : run.kernels)
     command = concat(command, {filter, "kne=" + symbol});
+  for (const std::string& part : run.left_out)
+    command = concat(command, {filter + "-exclude", "kns=" + part});
   if (leaks) command.emplace_back("--leak-check=full");
   // Without padding, an overrun into the next allocation is a valid access.
-  const std::size_t padding = std::max<std::size_t>(run.padding, thorough ? 32 << 20 : 64 << 10);
-  if (run.tool == SanitizerTool::memcheck) command.push_back(fmt::format("--padding={}", padding));
+  if (run.tool == SanitizerTool::memcheck)
+    command.push_back(fmt::format("--padding={}", thorough ? 32 << 20 : 64 << 10));
   return concat(command, run.flags);
 }
 

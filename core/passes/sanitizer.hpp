@@ -15,9 +15,9 @@ struct SanitizerRun {
   double limit = 0;
   std::string remedy;  // For a run that passes the limit.
   Strings flags{"--show-backtrace=device"};
-  Strings kernels;          // The symbols of those to watch. Without any, all are.
-  Strings environment;      // NAME=VALUE
-  std::size_t padding = 0;  // After each allocation, if the usual is not enough.
+  Strings kernels;      // The symbols of those to watch. Without any, all are.
+  Strings left_out;     // Parts of the symbols of those not to watch.
+  Strings environment;  // NAME=VALUE
 };
 
 /// What a tool saw of a job.

@@ -55,9 +55,9 @@ const char* name_of(Conflict conflict) {
 
 }  // namespace
 
-std::string describe_reports(const Shadow& shadow, const Code& code, const std::string& symbol,
+std::string describe_reports(const Reports& all, const Code& code, const std::string& symbol,
                              const Shape& shape) {
-  std::vector<Report> reports(std::begin(shadow.reports), std::end(shadow.reports));
+  std::vector<Report> reports(std::begin(all.slots), std::end(all.slots));
   std::erase_if(reports, [](const Report& report) { return report.conflict == Conflict::none; });
   std::ranges::stable_sort(reports, {}, &Report::conflict);
   std::string lines;

@@ -29,7 +29,7 @@ struct Shape {
 };
 
 /// A line for each pair of places that the reports name.
-std::string describe_reports(const Shadow& shadow, const Code& code, const std::string& symbol,
+std::string describe_reports(const Reports& all, const Code& code, const std::string& symbol,
                              const Shape& shape);
 
 }  // namespace culab::races

@@ -65,15 +65,19 @@ enum class Conflict : std::uint8_t {
 };
 
 struct Report {
-  unsigned key;  // 0 if the slot is free.
   Conflict conflict;
   Access earlier, later;
 };
 
 constexpr unsigned report_slots = 128;
 
+struct Reports {
+  Report slots[report_slots];
+};
+
 struct Shadow {
-  Report reports[report_slots];
+  Reports* reports;
+  unsigned report_keys[report_slots];  // 0 if the slot is free.
 
   Word code;  // Its address.
   unsigned instructions;

@@ -14,6 +14,28 @@ TEST_CASE("GPU: each faulty program is named with its line and no sound one is b
   check_known_programs(box.results());
 }
 
+TEST_CASE("GPU: each race and missing wait is named with its line and no sound program is blamed") {
+  need_gpu();
+  if (!find_sanitizer()) skip_for_want_of("compute-sanitizer");
+  Sandbox box;
+  box.environment.push_back("RESULT=" + (box / "result.txt").string());
+  CHECK(box.culab({"run", program_fixtures / "schedules.yaml", "--out", "out"}).code == 1);
+  check_known_programs(box.results());
+}
+
+TEST_CASE("GPU: a plugin's variant that lacks a fence is warned of, and its twin is verified") {
+  need_gpu();
+  if (!find_sanitizer()) skip_for_want_of("compute-sanitizer");
+  const Sandbox box;
+  CHECK(box.culab({"run", source_folder / "tests/fixtures/fragile/no_fence.cu", "--out", "out"})
+            .code == 0);
+  const Run run = box.results();
+  CHECK(run.results.at(0).verified);
+  CHECK_FALSE(has_finding(run.results.at(0), Severity::warning));
+  CHECK_FALSE(run.results.at(1).verified);
+  CHECK_CONTAINS(run.results.at(1).findings.at(0).source, "// race");
+}
+
 TEST_CASE("GPU: a program's report says what a missing tool would have looked for") {
   need_gpu();
   Sandbox box;

@@ -1,6 +1,7 @@
 // The real compute-sanitizer: this machine's, and each one in build/sanitizers, where .ci/run puts
 // those of all supported toolkits. Without a GPU it checks its flags and begins its log.
 
+#include "build/race_tool.hpp"
 #include "build/toolkit.hpp"
 #include "passes/sanitizer.hpp"
 #include "support/scripted.hpp"
@@ -28,7 +29,10 @@ const Strings program_flags{"--target-processes=all", "--require-cuda-init=no",
 void check_accepted(const os::Path& sanitizer, SanitizerTool tool, bool thorough,
                     const std::string& backtrace, const Strings& more) {
   const os::TemporaryFolder folder;
-  const SanitizerRun run{.tool = tool, .flags = concat({"--show-backtrace=" + backtrace}, more)};
+  const SanitizerRun run{.tool = tool,
+                         .flags = concat({"--show-backtrace=" + backtrace}, more),
+                         .kernels = more.empty() ? Strings{} : Strings{"_Z4fillPf", "add"},
+                         .left_out = more.empty() ? Strings{} : Strings{"cublas"}};
   const Strings command =
       concat(sanitizer_command(sanitizer, run, thorough, folder.path()), {"/bin/true"});
   const os::Completed ran = os::run({command});
@@ -46,9 +50,28 @@ TEST_CASE("the real sanitizer of each toolkit accepts the flags of every pass") 
       check_accepted(tool, pass, false, "device", {});
       check_accepted(tool, pass, true, "yes", program_flags);
     }
-    check_accepted(tool, SanitizerTool::memcheck, false, "device",
-                   concat(program_flags, {"--leak-check=full"}));
+    check_accepted(
+        tool, SanitizerTool::memcheck, false, "device",
+        concat(program_flags, {"--leak-check=full", "--track-stream-ordered-races=all"}));
   }
+}
+
+TEST_CASE("the race detector builds with the Sanitizer API of the oldest and the newest toolkit") {
+  std::vector<os::Path> tools = real_sanitizers();
+  std::ranges::sort(tools);
+  if (!find_cuda_tool("nvdisasm")) skip_for_want_of("nvdisasm");
+  const Sandbox box;
+  ::setenv("XDG_CACHE_HOME", (box / "cache").c_str(), 1);
+  for (const os::Path& sanitizer : {tools.front(), tools.back()}) {
+    ::setenv("CULAB_SANITIZER", sanitizer.c_str(), 1);
+    const RaceTool tool = find_race_tool();
+    INFO(sanitizer);
+    REQUIRE(tool.problem == "");
+    CHECK(contains(os::read_file(tool.patch), "on_access"));
+    CHECK(contains(os::read_file(tool.library), "InitializeInjection"));
+  }
+  ::unsetenv("CULAB_SANITIZER");
+  ::unsetenv("XDG_CACHE_HOME");
 }
 
 TEST_CASE("the real sanitizer of each toolkit is asked for whole paths if it takes that flag") {

@@ -12,10 +12,22 @@
 
 namespace culab::test {
 
+namespace {
+
+bool is_gpu_test = false;
+
+}  // namespace
+
 Sandbox::Sandbox()
     : environment{"CULAB_PLUGIN_PATH=" + fixture_plugins.string(),
                   "XDG_CACHE_HOME=" + (*this / "cache").string(),
-                  "MISBEHAVE_LOG=" + (*this / "log").string()} {}
+                  "MISBEHAVE_LOG=" + (*this / "log").string()} {
+  if (!is_gpu_test) return;
+  // Or each would compile the race detector anew.
+  create_directories(build_folder / "tests/races");
+  create_directories(*this / "cache/culab");
+  create_directory_symlink(build_folder / "tests/races", *this / "cache/culab/races");
+}
 
 void Sandbox::write_program(const os::Path& name, const std::string& script) const {
   write(name, "#!/bin/sh\n" + script + "\n");
@@ -135,6 +147,7 @@ void skip_for_want_of(const std::string& thing) {
 
 void need_gpu() {
   if (!has_gpu()) skip_for_want_of("a GPU");
+  is_gpu_test = true;
 }
 
 void need_program(const std::string& name) {

@@ -8,7 +8,7 @@ import sys
 
 
 def _start():  # type: () -> None
-    if sys.version_info >= (3, 12):
+    if sys.version_info >= (3, 12):  # noqa: UP036
         try:
             import culab_hook
         except ImportError:

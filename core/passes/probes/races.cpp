@@ -8,10 +8,15 @@
 namespace culab {
 namespace {
 
+/// As a probe, since a write of what memory holds already is no race, and a probe poisons outputs.
 Raced watch_variants(Hunt& hunt, const ProbePoint& point, const Strings& variants) {
-  Job job = hunt.prober.job_at(point, variants, Mode::bare);
+  constexpr std::size_t first_launches = 64;  // Variants may share a kernel.
+  Job job = hunt.prober.job_at(point, variants, Mode::probe);
   job.limit = hunt.limit_under_tool();
-  return watch_for_races(hunt.bench, job, {});
+  hunt.bench.executor.start_afresh();
+  Raced raced = watch_for_races(hunt.bench, job, {}, first_launches);
+  hunt.bench.executor.start_afresh();
+  return raced;
 }
 
 std::vector<Hazard> hazards_of(const Evidence& row, std::vector<Hazard> hazards) {

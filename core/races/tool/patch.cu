@@ -51,11 +51,10 @@ CULAB_ON_GPU Access access_at(unsigned site, unsigned thread) {
 CULAB_ON_GPU void report(Shadow& shadow, Conflict conflict, Access earlier, Access later) {
   const unsigned key =
       (static_cast<unsigned>(conflict) * most_sites + earlier.of.site) * most_sites + later.of.site;
-  Report& slot = shadow.reports[(key * golden_ratio >> 16) % report_slots];
-  if (fresh(slot.key) != 0 || atomicCAS(&slot.key, 0, key) != 0) return;
-  slot.conflict = conflict;
-  slot.earlier = earlier;
-  slot.later = later;
+  const unsigned slot = (key * golden_ratio >> 16) % report_slots;
+  unsigned& owner = shadow.report_keys[slot];
+  if (fresh(owner) == 0 && atomicCAS(&owner, 0, key) == 0)
+    shadow.reports->slots[slot] = {conflict, earlier, later};
 }
 
 CULAB_ON_GPU void check(Shadow& shadow, Access earlier, Access later) {

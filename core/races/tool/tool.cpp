@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t cell_bytes = std::size_t{page_slots} * cells_in_page * sizeof(Cell);
 constexpr std::size_t arena_bytes = cell_bytes + (std::size_t{96} << 20);
+constexpr std::size_t most_under_way = 256;
 constexpr Word most_threads_with_barriers = 1 << 22;
 
 void require(SanitizerResult result, const char* step) {
@@ -38,7 +39,13 @@ class Arena {
   explicit Arena(CUcontext context) {
     require(sanitizerAlloc(context, reinterpret_cast<void**>(&start_), arena_bytes),
             "allocate GPU memory");
+    require(sanitizerAllocHost(context, reinterpret_cast<void**>(&reports_),
+                               most_under_way * sizeof(Reports)),
+            "allocate pinned memory");
   }
+
+  /// In the host's memory, for the launch with this index among those that are under way.
+  Reports* blank_reports(std::size_t index) { return &(reports_[index] = {}); }
 
   void clear() { used_ = 0; }
   [[nodiscard]] std::size_t room() const { return arena_bytes - used_; }
@@ -69,6 +76,7 @@ class Arena {
   }
 
   char* start_ = nullptr;
+  Reports* reports_ = nullptr;
   std::size_t used_ = 0;
 };
 
@@ -77,7 +85,6 @@ struct WatchedLaunch {
   const Code* code;
   Shape shape;
   Shadow shadow;
-  Shadow* on_gpu = nullptr;
 };
 
 class Tool {
@@ -186,7 +193,7 @@ Shadow* Tool::watch(const Sanitizer_LaunchData& launch, const Code& code, const 
   } else {
     shadow = under_way_.back().shadow;
   }
-  if (arena.room() < most_for_a_launch) {
+  if (arena.room() < most_for_a_launch || under_way_.size() == most_under_way) {
     --launches_[&code];
     return nullptr;
   }
@@ -195,6 +202,7 @@ Shadow* Tool::watch(const Sanitizer_LaunchData& launch, const Code& code, const 
   require(sanitizerGetFunctionPcAndSize(launch.module, launch.functionName, &address, &bytes),
           "find a kernel's code");
   shadow.number = under_way_.size() + 1;
+  shadow.reports = arena.blank_reports(under_way_.size());
   shadow.code = address;
   shadow.instructions = code.site_of.size();
   shadow.site_of = arena.copy_of(code.site_of.data(), code.site_of.size(), stream);
@@ -213,9 +221,9 @@ Shadow* Tool::watch(const Sanitizer_LaunchData& launch, const Code& code, const 
                         : nullptr;
   WatchedLaunch& watched =
       under_way_.emplace_back(WatchedLaunch{launch.functionName, &code, shape, shadow});
-  watched.on_gpu = arena.copy_of(&watched.shadow, 1, stream);
+  Shadow* on_gpu = arena.copy_of(&watched.shadow, 1, stream);
   require(sanitizerStreamSynchronize(stream), "wait for the GPU");
-  return watched.on_gpu;
+  return on_gpu;
 }
 
 void Tool::begin(const Sanitizer_LaunchData& launch) {
@@ -232,12 +240,10 @@ void Tool::begin(const Sanitizer_LaunchData& launch) {
 void Tool::collect(Sanitizer_StreamHandle stream) {
   if (under_way_.empty()) return;
   require(sanitizerStreamSynchronize(stream), "run a kernel to its end");
-  for (WatchedLaunch& launch : under_way_) {
-    require(sanitizerMemcpyDeviceToHost(&launch.shadow, launch.on_gpu, sizeof(Shadow), stream),
-            "copy from the GPU");
+  for (const WatchedLaunch& launch : under_way_) {
     const std::string lines =
-        describe_reports(launch.shadow, *launch.code, launch.symbol, launch.shape) + "watched\t" +
-        launch.symbol + "\n";
+        describe_reports(*launch.shadow.reports, *launch.code, launch.symbol, launch.shape) +
+        "watched\t" + launch.symbol + "\n";
     if (told_.insert(lines).second) log(lines);
   }
   under_way_.clear();
@@ -276,6 +282,8 @@ void on_callback(void* user, Sanitizer_CallbackDomain domain, Sanitizer_Callback
                  const void* data) {
   if (domain == SANITIZER_CB_DOMAIN_DRIVER_API)
     return freeze_event_time(*static_cast<const Sanitizer_CallbackData*>(data));
+  thread_local bool is_busy = false;  // The API launches kernels of its own for some of our calls.
+  if (is_busy) return;
   Tool& tool = *static_cast<Tool*>(user);
   const auto is = [&](Sanitizer_CallbackId of_launch, Sanitizer_CallbackId of_graph) {
     return (domain == SANITIZER_CB_DOMAIN_LAUNCH && id == of_launch) ||
@@ -285,6 +293,7 @@ void on_callback(void* user, Sanitizer_CallbackDomain domain, Sanitizer_Callback
   const std::lock_guard lock(tool.mutex);
   if (is(SANITIZER_CBID_LAUNCH_END, SANITIZER_CBID_GRAPHS_LAUNCH_END)) tool.mutex.unlock();
   if (tool.broken) return;
+  is_busy = true;
   try {
     if (domain == SANITIZER_CB_DOMAIN_RESOURCE) on_resource(tool, id, data);
     if (domain == SANITIZER_CB_DOMAIN_GRAPHS) on_graph(tool, id, data);
@@ -294,6 +303,7 @@ void on_callback(void* user, Sanitizer_CallbackDomain domain, Sanitizer_Callback
     tool.broken = true;
     tool.log(std::string("problem\t") + error.what() + "\n");
   }
+  is_busy = false;
 }
 
 void subscribe(Tool& tool) {

@@ -15,12 +15,19 @@ constexpr std::size_t most_notes = 20, most_note_letters = 2000;
 /// What the sanitizer complained of is among the findings.
 std::string describe_clean_tools(const Result& result) {
   Strings clean;
-  for (const auto& [tool, complaints] : result.diagnoses) {
-    if (complaints.empty() && find_gap(result, name_of(tool)) == nullptr)
+  for (const Diagnosis& diagnosis : result.diagnoses) {
+    const SanitizerTool tool = diagnosis.tool;
+    const auto objects = [&](const Diagnosis& other) {
+      return other.tool == tool && !other.complaints.empty();
+    };
+    if (std::ranges::none_of(result.diagnoses, objects) && !has(clean, name_of(tool)) &&
+        find_gap(result, name_of(tool)) == nullptr)
       clean.emplace_back(name_of(tool));
   }
-  if (clean.empty()) return "";
-  return fmt::format("compute-sanitizer ({}) observed nothing in this run.", listed(clean));
+  const std::string tried = markdown::text(join(result.tried, " "));
+  if (clean.empty()) return tried;
+  return trimmed(
+      fmt::format("compute-sanitizer ({}) observed nothing in this run. {}", listed(clean), tried));
 }
 
 std::string plugin_table(const Table& source) {

@@ -26,7 +26,8 @@ std::string name_rows(const View& view, const Picked& rows) {
 /// It gets a paragraph before the results. The others get a line each under them.
 bool stands_out(const Finding& finding) {
   return finding.severity == Severity::error || finding.line > 0 ||
-         finding.origin == Origin::sanitizer || finding.origin == Origin::probes;
+         finding.origin == Origin::sanitizer || finding.origin == Origin::probes ||
+         finding.origin == Origin::schedules;
 }
 
 /// Those from counters have a section of their own.

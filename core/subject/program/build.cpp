@@ -16,6 +16,7 @@
 #include "build/revision.hpp"
 #include "build/toolkit.hpp"
 #include "subject/program/parts.hpp"
+#include "subject/program/python_kernels.hpp"
 
 namespace culab {
 namespace {
@@ -214,6 +215,8 @@ void build_programs(Program& program, Step& step, Catalog& catalog) {
   step.experiment.subject.build = describe_build(jobs, program, step);
   step.sources = find_sources(jobs);
   add_input_files(program, step);
+  for (const std::string& name : concat(program.files, program.arguments))
+    program.has_python_kernels |= may_define_kernels(os::Path(program.folder) / with_home(name));
   note_revision(step.sources, step.experiment.subject.build);
 }
 

@@ -181,7 +181,8 @@ Attempt ProgramExecutor::run_changed(const Job& job) {
   attempt.suspects = reader.finish();
   if (!reader.problem().empty()) {
     attempt.rows[0].incidents = {{Symptom::gave_up, reader.problem() + "."}};
-  } else if (run.outputs && dies_only_under_tool(run, checked_->run)) {
+  } else if (run.outputs &&
+             (checked_ ? dies_only_under_tool(run, checked_->run) : !run.exit.ok())) {
     attempt.rows[0].incidents = {death_under_tool(run)};
   }
   return attempt;

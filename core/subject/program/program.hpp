@@ -44,6 +44,7 @@ struct Program {
   std::string folder;  // Where it runs, and where its paths start.
 
   // Known once it is built.
+  bool has_python_kernels = false;                                    // As far as its imports tell.
   std::map<std::pair<std::string, Strings>, Executable> executables;  // By variant and -D flags.
 };
 

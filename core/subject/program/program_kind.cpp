@@ -22,9 +22,12 @@ std::unique_ptr<Executor> ProgramSubject::executor_for(const Step& step, const J
 /// They come first, so that they find the files as the real run will.
 Passes ProgramSubject::passes() const {
   if (program_.once) return {};
-  return {{trace_program, check_accesses, try_schedules, find_program_races, sanitize_further,
-           try_poison, try_poison_in_shared_memory, compare_runs, read_program_counters},
-          {note_late_kernels}};
+  Passes passes{{trace_program, check_accesses, find_program_races, try_schedules, sanitize_further,
+                 try_poison, try_poison_in_shared_memory, compare_runs, read_program_counters},
+                {note_late_kernels}};
+  if (program_.has_python_kernels)
+    passes.before_measuring.insert(passes.before_measuring.begin(), check_accesses_first);
+  return passes;
 }
 
 config::SubjectKind program_kind() {

@@ -37,10 +37,15 @@ struct Script {
   }
 };
 
+ProgramTrace launching(const OwnKernel& kernel) {
+  return {
+      .kernel_runs = kernel.launches, .kernels = {{.own = true}}, .habits = {.kernels = {kernel}}};
+}
+
 /// Traces the script, and makes believe that it launched a kernel.
 std::vector<Evidence> trace_with_kernel(Bench& bench) {
   trace_program(bench);
-  bench.traced.value().rows.at(0).program->trace = ProgramTrace{.kernels = {{.own = true}}};
+  bench.traced.value().rows.at(0).program->trace = launching({"k", 0, 1});
   return {};
 }
 
@@ -97,24 +102,33 @@ TEST_CASE("poison is blamed for a line or a file only if that comes back without
   CHECK(blamed_for(std::string("echo sum $") + poison_variable));
   CHECK(blamed_for(std::string("echo sum $") + poison_variable + " >out.txt"));
   CHECK_FALSE(blamed_for("echo steady; echo steady >>out.txt"));
-  CHECK_FALSE(blamed_for("date +%N; date +%N >out.txt"));
+  CHECK_FALSE(blamed_for("od -An -N4 -tu4 /dev/urandom | tee out.txt"));
 }
 
 TEST_CASE("the trace chooses the sanitizer's tools, and each that is left out leaves a gap") {
-  const KernelSite own{.own = true}, with_shared{.kernel = {.shared_bytes = 4}, .own = true};
+  const OwnKernel once{"k", 0, 1}, often{"k", 0, 100'000};
+  ProgramTrace with_shared = launching({.symbol = "k", .launches = 1, .uses_shared_memory = true});
   CHECK(sanitized({}) == "");
   CHECK(sanitized({.kernels = {KernelSite{}}}) == "without sanitizer");
-  CHECK(sanitized({.kernel_runs = 1000, .kernels = {own}}) == "memcheck, initcheck");
-  CHECK(sanitized({.kernels = {with_shared}}) == "memcheck, initcheck, racecheck");
-  CHECK(sanitized({.kernels = {with_shared}, .fault = GpuFault{}}) == "memcheck");
-  CHECK(sanitized({.kernel_runs = 1001, .kernels = {own}}) == "memcheck, missing sanitizer");
-  CHECK(sanitized({.kernel_runs = 1001, .kernels = {own}}, {.thorough = true}) ==
-        "memcheck, initcheck");
-  CHECK(sanitized({.kernels = {own}}, {.quick = true}) == "without sanitizer");
+  CHECK(sanitized(launching(once)) == "memcheck, initcheck");
+  CHECK(sanitized(with_shared) == "memcheck, initcheck, racecheck");
+  CHECK(sanitized(launching(often)) == "memcheck, initcheck, without sanitizer, without sanitizer");
+  CHECK(sanitized(launching(often), {.thorough = true}) == "memcheck, initcheck");
+  CHECK(sanitized(launching(once), {.quick = true}) == "without sanitizer");
+  with_shared.habits.kernels[0].hands_over = true;
+  CHECK(sanitized(with_shared) == "memcheck, initcheck, without hand-over");
+  with_shared.fault = GpuFault{};
+  CHECK(sanitized(with_shared) == "memcheck");
+}
+
+TEST_CASE("a kernel that is first launched late gets a run of the sanitizer of its own") {
+  ProgramTrace trace = launching({"early", 0, 100'000});
+  trace.habits.kernels.push_back({"late", 100'000, 1});
+  CHECK(sanitized(trace).starts_with("memcheck, memcheck, initcheck"));
 }
 
 TEST_CASE("the budget ends the sanitizer's runs, but for a tool that the config names") {
-  const ProgramTrace trace{.kernels = {{.own = true}}};
+  const ProgramTrace trace = launching({"k", 0, 1});
   CHECK(sanitized(trace, {}, 3) == "memcheck, missing initcheck");
   CHECK(sanitized(trace, {.sanitize = {SanitizerTool::initcheck}}, 9) ==
         "initcheck, missing memcheck");
@@ -151,8 +165,8 @@ TEST_CASE("a pass that finds no room leaves a gap, and the real run keeps its ro
 }
 
 TEST_CASE("a traced run that never reached CUDA vouches for nothing") {
-  CHECK(gaps_of(Script("mkdir output").examined({trace_program, sanitize_program})) == "");
-  CHECK(gaps_of(Script("echo done", true).examined({trace_program, sanitize_program})) ==
+  CHECK(gaps_of(Script("mkdir output").examined({trace_program, check_accesses})) == "");
+  CHECK(gaps_of(Script("echo done", true).examined({trace_program, check_accesses})) ==
         "Anything that it does with CUDA: its traced run made no call to CUDA.\n");
 }
 

@@ -66,7 +66,6 @@ TEST_CASE("a program's blocks are followed") {
   const ProgramTrace trace = script.finish();
   CHECK(trace.copies.at(0).block_bytes == 400);
   CHECK(trace.largest_block == 800);
-  CHECK(trace.habits.most_blocks == 2);
   CHECK(trace.habits.streams == 1);
   CHECK_FALSE(trace.habits.works_after_free);
   CHECK_FALSE(trace.habits.shares_memory);

@@ -1,4 +1,4 @@
-// What must be found in a run of fixtures/programs/all.yaml.
+// What must be found in a run of fixtures/programs/all.yaml or schedules.yaml.
 #pragma once
 
 #include "support/test.hpp"
@@ -8,7 +8,7 @@ namespace culab::test {
 const os::Path program_fixtures = source_folder / "tests/fixtures/programs";
 
 inline void check_known_programs(const Run& run) {
-  REQUIRE(run.results.size() > 30);
+  REQUIRE(run.results.size() > 10);
   for (const Result& result : run.results) {
     INFO(result.variant << ": " << findings_of(result));
     if (result.experiment == "sound") {

@@ -5,7 +5,11 @@
 
 namespace culab {
 
-/// The first check run, on which all others build. The executor gives its trace with the real run,
+/// For Python with kernels of its own. Imports and compiling take so long that the budget may hold
+/// only one run that gets to them. That is then memcheck's, and the real run is traced.
+std::vector<Evidence> check_accesses_first(Bench& bench);
+
+/// The check run on which all others build. The executor gives its trace with the real run,
 /// since the two must be compared.
 std::vector<Evidence> trace_program(Bench& bench);
 
@@ -37,6 +41,9 @@ const ProgramTrace* checked_trace(const Bench& bench);
 /// The same, unless the run is quick, or a fault or a hang has been seen whose echoes would only
 /// mislead.
 const ProgramTrace* trace_to_build_on(const Bench& bench);
+
+/// Whether the level lifts the limit of the traced run.
+bool is_asked_for_more(const Experiment& experiment);
 
 /// Of the budget. Infinite for a thorough check.
 double seconds_left(const Bench& bench);

@@ -10,9 +10,8 @@ namespace culab {
 namespace {
 
 Rerun with_shared_poison(const std::string& symbol) {
-  return {
-      "poisoned shared memory" + (symbol.empty() ? "" : " in " + short_kernel_name(symbol.c_str())),
-      {fmt::format("{}={}", poison_shared_variable, symbol)}};
+  return {shared_poison_title + (symbol.empty() ? "" : " in " + short_kernel_name(symbol.c_str())),
+          {fmt::format("{}={}", poison_shared_variable, symbol)}};
 }
 
 /// Nothing if no kernel changes the output alone.

@@ -51,7 +51,9 @@ std::vector<Portion> portion_out(const std::vector<OwnKernel>& kernels, ToolCost
   std::vector<Portion> portions;
   for (OwnKernels rest = kernels; !rest.empty();) {
     std::size_t size = 1;
-    while (size < rest.size() && seconds_wasted(rest.first(size + 1), cost) <= allowance) ++size;
+    while (size < rest.size() &&
+           seconds_wasted(rest.first(size + 1), cost) <= allowance + cost.start)
+      ++size;
     portions.push_back(portion_of(rest.first(size), cost, allowance));
     rest = rest.subspan(size);
   }

@@ -14,6 +14,7 @@ struct Portion {
 /// What a tool makes of a launch, in seconds.
 struct ToolCost {
   double slowdown = 0, overhead = 0;
+  double start = 0;  // Of one more run.
 
   [[nodiscard]] double of_launch(const OwnKernel& kernel) const {
     return overhead + slowdown * kernel.seconds /

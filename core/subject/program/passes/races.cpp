@@ -7,6 +7,7 @@ namespace culab {
 
 std::vector<Evidence> find_program_races(Bench& bench) {
   constexpr double share_of_budget = 0.6, least_limit = 10, slowdown = 20;
+  constexpr std::size_t first_launches = 4;
   if (trace_to_build_on(bench) == nullptr) return {};
   std::vector<OwnKernel>& kernels = bench.traced->rows[0].program->trace->habits.kernels;
   Strings symbols;
@@ -20,7 +21,7 @@ std::vector<Evidence> find_program_races(Bench& bench) {
                std::max(least_limit + slowdown * bench.traced->seconds, bench.experiment.timeout));
   if (job.limit < std::min(bench.traced->seconds, 1.0))
     return {only_gap(row, races_gap("no time was left. --thorough looks for them."))};
-  const Raced raced = watch_for_races(bench, job, symbols);
+  const Raced raced = watch_for_races(bench, job, symbols, first_launches);
 
   Evidence seen{.variant = row.variant, .not_checked = raced.skipped, .hazards = raced.hazards};
   Strings unwatched;
@@ -37,6 +38,9 @@ std::vector<Evidence> find_program_races(Bench& bench) {
     seen.not_checked.push_back(
         races_gap("the detector saw no launch of " + listed(unwatched) + "."));
   }
+  if (unwatched.empty() && seen.hazards.empty())
+    seen.tried = {
+        "The race detector watched each of its kernels, and saw no race in global memory."};
   return {seen};
 }
 

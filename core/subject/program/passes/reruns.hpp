@@ -13,6 +13,8 @@ struct Rerun {
 };
 
 inline const Rerun plain_rerun{"unchanged"};
+constexpr const char* audit_title = "in order";
+constexpr const char* shared_poison_title = "poisoned shared memory";
 
 /// Why a comparison could not be made, in sentences.
 struct NotCompared : std::runtime_error {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/system.hpp"
 #include "build/toolkit.hpp"
 #include "passes/sanitizer.hpp"
 #include "subject/program/passes/passes.hpp"
@@ -16,12 +17,12 @@ namespace {
 constexpr double least_sanitizer_limit = 10, usual_slowdown = 10;
 constexpr double share_for_a_tool = 0.6;   // Of what is left of the budget.
 constexpr double share_for_kernels = 0.1;  // The same, for the launches of one run.
-constexpr double least_useful_limit = 0.3;
+constexpr double time_for_tool_to_start = 0.2;
 constexpr std::size_t most_faulty_kernels = 3;
 
 ToolCost cost_of(SanitizerTool tool) {
-  if (tool == SanitizerTool::racecheck) return {5000, 2e-3};
-  return {100, 0.2e-3};
+  if (tool == SanitizerTool::racecheck) return {2000, 2e-3, 1.2};
+  return {100, 0.2e-3, 0.6};
 }
 
 std::vector<Evidence> not_sanitized(const Bench& bench, const std::string& why,
@@ -35,37 +36,48 @@ bool is_asked_for(const Bench& bench, SanitizerTool tool) {
   return std::ranges::count(bench.experiment.sanitize, tool) > 0;
 }
 
-SanitizerRun plan_run(const Bench& bench, SanitizerTool tool, const Portion& portion) {
-  const Experiment& experiment = bench.experiment;
-  const ProgramTrace* trace = checked_trace(bench);
+SanitizerRun run_of_program(const Experiment& experiment, SanitizerTool tool) {
   SanitizerRun run{
       .tool = tool,
       .remedy = experiment.thorough ? "Raise the timeout." : "--thorough gives it longer.",
       .flags = {tool == SanitizerTool::initcheck ? "--show-backtrace=yes"
                                                  : "--show-backtrace=device",
                 "--target-processes=all", "--require-cuda-init=no"},
-      .kernels = portion.symbols,
       // Or an overrun of a tensor stays within the block that PyTorch has cut it from.
       .environment = {"PYTORCH_NO_CUDA_MEMORY_CACHING=1"}};
-  if (portion.launches > 0) run.flags.push_back(fmt::format("--launch-count={}", portion.launches));
-  if (tool == SanitizerTool::memcheck) {
-    run.flags.emplace_back("--track-stream-ordered-races=all");
-    if (portion.launches == 0 && (trace == nullptr || !trace->fault))
-      run.flags.emplace_back("--leak-check=full");
+  if (tool == SanitizerTool::memcheck) run.flags.emplace_back("--track-stream-ordered-races=all");
+  return run;
+}
+
+SanitizerRun plan_run(const Bench& bench, SanitizerTool tool, const Portion& portion) {
+  const Experiment& experiment = bench.experiment;
+  const ProgramTrace* trace = checked_trace(bench);
+  SanitizerRun run = run_of_program(experiment, tool);
+  run.kernels = portion.symbols;
+  if (tool == SanitizerTool::memcheck && trace != nullptr && trace->largest_block > INT32_MAX)
+    run.environment.push_back(fmt::format(
+        "LD_PRELOAD={} {}", (os::installation() / "lib/culab/libculab-spacer.so").string(),
+        os::environment("LD_PRELOAD")));
+  if (portion.launches > 0) {
+    run.flags.push_back(fmt::format("--launch-count={}", portion.launches));
+  } else if (tool == SanitizerTool::memcheck && (trace == nullptr || !trace->fault)) {
+    run.flags.emplace_back("--leak-check=full");
   }
   run.limit = std::max(least_sanitizer_limit + usual_slowdown * bench.traced->seconds,
                        experiment.thorough ? experiment.timeout : 0);
-  // Most of a Python program's run goes to imports, and so the budget holds few runs.
-  const bool is_last_chance =
-      tool == SanitizerTool::racecheck || (trace != nullptr && trace->habits.is_python);
+  const auto needs_racecheck = [](const OwnKernel& kernel) { return kernel.uses_shared_memory; };
+  const bool is_last = tool == SanitizerTool::racecheck ||
+                       (tool == SanitizerTool::initcheck && trace != nullptr &&
+                        std::ranges::none_of(trace->habits.kernels, needs_racecheck));
   if (!is_asked_for(bench, tool))
-    run.limit = std::min(run.limit, seconds_left(bench) * (is_last_chance ? 1 : share_for_a_tool));
+    run.limit = std::min(run.limit, seconds_left(bench) * (is_last ? 1 : share_for_a_tool));
   return run;
 }
 
 Evidence run_tool(Bench& bench, const SanitizerRun& run) {
   const Evidence& row = bench.rows[0];
-  if (run.limit >= least_useful_limit) return run_sanitizer(bench, row, run);
+  if (run.limit >= time_for_tool_to_start + std::min(bench.traced->seconds, 1.0))
+    return run_sanitizer(bench, row, run);
   return only_gap(row, sanitizer_gap(run.tool, "No time was left for it. " + run.remedy));
 }
 
@@ -80,28 +92,12 @@ Gap later_launches_gap(SanitizerTool tool) {
           true};
 }
 
-/// An offset that wraps in 32 bits lands 2 GiB before its block, where another block may lie.
-bool needs_wide_padding(const ProgramTrace& trace) {
-  constexpr std::size_t most_blocks = 8;
-  return trace.largest_block > INT32_MAX && trace.habits.most_blocks <= most_blocks;
-}
-
-Evidence run_portion(Bench& bench, SanitizerTool tool, const Portion& portion) {
-  if (tool == SanitizerTool::memcheck && needs_wide_padding(*checked_trace(bench))) {
-    SanitizerRun run = plan_run(bench, tool, portion);
-    run.padding = std::size_t{INT32_MAX} + (std::size_t{64} << 20) + 1;
-    // The card may have no room for that.
-    if (Evidence seen = run_tool(bench, run); seen.not_checked.empty()) return seen;
-  }
-  return run_tool(bench, plan_run(bench, tool, portion));
-}
-
 /// The tool ends the program at its first bad access, so it then goes on without that kernel.
 Evidence watch_each(Bench& bench, SanitizerTool tool, std::vector<OwnKernel> kernels) {
   Evidence seen{bench.rows[0].variant};
   for (std::size_t faults = 0; faults < most_faulty_kernels && !kernels.empty();) {
     const Portion portion = portion_out(kernels, cost_of(tool), allowance_for(bench, tool)).front();
-    const Evidence more = run_portion(bench, tool, portion);
+    const Evidence more = run_tool(bench, plan_run(bench, tool, portion));
     add_evidence(seen, more);
     if (!more.not_checked.empty()) break;
     if (portion.launches > 0) add_evidence(seen, only_gap(seen, later_launches_gap(tool)));
@@ -191,7 +187,21 @@ std::optional<std::vector<Evidence>> find_reason_not_to_sanitize(const Bench& be
 
 }  // namespace
 
+std::vector<Evidence> check_accesses_first(Bench& bench) {
+  if (bench.experiment.quick || is_asked_for_more(bench.experiment) || !find_sanitizer()) return {};
+  SanitizerRun run = run_of_program(bench.experiment, SanitizerTool::memcheck);
+  run.limit = std::min(bench.job.limit, seconds_left_to_confirm(bench));
+  run.left_out = {"_ZN2at6native", "at_cuda_detail", "cublas", "cudnn",
+                  "cutlass_80",    "nccl",           "nvjet",  "xmma"};
+  Evidence seen = run_sanitizer(bench, bench.rows[0], run);
+  for (Diagnosis& diagnosis : seen.diagnoses)
+    std::erase_if(diagnosis.complaints,
+                  [](const Complaint& complaint) { return complaint.foreign; });
+  return {seen};
+}
+
 std::vector<Evidence> check_accesses(Bench& bench) {
+  if (!bench.rows[0].diagnoses.empty()) return {};
   if (const auto gaps = find_reason_not_to_sanitize(bench)) return *gaps;
   if (bench.experiment.quick && !is_asked_for(bench, SanitizerTool::memcheck)) return {};
   return {apply_tool(bench, SanitizerTool::memcheck)};

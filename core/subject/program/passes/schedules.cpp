@@ -109,11 +109,18 @@ std::vector<Evidence> try_schedules(Bench& bench) {
 
   Evidence seen{bench.rows[0].variant};
   try {
-    const Rerun audit{"in order",
+    const Rerun audit{audit_title,
                       concat(load_kernels_at_start(*trace), {fmt::format("{}=1", audit_variable)})};
-    const std::vector<Suspect> suspects = run_again(bench, audit).suspects;
+    std::vector<Suspect> suspects = run_again(bench, audit).suspects;
+    std::erase_if(suspects, [&](const Suspect& suspect) {
+      return suspect.hazard.kind == HazardKind::early_host && !habits.shares_memory;
+    });
     confirm_freed_arguments(bench, audit, suspects, seen);
     if (seen.hazards.empty()) hold_streams(bench, audit, suspects, seen);
+    if (seen.hazards.empty())
+      seen.tried = {best_of_each_stream(suspects).empty()
+                        ? "Its calls leave no two operations on the same memory unordered."
+                        : "Holding up its streams did not change its output."};
   } catch (const NotCompared& why) {
     seen.not_checked.push_back({"schedules", "Missing waits, and freed memory in arguments",
                                 why.what(), habits.kernels.empty()});

@@ -8,7 +8,7 @@ namespace {
 
 /// Of the runs so far that changed nothing on purpose, whether those that are comparable differ.
 bool has_disagreement(const Bench& bench, bool reads_clocks) {
-  Strings titles{races_check, plain_rerun.title, "in order", "poisoned shared memory"};
+  Strings titles{races_check, plain_rerun.title, audit_title, shared_poison_title};
   if (!reads_clocks) titles = concat(titles, {"trace", "memcheck", "initcheck", "racecheck"});
   const Outputs* first = nullptr;
   std::size_t runs = 0;

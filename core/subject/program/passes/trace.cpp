@@ -8,15 +8,23 @@ namespace {
 constexpr double traced_check_limit = 6;  // A longer program is traced in its real run.
 
 // With all else that culab does, these add at most 6 s to a small program and 20 s to any.
-constexpr double least_budget = 5.5, most_budget = 15.5, budget_for_each_second = 6;
+constexpr double least_budget = 5.2, most_budget = 16, budget_for_each_second = 6;
 
 }  // namespace
 
+bool is_asked_for_more(const Experiment& experiment) {
+  return experiment.thorough || experiment.explain || !experiment.sanitize.empty();
+}
+
 std::vector<Evidence> trace_program(Bench& bench) {
-  const Experiment& experiment = bench.experiment;
-  const bool asked_for_more =
-      experiment.thorough || experiment.explain || !experiment.sanitize.empty();
-  if (experiment.quick && !asked_for_more) return {};
+  const bool asked_for_more = is_asked_for_more(bench.experiment);
+  if (bench.experiment.quick && !asked_for_more) return {};
+  if (bench.spent > traced_check_limit) {
+    bench.traced.emplace();
+    return {only_gap(bench.rows[0],
+                     {"schedules", "Races, missing waits and uninitialised reads",
+                      "memcheck took the time for check runs. --thorough looks for them.", true})};
+  }
   Job job = bench.job_for(bench.rows[0], Mode::trace, "trace");
   if (!asked_for_more) job.limit = std::min(job.limit, traced_check_limit);
   bench.traced = bench.run(job);

@@ -21,17 +21,10 @@ void MemoryBook::allocate(int process, const event::Call& call, double seconds) 
   const Address start{process, call.address};
   const auto first = blocks_.lower_bound(start_of_block(start).value_or(start)),
              last = blocks_.lower_bound({process, call.address + call.bytes});
-  for (auto replaced = first; replaced != last; ++replaced) release(replaced->second);
   blocks_.erase(first, last);
   const bool on_device = call.action == event::Action::allocate;
   blocks_[start] = {call.bytes, call.stack, on_device};
-  if (on_device) most_held_ = std::max(most_held_, ++held_);
   if (call.action != event::Action::allocate_pinned) largest_ = std::max(largest_, call.bytes);
-}
-
-void MemoryBook::release(Block& block) {
-  if (block.on_device && !block.freed) --held_;
-  block.freed = true;
 }
 
 void MemoryBook::free(int process, std::uint64_t address, double seconds) {
@@ -40,13 +33,13 @@ void MemoryBook::free(int process, std::uint64_t address, double seconds) {
   Turnover& turnover = turnover_[found->second.stack];
   ++turnover.frees;
   turnover.freeing_seconds += seconds;
-  release(found->second);
+  found->second.freed = true;
   freed_device_memory_ |= found->second.on_device;
 }
 
 void MemoryBook::free_all(int process) {
   for (auto& [start, block] : blocks_) {
-    if (start.first == process) release(block);
+    if (start.first == process) block.freed = true;
   }
 }
 

@@ -20,7 +20,6 @@ class MemoryBook {
   [[nodiscard]] bool freed_device_memory() const { return freed_device_memory_; }
 
   /// Blocks of device memory, at one time.
-  [[nodiscard]] std::size_t most_held() const { return most_held_; }
 
   /// In bytes, of device or managed memory.
   [[nodiscard]] std::uint64_t largest_block() const { return largest_; }
@@ -57,12 +56,10 @@ class MemoryBook {
   };
 
   [[nodiscard]] std::optional<Address> start_of_block(Address inside) const;
-  void release(Block& block);
 
   std::map<Address, Block> blocks_;
   std::map<event::TextId, Traffic> traffic_;
   std::map<event::TextId, Turnover> turnover_;  // By the stack that allocates.
-  std::size_t held_ = 0, most_held_ = 0;
   std::uint64_t largest_ = 0;
   bool freed_device_memory_ = false;
 };

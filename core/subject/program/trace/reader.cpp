@@ -179,7 +179,6 @@ ProgramTrace TraceReader::finish(std::uint64_t end, std::string_view output) {
                      .calls = calls_.finish(texts_),
                      .ranges = ranges_.finish(texts_)};
   trace.habits.streams = streams_.size();
-  trace.habits.most_blocks = memory_.most_held();
   trace.habits.reads_clocks |= habits_.is_python;
   sites_.finish(texts_, trace);
   for (const auto& [process, state] : processes_) {
