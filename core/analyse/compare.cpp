@@ -19,6 +19,20 @@ Change judge_times(const Interval& ratio, double difference, double resolution, 
   return ratio.low > upper ? Change::slower : ratio.high < lower ? Change::faster : Change::unclear;
 }
 
+/// Starting CUDA drowns most changes of a program's kernels, so they decide unless the whole
+/// process has clearly changed for the worse.
+void judge_kernels(Pair& pair, double threshold) {
+  if (!pair.before->program || !pair.after->program) return;
+  const auto &before = pair.before->program->gpu_times, &after = pair.after->program->gpu_times;
+  if (!before || !after || before->total.estimate <= 0) return;
+  pair.gpu_ratio = ratio_of(before->total, after->total, before->runs > 1 && after->runs > 1);
+  constexpr double resolution = 1e-6;
+  const Change change = judge_times(*pair.gpu_ratio, after->total.estimate - before->total.estimate,
+                                    resolution, threshold);
+  if (pair.change != Change::slower && (change == Change::slower || change == Change::faster))
+    pair.change = change;
+}
+
 void judge(Pair& pair, double threshold) {
   const Outline::Row &before = *pair.before, &after = *pair.after;
   if (is_failure(after.status) && !is_failure(before.status) &&
@@ -29,14 +43,12 @@ void judge(Pair& pair, double threshold) {
   } else if (is_failure(before.status) && is_failure(after.status) && !after.expected) {
     pair.change = Change::still_fails;
   } else if (before.seconds && after.seconds && before.seconds->estimate > 0) {
-    pair.ratio = ratio(*after.seconds, *before.seconds);
-    const bool has_intervals = before.method.samples > 1 && after.method.samples > 1;
+    pair.ratio = ratio_of(*before.seconds, *after.seconds,
+                          before.method.samples > 1 && after.method.samples > 1);
     const double resolution = std::max(before.method.resolution, after.method.resolution);
-    // One sample has no interval, so it is given a wide one.
-    if (!has_intervals)
-      pair.ratio = Interval{pair.ratio->estimate, pair.ratio->low / 1.1, pair.ratio->high * 1.1};
     pair.change = judge_times(*pair.ratio, after.seconds->estimate - before.seconds->estimate,
                               resolution, threshold);
+    judge_kernels(pair, threshold);
   } else {
     const bool skipped = before.status == Status::skipped || after.status == Status::skipped;
     const bool alike = before.status == after.status && !before.seconds && !after.seconds;
@@ -91,6 +103,11 @@ Conclusion Comparison::conclusion() const {
 
 std::string Comparison::name_of(const Pair& pair) const {
   return pair.after != nullptr ? after->name_of(*pair.after) : before->name_of(*pair.before);
+}
+
+Interval ratio_of(const Interval& before, const Interval& after, bool has_intervals) {
+  const Interval found = ratio(after, before);
+  return has_intervals ? found : Interval{found.estimate, found.low / 1.1, found.high * 1.1};
 }
 
 std::string in_words(Change change) {

@@ -14,6 +14,7 @@ struct Pair {
   const Outline::Row* after = nullptr;
   std::optional<Interval> ratio;  // The new time over the old.
   Change change = Change::same;
+  std::optional<Interval> gpu_ratio;  // The same for the kernels of a program.
 
   [[nodiscard]] bool compared() const;
 };
@@ -48,6 +49,9 @@ struct Comparison {
   /// "2 slower, 10 same".
   [[nodiscard]] std::string summary() const;
 };
+
+/// The new time over the old. A single sample has no interval, so it is given a wide one.
+Interval ratio_of(const Interval& before, const Interval& after, bool has_intervals);
 
 /// "newly fails".
 std::string in_words(Change change);

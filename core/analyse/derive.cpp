@@ -9,7 +9,8 @@ void derive_from_trace(Result& result) {
   if (result.status != Status::ok || !result.program || !result.program->trace) return;
   const ProgramTrace& trace = *result.program->trace;
   if (trace.partial) return;
-  result.metrics[metric::kernel_time] = trace.kernel_seconds;
+  result.metrics[metric::kernel_time] =
+      result.gpu_times ? result.gpu_times->total.estimate : trace.kernel_seconds;
   result.metrics[metric::copy_time] = trace.copy_seconds;
   result.metrics[metric::launches] = static_cast<double>(trace.launches);
 }
@@ -56,6 +57,8 @@ void derive_metrics(const Experiment& experiment, const Result* baseline, Result
   derive_from_sanitizer(experiment, result);
   derive_from_counters(result);
   derive_from_trace(result);
+  if (const auto speedup = kernel_speedup_of(result))
+    result.metrics[metric::kernel_speedup] = speedup->estimate;
 }
 
 }  // namespace culab

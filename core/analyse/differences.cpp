@@ -113,6 +113,25 @@ void doubt_program_inputs(const Comparison& comparison, Strings& doubts) {
   }
 }
 
+void doubt_outputs(const Comparison& comparison, Strings& doubts) {
+  const auto changed_outputs = [](const Pair& pair) {
+    Strings names;
+    if (!pair.before->program || !pair.after->program) return names;
+    const auto &old = pair.before->program->output_digests,
+               &now = pair.after->program->output_digests;
+    for (const auto& [name, digest] : old) {
+      if (!now.empty() && (!now.contains(name) || now.at(name) != digest)) names.push_back(name);
+    }
+    return names;
+  };
+  for (const Pair* pair : first_timed_pairs(
+           comparison, [&](const Pair& one) { return !changed_outputs(one).empty(); }))
+    doubts.push_back(
+        fmt::format("The output of {} has changed, in {}. To see whether that is only rounding, "
+                    "run the new program with --reference and the old one.",
+                    comparison.name_of(*pair), listed(changed_outputs(*pair))));
+}
+
 std::string_view name_sides(bool before, bool after) {
   return before && after ? "both runs" : before ? "the old run" : "the new run";
 }
@@ -182,6 +201,7 @@ Strings find_doubts(const Comparison& comparison) {
   doubt_data(comparison, doubts);
   doubt_work(comparison, doubts);
   doubt_program_inputs(comparison, doubts);
+  doubt_outputs(comparison, doubts);
   doubt_timing(comparison, doubts);
   doubt_unclear_rises(comparison, doubts);
   doubt_completeness(comparison, doubts);

@@ -17,7 +17,25 @@ std::string Outline::name_of(const Row& row) const {
   return join(parts, ", ");
 }
 
+namespace {
+
+/// Those of repeated runs or else, without intervals, those of its one trace.
+void settle_gpu_times(Result& result) {
+  if (result.gpu_times || !result.program || !result.program->trace) return;
+  const ProgramTrace& trace = *result.program->trace;
+  if (trace.partial || trace.kernels.empty()) return;
+  std::map<std::string, double> by_name;
+  for (const KernelSite& site : trace.kernels) by_name[site.kernel.name] += site.gpu_seconds;
+  const auto point = [](double seconds) { return Interval{seconds, seconds, seconds}; };
+  GpuTimes times{1, point(trace.kernel_seconds)};
+  for (const auto& [name, seconds] : by_name) times.kernels.push_back({name, point(seconds)});
+  result.gpu_times = times;
+}
+
+}  // namespace
+
 void slim(Result& result) {
+  settle_gpu_times(result);
   result.metrics = {};
   result.checks = std::vector<Check>();
   std::string().swap(result.output);
@@ -69,6 +87,10 @@ Outline outline_of(Run run) {
                                           : ""),
          timing.traced,
          debug});
+    if (!row.program) continue;
+    settle_gpu_times(row);
+    outline.rows.back().program = Outline::Row::OfProgram{
+        row.gpu_times ? std::optional(*row.gpu_times) : std::nullopt, row.output_digests};
   }
   outline.run = std::move(run);
   return outline;

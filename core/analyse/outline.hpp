@@ -30,6 +30,12 @@ struct Outline {
     std::string_view piped;  // The size and digest of a program's input, if it came by a pipe.
     bool traced = false;     // While it was timed.
     bool debug = false;
+
+    struct OfProgram {
+      std::optional<GpuTimes> gpu_times;
+      std::map<std::string, std::string> output_digests;
+    };
+    Boxed<OfProgram> program;
   };
 
   Run run;  // Without its results.

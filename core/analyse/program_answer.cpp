@@ -49,6 +49,21 @@ std::string tell_times(const View& view, const Result& result, const Style& styl
   return join(parts, ", and ");
 }
 
+std::string tell_match(const View& view, const Result& result, const Style& style) {
+  const std::string& reference = result.match->reference;
+  std::string told = reference == result.variant
+                         ? "gives the same output as before"
+                         : "gives the same output as " + style.name(reference);
+  if (!result.tuned.empty())
+    told = fmt::format("is fastest with {}, and {}",
+                       style.text(describe_params(view.experiment.subject, result.tuned)), told);
+  const auto speedup = kernel_speedup_of(result);
+  if (!speedup) return told;
+  if (is_level(*speedup)) return told + ". Its kernels take as long, as far as can be told";
+  return fmt::format("{}. Its kernels are {:.2f}× {}", told, factor_of(*speedup),
+                     speedup->estimate > 1 ? "faster" : "slower");
+}
+
 std::string tell(const View& view, const Result& result, const Style& style) {
   const std::string who = with_case(view, result, style) + style.name(result.variant);
   if (find_incident(result, Symptom::interrupted) != nullptr &&
@@ -62,13 +77,19 @@ std::string tell(const View& view, const Result& result, const Style& style) {
   if (is_failure(result.status))
     return with_case(view, result, style) + tell_failure(result, style);
   std::string verdict = " No fault was found.";
-  if (!result.not_checked.empty()) verdict = " No fault was found, but not all were looked for.";
+  if (find_gap(result, "reference") != nullptr && !find_gap(result, "reference")->optional)
+    verdict = " Its output could not be verified.";
+  else if (!result.not_checked.empty())
+    verdict = " No fault was found, but not all were looked for.";
   if (has_finding(result, Severity::warning))
     verdict = " ⚠ " + tell_finding(result.findings[0], style);
   if (!result.profiles.empty())
     verdict += fmt::format(" Its longest kernel, {}, is limited by {}.",
                            style.name(result.profiles[0].kernel.name), style.text(result.limit));
-  return fmt::format("{} {}.{}", who, tell_times(view, result, style), verdict);
+  if (!result.verified)
+    return fmt::format("{} {}.{}", who, tell_times(view, result, style), verdict);
+  return fmt::format("{} {}. The whole process {}.{}", who, tell_match(view, result, style),
+                     tell_times(view, result, style), verdict);
 }
 
 }  // namespace

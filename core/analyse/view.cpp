@@ -92,6 +92,13 @@ std::optional<Interval> speedup_over(const Result* baseline, const Result& resul
   return baseline == &result ? Interval{1, 1, 1} : ratio(*baseline->seconds, *result.seconds);
 }
 
+std::optional<Interval> kernel_speedup_of(const Result& result) {
+  if (result.status != Status::ok || !result.gpu_times || !result.match ||
+      !result.match->reference_times)
+    return std::nullopt;
+  return ratio(result.match->reference_times->total, result.gpu_times->total);
+}
+
 double factor_of(const Interval& ratio) {
   return std::max(ratio.estimate, 1 / ratio.estimate);
 }

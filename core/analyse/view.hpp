@@ -35,6 +35,9 @@ const Result* baseline_in(const Experiment& experiment, Rows one_case);
 /// Nothing unless both have a time for the same work.
 std::optional<Interval> speedup_over(const Result* baseline, const Result& result);
 
+/// Of a program's kernels over those of its reference.
+std::optional<Interval> kernel_speedup_of(const Result& result);
+
 /// How many times faster or slower: at least 1.
 double factor_of(const Interval& ratio);
 

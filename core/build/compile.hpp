@@ -31,6 +31,10 @@ Compiled compile(const CompileRequest& request);
 /// The same if the cache has it, and otherwise nothing.
 std::optional<Compiled> find_compiled(const CompileRequest& request);
 
+/// Throws UsageError if the compiler's warnings show that the source overrides a -D of that macro.
+void refuse_redefined(const std::string& macro, const std::string& warnings,
+                      const os::Path& source);
+
 /// The compiler's words, after the cause if that is one which they do not make plain.
 std::string explain_failure(const os::Path& source, const std::string& printed,
                             const os::Path& nvcc);

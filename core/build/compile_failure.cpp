@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/names.hpp"
 #include "base/text.hpp"
 #include "build/compile.hpp"
@@ -72,6 +73,15 @@ std::string find_cause(const os::Path& source, const std::string& printed, const
 }
 
 }  // namespace
+
+void refuse_redefined(const std::string& macro, const std::string& warnings,
+                      const os::Path& source) {
+  if (contains(warnings, fmt::format("\"{}\" redefined", macro)) ||
+      contains(warnings, fmt::format("'{}' redefined", macro)))
+    throw UsageError(
+        fmt::format("{0} defines {1} itself, so no other value counts. Put that under #ifndef {1}",
+                    source.filename().string(), macro));
+}
 
 std::string explain_failure(const os::Path& source, const std::string& printed,
                             const os::Path& nvcc) {

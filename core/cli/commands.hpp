@@ -23,6 +23,7 @@ struct Options {
   Strings inputs;
   Strings arguments;                         // For a program: all that follows --.
   Strings sources, macros, include_folders;  // --source, -D and -I.
+  std::string reference;
   std::string out, config;
   Strings plugins;
   std::string devices, shard;

@@ -77,6 +77,10 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
     repeatable(reader, "--only", options.source.only, "EXPERIMENT", "Only this experiment");
     repeatable(reader, "--set", options.source.set, "PARAM=VALUE",
                "Give a parameter a value, a list or a range");
+    reader
+        ->add_option("--reference", options.reference,
+                     "The original program, whose output this one must match")
+        ->type_name("PROGRAM");
     repeatable(reader, "--source", options.sources, "FILE",
                "Compile this file too, and link it with the program");
     repeatable(reader, "-D", options.macros, "NAME[=VALUE]",

@@ -84,10 +84,16 @@ Plan read_plan(const Options& options, Catalog& catalog) {
   });
   source.implied = named != kinds.end();
   check_build_flags(options, !source.implied && !is_source(options.target));
-  source.bytes = source.implied
-                     ? config::implied_config({named->key, options.target, options.arguments,
-                                               options.sources, compiler_flags(options)})
-                     : read_config_file(options);
+  if (!options.reference.empty() && (!source.implied || named->key != "program"))
+    throw UsageError(fmt::format(
+        "--reference is for a program on the command line, which {} is not. In a config, "
+        "list both under 'program', and name one in 'reference'",
+        options.target));
+  source.bytes =
+      source.implied
+          ? config::implied_config({named->key, options.target, options.arguments,
+                                    options.reference, options.sources, compiler_flags(options)})
+          : read_config_file(options);
   if (!source.implied) {
     source.folder = path.parent_path();
     compile_plugins_ahead(source, catalog);
@@ -103,6 +109,7 @@ Strings target_arguments(const Options& options) {
   Strings arguments{options.target.starts_with('-') ? "./" + options.target : options.target};
   for (const std::string& folder : options.plugins) arguments.push_back("--plugins=" + folder);
   for (const std::string& source : options.sources) arguments.push_back("--source=" + source);
+  if (!options.reference.empty()) arguments.push_back("--reference=" + options.reference);
   return concat(arguments, compiler_flags(options));
 }
 

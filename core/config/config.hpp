@@ -13,6 +13,7 @@ struct NamedSubject {
   std::string key;  // That of its kind.
   std::string name;
   Strings arguments;
+  std::string reference;   // Another such subject, or nothing.
   Strings sources, flags;  // For 'build'.
 };
 

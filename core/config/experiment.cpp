@@ -26,7 +26,9 @@ bool read_subject(const Node& node, const Section& section, Step& step, const Co
   for (const SubjectKind& other : context.kinds) {
     if (&other == &*chosen) continue;
     section.refuse({other.key}, fmt::format("cannot stand beside '{}'", chosen->key));
-    section.refuse(other.own_keys, fmt::format("is only for a '{}'", other.key));
+    Strings foreign = other.own_keys;
+    std::erase_if(foreign, [&](const std::string& key) { return has(chosen->own_keys, key); });
+    section.refuse(foreign, fmt::format("is only for a '{}'", other.key));
   }
   return section.read(chosen->key, [&](const Node& value) {
     step.line = context.source.implied ? 0 : value.line;
@@ -84,7 +86,8 @@ void read_variants(const Section& section, Experiment& experiment, Mistakes& mis
   }
   // After a mistake too, or every later mention of the variant would count as another.
   if (experiment.variants.empty() || mistakes.count() > mistakes_before) experiment.variants = all;
-  experiment.baseline = experiment.variants.front();
+  if (!has(experiment.variants, experiment.baseline))
+    experiment.baseline = experiment.variants.front();
   section.read("baseline", [&](const Node& value) {
     experiment.baseline = read_choice(value, "baseline", all);
     if (!has(experiment.variants, experiment.baseline))
@@ -149,8 +152,11 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
   Strings keys{"name",     "build",   "question", "params",   "cases",    "variants",
                "baseline", "measure", "timeout",  "sanitize", "thorough", "explain",
                "expect",   "tune",    "charts",   "quick",    "accept"};
-  for (const SubjectKind& kind : context.kinds)
-    keys = concat(concat(keys, {kind.key}), kind.own_keys);
+  for (const SubjectKind& kind : context.kinds) {
+    for (const std::string& key : concat({kind.key}, kind.own_keys)) {
+      if (!has(keys, key)) keys.push_back(key);
+    }
+  }
   const Section section(node, "an experiment", keys, mistakes);
   const auto chosen = [&](const std::string& name) {
     context.names.push_back(name);
@@ -176,11 +182,8 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
       read_sweep(section, experiment.subject, without_tuned(context.overrides, section), mistakes);
   if (mistakes.count() == mistakes_before) check_all_set(node, step, mistakes);
   const bool sound = count_cases(node, step, context) && mistakes.count() == mistakes_before;
-  if (is_program(experiment.subject))
-    section.refuse({"tune"}, "needs a plugin, which can verify each candidate");
-  else
-    section.read("tune",
-                 [&](const Node& tune) { read_tune(tune, context.overrides, step, mistakes); });
+  section.read("tune",
+               [&](const Node& tune) { read_tune(tune, context.overrides, step, mistakes); });
   find_files(node, context.source.find_file, step, mistakes);
   section.read("charts", [&](const Node& list) {
     experiment.charts = read_charts(list, experiment.subject, mistakes);

@@ -1,5 +1,7 @@
 // The config that a command line stands for when it names a subject, such as a program.
 
+#include <filesystem>
+
 #include "config/config.hpp"
 
 namespace culab::config {
@@ -24,7 +26,13 @@ void add_words(Node& mapping, const std::string& key, const Strings& words) {
 
 std::string implied_config(const NamedSubject& subject) {
   Node root, experiment, build;
-  add_key(experiment, subject.key, scalar(subject.name));
+  if (subject.reference.empty()) {
+    add_key(experiment, subject.key, scalar(subject.name));
+  } else {
+    add_key(experiment, "name", scalar(std::filesystem::path(subject.name).stem()));
+    add_words(experiment, subject.key, {subject.reference, subject.name});
+    add_key(experiment, "reference", scalar(subject.reference));
+  }
   add_words(experiment, "args", subject.arguments);
   add_words(build, "sources", subject.sources);
   add_words(build, "flags", subject.flags);

@@ -29,8 +29,9 @@ struct Source {
   std::string seed, values;  // As they were typed, or empty.
   bool misaligned = false;
   FindFile find_file = [](const std::string& name) { return DataFile{name}; };
-  std::string folder;    // Where its paths start.
-  bool implied = false;  // It only stands for a subject that the command line names.
+  std::string folder;          // Where its paths start.
+  bool in_background = false;  // Such a subject does not get the terminal.
+  bool implied = false;        // It only stands for a subject that the command line names.
 };
 
 }  // namespace culab::config

@@ -169,6 +169,13 @@ ArrayData parse_npy(std::string contents, const NumberType& wanted) {
 
 }  // namespace
 
+std::optional<NumberType> type_of_npy(std::string_view contents) {
+  if (!contents.starts_with(magic)) return std::nullopt;
+  const Header header = read_header(contents);
+  if (header.kind == 'c') return NumberType{'f', header.item_bytes / 2, 2, name_type(header)};
+  return NumberType{header.kind, header.item_bytes, 1, name_type(header)};
+}
+
 ArrayData parse_array(std::string_view name, std::string contents, const NumberType& wanted) {
   const std::size_t element = wanted.bytes * wanted.lanes;
   ArrayData array;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ struct ArrayData {
   std::string bytes;  // In this machine's byte order, with the last index changing fastest.
   std::vector<std::uint64_t> shape;
 };
+
+/// Of a .npy file. Nothing if it is none. Throws UsageError if it is damaged.
+std::optional<NumberType> type_of_npy(std::string_view contents);
 
 /// `name` is the file's. Throws UsageError with the cause and remedy, in a sentence about "it".
 ArrayData parse_array(std::string_view name, std::string contents, const NumberType& wanted);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "injected/frozen.hpp"
 #include "injected/log.hpp"
 #include "injected/stack.hpp"
 #include "injected/tracing.hpp"
@@ -154,6 +155,10 @@ void finish(std::uint32_t index, const CUpti_CallbackData& data) {
       break;
     case Action::copy:
     case Action::blocking_copy: read_copy(call, function.name, data.functionParams); break;
+    case Action::time_events:
+      if (clocks_are_frozen() && call.error == 0)
+        **static_cast<float* const*>(data.functionParams) = 1;
+      break;
     case Action::fill: read_fill(call, function.name, data.functionParams); break;
     case Action::free:
       std::memcpy(&call.address, data.functionParams, sizeof call.address);

@@ -9,9 +9,9 @@ namespace culab {
 namespace {
 
 // Within a severity, findings keep the order of their rules. So causes come before their effects.
-constexpr std::array fault_rules{find_incidents,    find_failed_calls, find_hazards,
-                                 find_bad_accesses, find_bad_ending,   find_misused_calls,
-                                 find_loose_ends,   find_false_times,  find_compiler_warnings};
+constexpr std::array fault_rules{
+    find_incidents, find_failed_calls,  find_hazards,    find_bad_accesses, find_bad_ending,
+    find_mismatch,  find_misused_calls, find_loose_ends, find_false_times,  find_compiler_warnings};
 constexpr std::array time_rules{find_debug_build, find_timing_flaws, find_unsteady_time,
                                 find_slow_sites};
 

@@ -14,6 +14,7 @@ Findings find_incidents(const Evidence& evidence);
 Findings find_failed_calls(const Evidence& evidence);
 Findings find_bad_accesses(const Evidence& evidence);
 Findings find_hazards(const Evidence& evidence);
+Findings find_mismatch(const Evidence& evidence);
 Findings find_misused_calls(const Evidence& evidence);
 Findings find_bad_ending(const Evidence& evidence);
 Findings find_loose_ends(const Evidence& evidence);

@@ -25,6 +25,11 @@ void add_evidence(Evidence& row, const Evidence& more) {
   add_new(row.not_checked, more.not_checked);
   add_new(row.tried, more.tried);
   row.postponed |= more.postponed;
+  row.output_checked |= more.output_checked;
+  row.reference |= more.reference;
+  if (more.match) row.match = more.match;
+  if (more.gpu_times) row.gpu_times = more.gpu_times;
+  row.output_digests.insert(more.output_digests.begin(), more.output_digests.end());
   if (more.probing) row.probing = more.probing;
   row.diagnoses.insert(row.diagnoses.end(), more.diagnoses.begin(), more.diagnoses.end());
   row.hazards.insert(row.hazards.end(), more.hazards.begin(), more.hazards.end());

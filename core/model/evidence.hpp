@@ -9,6 +9,7 @@
 #include "model/glimpse.hpp"
 #include "model/hazard.hpp"
 #include "model/incident.hpp"
+#include "model/match.hpp"
 #include "model/probing.hpp"
 #include "model/profile.hpp"
 #include "model/timing.hpp"
@@ -89,6 +90,9 @@ struct Evidence {
   std::vector<Diagnosis> diagnoses;
   std::vector<Hazard> hazards;
   Strings tried;  // What a pass did without finding a hazard, in sentences.
+  Boxed<Match> match;
+  Boxed<GpuTimes> gpu_times;
+  std::map<std::string, std::string> output_digests;  // Of a program, with its numbers rounded.
   Boxed<Probing> probing;
   Boxed<Glimpse> glimpse;         // Only from the job of a probe to its pass.
   std::vector<Profile> profiles;  // The longest kernel first.
@@ -96,8 +100,7 @@ struct Evidence {
   Boxed<Tuning> tuning;
 };
 
-/// Adds what a pass has returned: its incidents, gaps, diagnoses, hazards, tries, probing and
-/// profiles.
+/// Adds what a pass has returned.
 void add_evidence(Evidence& row, const Evidence& more);
 
 /// These give the first that there is, or null.

@@ -173,12 +173,19 @@ CULAB_FIELDS(Glimpse) {
   MAYBE(buffers); MAYBE(too_large); MAYBE(infinities); MAYBE(outputs); MAYBE(digest);
   MAYBE(watched);
 }
+CULAB_FIELDS(KernelTime) { ALWAYS(name); ALWAYS(seconds); }
+CULAB_FIELDS(GpuTimes) { ALWAYS(runs); ALWAYS(total); MAYBE(kernels); }
+CULAB_FIELDS(Match) {
+  ALWAYS(reference); ALWAYS(binding); MAYBE(outputs); ALWAYS(compared); ALWAYS(differing);
+  MAYBE(first); MAYBE(largest); MAYBE(left_out); MAYBE(reference_times);
+}
 CULAB_FIELDS(Evidence) {
   ALWAYS(variant); MAYBE(not_checked); MAYBE(seconds); ALWAYS(metrics); MAYBE(ranges);
   MAYBE(incidents); MAYBE(postponed); MAYBE(output_checked); MAYBE(reference); MAYBE(checked_runs);
   MAYBE(checks); MAYBE(suspicion); MAYBE(timing); MAYBE(work); MAYBE(notes); MAYBE(tables);
   MAYBE(series); MAYBE(output); MAYBE(program); MAYBE(diagnoses); MAYBE(profiles); MAYBE(tuned);
   MAYBE(tuning); MAYBE(probing); MAYBE(glimpse); MAYBE(hazards); MAYBE(tried);
+  MAYBE(match); MAYBE(gpu_times); MAYBE(output_digests);
 }
 CULAB_FIELDS(Result) {
   ALWAYS(experiment); f.always("case", value.case_index); MAYBE(label); ALWAYS(params);

@@ -18,6 +18,7 @@ constexpr const char* flops = "flops";
 constexpr const char* sanitizer_findings = "sanitizer_findings";
 constexpr const char* largest_error = "culab.largest_error";
 constexpr const char* gain = "culab.gain";
+constexpr const char* kernel_speedup = "culab.kernel_speedup";
 constexpr const char* kernel_time = "culab.kernel_time";
 constexpr const char* copy_time = "culab.copy_time";
 constexpr const char* launches = "culab.launches";

@@ -55,9 +55,9 @@ BarChart change_chart(const Comparison& comparison, std::span<const Pair> pairs)
                  .around_zero = true};
   for (const Pair& pair : pairs) {
     if (!pair.ratio || chart.bars.size() == most_ratio_bars) continue;
-    const auto [estimate, low, high] = *pair.ratio;
+    const auto [estimate, low, high] = pair.gpu_ratio.value_or(*pair.ratio);
     const std::size_t vermilion = 3, blue = 0, grey = 7;
-    chart.bars.push_back({comparison.name_of(pair),
+    chart.bars.push_back({comparison.name_of(pair) + (pair.gpu_ratio ? ", its kernels" : ""),
                           {estimate - 1, low - 1, high - 1},
                           fmt::format("{:+.1f}% ({})", 100 * (estimate - 1), in_words(pair.change)),
                           pair.change == Change::slower   ? vermilion
@@ -83,6 +83,32 @@ std::string pairs_table(const Comparison& comparison, std::span<const Pair> pair
     table.cell("Cause", pair.change == Change::newly_fails || pair.change == Change::still_fails
                             ? markdown::text(pair.after->message)
                             : "");
+  }
+  return table.render();
+}
+
+std::string kernel_pairs_table(const Comparison& comparison, std::span<const Pair> pairs) {
+  Grid table;
+  for (const Pair& pair : pairs) {
+    if (!pair.gpu_ratio) continue;
+    const GpuTimes &before = *pair.before->program->gpu_times,
+                   &after = *pair.after->program->gpu_times;
+    const auto add_row = [&](const std::string& kernel, const Interval& old, const Interval& now) {
+      const Interval change = ratio_of(old, now, before.runs > 1 && after.runs > 1);
+      table.row();
+      table.cell("Case", markdown::text(comparison.name_of(pair)));
+      table.cell("Kernel", kernel);
+      table.figure("Old", format_time(old, before.runs));
+      table.figure("New", format_time(now, after.runs));
+      table.figure("New ÷ old", fmt::format("{:.3f}", change.estimate));
+      table.figure("95% interval", fmt::format("{:.3f} to {:.3f}", change.low, change.high));
+    };
+    add_row("All kernels", before.total, after.total);
+    for (const KernelTime& kernel : after.kernels) {
+      const KernelTime* old = find_named(before.kernels, kernel.name);
+      if (old != nullptr && old->seconds.estimate > 0 && after.kernels.size() > 1)
+        add_row(markdown::code(kernel.name), old->seconds, kernel.seconds);
+    }
   }
   return table.render();
 }
@@ -123,6 +149,10 @@ Files render_comparison(const Comparison& comparison) {
   document.add(markdown::bullets({describe("Old", before), describe("New", after)}));
   if (const BarChart chart = change_chart(comparison, pairs); !chart.bars.empty())
     document.add_chart(chart);
+  if (const std::string kernels = kernel_pairs_table(comparison, shown); !kernels.empty()) {
+    document.add("## The GPU's time", kernels);
+    document.add("## The whole runs");
+  }
   document.add(pairs_table(comparison, shown));
   if (shown.size() < pairs.size())
     document.add(fmt::format(

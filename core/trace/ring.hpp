@@ -17,9 +17,10 @@ constexpr const char* clocks_variable = "CULAB_WATCH_CLOCKS";
 constexpr const char* freeze_variable = "CULAB_FREEZE_CLOCKS";
 
 /// The nanoseconds for which a check may wait for the GPU. With it, the program is not traced, and
-/// the next four each turn on a check of injected/checks/.
+/// the next five each turn on a check of injected/checks/.
 constexpr const char* patience_variable = "CULAB_PATIENCE";
 constexpr const char* audit_variable = "CULAB_AUDIT";
+constexpr const char* spoil_variable = "CULAB_SPOIL";
 constexpr const char* poison_variable = "CULAB_POISON";
 constexpr const char* poison_shared_variable = "CULAB_POISON_SHARED";  // A symbol; empty for all.
 

@@ -98,6 +98,7 @@ bool start_checks() {
     state.checks.push_back(audit_order());
   }
   if (const char* order = std::getenv(hold_variable)) state.checks.push_back(hold_stream(order));
+  if (std::getenv(spoil_variable) != nullptr) state.checks.push_back(spoil_results());
   if (std::getenv(poison_variable) != nullptr) state.checks.push_back(poison_allocations());
   if (const char* symbol = std::getenv(poison_shared_variable))
     state.checks.push_back(poison_shared_memory(symbol));

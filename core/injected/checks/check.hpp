@@ -33,7 +33,9 @@ std::unique_ptr<CallCheck> audit_order();
 /// Keeps freed blocks from being handed out again, and reports work that is given one.
 std::unique_ptr<CallCheck> audit_frees();
 
-/// These three take the value of their variable.
+/// Overwrites device memory just before it is copied to the host.
+std::unique_ptr<CallCheck> spoil_results();
+
 std::unique_ptr<CallCheck> hold_stream(const char* order);
 std::unique_ptr<CallCheck> poison_allocations();
 std::unique_ptr<CallCheck> poison_shared_memory(const char* symbol);

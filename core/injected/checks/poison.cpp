@@ -1,4 +1,4 @@
-// Fills memory that the program has not written yet with NaN, or -1.
+// Fills memory with values that no right result has.
 
 #include <map>
 #include <mutex>
@@ -24,6 +24,21 @@ class AllocationPoisoner : public CallCheck {
         in_stream ? stream_in(call.data, call.is("cuMemAllocAsync") ? 2 : 3) : CU_STREAM_LEGACY;
     DRIVER(cuMemsetD8Async)(result(0), poison, bytes, stream);
     if (!in_stream) DRIVER(cuStreamSynchronize)(stream);
+  }
+};
+
+class ResultSpoiler : public CallCheck {
+ public:
+  /// Not NaN, which passes a test such as `error > bound`.
+  void before(const DriverCall& call) override {
+    constexpr unsigned char large = 0x5A;
+    if (!call.work || call.work->kind != WorkKind::copy) return;
+    const std::vector<MemoryUse> uses = call.work->uses();
+    const auto is_on_gpu = [](const MemoryUse& use) {
+      return use.allocation.bytes > 0 && !use.allocation.host_sees;
+    };
+    if (uses[0].address != 0 && !is_on_gpu(uses[0]) && is_on_gpu(uses[1]))
+      DRIVER(cuMemsetD8Async)(uses[1].address, large, uses[1].bytes, call.work->stream);
   }
 };
 
@@ -84,6 +99,10 @@ class SharedPoisoner : public CallCheck {
 };
 
 }  // namespace
+
+std::unique_ptr<CallCheck> spoil_results() {
+  return std::make_unique<ResultSpoiler>();
+}
 
 std::unique_ptr<CallCheck> poison_allocations() {
   return std::make_unique<AllocationPoisoner>();

@@ -57,8 +57,10 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
     const auto value = metric_of(result, name);
     return value ? format_quantity(*value, unit_of_metric(view.experiment.subject, name)) : "";
   };
-  table.figure("Time", format_time(result));
-  table.figure("Speed-up", speedup_text(view, baseline, result));
+  table.figure("Kernel speed-up", figure(metric::kernel_speedup));
+  table.figure(result.program ? "Process time" : "Time", format_time(result));
+  table.figure(result.program ? "Process speed-up" : "Speed-up",
+               speedup_text(view, baseline, result));
   table.figure("Bandwidth", is_mostly_arithmetic(result.work) ? "" : figure(metric::bandwidth));
   table.figure("Arithmetic", figure(metric::flops));
   for (const auto& [heading, name] :

@@ -20,7 +20,10 @@ std::string winners_table(const View& view, const Picked& rows) {
     table.row();
     table.cell("Case", markdown::text(case_label(view, *result)));
     for (const Param& param : result->tuned) add_param_cell(table, view, param);
-    table.figure("Time", format_time(*result));
+    table.figure("Time", result->program ? "" : format_time(*result));
+    table.figure(
+        "Kernels' time",
+        result->gpu_times ? format_time(result->gpu_times->total, result->gpu_times->runs) : "");
     const auto gain = metric_of(*result, metric::gain);
     table.figure("Gain over untuned", gain ? format_quantity(*gain, Unit::times) : "");
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "base/digest.hpp"
@@ -20,6 +21,10 @@
 
 namespace culab {
 namespace {
+
+bool is_tuned(const Experiment& experiment, const std::string& variant) {
+  return experiment.tune && experiment.tune->variant == variant;
+}
 
 constexpr std::size_t most_builds = 256;
 
@@ -42,11 +47,12 @@ Strings command_for(const os::Path& file) {
   return {*python, file};
 }
 
-std::set<Strings> find_definitions(const Program& program, const Step& step) {
+std::set<Strings> find_definitions(const Program& program, const Step& step,
+                                   const std::string& variant) {
   std::set<Strings> all;
   const std::size_t cases = program.defines.empty() ? 1 : step.experiment.cases;
   for (std::size_t index = 0; index < cases && all.size() <= most_builds; ++index)
-    all.insert(definitions_for(program, step.sweep.at(index)));
+    all.insert(definitions_for(program, step.sweep.at(index), is_tuned(step.experiment, variant)));
   if (all.size() <= most_builds) return all;
   throw UsageError(
       fmt::format("'defines' gives more than {} builds; use fewer values, or pass some in 'args'",
@@ -103,10 +109,10 @@ void take_as_it_is(ProgramBuild& job) {
   if (!installed) job.compiled.sources = {job.file};
 }
 
-void prepare(ProgramBuild& job, const Program& program, const std::vector<int>& cards) {
+void prepare(ProgramBuild& job, const Program& program) {
   if (!is_source(job.file)) return take_as_it_is(job);
   CompileRequest request{Product::program,  {job.file},     concat(program.flags, job.definitions),
-                         program.libraries, program.folder, cards};
+                         program.libraries, program.folder, program.cards};
   for (const std::string& source : program.sources)
     request.sources.push_back(locate(source, program.folder));
   request.libraries = concat(request.libraries, find_libraries(request.sources));
@@ -174,6 +180,15 @@ Strings find_sources(const std::vector<ProgramBuild>& jobs) {
   return files;
 }
 
+/// Every candidate would be the same program.
+void refuse_fixed_macros(const std::vector<ProgramBuild>& jobs, const Experiment& experiment) {
+  for (const ProgramBuild& job : jobs) {
+    if (!is_tuned(experiment, job.variant)) continue;
+    for (const std::string& name : experiment.tune->over)
+      refuse_redefined(name, job.compiled.warnings, job.file);
+  }
+}
+
 /// They are copied with the sources, and have digests as a plugin's data do.
 void add_input_files(const Program& program, Step& step) {
   for (std::size_t i = 0; i < step.experiment.cases && !program.input_file.empty(); ++i) {
@@ -187,23 +202,40 @@ void add_input_files(const Program& program, Step& step) {
 
 }  // namespace
 
+const Executable& executable_for(const ProgramTask& task) {
+  static std::mutex mutex;
+  const Program& program = task.program;
+  ProgramBuild job{
+      task.variant,
+      {},
+      definitions_for(program, task.params, is_tuned(task.step.experiment, task.variant))};
+  const std::pair key(job.variant, job.definitions);
+  std::unique_lock lock(mutex);
+  if (program.executables.contains(key)) return program.executables.at(key);
+  lock.unlock();
+  job.file = program.paths.at(task.variant);
+  prepare(job, program);
+  lock.lock();
+  return program.executables.try_emplace(key, job.executable).first->second;
+}
+
 void build_programs(Program& program, Step& step, Catalog& catalog) {
-  const std::set<Strings> definitions = find_definitions(program, step);
   const bool has_build = !(program.flags.empty() && program.libraries.empty() &&
                            program.sources.empty() && program.defines.empty());
   std::vector<ProgramBuild> jobs;
-  std::vector<int> cards;
   for (std::size_t i = 0; i < program.files.size(); ++i) {
     const std::string& variant = step.experiment.subject.variants[i].name;
-    if (!has(step.experiment.variants, variant)) continue;
+    if (!has(step.experiment.variants, variant) && variant != program.reference) continue;
     const os::Path file = locate(program.files[i], program.folder);
-    if (is_source(file)) cards = catalog.cards();
+    program.paths[variant] = file;
+    if (is_source(file)) program.cards = catalog.cards();
     if (has_build && !is_source(file))
       throw UsageError(
           fmt::format("'build' is only for sources, and {} is none", program.files[i]));
-    for (const Strings& flags : definitions) jobs.push_back({variant, file, flags});
+    for (const Strings& flags : find_definitions(program, step, variant))
+      jobs.push_back({variant, file, flags});
   }
-  os::on_all_cores(jobs.size(), [&](std::size_t i) { prepare(jobs[i], program, cards); });
+  os::on_all_cores(jobs.size(), [&](std::size_t i) { prepare(jobs[i], program); });
 
   for (const ProgramBuild& job : jobs) {
     const auto is_built_twin = [&](const ProgramBuild& other) {
@@ -212,6 +244,7 @@ void build_programs(Program& program, Step& step, Catalog& catalog) {
     if (std::ranges::none_of(jobs, is_built_twin)) throw UsageError(job.executable.failure);
     program.executables[{job.variant, job.definitions}] = job.executable;
   }
+  refuse_fixed_macros(jobs, step.experiment);
   step.experiment.subject.build = describe_build(jobs, program, step);
   step.sources = find_sources(jobs);
   add_input_files(program, step);

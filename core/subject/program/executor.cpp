@@ -4,12 +4,14 @@
 
 #include <utility>
 
+#include "base/parallel.hpp"
 #include "base/signals.hpp"
 #include "base/system.hpp"
 #include "subject/program/check_runs.hpp"
 #include "subject/program/outputs/not_finite.hpp"
 #include "subject/program/parts.hpp"
 #include "subject/program/real_run.hpp"
+#include "subject/program/referee.hpp"
 #include "subject/program/task.hpp"
 #include "subject/program/trace/suspects.hpp"
 
@@ -43,15 +45,27 @@ class ProgramExecutor : public Executor {
  public:
   explicit ProgramExecutor(ProgramTask task)
       : task_(std::move(task)),
-        executable_(task_.program.executables.at(
-            {task_.variant, definitions_for(task_.program, task_.params)})),
+        executable_(executable_for(task_)),
         command_(command_for(task_, executable_)),
         input_(input_for(task_)),
         checks_(task_, input_),
+        referee_(task_),
         obstacle_(find_obstacle()) {}
 
+  void prepare(const std::vector<Params>& sets,
+               const std::function<void(std::size_t)>& ready) override {
+    os::on_all_cores(sets.size(), [&](std::size_t index) {
+      executable_for({task_.step, task_.program, sets[index], task_.variant, task_.station});
+      ready(index);
+    });
+  }
+
   Attempt attempt(const Job& job) override {
+    if (job.mode == Mode::verify) return judge_against_reference(job);
     if (is_for_pass(job.mode)) return check(job);
+    if (job.trial)
+      return {{.rows = {obstacle_.value_or(Evidence{}).postponed ? *obstacle_
+                                                                 : referee_.try_candidate(job)}}};
     task_.show(checked_ ? "the real run" : "");
     Attempt attempt;
     attempt.rows = {measure(job)};
@@ -64,6 +78,7 @@ class ProgramExecutor : public Executor {
   [[nodiscard]] std::optional<Evidence> find_obstacle() const;
   void give_up(const std::system_error& error);
 
+  Attempt judge_against_reference(const Job& job);
   Attempt check(const Job& job);
   Attempt make_check_run(const Job& job);
   Attempt run_changed(const Job& job);
@@ -80,6 +95,7 @@ class ProgramExecutor : public Executor {
   os::Command command_;
   StandardInput input_;
   CheckRuns checks_;
+  Referee referee_;
   std::optional<Evidence> obstacle_;         // The row, if the program cannot be run.
   std::string refusal_;                      // Why there can be no more check runs.
   std::optional<Tracing> checked_, traced_;  // The traced check run, and the traced real one.
@@ -121,6 +137,10 @@ void ProgramExecutor::give_up(const std::system_error& error) {
                   postponed ? "; make room there or set TMPDIR, and add --resume" : "");
   obstacle_ = {
       .variant = task_.variant, .incidents = {{Symptom::gave_up, text}}, .postponed = postponed};
+}
+
+Attempt ProgramExecutor::judge_against_reference(const Job& job) {
+  return {{.rows = {obstacle_ || real_ ? Evidence{task_.variant} : referee_.judge(job)}}};
 }
 
 Attempt ProgramExecutor::check(const Job& job) {

@@ -56,4 +56,7 @@ class StandardInput {
   std::size_t handed_on_ = 0;  // Bytes that are in both pipes, until the program reads them.
 };
 
+/// All of culab's own standard input, if that is a file, or a pipe that has something in it.
+std::string read_piped_input();
+
 }  // namespace culab

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include "base/error.hpp"
 #include "model/chart_spec.hpp"
@@ -20,7 +21,8 @@ struct Declared {
   int line = 0;
   Strings texts;
   bool quoted = false;  // Some value is text because of its quotes.
-  Strings listed;       // The values that run, but for those of a range.
+  bool only_tuned = false;
+  Strings listed;  // The values that run, but for those of a range.
 };
 
 void note_values(const Node& node, Declared& param) {
@@ -52,6 +54,12 @@ std::vector<Declared> find_params(const Section& experiment, const std::vector<E
   if (const Node* cases = experiment.find("cases")) {
     note(*cases);
     for (const NodePointer& item : cases->items) note(*item);
+  }
+  const Node* tune = experiment.find("tune");
+  if (const Entry* over = tune != nullptr ? find_named(tune->entries, "over") : nullptr) {
+    const std::size_t swept = all.size();
+    note(*over->value);
+    for (Declared& param : std::span(all).subspan(swept)) param.only_tuned = !param.texts.empty();
   }
   for (const Entry& entry : overrides) {
     Declared* known = find_named(all, entry.name);
@@ -108,8 +116,16 @@ ProgramParam choose_type(const Declared& param) {
 std::vector<ProgramParam> read_program_params(const Section& experiment,
                                               const std::vector<Entry>& overrides) {
   std::vector<ProgramParam> params;
-  for (const Declared& param : find_params(experiment, overrides))
-    params.push_back(choose_type(param));
+  for (const Declared& param : find_params(experiment, overrides)) {
+    ParamInfo& info = params.emplace_back(choose_type(param)).info;
+    info.required = !param.only_tuned;
+    if (param.only_tuned)
+      info.value = read_value({.kind = Node::scalar,
+                               .line = param.line,
+                               .quoted = param.quoted,
+                               .text = param.texts[0]},
+                              info);
+  }
   return params;
 }
 

@@ -12,6 +12,9 @@ namespace culab {
 /// UsageError if a file is missing, or compiles with none of its sets of definitions.
 void build_programs(Program& program, Step& step, Catalog& catalog);
 
+/// It compiles a candidate of a search, unless that has been done. Any thread may call it.
+const Executable& executable_for(const ProgramTask& task);
+
 /// From what nvcc and the host's compiler printed in that folder; only those in the user's files.
 std::vector<CompilerWarning> read_compiler_warnings(const std::string& printed,
                                                     const os::Path& folder);

@@ -31,10 +31,12 @@ std::string fill_in(const Program& program, std::string_view text, const Params&
   return filled;
 }
 
-Strings definitions_for(const Program& program, const Params& params) {
+Strings definitions_for(const Program& program, const Params& params, bool tuned) {
   Strings flags;
-  for (const std::string& name : program.defines)
-    flags.push_back("-D" + name + "=" + argument_of(program, *find_named(params, name)));
+  for (const std::string& name : program.defines) {
+    if (tuned || !has(program.only_tuned, name))
+      flags.push_back("-D" + name + "=" + argument_of(program, *find_named(params, name)));
+  }
   return flags;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include "subject/program/outputs/closeness.hpp"
 
 #include "model/subject.hpp"
 
@@ -38,20 +39,29 @@ struct Program {
   std::map<std::string, Spellings> spellings;  // By parameter.
 
   std::vector<OutputMetric> metrics;
+  std::string reference;           // A variant, or nothing.
+  std::optional<Strings> outputs;  // Those to compare with the reference's; by default all.
+  std::optional<Closeness> tolerance;
+  Strings only_tuned;  // Parameters that have no values but those of the search.
   bool once = false;
   bool safe_to_rerun = false;  // Its check runs need no fence.
 
   std::string folder;  // Where it runs, and where its paths start.
 
   // Known once it is built.
-  bool has_python_kernels = false;                                    // As far as its imports tell.
-  std::map<std::pair<std::string, Strings>, Executable> executables;  // By variant and -D flags.
+  bool has_python_kernels = false;           // As far as its imports tell.
+  std::map<std::string, std::string> paths;  // By variant.
+  std::vector<int> cards;
+
+  /// By variant and -D flags. A search adds to them.
+  mutable std::map<std::pair<std::string, Strings>, Executable> executables;
 };
 
 /// The text with the values of the parameters in place of their names.
 std::string fill_in(const Program& program, std::string_view text, const Params& params);
 
-/// "-DTHREADS=4", for each of the program's `defines`.
-Strings definitions_for(const Program& program, const Params& params);
+/// "-DTHREADS=4", for each of the program's `defines`. One that only a search gives values to is
+/// left to the source, except in the variant that is `tuned`.
+Strings definitions_for(const Program& program, const Params& params, bool tuned);
 
 }  // namespace culab

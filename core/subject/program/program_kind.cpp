@@ -1,5 +1,6 @@
 #include "subject/program/program_kind.hpp"
 
+#include "base/error.hpp"
 #include "build/program_files.hpp"
 #include "subject/program/parts.hpp"
 #include "subject/program/passes/passes.hpp"
@@ -8,6 +9,10 @@
 namespace culab {
 
 void ProgramSubject::build(Step& step, Catalog& catalog) {
+  has_reference_ = !program_.reference.empty() || step.experiment.tune;
+  if (has_reference_ && program_.once)
+    throw UsageError(
+        "a reference, like a search, needs several runs of each program; remove 'once'");
   build_programs(program_, step, catalog);
 }
 
@@ -22,12 +27,13 @@ std::unique_ptr<Executor> ProgramSubject::executor_for(const Step& step, const J
 /// They come first, so that they find the files as the real run will.
 Passes ProgramSubject::passes() const {
   if (program_.once) return {};
-  Passes passes{{trace_program, check_accesses, find_program_races, try_schedules, sanitize_further,
-                 try_poison, try_poison_in_shared_memory, compare_runs, read_program_counters},
-                {note_late_kernels}};
-  if (program_.has_python_kernels)
-    passes.before_measuring.insert(passes.before_measuring.begin(), check_accesses_first);
-  return passes;
+  std::vector<Pass> checks{
+      trace_program,    check_accesses,       find_program_races,          try_schedules,
+      sanitize_further, try_poison,           try_poison_in_shared_memory, compare_runs,
+      note_outputs,     read_program_counters};
+  if (program_.has_python_kernels) checks.insert(checks.begin(), check_accesses_first);
+  checks.emplace_back(has_reference_ ? judge_against_reference : compare_with_baseline);
+  return {checks, {note_late_kernels}};
 }
 
 config::SubjectKind program_kind() {
@@ -38,12 +44,17 @@ config::SubjectKind program_kind() {
   const auto read = [](const config::SubjectNode& node, Step& step) {
     Program program = config::read_program(node, step.experiment.subject);
     if (program.once) step.experiment.measure.repeats = 1;
-    step.foreground = node.source.implied;
-    if (step.foreground) step.experiment.timeout = 0;
+    if (!program.reference.empty()) step.experiment.baseline = program.reference;
+    if (node.source.implied) step.experiment.timeout = 0;
+    // Several programs cannot share a terminal, so they get what was piped in, as from a config.
+    step.foreground =
+        node.source.implied && program.reference.empty() && !node.source.in_background;
+    if (node.source.implied && !step.foreground) program.input = read_piped_input();
     step.subject = std::make_shared<ProgramSubject>(std::move(program));
   };
   return {"program",
-          {"args", "stdin", "stdin_file", "env", "metrics", "once", "safe_to_rerun"},
+          {"args", "stdin", "stdin_file", "env", "metrics", "once", "safe_to_rerun", "reference",
+           "outputs", "tolerance"},
           is_named_by,
           read};
 }

@@ -21,6 +21,7 @@ class ProgramSubject : public Subject {
 
  private:
   Program program_;
+  bool has_reference_ = false;  // A program that is tuned is its own.
 };
 
 config::SubjectKind program_kind();

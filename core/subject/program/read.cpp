@@ -77,6 +77,25 @@ void read_inputs(const Section& experiment, Program& program) {
   });
 }
 
+void read_comparison(const SubjectNode& node, const SubjectInfo& info, Program& program) {
+  node.experiment.read("reference", [&](const Node& value) {
+    const auto file = std::ranges::find(program.files, value.text);
+    program.reference = file != program.files.end()
+                            ? info.variants[file - program.files.begin()].name
+                            : read_choice(value, "reference", names_in(info.variants));
+  });
+  node.experiment.read("outputs", [&](const Node& list) {
+    program.outputs.emplace();
+    if (list.kind == Node::list && list.items.empty()) return;
+    for (const Node* item : read_list(list, "outputs"))
+      program.outputs->push_back(
+          std::filesystem::path(read_text(*item, "outputs")).lexically_normal());
+  });
+  node.experiment.read("tolerance", [&](const Node& value) {
+    program.tolerance = read_tolerance(value, node.mistakes);
+  });
+}
+
 bool uses(const Program& program, const std::string& param) {
   const std::string texts = join(program.arguments, "\n") + join(program.environment, "\n") +
                             program.input + program.input_file;
@@ -84,6 +103,21 @@ bool uses(const Program& program, const std::string& param) {
 }
 
 }  // namespace
+
+Closeness read_tolerance(const Node& node, Mistakes& mistakes) {
+  const Section section(node, "'tolerance'", {"rel", "abs"}, mistakes);
+  const auto read_bound = [](const Node& value, std::string_view what) {
+    const double bound = read_number(value, what, Unit::none).real;
+    if (bound < 0)
+      throw Mistake(value.line, "'{}' cannot be negative; 0 asks for equal numbers", what);
+    return bound;
+  };
+  Closeness closeness;
+  section.read("rel", closeness.relative, read_bound);
+  section.read("abs", closeness.absolute, read_bound);
+  closeness.of_whole = closeness.relative;
+  return closeness;
+}
 
 Program read_program(const SubjectNode& node, SubjectInfo& info) {
   const Section& experiment = node.experiment;
@@ -98,6 +132,7 @@ Program read_program(const SubjectNode& node, SubjectInfo& info) {
 
   const std::vector<ProgramParam> params = read_program_params(experiment, node.overrides);
   read_inputs(experiment, program);
+  read_comparison(node, info, program);
   experiment.read("once", [&](const Node& value) { program.once = read_flag(value, "once"); });
   experiment.read("safe_to_rerun", [&](const Node& value) {
     program.safe_to_rerun = read_flag(value, "safe_to_rerun");
@@ -127,7 +162,8 @@ Program read_program(const SubjectNode& node, SubjectInfo& info) {
 
   const bool sound = mistakes.count() == mistakes_before;
   for (const ProgramParam& param : params) {
-    info.params.emplace_back(param.info).required = true;
+    info.params.push_back(param.info);
+    if (!param.info.required) program.only_tuned.push_back(param.name);
     program.spellings[param.name] = param.spellings;
     if (!sound || uses(program, param.name)) continue;
     mistakes.add(param.line,

@@ -17,7 +17,11 @@ struct ProgramParam {
   Spellings spellings;
 };
 
-/// Those of `params` and `cases`. `overrides` give them other values.
+/// The key `tolerance`: {rel, abs}.
+Closeness read_tolerance(const Node& node, Mistakes& mistakes);
+
+/// Those of `params`, `cases` and `tune`. One that is only tuned is not required, and has its first
+/// value as its default. `overrides` give them other values.
 std::vector<ProgramParam> read_program_params(const Section& experiment,
                                               const std::vector<Entry>& overrides);
 

@@ -8,7 +8,7 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t most_bytes_of_a_run = std::size_t{32} << 20;
+constexpr std::size_t most_bytes_of_a_run = std::size_t{128} << 20;
 
 bool is_cache(const os::Path& name) {
   return std::ranges::any_of(name.parent_path(), [](const os::Path& part) {
@@ -42,7 +42,7 @@ void OutputCollector::add_files(const os::Path& tree, const os::Path& folder) {
     const bool fits = kept_bytes_ + file_size(file) <= most_bytes_of_a_run;
     // A file of that name must not take the place of a stream.
     std::string& bytes = outputs[(outputs.contains(name) ? "./" : "") + name.string()];
-    bytes = fits ? os::read_file(file) : digest_file(file);
+    bytes = fits ? os::read_file(file) : digest_file(file) + '\0';
     kept_bytes_ += bytes.size();
   }
 }

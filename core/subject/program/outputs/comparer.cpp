@@ -2,191 +2,145 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <cstring>
-#include <unordered_map>
-
-#include "base/text.hpp"
+#include "base/digest.hpp"
 #include "subject/program/outputs/values.hpp"
 
 namespace culab {
 namespace {
 
-using Part = OutputComparer::Part;
-
-/// The first of each part.
-struct Difference {
-  std::size_t line = 0;
-  std::string clause;
-};
-
-using Differences = std::map<Part, Difference>;
-
-// Sums of floats in another order differ by about this much. %g prints some as whole numbers.
-constexpr double rounding = 1e-3, rounding_of_whole = 1e-5;
-
-bool are_close(double one, double other, double share, double least) {
-  if (!std::isfinite(one) || !std::isfinite(other))
-    return one == other || (std::isnan(one) && std::isnan(other));
-  return std::abs(one - other) <= std::max(least, share * std::max(std::abs(one), std::abs(other)));
+bool is_text(const std::string& bytes) {
+  return bytes.find('\0') == std::string::npos;
 }
 
-bool are_alike(const PrintedValue& one, const PrintedValue& other) {
-  const auto either_is = [&](PrintedValue::Kind kind) {
-    return one.kind == kind || other.kind == kind;
-  };
-  if (either_is(PrintedValue::address)) return true;
-  if (either_is(PrintedValue::checksum)) return one.text == other.text;
-  if (!either_is(PrintedValue::fraction))
-    return are_close(one.number, other.number, rounding_of_whole, 0);
-  const double last_place = std::max(one.last_place, other.last_place);
-  return are_close(one.number, other.number, rounding, std::max(rounding, 1.5 * last_place));
+std::string describe_part(const OutputPart& part) {
+  constexpr std::size_t most_bytes = 60;
+  if (part.output.empty()) return "files whose names change";
+  if (part.form.empty()) return "whatever changes in " + part.output;
+  const std::string lines =
+      fmt::format("\"{}\" in {}", printable(shortened(part.form, most_bytes)), part.output);
+  return part.value < 0 ? "the lines " + lines
+                        : fmt::format("number {} of {}", part.value + 1, lines);
 }
 
-struct NumberedLine {
-  std::size_t number;
-  std::string_view text;
-};
-
-using LinesByForm = std::unordered_map<std::string, std::vector<NumberedLine>>;
-
-LinesByForm group_lines(std::string_view text) {
-  LinesByForm groups;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    if (std::string form = read_printed_line(line).form; !form.empty())
-      groups[std::move(form)].push_back({number, line});
-  }
-  return groups;
-}
-
-/// Threads and streams print in any order.
-bool have_same_lines(std::vector<NumberedLine> one, std::vector<NumberedLine> other) {
-  std::ranges::sort(one, {}, &NumberedLine::text);
-  std::ranges::sort(other, {}, &NumberedLine::text);
-  return std::ranges::equal(one, other, {}, &NumberedLine::text, &NumberedLine::text);
-}
-
-std::string excerpt(std::string_view line, std::string_view value = {}) {
-  constexpr std::size_t most_bytes = 100;
-  return '"' +
-         printable(shortened(
-             line.size() > most_bytes && !value.empty() ? std::string(value) : trimmed(line),
-             most_bytes)) +
-         '"';
-}
-
-void compare_lines(const Part& lines, const NumberedLine& usual, const NumberedLine& other,
-                   Differences& found) {
-  if (usual.text == other.text) return;
-  const auto expected = read_printed_line(usual.text).values,
-             actual = read_printed_line(other.text).values;
-  for (std::size_t index = 0; index < std::min(expected.size(), actual.size()); ++index) {
-    if (are_alike(expected[index], actual[index])) continue;
-    const auto [entry, is_new] =
-        found.try_emplace({lines.output, lines.form, static_cast<int>(index)});
-    if (is_new)
-      entry->second = {other.number,
-                       fmt::format("line {} of {} has {} in place of {}", other.number,
-                                   lines.output, excerpt(other.text, actual[index].text),
-                                   excerpt(usual.text, expected[index].text))};
-  }
-}
-
-void compare_text(const std::string& name, std::string_view usual, std::string_view other,
-                  Differences& found) {
-  const LinesByForm expected = group_lines(usual);
-  LinesByForm actual = group_lines(other);
-  for (const auto& [form, lines] : expected) {
-    const std::vector<NumberedLine> twins = std::move(actual[form]);
-    actual.erase(form);
-    if (twins.size() != lines.size()) {
-      const bool fewer = twins.size() < lines.size();
-      const NumberedLine& odd = fewer ? lines[twins.size()] : twins[lines.size()];
-      found[{name, form}] = {
-          odd.number,
-          fmt::format("{} {} the line {}", name, fewer ? "lacks" : "also has", excerpt(odd.text))};
-    } else if (!have_same_lines(lines, twins)) {
-      for (std::size_t index = 0; index < lines.size(); ++index)
-        compare_lines({name, form}, lines[index], twins[index], found);
-    }
-  }
-  const auto first_new = std::ranges::min_element(
-      actual, {}, [](const auto& group) { return group.second[0].number; });
-  if (first_new == actual.end()) return;
-  const NumberedLine& line = first_new->second[0];
-  found[{name}] = {line.number, fmt::format("{} has the new line {}", name, excerpt(line.text))};
-}
-
-/// Whole numbers that are read as floats are tiny, and must be equal.
-template <class Float>
-bool differ_by_rounding(std::string_view usual, std::string_view other) {
-  constexpr double least_real = 1e-20;
-  if (usual.size() != other.size() || usual.size() % sizeof(Float) != 0) return false;
-  for (std::size_t at = 0; at < usual.size(); at += sizeof(Float)) {
-    if (usual.substr(at, sizeof(Float)) == other.substr(at, sizeof(Float))) continue;
-    Float expected = 0, actual = 0;
-    std::memcpy(&expected, &usual[at], sizeof(Float));
-    std::memcpy(&actual, &other[at], sizeof(Float));
-    if (!(std::abs(expected) + std::abs(actual) > least_real) ||
-        !are_close(expected, actual, rounding, rounding))
-      return false;
-  }
-  return true;
-}
-
-void compare_bytes(const std::string& name, std::string_view usual, std::string_view other,
-                   Differences& found) {
-  if (differ_by_rounding<float>(usual, other) || differ_by_rounding<double>(usual, other)) return;
-  const auto first = std::ranges::mismatch(usual, other).in1;
-  found[{name}] = {0, fmt::format("{} differs from byte {} on", name, first - usual.begin())};
-}
-
-Differences compare_all(const Outputs& usual, const Outputs& other) {
-  Differences found;
-  for (const auto& [name, expected] : usual) {
-    if (!other.contains(name)) {
-      found[{name}] = {0, name + " is not written"};
-      continue;
-    }
-    const std::string& actual = other.at(name);
-    if (actual == expected) continue;
-    if (name == exit_status) {
-      found[{name}] = {SIZE_MAX,
-                       fmt::format("the program {}, where it usually {}", actual, expected)};
-    } else if (expected.find('\0') != expected.npos || actual.find('\0') != actual.npos) {
-      compare_bytes(name, expected, actual, found);
-    } else {
-      compare_text(name, expected, actual, found);
-    }
-  }
-  for (const auto& [name, bytes] : other) {
-    if (!usual.contains(name)) found.try_emplace({}, Difference{0, name + " is written too"});
-  }
-  return found;
+/// Standard output comes first, and the exit status last.
+auto order_of(const PartComparisons::value_type& entry) {
+  const auto& [part, found] = entry;
+  return std::tuple(found.differing == 0, part.output != standard_output,
+                    part.output == exit_status, found.first_line);
 }
 
 }  // namespace
 
+PartComparisons OutputComparer::compare(const Outputs& other, bool also_identical) const {
+  PartComparisons parts;
+  for (const auto& [name, expected] : usual_) {
+    if (!other.contains(name)) {
+      parts[{name}] = {1, 1, 0, name + " is not written"};
+      continue;
+    }
+    const std::string& actual = other.at(name);
+    if (actual == expected && (!also_identical || name == exit_status)) continue;
+    if (name == exit_status) {
+      parts[{name}] = {1, 1, 0,
+                       fmt::format("the program {}, where it otherwise {}", actual, expected)};
+    } else if (is_text(expected) && is_text(actual)) {
+      compare_text(name, expected, actual, closeness_, parts);
+    } else {
+      parts[{name}] = compare_binary(name, expected, actual, closeness_);
+    }
+  }
+  for (const auto& [name, bytes] : other) {
+    if (!usual_.contains(name))
+      parts.try_emplace({}, PartComparison{1, 1, 0, name + " is written too"});
+  }
+  return parts;
+}
+
+bool OutputComparer::varies(const OutputPart& part) const {
+  return varying_.contains(part) ||
+         (part.value >= 0 && varying_.contains({part.output, part.form}));
+}
+
 void OutputComparer::learn_from(const Outputs& also_usual) {
-  for (const auto& [part, difference] : compare_all(usual_, also_usual)) varying_.insert(part);
+  for (const auto& [part, found] : compare(also_usual, false)) {
+    if (found.differing > 0) varying_.insert(part);
+  }
 }
 
 std::optional<std::string> OutputComparer::find_difference(const Outputs& other) const {
-  Differences found = compare_all(usual_, other);
-  std::erase_if(found, [&](const auto& entry) {
-    const Part& part = entry.first;
-    return varying_.contains(part) || varying_.contains({part.output, part.form});
+  PartComparisons parts = compare(other, false);
+  std::erase_if(
+      parts, [&](const auto& entry) { return entry.second.differing == 0 || varies(entry.first); });
+  if (parts.empty()) return std::nullopt;
+  return std::ranges::min_element(parts, {}, order_of)->second.first;
+}
+
+Match OutputComparer::match(const Outputs& other) const {
+  constexpr std::size_t most_left_out = 10;
+  Match match;
+  PartComparisons parts = compare(other, true);
+  for (const OutputPart& part : varying_)
+    match.left_out.push_back(describe_part(part) + ", which varies by itself");
+  std::erase_if(parts, [&](const auto& entry) {
+    const bool may_be_an_error =
+        entry.second.is_tiny && entry.second.differing > 0 && closeness_.absolute == 0;
+    if (may_be_an_error && !varies(entry.first))
+      match.left_out.push_back(describe_part(entry.first) +
+                               ", which differs but is below 1e-5, as an error from rounding is");
+    return may_be_an_error || varies(entry.first);
   });
-  if (found.empty()) return std::nullopt;
-  return std::ranges::min_element(found, {},
-                                  [](const auto& entry) {
-                                    return std::pair(entry.first.output != standard_output,
-                                                     entry.second.line);
-                                  })
-      ->second.clause;
+  if (const std::size_t count = match.left_out.size(); count > most_left_out) {
+    match.left_out.resize(most_left_out);
+    match.left_out.push_back(fmt::format("{} more", count - most_left_out));
+  }
+
+  double largest_error = 0;
+  for (const auto& [part, found] : parts) {
+    match.compared += found.compared;
+    match.differing += found.differing;
+    if (!part.output.empty() && !has(match.outputs, part.output))
+      match.outputs.push_back(part.output);
+    if (found.largest_error <= largest_error) continue;
+    largest_error = found.largest_error;
+    match.largest = found.largest;
+  }
+  if (match.differing > 0)
+    match.first = std::ranges::min_element(parts, {}, order_of)->second.first;
+  return match;
+}
+
+bool OutputComparer::resembles(const Outputs& other) const {
+  return std::ranges::any_of(compare(other, true), [](const auto& entry) {
+    const OutputPart& part = entry.first;
+    const bool is_file = part.output != standard_output && part.output != exit_status &&
+                         !entry.second.first.ends_with(" is not written");
+    return !part.output.empty() &&
+           (is_file || (part.value >= 0 && part.form.find_first_not_of("# ") != std::string::npos));
+  });
+}
+
+std::map<std::string, std::string> digests_of(const Outputs& outputs) {
+  constexpr std::size_t most_outputs = 20;
+  std::map<std::string, std::string> digests;
+  for (const auto& [name, bytes] : outputs) {
+    if (bytes.empty() || name == standard_error || name == exit_status ||
+        digests.size() == most_outputs)
+      continue;
+    Strings lines = is_text(bytes) ? split(bytes, '\n') : Strings{};
+    for (std::string& line : lines) {
+      PrintedLine read = read_printed_line(line);
+      for (const PrintedValue& value : read.values) {
+        if (value.kind == PrintedValue::fraction) {
+          read.form += fmt::format(" {:.3e}", value.number);
+        } else if (value.kind != PrintedValue::address) {
+          read.form += " " + std::string(value.text);
+        }
+      }
+      line = read.form;
+    }
+    digests[name] = digest(lines.empty() ? bytes : join(lines, "\n"));
+  }
+  return digests;
 }
 
 }  // namespace culab

@@ -30,6 +30,16 @@ std::vector<Evidence> try_poison_in_shared_memory(Bench& bench);
 /// Whether runs that should agree do. It makes more only if those so far give a reason.
 std::vector<Evidence> compare_runs(Bench& bench);
 
+/// For a program that has a reference, or is tuned. The budget does not bind it.
+std::vector<Evidence> judge_against_reference(Bench& bench);
+
+/// For any other: whether its output differs from the baseline's, and with repeats, its kernels'
+/// times.
+std::vector<Evidence> compare_with_baseline(Bench& bench);
+
+/// Runs nothing. Keeps digests of what a run with frozen clocks left, for `culab compare`.
+std::vector<Evidence> note_outputs(Bench& bench);
+
 std::vector<Evidence> read_program_counters(Bench& bench);
 
 /// Runs nothing. Says why no tool of the sanitizer ran, if the real run shows kernels.
