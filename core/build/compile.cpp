@@ -62,6 +62,7 @@ Invocation prepare(const CompileRequest& request) {
 
 /// nvcc passes its arguments through a shell and splits some at commas, so it gets tame paths.
 Strings flags_for(Product product, const os::Path& scratch) {
+  if (product == Product::cubin) return {"-cubin"};
   // Lines and a frame for every call.
   if (product == Product::program)
     return {"-g", "-Xcompiler=-fno-optimize-sibling-calls,-Wformat,-Wcomment"};
@@ -92,15 +93,18 @@ Ingredients find_ingredients(const Invocation& invocation, const CompileRequest&
   std::optional<Strings> linked;
   os::on_all_cores(compiled.size() + 1, [&](std::size_t i) {
     if (i == compiled.size()) {
-      linked =
-          find_linker_inputs({concat(nvcc, invocation.libraries), request.folder, scratch.path()});
+      linked = request.product == Product::cubin
+                   ? Strings{}
+                   : find_linker_inputs(
+                         {concat(nvcc, invocation.libraries), request.folder, scratch.path()});
       return;
     }
     // nvcc preprocesses C and C++ in a step of their own only when it is asked for dependencies.
     const std::string& source = invocation.sources[i];
-    compiled[i] =
-        find_compiler_inputs({concat(compiler, {source.ends_with(".cu") ? "-c" : "-M", source}),
-                              request.folder, scratch.path()});
+    const Strings step = request.product == Product::cubin
+                             ? Strings{source}
+                             : Strings{source.ends_with(".cu") ? "-c" : "-M", source};
+    compiled[i] = find_compiler_inputs({concat(compiler, step), request.folder, scratch.path()});
   });
 
   Ingredients found{.own = {request.sources.begin(), request.sources.end()}};
@@ -180,7 +184,8 @@ os::Path entry_for(const Invocation& invocation, const CompileRequest& request) 
 /// using it.
 os::Path file_for(const Invocation& invocation, const CompileRequest& request,
                   const Ingredients& ingredients) {
-  const char* extension = request.product == Product::plugin ? ".so" : ".out";
+  const std::string_view extension =
+      words(".so", ".out", ".cubin").at(static_cast<std::size_t>(request.product));
   return entry_for(invocation, request) / ingredients.digest /
          request.sources[0].filename().replace_extension(extension);
 }

@@ -1,4 +1,4 @@
-// Compiles a plugin or a program, unless the cache has it already.
+// Compiles a plugin, a program or the kernels of one file, unless the cache has it already.
 #pragma once
 
 #include "base/files.hpp"
@@ -6,7 +6,7 @@
 
 namespace culab {
 
-enum class Product : std::uint8_t { plugin, program };
+enum class Product : std::uint8_t { plugin, program, cubin };
 
 struct CompileRequest {
   Product product = Product::plugin;

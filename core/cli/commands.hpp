@@ -24,6 +24,9 @@ struct Options {
   Strings arguments;                         // For a program: all that follows --.
   Strings sources, macros, include_folders;  // --source, -D and -I.
   std::string reference;
+  std::string kernel;  // These three are for capture.
+  std::size_t launch = 0;
+  Strings types;
   std::string out, config;
   Strings plugins;
   std::string devices, shard;
@@ -35,6 +38,7 @@ struct Options {
 
 ExitCode run(const Options& options);
 ExitCode check(const Options& options);
+ExitCode capture_launch(const Options& options);
 ExitCode list(const Options& options);
 ExitCode report(const Options& options);
 ExitCode compare(const Options& options);

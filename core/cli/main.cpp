@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/signals.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
@@ -48,6 +49,26 @@ void declare_run_flags(CLI::App* run, Options& options) {
   run->add_flag("--with-source", options.with_source, "Copy your sources and data into the folder");
 }
 
+void declare_capture_flags(CLI::App* capture, Options& options) {
+  capture
+      ->add_option("PROGRAM", options.target,
+                   "A .cu or .py file or an executable, with its arguments after --")
+      ->required();
+  capture->add_option("--out", options.out, "The new folder")->type_name("DIR")->required();
+  capture->add_option("--kernel", options.kernel, "Its name (default: the one that takes longest)")
+      ->type_name("NAME");
+  capture->add_option("--launch", options.launch, "Which launch of it, from 1")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber);
+  capture
+      ->add_option("--type", options.types,
+                   "The type of a buffer that culab cannot tell, such as out=float32")
+      ->type_name("BUFFER=TYPE")
+      ->allow_extra_args(false);
+  capture->add_flag("--safe-to-rerun", options.source.safe_to_rerun,
+                    "Let the program change files and reach servers");
+}
+
 void declare_commands(CLI::App& app, Options& options, Command& chosen) {
   const auto command = [&](const char* name, const char* help, Command function) {
     return app.add_subcommand(name, help)->callback([&chosen, function] { chosen = function; });
@@ -59,6 +80,9 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
 
   auto* run = command("run", "Run a config or a program, and write its report", cli::run);
   auto* check = command("check", "Validate a config, and list its cases", cli::check);
+  auto* capture =
+      command("capture", "Save one launch of a program's kernel, to edit, time and tune it alone",
+              cli::capture_launch);
   auto* list = command("list", "List the plugins, or describe one", cli::list);
   auto* report = command("report", "Draw a report again from its results", cli::report);
   auto* compare =
@@ -81,12 +105,15 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
         ->add_option("--reference", options.reference,
                      "The original program, whose output this one must match")
         ->type_name("PROGRAM");
+  }
+  for (auto* reader : {run, check, capture}) {
     repeatable(reader, "--source", options.sources, "FILE",
                "Compile this file too, and link it with the program");
     repeatable(reader, "-D", options.macros, "NAME[=VALUE]",
                "Define a macro when compiling the program or plugin");
     repeatable(reader, "-I", options.include_folders, "DIR", "Also look for its headers here");
   }
+  declare_capture_flags(capture, options);
   list->add_option("PLUGIN", options.target, "A name, .so or .cu");
   report->add_option("RESULTS", options.target, "A folder, or its results.json")->required();
   report->add_option("--config", options.config, "Take titles, questions and charts from this file")
@@ -117,7 +144,7 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
 int set_arguments_aside(int argc, char** argv, Options& options) {
   const Strings words(argv, argv + argc);
   const auto mark = std::ranges::find(words, "--");
-  if (mark == words.end() || (words[1] != "run" && words[1] != "check")) return argc;
+  if (mark == words.end() || !has({"run", "check", "capture"}, words[1])) return argc;
 
   const auto count = static_cast<int>(mark - words.begin());
   CLI::App trial;
@@ -161,6 +188,8 @@ int dispatch(int argc, char** argv) {
     return app.exit(error) == 0 ? success : bad_usage;
   }
   if (command == nullptr) throw UsageError(app.help());
+  const os::Path config = os::Path(options.target) / "config.yaml";
+  if ((command == cli::run || command == cli::check) && exists(config)) options.target = config;
   return command(options);
 }
 

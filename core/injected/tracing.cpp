@@ -196,7 +196,7 @@ void settle_before_reset(event::TextId stack) {
 
 /// The driver calls this as it starts.
 extern "C" int InitializeInjection() {
-  if (tracing_stopped() || start_explaining() || start_checks()) return 1;
+  if (tracing_stopped() || start_explaining() || start_capturing() || start_checks()) return 1;
   const OwnCalls own;
   const std::uint64_t start = now();
   const std::string problem = start_tracing();

@@ -13,6 +13,7 @@ void settle_before_reset(event::TextId stack);
 
 /// These are false if the runner wants something else.
 bool start_explaining();
+bool start_capturing();
 bool start_checks();
 
 }  // namespace culab::injected

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/comparison.hpp"
+#include "model/compile_commands.hpp"
 #include "model/protocol.hpp"
 
 namespace culab {
@@ -173,6 +174,7 @@ CULAB_FIELDS(Glimpse) {
   MAYBE(buffers); MAYBE(too_large); MAYBE(infinities); MAYBE(outputs); MAYBE(digest);
   MAYBE(watched);
 }
+CULAB_FIELDS(CompileCommand) { ALWAYS(directory); ALWAYS(file); MAYBE(command); MAYBE(arguments); }
 CULAB_FIELDS(KernelTime) { ALWAYS(name); ALWAYS(seconds); }
 CULAB_FIELDS(GpuTimes) { ALWAYS(runs); ALWAYS(total); MAYBE(kernels); }
 CULAB_FIELDS(Match) {

@@ -322,10 +322,12 @@ JournalEntry parse_journal_entry(std::string_view line, int format) {
   });
 }
 
+template std::string to_json_line(const std::string&);
 template std::string to_json_line(const Run&);
 template std::string to_json_line(const Job&);
 template std::string to_json_line(const Message&);
 template std::string to_json_line(const JournalEntry&);
+template std::vector<CompileCommand> from_json_text(std::string_view);
 template Job from_json_text(std::string_view);
 template Message from_json_text(std::string_view);
 

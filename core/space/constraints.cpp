@@ -263,6 +263,13 @@ void Constraints::set(std::size_t index, const Value& value) {
   }
 }
 
+std::vector<double> Constraints::values() const {
+  std::vector<double> all;
+  all.reserve(parsers_.size());
+  for (const auto& parser : parsers_) all.push_back(parser->Eval());
+  return all;
+}
+
 bool Constraints::hold() const {
   return std::ranges::all_of(parsers_, [](const auto& parser) { return is_true(parser->Eval()); });
 }

@@ -1,4 +1,4 @@
-// The integer expressions of `where`.
+// The integer expressions of `where`, and of a capture's `launch`.
 #pragma once
 
 #include <memory>
@@ -21,6 +21,9 @@ class Constraints {
 
   /// One that depends on a division by zero does not hold.
   [[nodiscard]] bool hold() const;
+
+  /// Of each expression. NaN after a division by zero.
+  [[nodiscard]] std::vector<double> values() const;
 
  private:
   class Parser;

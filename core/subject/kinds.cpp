@@ -1,5 +1,6 @@
 #include "subject/kinds.hpp"
 
+#include "subject/capture/capture_kind.hpp"
 #include "subject/program/program_kind.hpp"
 
 namespace culab {
@@ -8,6 +9,7 @@ config::SubjectKinds subject_kinds(const FindPlugin& find_plugin) {
   return {
       program_kind(),
       plugin_kind(find_plugin),
+      capture_kind(),
   };
 }
 

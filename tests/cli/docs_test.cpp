@@ -54,6 +54,7 @@ TEST_CASE("the tutorial works as typed") {
   for (const Block& block : blocks_in("docs/tutorial.md")) {
     if (contains(block.argument, "/")) box.write(block.argument, block.text);
     if (block.language != "sh" || block.argument == "in-checkout") continue;
+    if (block.argument == "needs-gpu" && !has_gpu()) continue;
     const Ran ran = box.execute({"sh", "-e", "-c", block.text});
     INFO(block.text << ran.text);
     if (block.argument == "may-fail") {
@@ -67,8 +68,10 @@ TEST_CASE("the tutorial works as typed") {
   }
   CHECK_CONTAINS(said, "19 candidates");
   if (!has_gpu()) return;
-  for (const char* promised : {"program.cu:6: error", "stops before transpose has finished",
-                               "uncoalesced stores (32 sectors each)", "Tuned, gpu does best with"})
+  for (const char* promised :
+       {"program.cu:7: error", "gives the same output as program", "Tuned, edited does best with",
+        "stops before transpose has finished", "uncoalesced stores (32 sectors each)",
+        "Tuned, gpu does best with"})
     CHECK_CONTAINS(said, promised);
 }
 

@@ -53,7 +53,7 @@ TEST_CASE("a program's definitions and cases are passed as typed") {
   const Step step =
       plan_of("experiments: [{program: a.cu, cases: [{V: 0.10}], build: {defines: [V]}}]")
           .steps.at(0);
-  CHECK(definitions_for(program_of(step), step.sweep.at(0)) == Strings{"-DV=0.10"});
+  CHECK(definitions_for(program_of(step), step.sweep.at(0), false) == Strings{"-DV=0.10"});
 }
 
 TEST_CASE("numbers that are passed as typed are still numbers to charts and expectations") {

@@ -40,8 +40,8 @@ std::string describe(const SubjectInfo& plugin) {
                 build.debug ? "a debug build" : "optimised",
                 build.flags.empty() ? "" : "with " + build.flags};
   std::erase(parts, "");
-  return fmt::format("**Plugin** {}: {}", markdown::code(plugin.name),
-                     markdown::text(join(parts, ", ")));
+  return fmt::format("**{}** {}: {}", plugin.kind == "capture" ? "Capture of" : "Plugin",
+                     markdown::code(plugin.name), markdown::text(join(parts, ", ")));
 }
 
 std::string describe_revision(const BuildInfo& build) {

@@ -104,6 +104,15 @@ bool uses(const Program& program, const std::string& param) {
 
 }  // namespace
 
+void require_declared(const Strings& defines, const Strings& params, int line) {
+  for (const std::string& name : defines) {
+    if (!has(params, name))
+      throw Mistake(line, fmt::format("'defines' names '{0}', which is not in 'params'; add it "
+                                      "there, or put -D{0} in 'flags'",
+                                      name));
+  }
+}
+
 Closeness read_tolerance(const Node& node, Mistakes& mistakes) {
   const Section section(node, "'tolerance'", {"rel", "abs"}, mistakes);
   const auto read_bound = [](const Node& value, std::string_view what) {
@@ -145,13 +154,7 @@ Program read_program(const SubjectNode& node, SubjectInfo& info) {
     program.libraries = read_words(build, "libraries");
     program.sources = read_words(build, "sources");
     program.defines = read_words(build, "defines");
-    for (const std::string& name : program.defines) {
-      if (find_named(params, name) == nullptr)
-        throw Mistake(value.line,
-                      fmt::format("'defines' names '{0}', which is not in 'params'; add "
-                                  "it there, or put -D{0} in 'flags'",
-                                  name));
-    }
+    require_declared(program.defines, names_in(params), value.line);
   });
   experiment.read("metrics", [&](const Node& mapping) {
     for (const Entry& entry : read_map(mapping, "'metrics'")) {

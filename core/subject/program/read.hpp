@@ -17,6 +17,9 @@ struct ProgramParam {
   Spellings spellings;
 };
 
+/// Throws a Mistake unless each of the `defines` is a parameter.
+void require_declared(const Strings& defines, const Strings& params, int line);
+
 /// The key `tolerance`: {rel, abs}.
 Closeness read_tolerance(const Node& node, Mistakes& mistakes);
 

@@ -1,0 +1,89 @@
+#include "injected/capture/graphs.hpp"
+
+#include <set>
+
+#include "injected/capture/saving.hpp"
+#include "trace/driver.hpp"
+
+namespace culab::injected {
+namespace {
+
+/// `list` is one of the driver's functions that give a count first, and then that many nodes.
+std::vector<CUgraphNode> nodes_from(const auto& list) {
+  std::size_t count = 0;
+  require(list(nullptr, &count), "reading a graph");
+  std::vector<CUgraphNode> nodes(count);
+  if (count > 0) require(list(nodes.data(), &count), "reading a graph");
+  return nodes;
+}
+
+std::vector<CUgraphNode> nodes_of(CUgraph graph) {
+  return nodes_from([&](CUgraphNode* nodes, std::size_t* count) {
+    return DRIVER(cuGraphGetNodes)(graph, nodes, count);
+  });
+}
+
+std::string symbol_of(const CUDA_KERNEL_NODE_PARAMS& params) {
+  const auto ask = find_in_driver<CUresult(const char**, void*)>(
+      params.func != nullptr ? "cuFuncGetName" : "cuKernelGetName");
+  const char* name = "";
+  if (ask != nullptr)
+    ask(&name, params.func != nullptr ? static_cast<void*>(params.func) : params.kern);
+  return name;
+}
+
+}  // namespace
+
+std::vector<GraphKernel> kernels_in(CUgraph graph) {
+  std::vector<GraphKernel> kernels;
+  for (CUgraphNode node : nodes_of(graph)) {
+    CUgraphNodeType type{};
+    CUDA_KERNEL_NODE_PARAMS params{};
+    if (DRIVER(cuGraphNodeGetType)(node, &type) != CUDA_SUCCESS ||
+        type != CU_GRAPH_NODE_TYPE_KERNEL ||
+        DRIVER(cuGraphKernelNodeGetParams_v2)(node, &params) != CUDA_SUCCESS)
+      continue;
+    CUlaunchAttributeValue together{}, cluster{};
+    DRIVER(cuGraphKernelNodeGetAttribute)(node, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &together);
+    DRIVER(cuGraphKernelNodeGetAttribute)(node, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &cluster);
+    kernels.push_back(
+        {node,
+         params.func != nullptr ? static_cast<void*>(params.func) : params.kern,
+         params.kernelParams,
+         params.extra,
+         {.symbol = symbol_of(params),
+          .shape = {{params.gridDimX, params.gridDimY, params.gridDimZ},
+                    {params.blockDimX, params.blockDimY, params.blockDimZ},
+                    params.sharedMemBytes},
+          .cluster = {cluster.clusterDim.x, cluster.clusterDim.y, cluster.clusterDim.z},
+          .cooperative = together.cooperative != 0}});
+  }
+  return kernels;
+}
+
+void run_up_to(CUgraph graph, CUgraphNode node) {
+  // This form is in every driver, whichever the header names.
+  const auto get_dependencies = find_in_driver<CUresult(CUgraphNode, CUgraphNode*, std::size_t*)>(
+      "cuGraphNodeGetDependencies");
+  std::set<CUgraphNode> needed;
+  for (std::vector<CUgraphNode> open{node}; !open.empty();) {
+    CUgraphNode last = open.back();
+    open.pop_back();
+    for (CUgraphNode earlier : nodes_from([&](CUgraphNode* nodes, std::size_t* count) {
+           return get_dependencies(last, nodes, count);
+         })) {
+      if (needed.insert(earlier).second) open.push_back(earlier);
+    }
+  }
+  for (CUgraphNode other : nodes_of(graph)) {
+    if (!needed.contains(other))
+      require(DRIVER(cuGraphDestroyNode)(other), "cutting its graph short");
+  }
+  require(DRIVER(cuCtxSynchronize)(), "waiting for the work before it");
+  if (needed.empty()) return;
+  CUgraphExec start = nullptr;
+  require(DRIVER(cuGraphInstantiateWithFlags)(&start, graph, 0), "running the start of its graph");
+  require(DRIVER(cuGraphLaunch)(start, nullptr), "running the start of its graph");
+}
+
+}  // namespace culab::injected

@@ -1,0 +1,104 @@
+// Programs against a reference, and their tuning. Scripts stand in for them, so no GPU is needed.
+
+#include "support/test.hpp"
+
+using namespace culab;
+using namespace culab::test;
+
+namespace {
+
+Result judged_against(const Sandbox& box, const std::string& original, const std::string& edit,
+                      const std::string& keys = "reference: app") {
+  box.write_program("app", original);
+  box.write_program("edited", edit);
+  const Ran ran = box.run("experiments: [{program: [./app, ./edited], " + keys + "}]");
+  INFO(ran.text);
+  return box.results().results.at(1);
+}
+
+}  // namespace
+
+TEST_CASE("an edit is verified if it differs by rounding, and by what varies anyway") {
+  const Sandbox box;
+  const std::string noise = "echo took $(od -An -N4 -tu4 /dev/urandom) ms; ";
+  const Result row = judged_against(box, noise + "echo 1.000000,250.0000 >out.csv",
+                                    noise + "echo 1.000001,250.0001 >out.csv");
+  CHECK(row.verified);
+  CHECK_CONTAINS(box.read("out/report.md"), "Left out: number 1 of \"took");
+  CHECK_CONTAINS(box.read("out/report.md"), "gives the same output as `app`");
+}
+
+TEST_CASE("a wrong edit is told by its first and its largest difference") {
+  const Result row = judged_against(Sandbox(), "printf '1.50\\n2.50\\n3.50\\n' >out.txt",
+                                    "printf '1.50\\n2.60\\n9.50\\n' >out.txt");
+  CHECK(row.status == Status::wrong);
+  CHECK_CONTAINS(row.message,
+                 "in 2 of 3 values. First, line 2 of out.txt has \"2.60\" in place of \"2.50\"");
+  CHECK_CONTAINS(row.message, "largest difference is where line 3");
+}
+
+TEST_CASE("an edit gets no credit for the file that the reference wrote") {
+  for (const char* keys :
+       {"reference: app", "reference: app, safe_to_rerun: true, outputs: out.txt"})
+    CHECK_CONTAINS(judged_against(Sandbox(), "echo 7 >out.txt", ":", keys).message,
+                   "out.txt is not written");
+  const Sandbox box;
+  CHECK(judged_against(box, "echo 7 >>log.txt", "echo 7 >>log.txt").verified);
+  CHECK(box.read("log.txt") == "7\n7\n");
+}
+
+TEST_CASE("an edit is not verified if nothing is left to compare, or the reference fails") {
+  for (const char* script : {":", "od -An -N4 -tu4 /dev/urandom", "echo 7; exit 3"}) {
+    const Result row = judged_against(Sandbox(), script, "sh ./app; true");
+    CHECK_FALSE(row.verified);
+    CHECK_CONTAINS(gaps_of(row), "Whether its output is right");
+  }
+}
+
+TEST_CASE("a config chooses the outputs and the tolerance") {
+  const auto is_verified = [](const std::string& keys) {
+    return judged_against(Sandbox(), "echo old; echo 100 >a", "echo new; echo 101 >a",
+                          "reference: app, " + keys)
+        .verified;
+  };
+  CHECK(is_verified("outputs: [a], tolerance: {rel: 0.02}"));
+  CHECK_FALSE(is_verified("outputs: [a]"));
+  CHECK_FALSE(is_verified("tolerance: {rel: 0.02}"));
+}
+
+TEST_CASE("without a reference, a program that is like the baseline but differs gets a warning") {
+  const Result row = judged_against(Sandbox(), "echo sum 8", "echo sum 9", "name: two");
+  CHECK(row.status == Status::ok);
+  CHECK(row.findings.at(0).kind == FindingKind::wrong_output);
+  CHECK(judged_against(Sandbox(), "echo sum 8", "echo hello", "name: two").findings.empty());
+}
+
+TEST_CASE("--reference gives both programs the arguments and what is piped in") {
+  const Sandbox box;
+  box.write_program("app", "read n; echo $((n * $1))");
+  box.write_program("edited", "read n; echo $((n + $1))");
+  const auto code_for = [&](const std::string& input) {
+    return box
+        .execute({"sh", "-c", "echo " + input + " | \"$0\" run ./edited --reference ./app -- 2",
+                  build_folder / "bin/culab"})
+        .code;
+  };
+  CHECK(code_for("2") == 0);
+  CHECK(code_for("3") == 1);
+}
+
+TEST_CASE("only a candidate with the right output can win, and none leaves a file") {
+  const Sandbox box;
+  box.write_program("app",
+                    "echo $1 >>log.txt.$1; case $1 in slow) sleep 0.3; echo 7;; quick) sleep 0.1; "
+                    "echo 7;; *) echo 8;; esac");
+  const Ran ran = box.run(
+      "experiments: [{program: ./app, args: ['{way}'], outputs: stdout, tune: {over: {way: [slow, "
+      "quick, cheat]}}}]");
+  INFO(ran.text);
+  const Result row = box.results().results.at(0);
+  CHECK(row.verified);
+  CHECK(row.tuned.at(0).value == Value("quick"));
+  CHECK(box.read("log.txt.quick") == "quick\n");
+  CHECK(box.read("log.txt.cheat") + box.read("log.txt.slow") == "");
+}
