@@ -37,6 +37,10 @@ TEST_CASE("a wrong edit is told by its first and its largest difference") {
   CHECK_CONTAINS(row.message, "largest difference is where line 3");
 }
 
+TEST_CASE("the right numbers in another order are wrong") {
+  CHECK_CONTAINS(judged_against(Sandbox(), "seq 5", "seq 5 | tac").message, "in another order");
+}
+
 TEST_CASE("an edit gets no credit for the file that the reference wrote") {
   for (const char* keys :
        {"reference: app", "reference: app, safe_to_rerun: true, outputs: out.txt"})

@@ -10,7 +10,7 @@ struct Closeness {
   double relative = 0, absolute = 0;
   double typical = 0;  // Adds this share of the mean magnitude of the numbers that belong together.
   double of_whole = 0;   // Relative, where those are all whole numbers.
-  bool lenient = false;  // The last printed digit may always differ, and any bytes may be floats.
+  bool lenient = false;  // Lines may come in any order, last digits differ, and bytes be floats.
 
   [[nodiscard]] static bool within(double expected, double actual, double allowance) {
     if (std::isfinite(expected) && std::isfinite(actual))

@@ -18,6 +18,7 @@ std::string describe_part(const OutputPart& part) {
   if (part.form.empty()) return "whatever changes in " + part.output;
   const std::string lines =
       fmt::format("\"{}\" in {}", printable(shortened(part.form, most_bytes)), part.output);
+  if (part.value == OutputPart::order_of_lines) return "the order of the lines " + lines;
   return part.value < 0 ? "the lines " + lines
                         : fmt::format("number {} of {}", part.value + 1, lines);
 }

@@ -10,7 +10,9 @@ namespace culab {
 /// lines of new forms, or all of an output that is not text; and with nothing, new files.
 struct OutputPart {
   std::string output, form;
-  int value = -1;
+  int value = no_value;
+
+  static constexpr int no_value = -1, order_of_lines = -2;
 
   auto operator<=>(const OutputPart&) const = default;
 };

@@ -127,6 +127,12 @@ void compare_values(const OutputPart& lines, const Lines& expected, const Lines&
     parts[{lines.output, lines.form, static_cast<int>(index)}] =
         only_reordered ? PartComparison{.compared = expected.size()} : found[index];
   }
+  // Threads print in any order. But so does a wrong transposition write its numbers.
+  if (only_reordered && !closeness.lenient)
+    parts[{lines.output, lines.form, OutputPart::order_of_lines}] = {
+        1, 1, actual[0].number,
+        fmt::format("{} has the lines like {} in another order", lines.output,
+                    excerpt(actual[0].text))};
   if (columns.empty()) parts[lines].compared = expected.size();
 }
 
