@@ -45,8 +45,8 @@ TEST_CASE("GPU: a capture has the members of a struct, with their types, and not
   std::set<std::string> blocks;
   for (const capture::Block& block : open_capture(box / "hot/capture").launch.blocks)
     blocks.insert(block.name + " " + block.type);
-  CHECK(blocks == std::set<std::string>{"particles.position float32", "particles.speed float32",
-                                        "particles.steps int32"});
+  CHECK(blocks == std::set<std::string>{"argument1.position float32", "argument1.speed float32",
+                                        "argument1.steps int32"});
 }
 
 TEST_CASE("GPU: a capture follows a linked list") {

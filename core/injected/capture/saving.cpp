@@ -31,8 +31,10 @@ const std::string& find_cubin(const Holdings& holdings, CUmodule module,
 /// The compiler's own hold addresses of code, or never change.
 bool is_users_variable(const capture::CubinSymbol& symbol) {
   const std::string name = capture::plain_name(symbol.name);
+  const bool is_cccl_function_object =
+      name.find("cuda::std::") != std::string::npos || name.find("thrust::") != std::string::npos;
   return !symbol.is_function && !name.starts_with('$') && !name.starts_with("__") &&
-         !name.starts_with("vtable for");
+         !name.starts_with("vtable for") && !is_cccl_function_object;
 }
 
 std::vector<Block> find_candidates(const Holdings& holdings, CUmodule module,

@@ -176,8 +176,10 @@ Signature read_signature(const os::Path& executable, const std::string& symbol,
   const auto read_parameters = [&](std::vector<Dwarf_Die>& entries) {
     std::vector<Member> parameters;
     parameters.reserve(entries.size());
-    for (Dwarf_Die& entry : entries)
-      parameters.push_back({name_in(entry), 0, reader.type_of(entry)});
+    for (Dwarf_Die& entry : entries) {
+      const std::string name = name_in(entry);  // nvcc renames most, to __cuda_0 and so on.
+      parameters.push_back({name.starts_with("__cuda_") ? "" : name, 0, reader.type_of(entry)});
+    }
     return parameters;
   };
   auto& functions = search.exact.empty() ? search.by_name : search.exact;

@@ -106,3 +106,13 @@ TEST_CASE("only a candidate with the right output can win, and none leaves a fil
   CHECK(box.read("log.txt.quick") == "quick\n");
   CHECK(box.read("log.txt.cheat") + box.read("log.txt.slow") == "");
 }
+
+TEST_CASE("the last of few digits may flip in one number of a thousand, and no more") {
+  const auto is_verified = [](const std::string& change) {
+    const std::string print = "yes 0.63 | head -n 2000";
+    return judged_against(Sandbox(), print, print + " | sed " + change).verified;
+  };
+  CHECK(is_verified("7s/63/62/"));
+  CHECK_FALSE(is_verified("7s/63/61/"));
+  CHECK_FALSE(is_verified("7,9s/63/62/"));
+}

@@ -92,16 +92,9 @@ void note_difference(PartComparison& part, double error, const auto& tell) {
   part.largest = tell();
 }
 
-void compare_values(const OutputPart& lines, const Lines& expected, const Lines& actual,
-                    const Closeness& closeness, PartComparisons& parts) {
-  constexpr double tiny = 1e-5;
-  constexpr std::size_t few = 16;
-  std::vector<Column> columns;
-  for (const NumberedLine& line : expected) {
-    const std::vector<PrintedValue> values = read_printed_line(line.text).values;
-    columns.resize(std::max(columns.size(), values.size()));
-    for (std::size_t index = 0; index < values.size(); ++index) columns[index].add(values[index]);
-  }
+std::vector<PartComparison> compare_columns(const OutputPart& lines, const Lines& expected,
+                                            const Lines& actual, const std::vector<Column>& columns,
+                                            const Closeness& closeness) {
   std::vector<PartComparison> found(columns.size(), {.compared = expected.size()});
   for (std::size_t row = 0; row < expected.size(); ++row) {
     const NumberedLine &usual = expected[row], &other = actual[row];
@@ -117,6 +110,28 @@ void compare_values(const OutputPart& lines, const Lines& expected, const Lines&
                            excerpt(usual.text, wanted[index].text));
       });
     }
+  }
+  return found;
+}
+
+void compare_values(const OutputPart& lines, const Lines& expected, const Lines& actual,
+                    const Closeness& closeness, PartComparisons& parts) {
+  constexpr double tiny = 1e-5;
+  constexpr std::size_t few = 16, one_in_many = 1000;
+  std::vector<Column> columns;
+  for (const NumberedLine& line : expected) {
+    const std::vector<PrintedValue> values = read_printed_line(line.text).values;
+    columns.resize(std::max(columns.size(), values.size()));
+    for (std::size_t index = 0; index < values.size(); ++index) columns[index].add(values[index]);
+  }
+  std::vector<PartComparison> found = compare_columns(lines, expected, actual, columns, closeness);
+  // Among many numbers with few digits, some lie where the least change flips the last one.
+  std::size_t differing = 0;
+  for (const PartComparison& column : found) differing += column.differing;
+  if (differing > 0 && differing * one_in_many <= expected.size() * columns.size()) {
+    Closeness rounding = closeness;
+    rounding.lenient = true;
+    found = compare_columns(lines, expected, actual, columns, rounding);
   }
   const bool only_reordered =
       std::ranges::any_of(found, &PartComparison::differing) && have_same_lines(expected, actual);
