@@ -18,7 +18,7 @@ struct RaceLog {
 };
 
 /// Paths in the log start at `folder`.
-RaceLog read_race_log(std::string_view log, const os::Path& folder);
+RaceLog read_race_log(std::string_view text, const os::Path& folder);
 
 struct Raced : RaceLog {
   Attempt attempt;

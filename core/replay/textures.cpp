@@ -1,5 +1,7 @@
 #include "replay/textures.hpp"
 
+#include <ranges>
+
 #include "capture/pointers.hpp"
 #include "replay/problem.hpp"
 #include "trace/driver.hpp"
@@ -44,8 +46,7 @@ Textures::Textures(const capture::Launch& launch, const std::string& folder,
 
 /// The last first, so that the handles come in the same order again.
 Textures::~Textures() {
-  for (auto object = objects_.rbegin(); object != objects_.rend(); ++object)
-    DRIVER(cuTexObjectDestroy)(*object);
+  for (const CUtexObject object : std::views::reverse(objects_)) DRIVER(cuTexObjectDestroy)(object);
   for (CUarray array : arrays_) DRIVER(cuArrayDestroy)(array);
 }
 

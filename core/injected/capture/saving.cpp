@@ -1,6 +1,7 @@
 #include "injected/capture/saving.hpp"
 
 #include <fstream>
+#include <ranges>
 #include <set>
 
 #include "capture/order.hpp"
@@ -20,10 +21,10 @@ constexpr std::size_t stage_bytes = std::size_t{16} << 20, most_searched_for_han
 const std::string& find_cubin(const Holdings& holdings, CUmodule module,
                               const std::string& symbol) {
   if (holdings.cubin_of.contains(module)) return holdings.cubins[holdings.cubin_of.at(module)];
-  for (auto cubin = holdings.cubins.rbegin(); cubin != holdings.cubins.rend(); ++cubin) {
-    if (cubin->find(symbol) == std::string::npos) continue;
-    if (std::ranges::count(capture::symbols_of(*cubin), symbol, &capture::CubinSymbol::name) > 0)
-      return *cubin;
+  for (const std::string& cubin : std::views::reverse(holdings.cubins)) {
+    if (cubin.find(symbol) == std::string::npos) continue;
+    if (std::ranges::count(capture::symbols_of(cubin), symbol, &capture::CubinSymbol::name) > 0)
+      return cubin;
   }
   throw std::runtime_error("CUPTI did not show its code");
 }

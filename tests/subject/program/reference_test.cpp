@@ -77,7 +77,7 @@ TEST_CASE("without a reference, a program that is like the baseline but differs 
   CHECK(judged_against(Sandbox(), "echo sum 8", "echo hello", "name: two").findings.empty());
 }
 
-TEST_CASE("--reference gives both programs the arguments and what is piped in") {
+TEST_CASE("a reference on the command line gets the same arguments and piped input") {
   const Sandbox box;
   box.write_program("app", "read n; echo $((n * $1))");
   box.write_program("edited", "read n; echo $((n + $1))");
