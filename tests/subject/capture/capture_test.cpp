@@ -25,7 +25,7 @@ Strings types_in(const capture::Launch& launch) {
   return types;
 }
 
-/// The folder that the first release with captures made of captures/struct_of_pointers.cu.
+/// A capture of captures/struct_of_pointers.cu, in format 1.
 void copy_stored_capture(const Sandbox& box) {
   std::filesystem::copy(source_folder / "tests/fixtures/captures/format1", box / "hot",
                         std::filesystem::copy_options::recursive);
