@@ -40,7 +40,7 @@ std::string format_order(const ReplayOrder& order);
 ReplayOrder parse_order(const std::string& text);
 
 struct ElementType {
-  std::string_view name;
+  std::string name;
   std::uint32_t kind, bytes;  // As in culab/abi.h.
   double tolerance = 0;
 };

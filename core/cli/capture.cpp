@@ -71,8 +71,7 @@ std::vector<SourceBuild> candidates_for(const Options& options, const os::Path& 
 }
 
 void apply_types(const Strings& assignments, capture::Launch& launch) {
-  Strings known;
-  for (const capture::ElementType& type : capture::element_types()) known.emplace_back(type.name);
+  const Strings known = names_in(capture::element_types());
   for (const std::string& assignment : assignments) {
     const std::string name = assignment.substr(0, assignment.rfind('=')),
                       type = assignment.substr(assignment.rfind('=') + 1);

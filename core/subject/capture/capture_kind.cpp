@@ -119,8 +119,7 @@ Strings read_shape(const Node& node, const Replay& replay, config::Mistakes& mis
 }
 
 void read_types(const Node& node, Replay& replay) {
-  Strings known;
-  for (const capture::ElementType& type : capture::element_types()) known.emplace_back(type.name);
+  const Strings known = names_in(capture::element_types());
   const std::vector<capture::Block>& blocks = replay.stored.launch.blocks;
   for (const config::Entry& entry : config::read_map(node, "'types'")) {
     const capture::Block* block = find_named(blocks, entry.name);

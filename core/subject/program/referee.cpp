@@ -185,9 +185,8 @@ Evidence Referee::judge_or_throw(const Job& job) {
     sample_reference(job.limit);
   // An edit that races may be right in one run.
   const auto wrong = std::ranges::find_if(own, [&](const Sample& sample) {
-    return &sample == &own[0] || sample.outputs != own[0].outputs
-               ? match_with_reference(sample).differing > 0
-               : false;
+    const bool is_new = &sample == &own[0] || sample.outputs != own[0].outputs;
+    return is_new && match_with_reference(sample).differing > 0;
   });
   compare(wrong != own.end() ? *wrong : own[0], job.limit, row);
   if (row.match && row.gpu_times) row.match->reference_times = times_of(of_reference_);

@@ -31,12 +31,10 @@ PartComparison compare_floats(const std::string& name, std::string_view expected
     const double wanted = number_at<Float>(expected, index),
                  given = number_at<Float>(actual, index);
     if (Closeness::within(wanted, given, closeness.allowance(wanted, mean))) continue;
-    const double error = std::isnan(wanted - given) ? INFINITY : std::abs(wanted - given);
-    if (part.differing++ > 0 && error <= part.largest_error) continue;
-    part.largest_error = error;
-    part.largest = fmt::format("number {} of {}, counted from 0, is {:.7g} in place of {:.7g}",
-                               index, name, given, wanted);
-    if (part.differing == 1) part.first = part.largest;
+    note_difference(part, std::abs(wanted - given), [&] {
+      return fmt::format("number {} of {}, counted from 0, is {:.7g} in place of {:.7g}", index,
+                         name, given, wanted);
+    });
   }
   return part;
 }

@@ -25,6 +25,15 @@ struct PartComparison {
   bool is_tiny = false;  // It is a few numbers near zero, as a printed error is.
 };
 
+/// `tell` gives the clause, and is called only for the first and the largest so far.
+void note_difference(PartComparison& part, double error, const auto& tell) {
+  if (part.differing++ == 0) part.first = tell();
+  if (std::isnan(error)) error = INFINITY;
+  if (part.differing > 1 && error <= part.largest_error) return;
+  part.largest_error = error;
+  part.largest = tell();
+}
+
 using PartComparisons = std::map<OutputPart, PartComparison>;
 
 void compare_text(const std::string& name, std::string_view expected, std::string_view actual,

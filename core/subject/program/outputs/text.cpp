@@ -84,14 +84,6 @@ bool are_alike(const PrintedValue& expected, const PrintedValue& actual, const C
       std::max(closeness.allowance(expected.number, mean), may_round ? 1.5 * place : 0));
 }
 
-void note_difference(PartComparison& part, double error, const auto& tell) {
-  if (part.differing++ == 0) part.first = tell();
-  if (std::isnan(error)) error = INFINITY;
-  if (part.differing > 1 && error <= part.largest_error) return;
-  part.largest_error = error;
-  part.largest = tell();
-}
-
 std::vector<PartComparison> compare_columns(const OutputPart& lines, const Lines& expected,
                                             const Lines& actual, const std::vector<Column>& columns,
                                             const Closeness& closeness) {

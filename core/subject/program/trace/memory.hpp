@@ -19,8 +19,6 @@ class MemoryBook {
   [[nodiscard]] bool was_freed(int process, std::uint64_t address) const;
   [[nodiscard]] bool freed_device_memory() const { return freed_device_memory_; }
 
-  /// Blocks of device memory, at one time.
-
   /// In bytes, of device or managed memory.
   [[nodiscard]] std::uint64_t largest_block() const { return largest_; }
 
