@@ -64,6 +64,11 @@ TEST_CASE("GPU: a capture has pooled, managed and pinned memory, and is cooperat
   check_capture(Sandbox(), "kinds_of_memory.cu", "] + 1", "] + 2");
 }
 
+TEST_CASE("GPU: a capture tells the end of one allocation from the start of the next") {
+  need_gpu();
+  check_capture(Sandbox(), "end_pointer.cu", "2 * *at", "3 * *at");
+}
+
 TEST_CASE("GPU: a capture has its texture") {
   need_gpu();
   check_capture(Sandbox(), "texture.cu", "0.25F", "0.3F");

@@ -13,7 +13,7 @@
 #include "injected/calls.hpp"
 #include "injected/capture/graphs.hpp"
 #include "injected/capture/saving.hpp"
-#include "injected/checks/work.hpp"
+#include "injected/checks/check.hpp"
 #include "injected/tracing.hpp"
 #include "trace/actions.hpp"
 #include "trace/cupti.hpp"
@@ -24,6 +24,22 @@ namespace {
 
 std::uint64_t number_in(const char* variable) {
   return std::strtoull(std::getenv(variable), nullptr, 10);
+}
+
+/// A pointer to the end of one allocation, such as `first + n`, would be taken for the start of the
+/// next if that lay there. A callback cannot change a call, but it can replace the call's result.
+void leave_room_after(const DriverCall& call) {
+  constexpr std::uint64_t alignment = 256;
+  if (!call.is("cuMemAlloc", "cuMemAllocManaged")) return;
+  auto* address = reinterpret_cast<CUdeviceptr*>(word_of(call.data, 0));
+  const std::uint64_t bytes = word_of(call.data, 1);
+  if (bytes == 0 || bytes % alignment != 0) return;
+  const auto allocate = [&](std::uint64_t count) {
+    return call.is("cuMemAlloc") ? DRIVER(cuMemAlloc_v2)(address, count)
+                                 : DRIVER(cuMemAllocManaged)(address, count, word_of(call.data, 2));
+  };
+  require(DRIVER(cuMemFree_v2)(*address), "spacing its memory");
+  if (allocate(bytes + 1) != CUDA_SUCCESS) require(allocate(bytes), "spacing its memory");
 }
 
 /// A copy of what was instantiated.
@@ -42,7 +58,7 @@ class Capturer {
   Holdings holdings;
 
  private:
-  void note_result(std::string_view function, const CUpti_CallbackData& call);
+  void note_result(const DriverCall& call);
   void note_graph(CUgraphExec instance, CUgraph graph);
   bool is_chosen(const capture::Launch& launch);
   void on_launch(std::string_view function, const CUpti_CallbackData& call);
@@ -150,51 +166,52 @@ void Capturer::on_graph_launch(CUgraphExec instance) {
 }
 
 /// Functions of one family begin with the same parameters.
-void Capturer::note_result(std::string_view function, const CUpti_CallbackData& call) {
-  const auto word = [&](std::size_t index) { return word_of(call, index); };
+void Capturer::note_result(const DriverCall& call) {
+  const std::string_view function = call.function;
+  const auto word = [&](std::size_t index) { return word_of(call.data, index); };
   const auto result = [&](std::size_t index) {
     return *reinterpret_cast<const std::uint64_t*>(word(index));
   };
-  const auto is = [&](auto... names) { return ((function == names) || ...); };
   auto& allocations = holdings.allocations;
-  if (is("cuMemAllocPitch")) allocations[result(0)] = result(1) * word(3);
-  if (is("cuMemAlloc", "cuMemAllocManaged", "cuMemAllocAsync", "cuMemAllocFromPoolAsync",
-         "cuMemAllocHost", "cuMemHostAlloc") &&
+  if (call.is("cuMemAllocPitch")) allocations[result(0)] = result(1) * word(3);
+  if (call.is("cuMemAlloc", "cuMemAllocManaged", "cuMemAllocAsync", "cuMemAllocFromPoolAsync",
+              "cuMemAllocHost", "cuMemHostAlloc") &&
       word(1) > 0)
     allocations[result(0)] = word(1);
-  if (is("cuMemHostRegister")) allocations[word(0)] = word(1);
-  if (is("cuMemFree", "cuMemFreeAsync", "cuMemFreeHost", "cuMemHostUnregister"))
+  if (call.is("cuMemHostRegister")) allocations[word(0)] = word(1);
+  if (call.is("cuMemFree", "cuMemFreeAsync", "cuMemFreeHost", "cuMemHostUnregister"))
     allocations.erase(word(0));
-  if (is("cuMemMap")) {
+  if (call.is("cuMemMap")) {
     // One array may span pieces that were mapped one after the other.
     const auto before = std::ranges::find_if(
         allocations, [&](const auto& other) { return other.first + other.second == word(0); });
     (before != allocations.end() ? before->second : allocations[word(0)]) += word(1);
   }
   if (const auto after = allocations.upper_bound(word(0));
-      is("cuMemUnmap") && after != allocations.begin()) {
+      call.is("cuMemUnmap") && after != allocations.begin()) {
     const auto [start, bytes] = *std::prev(after);
     allocations.erase(start);
     if (start < word(0)) allocations[start] = std::min(bytes, word(0) - start);
     if (const std::uint64_t end = word(0) + word(1); end < start + bytes)
       allocations[end] = start + bytes - end;
   }
-  if (is("cuCtxDestroy", "cuDevicePrimaryCtxReset")) holdings = {};
+  if (call.is("cuCtxDestroy", "cuDevicePrimaryCtxReset")) holdings = {};
 
-  if (is("cuTexObjectCreate")) {
-    const auto& given = *static_cast<const cuTexObjectCreate_params*>(call.functionParams);
+  if (call.is("cuTexObjectCreate")) {
+    const auto& given = *static_cast<const cuTexObjectCreate_params*>(call.data.functionParams);
     holdings.textures[result(0)] = {result(0), *given.pResDesc, *given.pTexDesc};
   }
-  if (is("cuTexObjectDestroy")) holdings.textures.erase(word(0));
+  if (call.is("cuTexObjectDestroy")) holdings.textures.erase(word(0));
   if (function.starts_with("cuModuleLoad") && !holdings.cubins.empty())
     holdings.cubin_of[reinterpret_cast<CUmodule>(result(0))] = holdings.cubins.size() - 1;
 
   const auto instance = [](std::uint64_t handle) { return reinterpret_cast<CUgraphExec>(handle); };
   if (function.starts_with("cuGraphInstantiate"))
     note_graph(instance(result(0)), reinterpret_cast<CUgraph>(word(1)));
-  if (is("cuGraphExecUpdate")) note_graph(instance(word(0)), reinterpret_cast<CUgraph>(word(1)));
+  if (call.is("cuGraphExecUpdate"))
+    note_graph(instance(word(0)), reinterpret_cast<CUgraph>(word(1)));
   if ((function.starts_with("cuGraphExec") && function.find("Set") != function.npos) ||
-      is("cuGraphNodeSetEnabled"))
+      call.is("cuGraphNodeSetEnabled"))
     graphs_[instance(word(0))].obstacle =
         "nodes of its graph were changed after that was instantiated";
 }
@@ -202,9 +219,10 @@ void Capturer::note_result(std::string_view function, const CUpti_CallbackData& 
 void Capturer::on_call(const CUpti_CallbackData& call) {
   const std::string_view function = plain_function_name(call.functionName);
   if (call.callbackSite == CUPTI_API_EXIT) {
-    if (call.functionParams != nullptr &&
-        *static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS)
-      note_result(function, call);
+    const DriverCall ended{function, call};
+    if (call.functionParams == nullptr || !ended.succeeded()) return;
+    leave_room_after(ended);
+    note_result(ended);
   } else if (function == "cuGraphLaunch") {
     on_graph_launch(reinterpret_cast<CUgraphExec>(word_of(call, 0)));
   } else if (function == "cuLaunchKernel" || function == "cuLaunchKernelEx" ||
