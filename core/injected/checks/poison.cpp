@@ -87,6 +87,12 @@ class SharedPoisoner : public CallCheck {
       DRIVER(cuModuleGetFunction)(&fill, module, "fill");
       DRIVER(cuFuncSetAttribute)(fill, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
     }
+    // Otherwise the program's kernel is loaded between the two launches, which can clear the
+    // memory.
+    int registers = 0;
+    CUfunction loaded = call.work->kernel;
+    DRIVER(cuKernelGetFunction)(&loaded, reinterpret_cast<CUkernel>(call.work->kernel));
+    DRIVER(cuFuncGetAttribute)(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, loaded);
     DRIVER(cuLaunchKernel)
     (fill, 2 * multiprocessors, 1, 1, threads, 1, 1, bytes, call.work->stream, nullptr, nullptr);
   }
