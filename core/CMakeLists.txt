@@ -113,7 +113,7 @@ target_link_options(culab-injected PRIVATE -static-libstdc++ -static-libgcc
 file(GLOB replay CONFIGURE_DEPENDS replay/*.cpp)
 add_library(culab-replay MODULE ${replay})
 target_include_directories(culab-replay PRIVATE .)
-target_link_libraries(culab-replay PRIVATE culab_capture ${CMAKE_DL_LIBS})
+target_link_libraries(culab-replay PRIVATE culab_capture Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(culab-replay PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sdk/exports.map")
 set_target_properties(culab_capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
 set_target_properties(culab-replay PROPERTIES UNITY_BUILD ${CULAB_UNITY})

@@ -4,8 +4,6 @@
 
 #include <culab/abi.h>
 
-#include <list>
-
 #include "capture/order.hpp"
 #include "capture/pointers.hpp"
 #include "replay/kernel.hpp"
@@ -51,7 +49,6 @@ class Replay {
   capture::Launch launch_;
   std::vector<culab_buffer> buffers_;
   std::vector<std::uint64_t> starts_;  // Where each block is now.
-  std::list<std::string> expected_;
 };
 
 void Replay::allocate() {
@@ -90,7 +87,11 @@ void Replay::expect(std::size_t index) {
                                 .typical = is_given ? 0 : usual,
                                 .nan = 1};
   if (order_.proves) {
-    std::string& after = expected_.emplace_back(launch_.blocks[index].bytes, '\0');
+    culab_buffer values = buffers_[index];
+    values.role = CULAB_REFERENCE;
+    values.memory = CULAB_DEVICE_MEMORY;
+    go_on(host_.allocate(host_.context, &values));
+    const std::span after(static_cast<char*>(values.host), launch_.blocks[index].bytes);
     read_exactly(path_of(capture::after_file(index)), after);
     capture::relocate(after, launch_.blocks, starts_);
     expectation.values = after.data();

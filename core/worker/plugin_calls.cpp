@@ -134,8 +134,10 @@ void add_buffer(Session& session, culab_buffer* given) {
 
 void upload(Session& session, std::uint64_t id) {
   change_values(session, session.workspace.buffers.at(id));
-  session.workspace.buffers.at(id).keep_on_host();
-  session.for_side(Side::device, [&] { session.workspace.buffers.at(id).keep_on_device(); });
+  Buffer& buffer = session.workspace.buffers.at(id);
+  if (session.runs_on(Side::host) || !buffer.region(Side::device).on_device())
+    buffer.keep_on_host();
+  session.for_side(Side::device, [&] { buffer.keep_on_device(); });
 }
 
 void expect(Session& session, const culab_expectation* from_plugin) {
