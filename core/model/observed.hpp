@@ -10,21 +10,9 @@
 #include "base/names.hpp"
 #include "base/text.hpp"
 #include "model/kernel.hpp"
+#include "model/source_line.hpp"
 
 namespace culab {
-
-/// A line of the user's own source. All empty if it is not known.
-struct SourceLine {
-  std::string file;  // Without its folder.
-  int line = 0;
-  std::string source;
-
-  // nvcc 12.1 takes a defaulted <=> for constexpr, which that of GCC 11's strings is not.
-  bool operator==(const SourceLine&) const = default;
-  auto operator<=>(const SourceLine& other) const {
-    return std::tie(file, line, source) <=> std::tie(other.file, other.line, other.source);
-  }
-};
 
 /// "fill.cu:15", or nothing.
 inline std::string format_place(const SourceLine& place) {
