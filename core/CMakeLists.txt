@@ -33,7 +33,9 @@ function(culab_part folder)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" "${headers}/${folder}" SYMBOLIC)
 
   add_library(culab_${folder} STATIC ${sources})
-  set_target_properties(culab_${folder} PROPERTIES UNITY_BUILD ${CULAB_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(culab_${folder} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+  set_target_properties(culab_${folder} PROPERTIES UNITY_BUILD ${CULAB_UNITY} UNITY_BUILD_BATCH_SIZE 0
+    POSITION_INDEPENDENT_CODE ON)
   list(FILTER sources INCLUDE REGEX "\\.cu$")
   set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(TRANSFORM part_USES PREPEND culab_)
@@ -115,12 +117,11 @@ add_library(culab-replay MODULE ${replay})
 target_include_directories(culab-replay PRIVATE .)
 target_link_libraries(culab-replay PRIVATE culab_capture Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(culab-replay PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sdk/exports.map")
-set_target_properties(culab_capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
 set_target_properties(culab-replay PROPERTIES UNITY_BUILD ${CULAB_UNITY})
 add_library(culab-spacer MODULE spacer/spacer.cpp)
 set_target_properties(culab-injected culab-replay culab-spacer PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/culab")
 # Its files stay apart, so that the injected library takes only those that it needs.
-set_target_properties(culab_trace PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
+set_target_properties(culab_trace PROPERTIES UNITY_BUILD OFF)
 install(TARGETS culab-injected culab-replay culab-spacer DESTINATION lib/culab)
 
 add_executable(culab cli/main.cpp)
@@ -132,7 +133,20 @@ add_dependencies(culab culab-injected culab-replay culab-spacer culab-keeper)
 add_executable(culab-worker worker/main.cpp)
 target_link_libraries(culab-worker PRIVATE culab_worker)
 
+# The same worker, for Python to load. Building it needs no Python.
+file(GLOB python CONFIGURE_DEPENDS python/*.cpp)
+add_library(culab-python MODULE ${python})
+target_include_directories(culab-python PRIVATE .)
+target_link_libraries(culab-python PRIVATE culab_worker)
+target_link_options(culab-python PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/python/exports.map")
+set_target_properties(culab-python PROPERTIES UNITY_BUILD ${CULAB_UNITY} LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/culab")
+add_dependencies(culab culab-python)
+
 # Libraries outside the system's folders, as in a conda environment, are still found once installed.
-set_target_properties(culab culab-worker culab-keeper PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(culab culab-worker culab-keeper culab-python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# A wheel brings them along. Only the older kind of search path also holds for what they need in turn.
+set_target_properties(culab culab-worker PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/culab/libraries")
+set_target_properties(culab-keeper culab-python PROPERTIES INSTALL_RPATH "$ORIGIN/libraries")
+set_property(TARGET culab culab-worker culab-keeper culab-python APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
 install(TARGETS culab culab-worker DESTINATION bin)
-install(TARGETS culab-keeper DESTINATION lib/culab)
+install(TARGETS culab-keeper culab-python DESTINATION lib/culab)

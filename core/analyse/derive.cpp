@@ -48,6 +48,8 @@ void derive_metrics(const Experiment& experiment, const Result* baseline, Result
       result.metrics[metric::flops] = result.work.flops / seconds;
   }
 
+  if (result.timing && result.timing->call_seconds > 0)
+    result.metrics[metric::host_time] = result.timing->call_seconds;
   if (const auto gain = result.tuning ? gain_of(*result.tuning) : std::nullopt)
     result.metrics[metric::gain] = gain->estimate;
   if (!result.checks.empty()) {

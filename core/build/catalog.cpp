@@ -13,6 +13,7 @@
 #include "build/kernel_sources.hpp"
 #include "build/nvcc.hpp"
 #include "build/program_files.hpp"
+#include "build/python.hpp"
 #include "build/revision.hpp"
 #include "execute/worker_process.hpp"
 
@@ -185,6 +186,13 @@ Plugin Catalog::find(const PluginRequest& request, const os::Path& folder) {
     return compiled_.at(key_of(request, folder)).get();
   }
   const os::Path path = locate(request, folder);
+  if (path.extension() == ".py") {
+    Plugin plugin = describe_python(path, request.python_arguments);
+    add_kernels(plugin, {path.parent_path()}, request.flags, fs::canonical(folder / "."));
+    plugin.sources = concat(plugin.sources, plugin.kernels.files);
+    note_revision(plugin.sources, plugin.info.build);
+    return plugin;
+  }
   Plugin plugin = is_plugin_path(request.name_or_path) ? describe(path, path)
                                                        : find_by_name(request.name_or_path);
   plugin.info.build.digest = digest(os::read_file(plugin.path));
@@ -193,8 +201,17 @@ Plugin Catalog::find(const PluginRequest& request, const os::Path& folder) {
   return plugin;
 }
 
+std::string stamp_of(const Plugin& plugin) {
+  std::string stamps;
+  for (const std::string& file : plugin.info.python ? plugin.sources : Strings{plugin.path}) {
+    if (!has(plugin.kernels.files, file)) stamps += os::file_stamp(file);
+  }
+  return stamps;
+}
+
 bool is_plugin_path(const std::string& text) {
-  return contains(text, "/") || text.ends_with(".so") || text.ends_with(".cu");
+  return contains(text, "/") || text.ends_with(".so") || text.ends_with(".cu") ||
+         text.ends_with(".py");
 }
 
 }  // namespace culab

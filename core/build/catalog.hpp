@@ -48,6 +48,9 @@ class Catalog {
   std::map<Strings, std::shared_future<Plugin>> compiled_;
 };
 
+/// Changes with the files that a worker loads.
+std::string stamp_of(const Plugin& plugin);
+
 /// Whether the text names a file rather than an installed plugin.
 bool is_plugin_path(const std::string& text);
 

@@ -1,5 +1,7 @@
 #include "build/program_files.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace culab {
@@ -14,7 +16,47 @@ bool has_main(const std::string& text) {
   return false;
 }
 
+/// Whether a line that is not indented starts so.
+bool has_statement(const std::string& python, const std::string& start) {
+  return python.starts_with(start) || python.starts_with("\xEF\xBB\xBF" + start) ||
+         contains(python, "\n" + start);
+}
+
+bool has_class(const std::string& python, const std::string& name) {
+  return has_statement(python, "class " + name + "(") ||
+         has_statement(python, "class " + name + ":");
+}
+
+std::string read_python(const os::Path& path) {
+  std::error_code absent;
+  return path.extension() == ".py" && is_regular_file(path, absent) ? os::read_file(path) : "";
+}
+
 }  // namespace
+
+bool is_python_plugin(const os::Path& path) {
+  return std::ranges::any_of(split(read_python(path), '\n'), [](const std::string& line) {
+    if (!has_statement(line, "import ")) return has_statement(line, "from culab import ");
+    const Strings modules =
+        split(line.substr(0, line.find_first_of("#;")).substr(line.find(' ')), ',');
+    return std::ranges::any_of(modules, [](const std::string& module) {
+      return (trimmed(module) + " ").starts_with("culab ");
+    });
+  });
+}
+
+bool is_problem_file(const os::Path& path) {
+  const std::string python = read_python(path);
+  return has_class(python, "Model") && has_statement(python, "def get_inputs(");
+}
+
+bool is_solution_file(const os::Path& path) {
+  return has_class(read_python(path), "ModelNew");
+}
+
+bool runs_by_itself(const os::Path& path) {
+  return has_statement(read_python(path), "if __name__");
+}
 
 bool is_source(const os::Path& path) {
   return has({".cu", ".cpp", ".cc", ".cxx", ".c"}, path.extension().string());
@@ -24,7 +66,7 @@ bool is_program_file(const os::Path& path) {
   std::error_code absent;
   if (!is_regular_file(path, absent) || has({".so", ".yaml", ".yml"}, path.extension().string()))
     return false;
-  if (path.extension() == ".py") return true;
+  if (path.extension() == ".py") return !is_python_plugin(path);
   const std::string text = os::read_file(path, is_source(path) ? std::string::npos : 1);
   if (path.extension() == ".cu")
     return (has_main(text) || text.starts_with("\xFF\xFE")) && !contains(text, "<culab/") &&

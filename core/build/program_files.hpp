@@ -17,4 +17,14 @@ bool is_program_file(const os::Path& path);
 /// optimised. Neither -lineinfo nor `-G -dopt on` counts.
 bool has_debug_code(std::string_view executable);
 
+/// A .py file that imports culab.
+bool is_python_plugin(const os::Path& path);
+
+/// In KernelBench's format: one has `Model` and `get_inputs`, and the other `ModelNew`.
+bool is_problem_file(const os::Path& path);
+bool is_solution_file(const os::Path& path);
+
+/// A .py file with code under `if __name__ == "__main__"`.
+bool runs_by_itself(const os::Path& path);
+
 }  // namespace culab

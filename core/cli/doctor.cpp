@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/system.hpp"
 #include "build/catalog.hpp"
+#include "build/python.hpp"
 #include "build/toolkit.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
@@ -82,7 +83,8 @@ void examine_tools(Checklist& checks, Catalog& catalog) {
   if (!nvcc) {
     checks.fail("toolkit",
                 "nvcc was not found. Install the CUDA Toolkit, and put its bin on PATH or set "
-                "CUDA_HOME. Built plugins run without it.");
+                "CUDA_HOME; or run pip install nvidia-cuda-nvcc nvidia-cuda-cccl. Built plugins "
+                "and Python functions run without it.");
   } else {
     Checklist::pass("toolkit", version_of(*nvcc, "release"));
     try {
@@ -104,7 +106,8 @@ void examine_sanitizer(Checklist& checks, const std::vector<Strings>& lanes) {
   if (!tool) {
     return Checklist::note("sanitizer",
                            "compute-sanitizer was not found, so faults get no file and line. It "
-                           "comes with the CUDA Toolkit; put it on PATH.");
+                           "comes with the CUDA Toolkit; put it on PATH, or run pip install "
+                           "nvidia-cuda-sanitizer-api.");
   }
   const std::string name = "compute-sanitizer " + version_of(*tool, "Version");
   if (lanes.empty())
@@ -135,6 +138,39 @@ void examine_plugins(Checklist& checks, Catalog& catalog, const std::vector<Stri
                                                    : " load on the GPU"));
 }
 
+void examine_other_tools() {
+  const std::string problem = ask_worker({"find-cupti"}, 60).explanation.value_or("");
+  if (problem.empty()) {
+    Checklist::pass("CUPTI", "It was found, and gives kernel times and counters.");
+  } else {
+    Checklist::note("CUPTI", problem +
+                                 ", or run pip install nvidia-cuda-cupti. Until then, times come "
+                                 "from events, and nothing is traced or explained.");
+  }
+  if (!find_cuda_tool("nvdisasm"))
+    Checklist::note("nvdisasm",
+                    "It was not found, so races in global memory are not looked for. It comes with "
+                    "the CUDA Toolkit, or run pip install nvidia-cuda-nvdisasm.");
+}
+
+void examine_python() {
+  constexpr const char* list_frameworks =
+      "import importlib.util as u, platform; print(platform.python_version(), *(name for name in "
+      "('torch', 'triton', 'cupy', 'jax', 'numpy') if u.find_spec(name)))";
+  const auto python = find_python();
+  if (!python || !os::is_executable(*python))
+    return Checklist::note(
+        "Python",
+        "python3 is not on PATH, and CULAB_PYTHON names no other. Only .py files need it.");
+  const Strings found = split(trimmed(os::run({{*python, "-c", list_frameworks}}).out), ' ');
+  if (found.size() < 2)
+    return Checklist::note("Python", python->string() +
+                                         " has none of torch, triton, cupy, jax and numpy. "
+                                         "Activate the environment that has them.");
+  Checklist::pass("Python", fmt::format("{} is {}, with {}", python->string(), found[0],
+                                        listed({found.begin() + 1, found.end()})));
+}
+
 void examine_fence() {
   const std::string& problem = fence::why_no_fence();
   if (problem.empty())
@@ -159,6 +195,8 @@ ExitCode doctor(const Options& options) {
   }
   examine_tools(checks, catalog);
   examine_sanitizer(checks, lanes);
+  examine_other_tools();
+  examine_python();
   examine_fence();
   examine_plugins(checks, catalog, lanes);
   say(checks.failures == 0 ? "\nAll is well."

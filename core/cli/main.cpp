@@ -94,17 +94,20 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
 
   for (auto* reader : {run, check}) {
     reader
-        ->add_option(
-            "CONFIG", options.target,
-            "A YAML file; a program, with its arguments after --; or a plugin's name, .so or .cu")
+        ->add_option("CONFIG", options.target,
+                     "A YAML file; a program, with its arguments after --; or a plugin's name, "
+                     ".so, .cu or .py")
         ->required();
+    reader->add_option("SOLUTIONS", options.solutions,
+                       "More solutions to the KernelBench problem that --reference names");
     repeatable(reader, "--only", options.source.only, "EXPERIMENT", "Only this experiment");
     repeatable(reader, "--set", options.source.set, "PARAM=VALUE",
                "Give a parameter a value, a list or a range");
     reader
-        ->add_option("--reference", options.reference,
-                     "The original program, whose output this one must match")
-        ->type_name("PROGRAM");
+        ->add_option(
+            "--reference", options.reference,
+            "The original program, whose output this one must match, or a KernelBench problem")
+        ->type_name("FILE");
   }
   for (auto* reader : {run, check, capture}) {
     repeatable(reader, "--source", options.sources, "FILE",
@@ -114,7 +117,7 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
     repeatable(reader, "-I", options.include_folders, "DIR", "Also look for its headers here");
   }
   declare_capture_flags(capture, options);
-  list->add_option("PLUGIN", options.target, "A name, .so or .cu");
+  list->add_option("PLUGIN", options.target, "A name, .so, .cu or .py");
   report->add_option("RESULTS", options.target, "A folder, or its results.json")->required();
   report->add_option("--config", options.config, "Take titles, questions and charts from this file")
       ->type_name("FILE");
@@ -177,13 +180,6 @@ int dispatch(int argc, char** argv) {
   }
   try {
     app.parse(set_arguments_aside(argc, argv, options), argv);
-  } catch (const CLI::ExtrasError& error) {
-    app.exit(error);
-    if (app.got_subcommand("run"))
-      complain(
-          "Give one config or program. A program's own arguments go after --, each further source "
-          "after a --source, and compiler flags other than -D and -I in a config");
-    return bad_usage;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_usage;
   }

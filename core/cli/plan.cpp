@@ -71,6 +71,41 @@ std::string read_config_file(const Options& options) {
   }
 }
 
+/// The subject that the command line names in place of a config, if it does.
+std::optional<config::NamedSubject> find_named_subject(const Options& options,
+                                                       const config::SubjectKinds& kinds) {
+  const Strings files = concat({options.target}, options.solutions);
+  if (options.arguments.empty() && is_problem_file(options.reference) &&
+      (!runs_by_itself(options.reference) || is_solution_file(options.target)))
+    return {{.key = "problem", .name = options.reference, .solutions = files}};
+  if (!options.solutions.empty())
+    throw UsageError(
+        "give one config or program. A program's own arguments go after --, each further source "
+        "after a --source, and compiler flags other than -D and -I in a config. Several "
+        "KernelBench "
+        "solutions need their problem, as in --reference problem.py");
+
+  const auto kind = std::ranges::find_if(kinds, [&](const config::SubjectKind& one) {
+    return one.is_named_by(options.target, !options.arguments.empty());
+  });
+  const std::string key = kind != kinds.end() ? kind->key : "";
+  if (key == "problem" && (!is_problem_file(options.target) || !options.reference.empty()))
+    throw UsageError(
+        fmt::format("{0} is in KernelBench's format, and runs nothing by itself. Name its problem, "
+                    "a file with Model and get_inputs: "
+                    "culab run {0} --reference problem.py",
+                    options.target));
+  if (!options.reference.empty() && key != "program")
+    throw UsageError(fmt::format(
+        "--reference is for a program on the command line, which {} is not. In a config, "
+        "list both under 'program', and name one in 'reference'",
+        options.target));
+  if (key.empty()) return std::nullopt;
+  return {{key, options.target, options.arguments, options.reference, options.sources,
+           compiler_flags(options),
+           key == "problem" && is_solution_file(options.target) ? files : Strings{}}};
+}
+
 Plan read_plan(const Options& options, Catalog& catalog) {
   const os::Path path = options.target;
   config::Source source = options.source;
@@ -79,21 +114,11 @@ Plan read_plan(const Options& options, Catalog& catalog) {
   source.find_file = [&](const std::string& name) { return find_data(name, source.folder); };
   const config::SubjectKinds kinds = subject_kinds(
       [&](const PluginRequest& request) { return catalog.find(request, source.folder); });
-  const auto named = std::ranges::find_if(kinds, [&](const config::SubjectKind& kind) {
-    return kind.is_named_by(path, !options.arguments.empty());
-  });
-  source.implied = named != kinds.end();
+  const auto named = find_named_subject(options, kinds);
+  source.implied = named.has_value();
   check_build_flags(options, !source.implied && !is_source(options.target));
-  if (!options.reference.empty() && (!source.implied || named->key != "program"))
-    throw UsageError(fmt::format(
-        "--reference is for a program on the command line, which {} is not. In a config, "
-        "list both under 'program', and name one in 'reference'",
-        options.target));
-  source.bytes =
-      source.implied
-          ? config::implied_config({named->key, options.target, options.arguments,
-                                    options.reference, options.sources, compiler_flags(options)})
-          : read_config_file(options);
+  source.bytes = named ? config::implied_config(*named) : read_config_file(options);
+  if (named && named->key == "problem") source.default_title = os::Path(named->name).stem();
   if (!source.implied) {
     source.folder = path.parent_path();
     compile_plugins_ahead(source, catalog);
@@ -107,6 +132,7 @@ Plan read_plan(const Options& options, Catalog& catalog) {
 
 Strings target_arguments(const Options& options) {
   Strings arguments{options.target.starts_with('-') ? "./" + options.target : options.target};
+  arguments = concat(arguments, options.solutions);
   for (const std::string& folder : options.plugins) arguments.push_back("--plugins=" + folder);
   for (const std::string& source : options.sources) arguments.push_back("--source=" + source);
   if (!options.reference.empty()) arguments.push_back("--reference=" + options.reference);

@@ -15,6 +15,7 @@ struct NamedSubject {
   Strings arguments;
   std::string reference;   // Another such subject, or nothing.
   Strings sources, flags;  // For 'build'.
+  Strings solutions;       // Of a problem.
 };
 
 /// The config that such a command line stands for.

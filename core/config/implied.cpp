@@ -33,6 +33,7 @@ std::string implied_config(const NamedSubject& subject) {
     add_words(experiment, subject.key, {subject.reference, subject.name});
     add_key(experiment, "reference", scalar(subject.reference));
   }
+  add_words(experiment, "solutions", subject.solutions);
   add_words(experiment, "args", subject.arguments);
   add_words(build, "sources", subject.sources);
   add_words(build, "flags", subject.flags);

@@ -171,6 +171,13 @@ Sweep read_sweep(const Section& experiment, const SubjectInfo& plugin,
     sweep.rows = read_rows(cases, sweep.axes, plugin, mistakes);
   });
 
+  for (const ParamInfo& param : plugin.params) {
+    const auto sets_it = [&](const Params& row) { return find_named(row, param.name) != nullptr; };
+    if (!param.sweep.empty() && find_named(sweep.axes, param.name) == nullptr &&
+        std::ranges::none_of(sweep.rows, sets_it))
+      sweep.axes.push_back(listed_axis(param.name, param.sweep));
+  }
+
   for (const Entry& entry : overrides) {
     const ParamInfo* param = find_named(plugin.params, entry.name);
     if (param != nullptr)

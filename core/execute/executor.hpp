@@ -25,7 +25,8 @@ struct Attempt : Outcome {
   std::map<std::string, std::string> printed;  // By each variant, and by the set-up.
   bool reused_process = false;                 // It had run other jobs before.
   double leaked = 0;                           // As in Message::End.
-  std::string unblamed;  // Damage that any variant without a row may have done.
+  double compile_seconds = 0;  // Of long set-ups and first runs, if the job has a limit to compile.
+  std::string unblamed;        // Damage that any variant without a row may have done.
 
   // Of a pass's job:
   std::string refusal;  // Why it could not be run. Nothing that it saw counts then.

@@ -13,6 +13,9 @@ namespace {
 /// Loading a plugin and making a context are not the plugin's time.
 constexpr double least_start_up_limit = 60;
 
+/// A set-up or a first run that takes less is not thought to have compiled or loaded anything.
+constexpr double least_compiling = 0.08;
+
 class JobFollower {
  public:
   JobFollower(Station& station, const Job& job)
@@ -40,11 +43,20 @@ class JobFollower {
 
  private:
   [[nodiscard]] double limit() const {
-    return activity_ ? job_.limit : std::max(job_.limit, least_start_up_limit);
+    const double limit = may_compile() ? std::max(job_.limit, job_.limit_to_compile) : job_.limit;
+    return activity_ ? limit : std::max(limit, least_start_up_limit);
+  }
+
+  [[nodiscard]] bool may_compile() const {
+    return job_.limit_to_compile > 0 &&
+           (!activity_ || activity_->first_run || activity_->variant.empty());
   }
 
   /// False at the job's end.
   bool handle(const Message& message) {
+    if (const double taken = os::now() - since_;
+        (message.activity || message.end) && may_compile() && taken > least_compiling)
+      attempt_.compile_seconds += taken;
     if (message.refusal)
       throw WorkerLost(Symptom::gave_up, "The plugin no longer loads: " + *message.refusal);
     if (message.card && !is_for_pass(job_.mode)) station_.on_card(*message.card);

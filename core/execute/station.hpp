@@ -24,7 +24,7 @@ struct Station {
   /// no more, so whoever else wants the card resets this first.
   struct Worker {
     std::unique_ptr<WorkerProcess> process;
-    std::string library;
+    Strings command;      // That started it, without any tool.
     bool probed = false;  // Then it measures nothing more, so that probes cannot disturb a time.
     bool traced = false;
   };

@@ -16,12 +16,6 @@ namespace {
 constexpr int tick_milliseconds = 20;
 constexpr std::size_t most_message_bytes = std::size_t{8} << 20;
 
-os::Command worker_command(const Strings& arguments, os::Command wrapper) {
-  wrapper.arguments.push_back(os::installation() / "bin" / "culab-worker");
-  wrapper.arguments.insert(wrapper.arguments.end(), arguments.begin(), arguments.end());
-  return wrapper;
-}
-
 std::string_view usual_cause(int signal) {
   switch (signal) {
     case 0: return ": the plugin called exit";
@@ -34,8 +28,9 @@ std::string_view usual_cause(int signal) {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const Strings& arguments, os::Command wrapper)
-    : process_(worker_command(arguments, std::move(wrapper))) {}
+Strings worker_command(const Strings& arguments) {
+  return concat({os::installation() / "bin" / "culab-worker"}, arguments);
+}
 
 bool WorkerProcess::read(int milliseconds) {
   std::string printed;
@@ -98,7 +93,7 @@ bool WorkerProcess::let_finish(double limit) {
 }
 
 Message ask_worker(const Strings& arguments, double limit, const Strings& environment) {
-  return WorkerProcess(arguments, {.environment = environment}).receive(os::now(), limit);
+  return WorkerProcess({worker_command(arguments), environment}).receive(os::now(), limit);
 }
 
 Probe test_gpu_in_worker(const Strings& environment, const Strings& plugins) {

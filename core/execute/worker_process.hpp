@@ -16,10 +16,12 @@ struct WorkerLost : std::runtime_error {
   Symptom symptom;
 };
 
+/// What starts culab-worker with these arguments.
+Strings worker_command(const Strings& arguments);
+
 class WorkerProcess {
  public:
-  /// `wrapper` is the tool to run it under, if any, and the environment to give it.
-  explicit WorkerProcess(const Strings& arguments, os::Command wrapper = {});
+  explicit WorkerProcess(const os::Command& command) : process_(command) {}
 
   void send(const std::string& line) { process_.write(line); }
 

@@ -70,6 +70,27 @@ std::string declaration_for(const Trigger& trigger, const Inputs& measured) {
   }
 }
 
+/// The same in the words of the Python package, or of a config for a KernelBench problem.
+std::string python_declaration_for(const Trigger& trigger, const Experiment& experiment) {
+  const ValuePattern pattern = trigger.inputs.pattern;
+  const bool has_pattern = has_other_values(trigger.inputs, experiment.inputs);
+  const bool is_of_size = trigger.inputs == experiment.inputs;
+  if ((!has_pattern && !is_of_size) || pattern == ValuePattern::ties)
+    return "say so in the config: accept: [{finding: fragile, why: ...}]";
+  if (experiment.subject.kind == "problem")
+    return fmt::format("say so in a config: keep: [{}]",
+                       is_of_size                         ? "sizes"
+                       : pattern == ValuePattern::strided ? "strides"
+                       : pattern == ValuePattern::varied  ? "weights"
+                                                          : "values");
+  if (is_of_size)
+    return "declare its sizes, as in culab.Size(4096, min=8, multiple_of=8), or call culab.skip";
+  return fmt::format("make '{}' with {}", trigger.inputs.buffer,
+                     pattern == ValuePattern::strided
+                         ? "contiguous=True"
+                         : "the range that it must keep, as in within=(0, 1)");
+}
+
 Finding tell_trigger(const Trigger& trigger, const Experiment& experiment) {
   const std::string condition = condition_of(trigger, experiment.inputs);
   Params in_use = trigger.sizes;
@@ -98,7 +119,10 @@ Finding tell_trigger(const Trigger& trigger, const Experiment& experiment) {
                   past_32_bits ? "A buffer has more than 2^31 elements there, so an index probably "
                                  "overflows 32 bits: compute it in std::size_t. "
                                : "",
-                  declaration_for(trigger, experiment.inputs)));
+                  experiment.subject.python ? python_declaration_for(trigger, experiment)
+                                            : declaration_for(trigger, experiment.inputs)));
+  if (trigger.incident && contains(trigger.incident->advice, "narrower type"))
+    finding.remedy = trigger.incident->advice;
   finding.origin = Origin::probes;
   finding.command = trigger.command;
   return finding;

@@ -26,6 +26,7 @@ const std::vector<Meaning> meanings{
     {Symptom::launch_refused, FindingKind::launch_refused, Severity::error},
     {Symptom::call_failed, FindingKind::call_failed, Severity::error},
     {Symptom::gpu_fault, FindingKind::gpu_fault, Severity::error},
+    {Symptom::raised, FindingKind::exception, Severity::error},
     {Symptom::failed_check, FindingKind::wrong_output, Severity::error},
     {Symptom::wrong_value, FindingKind::wrong_output, Severity::error,
      "Outputs, shared memory and the memory around inputs start as poison, so code that reads what "
@@ -67,6 +68,8 @@ const std::vector<Meaning> meanings{
 std::string told_with_occasion(const Incident& incident) {
   switch (incident.occasion) {
     case Occasion::later_run: return "Right at first, but not in a later run: " + incident.text;
+    case Occasion::new_inputs:
+      return "Right at first, but not once its inputs held other values: " + incident.text;
     case Occasion::alone:
       return "Right beside the others, but not alone in a fresh process: " + incident.text;
     default: return incident.text;
@@ -75,6 +78,10 @@ std::string told_with_occasion(const Incident& incident) {
 
 /// For an output that was right in the first run.
 const char* remedy_for_relapse(Occasion occasion) {
+  if (occasion == Occasion::new_inputs)
+    return "Compute the answer from the inputs in every call: a tensor can change while its "
+           "address stays. "
+           "If an input may be prepared once, as a model's weights may, wrap it in culab.weight.";
   if (occasion == Occasion::alone)
     return "Make it compute all that it uses. It may lean on what another variant or case left in "
            "memory, or on what an output holds at the start.";
@@ -90,8 +97,10 @@ Findings find_incidents(const Evidence& evidence) {
   for (const Incident& incident : evidence.incidents) {
     const auto meaning = std::ranges::find(meanings, incident.symptom, &Meaning::symptom);
     if (meaning == meanings.end()) continue;
-    Finding finding{meaning->kind, meaning->severity, told_with_occasion(incident),
-                    incident.advice.empty() ? meaning->remedy : incident.advice};
+    Finding finding =
+        finding_at(incident.place, meaning->kind, meaning->severity, told_with_occasion(incident),
+                   incident.advice.empty() ? meaning->remedy : incident.advice);
+    finding.origin = Origin::verification;
     if (finding.kind == FindingKind::launch_refused && finding.remedy.empty())
       finding.remedy = remedy_for_shape(incident.text);
     if (finding.kind == FindingKind::wrong_output && incident.occasion != Occasion::first_run) {

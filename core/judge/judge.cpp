@@ -88,7 +88,9 @@ Status status_of(const Result& row) {
 }
 
 /// Whether a probe has shown that its right output proves too little, and no config accepts that.
-bool is_refuted(const Result& row) {
+bool is_refuted(const Experiment& experiment, const Result& row) {
+  // A function's caller uses the result at once, and would find it unfinished.
+  if (experiment.subject.python && row.timing && row.timing->escaped) return true;
   const bool ignores_inputs = find_incident(row, Symptom::ignores_inputs) != nullptr;
   return std::ranges::any_of(row.findings, [&](const Finding& finding) {
     return finding.severity == Severity::warning &&
@@ -133,7 +135,7 @@ void judge_row(const Experiment& experiment, Result& row) {
     for (const auto& rule : fault_rules) add_findings(experiment, row, rule(row));
     add_findings(experiment, row, find_fragility(experiment, row));
     row.status = status_of(row);
-    row.verified = row.status == Status::ok && row.output_checked && !is_refuted(row);
+    row.verified = row.status == Status::ok && row.output_checked && !is_refuted(experiment, row);
     row.memory_fault = has_memory_fault(row) && on_device(experiment.subject, row.variant);
     if (row.status != Status::ok) {
       row.message = why_not_ok(row);

@@ -19,7 +19,7 @@ namespace culab {
 // clang-format off
 CULAB_FIELDS(ParamInfo) {
   ALWAYS(name); MAYBE(help); ALWAYS(value); ALWAYS(min); ALWAYS(max); MAYBE(choices); MAYBE(unit);
-  MAYBE(text); MAYBE(multiple_of);
+  MAYBE(text); MAYBE(multiple_of); MAYBE(sweep);
 }
 CULAB_FIELDS(VariantInfo) { ALWAYS(name); MAYBE(help); ALWAYS(side); MAYBE(on_request); }
 CULAB_FIELDS(MetricInfo) { ALWAYS(name); MAYBE(help); MAYBE(unit); }
@@ -30,7 +30,8 @@ CULAB_FIELDS(BuildInfo) {
 CULAB_FIELDS(KernelFile) { ALWAYS(file); ALWAYS(expression); MAYBE(macros); }
 CULAB_FIELDS(SubjectInfo) {
   ALWAYS(name); MAYBE(summary); MAYBE(params); MAYBE(variants); MAYBE(metrics); MAYBE(build);
-  MAYBE(fresh_process); MAYBE(seeded); MAYBE(aligned_buffers); MAYBE(kernels); ALWAYS(kind);
+  MAYBE(fresh_process); MAYBE(seeded); MAYBE(aligned_buffers); MAYBE(kernels); MAYBE(python);
+  ALWAYS(kind);
 }
 CULAB_FIELDS(Interval) { ALWAYS(estimate); ALWAYS(low); ALWAYS(high); }
 CULAB_FIELDS(Kernel) {
@@ -39,14 +40,14 @@ CULAB_FIELDS(Kernel) {
 }
 CULAB_FIELDS(Census) {
   ALWAYS(launches); MAYBE(copies); MAYBE(bus_copies); MAYBE(bus_bytes); MAYBE(pageable);
-  MAYBE(graph); MAYBE(kernels); MAYBE(unordered); MAYBE(unjoined); MAYBE(gpu_seconds);
+  MAYBE(graph); MAYBE(waits); MAYBE(kernels); MAYBE(unordered); MAYBE(unjoined); MAYBE(gpu_seconds);
   MAYBE(host_seconds); MAYBE(allocation_seconds); MAYBE(unrecorded_seconds);
   MAYBE(first_run_seconds); MAYBE(first_run_launched_more); MAYBE(first_run_copied_more);
 }
 CULAB_FIELDS(Timing) {
   ALWAYS(timer); ALWAYS(cache); ALWAYS(method); ALWAYS(samples); MAYBE(outliers); MAYBE(throttled);
   ALWAYS(processes); ALWAYS(converged); MAYBE(escaped); MAYBE(resolution); MAYBE(launch_floor);
-  MAYBE(sm_clock); MAYBE(traced); MAYBE(neighbour); MAYBE(census);
+  MAYBE(sm_clock); MAYBE(traced); MAYBE(neighbour); MAYBE(census); MAYBE(call_seconds);
 }
 CULAB_FIELDS(Work) {
   MAYBE(bytes); MAYBE(flops); MAYBE(footprint); MAYBE(inputs); MAYBE(narrowest); MAYBE(arithmetic);
@@ -145,7 +146,9 @@ CULAB_FIELDS(Finalist) { ALWAYS(values); ALWAYS(seconds); }
 CULAB_FIELDS(Tuning) { MAYBE(candidates); MAYBE(finalists); MAYBE(untuned);
   MAYBE(no_gain); ALWAYS(trials); }
 CULAB_FIELDS(OpenTrial) { ALWAYS(experiment); f.always("case", value.case_index); ALWAYS(trial); }
-CULAB_FIELDS(Incident) { ALWAYS(symptom); MAYBE(text); MAYBE(advice); MAYBE(occasion); }
+CULAB_FIELDS(Incident) {
+  ALWAYS(symptom); MAYBE(text); MAYBE(advice); MAYBE(occasion); MAYBE(place);
+}
 CULAB_FIELDS(Gap) { ALWAYS(check); ALWAYS(what); ALWAYS(why); MAYBE(optional); }
 CULAB_FIELDS(MetricRange) { ALWAYS(name); ALWAYS(least); ALWAYS(most); }
 CULAB_FIELDS(Inputs) { MAYBE(seed); MAYBE(buffer); MAYBE(pattern); MAYBE(misaligned); }
@@ -160,7 +163,7 @@ CULAB_FIELDS(Probing) {
   MAYBE(reads_inputs); MAYBE(tools); MAYBE(sanitized); MAYBE(watched_for_races); MAYBE(triggers);
 }
 CULAB_FIELDS(CheckedBuffer) {
-  MAYBE(name); MAYBE(elements); MAYBE(input); MAYBE(floating); MAYBE(drawn);
+  MAYBE(name); MAYBE(elements); MAYBE(input); MAYBE(floating); MAYBE(drawn); MAYBE(weight);
 }
 CULAB_FIELDS(OutputElement) { ALWAYS(buffer); ALWAYS(index); }
 CULAB_FIELDS(Miss) {
@@ -168,7 +171,7 @@ CULAB_FIELDS(Miss) {
 }
 CULAB_FIELDS(Accuracy) {
   MAYBE(name); MAYBE(elements); MAYBE(largest_error); MAYBE(typical); MAYBE(epsilon);
-  MAYBE(tiniest); MAYBE(miss);
+  MAYBE(tiniest); MAYBE(miss); MAYBE(calibrated);
 }
 CULAB_FIELDS(Glimpse) {
   MAYBE(buffers); MAYBE(too_large); MAYBE(infinities); MAYBE(outputs); MAYBE(digest);
@@ -249,7 +252,7 @@ CULAB_FIELDS(Nudge) { ALWAYS(share); ALWAYS(way); ALWAYS(watched); ALWAYS(terms)
 CULAB_FIELDS(Job) {
   MAYBE(params); MAYBE(variants); ALWAYS(measure); ALWAYS(mode); MAYBE(census); MAYBE(kernels);
   MAYBE(files); MAYBE(trial); MAYBE(inputs); MAYBE(most_elements); MAYBE(nudge);
-  MAYBE(usual_infinities); MAYBE(made_up);
+  MAYBE(usual_infinities); MAYBE(made_up); MAYBE(usual_tolerances);
 }
 CULAB_FIELDS(Activity) { MAYBE(variant); MAYBE(first_run); }
 CULAB_FIELDS(Probe) { MAYBE(cards); MAYBE(problem); }
@@ -258,7 +261,7 @@ CULAB_FIELDS(Message::End) {
 }
 CULAB_FIELDS(Message) {
   MAYBE(plugin); MAYBE(refusal); MAYBE(probe); MAYBE(card); MAYBE(activity); MAYBE(row);
-  MAYBE(end); MAYBE(explanation);
+  MAYBE(end); MAYBE(explanation); MAYBE(sources);
 }
 CULAB_FIELDS(JournalEntry) { MAYBE(card); MAYBE(result); MAYBE(trial); }
 // clang-format on

@@ -17,6 +17,7 @@ CULAB_NAMED_ENUM(FindingKind, wrong_output, not_repeatable, changed_input, out_o
                  bank_conflicts, divergence, atomics, not_compiled, debug_build, unsteady_time,
                  not_finite, fresh_process, no_input, left_processes, output_cut, fragile,
                  missing_wait, use_after_free, unsteady_output, skipped_barrier, memset_value,
+                 exception,
                  unknown  // From a later release.
 );
 

@@ -15,7 +15,8 @@ struct CheckedBuffer {
   double elements = 0;
   bool input = false;
   bool floating = false;
-  bool drawn = false;  // It holds random numbers, which a probe may replace.
+  bool drawn = false;   // It holds random numbers, which a probe may replace.
+  bool weight = false;  // Of a model, so that few patterns make sense in it.
 };
 
 /// One number of an output.
@@ -43,6 +44,7 @@ struct Accuracy {
   double epsilon = 0;  // Of its type; 0 for an integer.
   double tiniest = 0;  // The smallest normal number of its type.
   std::optional<Miss> miss;
+  bool calibrated = false;  // Its tolerance was fitted to the rounding of an honest implementation.
 };
 
 /// Moves every floating-point input by about its own rounding, to see how far that moves an

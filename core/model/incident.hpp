@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/names.hpp"
+#include "model/source_line.hpp"
 
 namespace culab {
 
@@ -14,6 +15,7 @@ CULAB_NAMED_ENUM(Symptom,
                  cannot_run,  // Here, or in this case, through no fault of its own.
                  gave_up,     // The plugin, or culab, could not go on.
                  process_died, timed_out, not_compiled, launch_refused, call_failed, gpu_fault,
+                 raised,  // An exception, in Python.
 
                  // It finished, and what it left is not right.
                  failed_check,  // The plugin's own.
@@ -36,13 +38,14 @@ constexpr bool is_wrong_result(Symptom symptom) {
 }
 
 /// In which run of the variant it happened.
-CULAB_NAMED_ENUM(Occasion, first_run, later_run, alone, unknown);
+CULAB_NAMED_ENUM(Occasion, first_run, later_run, alone, new_inputs, unknown);
 
 struct Incident {
   Symptom symptom = Symptom::gave_up;
   std::string text;    // The facts, in sentences.
   std::string advice;  // Only if the facts say more than the symptom does, as CUDA's error may.
   Occasion occasion = Occasion::first_run;
+  SourceLine place;
 
   bool operator==(const Incident&) const = default;
 };

@@ -27,6 +27,8 @@ constexpr BuiltInMetric table[]{
     {metric::largest_error, "Largest error",
      "The furthest that an element was from its expected value", Unit::none, Better::lower,
      Needs::nothing},
+    {metric::host_time, "Host time per call", "The time that the CPU takes to call the function",
+     Unit::seconds, Better::lower, Needs::python},
     {metric::gain, "Gain over untuned",
      "A tuned variant's time with the case's own values, over the winner's", Unit::times,
      Better::higher, Needs::tuning},
@@ -90,7 +92,8 @@ const BuiltInMetric* find_built_in(std::string_view name) {
 std::vector<MetricInfo> all_metrics(const SubjectInfo& plugin) {
   std::vector<MetricInfo> metrics;
   for (const BuiltInMetric& metric : table) {
-    if (metric.needs != Needs::program || is_program(plugin))
+    if ((metric.needs != Needs::program || is_program(plugin)) &&
+        (metric.needs != Needs::python || plugin.python))
       metrics.push_back({metric.name, metric.help, metric.unit});
   }
   metrics.insert(metrics.end(), plugin.metrics.begin(), plugin.metrics.end());

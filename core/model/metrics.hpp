@@ -17,6 +17,7 @@ constexpr const char* bandwidth = "bandwidth";
 constexpr const char* flops = "flops";
 constexpr const char* sanitizer_findings = "sanitizer_findings";
 constexpr const char* largest_error = "culab.largest_error";
+constexpr const char* host_time = "culab.host_time";
 constexpr const char* gain = "culab.gain";
 constexpr const char* kernel_speedup = "culab.kernel_speedup";
 constexpr const char* kernel_time = "culab.kernel_time";
@@ -27,7 +28,7 @@ constexpr const char* launches = "culab.launches";
 enum class Better : std::uint8_t { neither, lower, higher };
 
 /// What an experiment must do to have a metric.
-enum class Needs : std::uint8_t { nothing, tuning, program, counters };
+enum class Needs : std::uint8_t { nothing, tuning, program, python, counters };
 
 struct BuiltInMetric {
   const char* name;

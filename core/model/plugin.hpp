@@ -21,13 +21,17 @@ struct Plugin {
   std::string stamp;  // Changes when the file does.
   KernelSources kernels;
   Strings sources;  // The user's own files that it is made from.
+
+  /// What starts a worker for a plugin in Python, alone and under a tool. Others need neither.
+  Strings worker, worker_under_tool;
 };
 
 /// How a config names a plugin.
 struct PluginRequest {
   std::string name_or_path;
-  Strings flags;  // For a .cu file.
+  Strings flags;  // For a .cu file, or the kernels of a .py file.
   Strings libraries;
+  Strings python_arguments;  // For the worker of a .py file.
 };
 
 }  // namespace culab

@@ -67,9 +67,11 @@ struct Job {
   std::optional<int>
       made_up;  // The set-up gets inputs of one value throughout, in this choice of two.
   std::optional<Nudge> nudge;
+  std::map<std::string, double> usual_tolerances;  // Relative, of each output in the measured case.
 
   // These say how to run the process, and are not sent to it.
   double limit = INFINITY;            // In seconds, for each run.
+  double limit_to_compile = 0;        // If that is longer, for the set-up and for a first run.
   std::string title;                  // Of a pass's job, to show while it runs: "memcheck".
   Strings tool;                       // What goes before the process's command.
   Strings tool_folders;               // Temporary ones that the tool writes to.
@@ -101,6 +103,7 @@ struct Probe {
 /// From the worker. One field is set.
 struct Message {
   std::optional<SubjectInfo> plugin;
+  Strings sources;                     // Beside a plugin in Python: the files that it is made of.
   std::optional<std::string> refusal;  // Why the library is no usable plugin.
   std::optional<Probe> probe;
   std::optional<std::string> explanation;  // Of an error code of CUDA's.

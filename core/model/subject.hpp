@@ -27,6 +27,7 @@ struct ParamInfo {
   Unit unit = Unit::none;
   TextKind text = TextKind::none;
   std::int64_t multiple_of = 0;  // Of a whole number; 0 for any.
+  std::vector<Value> sweep;      // The values of its cases, where a config gives it none.
   bool required = false;         // Each case must set it, and `value` only gives its type.
 };
 
@@ -67,6 +68,7 @@ struct SubjectInfo {
   bool fresh_process = false;
   bool seeded = false;           // It says which inputs are random, and draws them with our seed.
   bool aligned_buffers = false;  // It is not meant for buffers that start anywhere.
+  bool python = false;           // Its variants are Python functions, which return their outputs.
   std::string kind = "plugin";   // The key that names it in a config.
 };
 

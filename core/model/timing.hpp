@@ -23,6 +23,7 @@ struct Census {
   double bus_bytes = 0;        // What those move, in the direction that has more.
   bool pageable = false;       // Whether a copy uses pageable memory, which the host must stage.
   bool graph = false;
+  bool waits = false;           // The host waits for the GPU within the run.
   std::vector<Kernel> kernels;  // The few longest, in the order of launching.
 
   bool unordered = false;  // Some work does not wait for the variant's stream.
@@ -71,6 +72,7 @@ struct Timing {
   bool traced = false;      // A tracer slowed the run that was timed.
   double resolution = 0;    // Seconds. A smaller difference between two runs means nothing.
   double launch_floor = 0;  // Seconds that as many empty launches take.
+  double call_seconds = 0;  // That the host takes to call a Python function: the median.
   double sm_clock = 0;      // Hertz, the lowest seen; 0 if unknown.
   std::string neighbour;    // The variant for whose sake this one was timed with events.
   std::optional<Census> census;

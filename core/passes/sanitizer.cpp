@@ -162,8 +162,9 @@ Evidence run_sanitizer(Bench& bench, const Evidence& row, const SanitizerRun& ru
 
 std::string try_sanitizer(const os::Path& sanitizer, const Strings& environment) {
   const os::TemporaryFolder scratch;
-  WorkerProcess worker({"test"},
-                       {sanitizer_command(sanitizer, {}, false, scratch.path()), environment});
+  WorkerProcess worker(
+      {concat(sanitizer_command(sanitizer, {}, false, scratch.path()), worker_command({"test"})),
+       environment});
   std::string problem;
   try {
     problem = worker.receive(os::now(), trial_limit).probe.value_or(Probe{}).problem;

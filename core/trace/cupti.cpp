@@ -41,9 +41,14 @@ bool open_cupti() {
   const char* chosen = std::getenv("CULAB_CUPTI");
   if (chosen != nullptr && *chosen != '\0') return open(chosen);
   // By its bare name first, which gives the copy that a framework has loaded already.
-  const std::string name = "libcupti.so." + std::to_string(CUDART_VERSION / 1000);
-  return open(name) || open(CULAB_CUPTI_FOLDER "/" + name) ||
-         open("/usr/local/cuda/lib64/" + name) ||
+  const std::string major = std::to_string(CUDART_VERSION / 1000), name = "libcupti.so." + major;
+  // The command that pip installs says where NVIDIA's Python packages are.
+  const char* packages = std::getenv("CULAB_NVIDIA_PACKAGES");
+  const auto open_in_package = [&](const std::string& package) {
+    return packages != nullptr && open(packages + ("/" + package + "/lib/" + name));
+  };
+  return open(name) || open_in_package("cu" + major) || open_in_package("cuda_cupti") ||
+         open(CULAB_CUPTI_FOLDER "/" + name) || open("/usr/local/cuda/lib64/" + name) ||
          open("/usr/local/cuda/extras/CUPTI/lib64/" + name);
 }
 

@@ -100,16 +100,15 @@ void verify_and_time(Session& session) {
   if (job.mode == Mode::decoy) return;
 
   session.later_run = true;
-  for (VariantState* variant : session.active_variants())
+  for (VariantState* variant : session.active_variants()) {
     variant->conditions = conditions_for(choice.timer, job.measure.cache, variant->census);
+    variant->conditions.patient = session.functions && variant->census && !variant->census->waits;
+  }
   if (job.trial) return time_trial(session, choice, *job.trial);
   if (job.mode != Mode::verify) time_variants(session, choice, job.measure);
-  for (const auto step : {verify_again, look_for_cached_work}) {
-    for (VariantState* variant : session.active_variants()) {
-      if (variant->body.timed != 0)
-        attempt_or_retire_worker(session, *variant, [&] { step(session, *variant); });
-    }
-  }
+  for_each_timed(session, verify_again);
+  if (session.functions) return verify_on_new_inputs(session);
+  for_each_timed(session, look_for_cached_work);
 }
 
 }  // namespace
@@ -135,6 +134,13 @@ bool attempt_or_retire_worker(Session& session, VariantState& variant,
   session.worker.broken |= left_thread;
   session.worker.ruined = session.worker.ruined || left_thread || session.workspace.find_damage();
   return false;
+}
+
+void for_each_timed(Session& session, const std::function<void(Session&, VariantState&)>& step) {
+  for (VariantState* variant : session.active_variants()) {
+    if (variant->body.timed != 0)
+      attempt_or_retire_worker(session, *variant, [&] { step(session, *variant); });
+  }
 }
 
 void run_references(Session& session, bool tracing) {

@@ -31,6 +31,7 @@ struct Failure : std::runtime_error {
   std::string advice;  // As an incident's.
   cudaError_t cuda_error = cudaSuccess;
   Occasion occasion = Occasion::first_run;
+  SourceLine place;
   bool short_of_memory = false;
 };
 

@@ -4,7 +4,6 @@ namespace culab {
 namespace {
 
 constexpr unsigned block = 512;
-constexpr unsigned long long gate_patience_ns = 2'000'000;
 
 __device__ unsigned never_written;
 
@@ -14,10 +13,10 @@ __device__ unsigned long long nanoseconds() {
   return time;
 }
 
-__global__ void culab_gate(GateFlags* flags) {
+__global__ void culab_gate(GateFlags* flags, unsigned long long patience_ns) {
   const auto start = nanoseconds();
   while (flags->open == 0) {
-    if (nanoseconds() - start > gate_patience_ns) {
+    if (nanoseconds() - start > patience_ns) {
       flags->gave_up = 1;
       return;
     }
@@ -58,8 +57,8 @@ unsigned covering_grid() {
 
 }  // namespace
 
-cudaError_t launch_gate(GateFlags* flags, cudaStream_t stream) {
-  culab_gate<<<1, 1, 0, stream>>>(flags);
+cudaError_t launch_gate(GateFlags* flags, double patience, cudaStream_t stream) {
+  culab_gate<<<1, 1, 0, stream>>>(flags, static_cast<unsigned long long>(1e9 * patience));
   return cudaGetLastError();
 }
 

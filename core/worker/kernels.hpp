@@ -14,8 +14,9 @@ struct GateFlags {
 };
 
 /// Holds the stream until the host opens the gate, so that all of a run is queued before any of it
-/// starts. It gives up after a moment, for a body that waits for the GPU or overfills its queue.
-cudaError_t launch_gate(GateFlags* flags, cudaStream_t stream);
+/// starts. It gives up after `patience` seconds, for a body that waits for the GPU or overfills its
+/// queue.
+cudaError_t launch_gate(GateFlags* flags, double patience, cudaStream_t stream);
 cudaError_t launch_end_mark(cudaStream_t stream);
 cudaError_t launch_empty(cudaStream_t stream);
 cudaError_t launch_spin(long long clocks, cudaStream_t stream);

@@ -4,11 +4,13 @@
 //   test [PLUGIN]     run a kernel on the first, and load the plugin's GPU code
 //   describe PLUGIN   say what the plugin declares
 //   describe-error N  say what CUDA's error number N means
+//   find-cupti        say why CUPTI cannot be opened, if it cannot
 //   serve PLUGIN      run jobs until the input ends
 
 #include <cstdio>
 
 #include "base/error.hpp"
+#include "trace/cupti.hpp"
 #include "worker/steps.hpp"
 
 namespace culab {
@@ -46,6 +48,7 @@ int work(const Strings& arguments) {
     if (task == "describe-error")
       channel.send(
           {.explanation = describe_error(static_cast<cudaError_t>(std::stoi(arguments.at(1))))});
+    if (task == "find-cupti") channel.send({.explanation = open_cupti() ? "" : cupti_not_found});
     if (task == "serve") serve(channel, arguments.at(1));
     return 0;
   } catch (const UsageError& error) {

@@ -16,6 +16,11 @@ class Modules {
   /// The GPU must be open. Throws a Failure.
   void launch(const BuiltKernel& kernel, const culab_launch& request);
 
+  /// In bytes, if the driver says. Throws as `launch` does.
+  std::optional<std::vector<std::uint64_t>> argument_sizes(const BuiltKernel& kernel) {
+    return load(kernel).argument_sizes;
+  }
+
   /// Unloads them all if there are many. No variant may be under way.
   void trim();
 

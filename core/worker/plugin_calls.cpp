@@ -5,28 +5,13 @@
 #include <algorithm>
 #include <span>
 
+#include "worker/exported.hpp"
 #include "worker/steps.hpp"
 
 namespace culab {
 namespace {
 
 constexpr std::size_t most_reported_bytes = std::size_t{1} << 20;
-
-/// Makes a function of the session fit for a plugin to call: it throws nothing, and gives 0 if the
-/// plugin may go on.
-template <auto function, class... Argument>
-int exported(void* context, Argument... arguments) noexcept {
-  auto& session = *static_cast<Session*>(context);
-  try {
-    function(session, arguments...);
-    return session.active_variants().empty() || session.must_set_up_again ? 1 : 0;
-  } catch (const Failure& failure) {
-    session.fail(failure);
-  } catch (const std::exception& error) {
-    session.fail({Symptom::gave_up, error.what()});
-  }
-  return 1;
-}
 
 [[noreturn]] void undeclared(std::string_view kind, const char* name) {
   throw Failure(
@@ -86,50 +71,19 @@ void require_set_up(const Session& session) {
                 "observe once.");
 }
 
-void add_buffer(Session& session, culab_buffer* given) {
+void allocate_buffer(Session& session, culab_buffer* given) {
   require_set_up(session);
-  culab_buffer spec = widen(given);
+  const culab_buffer spec = widen(given);
   require_known(spec.role <= CULAB_DEVICE_REFERENCE && spec.memory <= CULAB_PAGEABLE_MEMORY &&
                 spec.element_kind <= CULAB_FP8_E5M2);
-  spec.id = session.workspace.buffers.size();
-  if (spec.element_size == 0 || spec.count > (std::uint64_t{1} << 62) / spec.element_size) {
-    throw Failure(Symptom::cannot_run,
-                  fmt::format("Not enough memory for {} elements in any machine.", spec.count));
-  }
-  if (spec.role == CULAB_INPUT || spec.role == CULAB_IN_PLACE) count_buffer(session, spec);
-  // Before the plugin computes them, which may take long.
-  if (spec.role >= CULAB_REFERENCE && spec.count > 1) count_buffer(session, spec);
-  const std::size_t bytes = spec.count * spec.element_size;
-  const bool reference = spec.role == CULAB_REFERENCE;
-  const bool in_device_memory = spec.memory == CULAB_DEVICE_MEMORY && !reference;
-
-  const bool computed = spec.role == CULAB_DEVICE_REFERENCE, bare = is_unchecked(session.job.mode);
-  if (computed && !bare) session.add_helper("");
-  if (session.must_set_up_again) return;
-
-  // What the GPU writes in its own memory costs the host nothing, unless a host variant needs it.
-  if ((spec.role == CULAB_OUTPUT || computed) && in_device_memory) {
-    session.for_side(Side::host, [&] { session.reserve_host_memory(bytes); });
-  } else {
-    session.reserve_host_memory(spec.role == CULAB_IN_PLACE ? 2 * bytes : bytes);
-  }
-  if (session.active_variants().empty()) return;
-
-  const bool pinned = spec.memory == CULAB_PINNED_MEMORY && session.runs_on(Side::device);
-  Buffer& buffer = session.workspace.buffers.emplace_back(
-      spec, pinned ? Place::pinned : Place::host, !bare && !reference,
-      session.job.inputs.misaligned && spec.role < CULAB_REFERENCE);
-  const bool wanted = !(computed && bare);  // Nothing is compared in a bare run.
-  if (in_device_memory && wanted) {
-    session.for_side(Side::device, [&] {
-      buffer.place_on_device();
-      if (computed) buffer.region(Side::device).fill(byte_of(Poison::nan));
-    });
-  }
-  given->id = spec.id;
+  const auto id = add_buffer(session, spec);
+  if (!id) return;
+  const Buffer& buffer = session.workspace.buffers[*id];
+  const bool is_unused = spec.role == CULAB_DEVICE_REFERENCE && is_unchecked(session.job.mode);
+  given->id = *id;
   given->host = buffer.region(Side::host).data();
   given->device =
-      session.runs_on(Side::device) && wanted ? buffer.region(Side::device).data() : nullptr;
+      session.runs_on(Side::device) && !is_unused ? buffer.region(Side::device).data() : nullptr;
 }
 
 void upload(Session& session, std::uint64_t id) {
@@ -287,7 +241,7 @@ void run_job(WorkerState& worker, const Job& job) {
                         .integer = exported<get_param<std::int64_t>>,
                         .real = exported<get_param<double>>,
                         .wants = wants,
-                        .allocate = exported<add_buffer>,
+                        .allocate = exported<allocate_buffer>,
                         .upload = exported<upload>,
                         .download = exported<download>,
                         .expect = exported<expect>,

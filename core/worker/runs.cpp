@@ -37,6 +37,11 @@ Duty duty_of(Session& session, VariantState& variant) {
   } else {
     for (const Buffer& buffer : session.workspace.buffers) duty.writes.insert(buffer.spec().id);
   }
+  if (session.functions) {
+    duty.prepare = [&](Poison poison) { session.functions->prepare(variant, poison); };
+    duty.collect = [&] { session.functions->collect(variant); };
+    duty.is_reference = session.functions->reference == variant.name();
+  }
   if (body.check == nullptr) return duty;
   duty.own_check = [&] {
     session.run_check(variant);
@@ -129,12 +134,32 @@ Census take_variant_census(Session& session, VariantState& variant) {
   census.first_run_copied_more = first.copies > census.copies;
 
   if (uses_other_streams(last_run(trace)) && !is_slow(session, census.gpu_seconds)) {
-    const Stopwatch::Request held{.conditions = {Timer::kernel, Cache::warm, true},
-                                  .hold = gate_hold};
+    const Stopwatch::Request held{
+        .conditions = {Timer::kernel, Cache::warm, true, false, session.functions && !census.waits},
+        .hold = gate_hold};
     variant.verifier->check_later_run(checked_run(session, variant, held));
     trace = take_trace();
     add_stream_order(census, last_run(trace));
   }
+  return census;
+}
+
+/// A function may compile, tune itself or record a graph in any of its first few calls.
+void warm_up_function(Session& session, VariantState& variant) {
+  constexpr int calls = 2;
+  session.later_run = true;
+  for (int call = 0; call < calls; ++call)
+    variant.verifier->check_later_run(
+        checked_run(session, variant, {}, &variant.first_run_seconds));
+}
+
+/// Python takes long between launches. Unless it waits for the GPU too, a gate keeps that out of
+/// the time.
+Census take_function_census(Session& session, VariantState& variant) {
+  take_trace();
+  variant.verifier->check_later_run(checked_run(session, variant, {{Timer::kernel}}));
+  Census census = take_variant_census(session, variant);
+  if (!census.waits) census.host_seconds = 0;
   return census;
 }
 
@@ -174,7 +199,11 @@ void run_first(Session& session, VariantState& variant, bool tracing) {
   const Conditions conditions{traced ? Timer::kernel : Timer::wall};
   verifier.check_first_run(checked_run(session, variant, {conditions}, &variant.first_run_seconds),
                            session.job.mode == Mode::verify ? Poison::high : Poison::nan);
-  if (traced) variant.census = take_variant_census(session, variant);
+  const bool will_be_timed = session.job.mode <= Mode::untraced && variant.body.timed != 0;
+  if (session.functions && will_be_timed) warm_up_function(session, variant);
+  if (traced)
+    variant.census =
+        (session.functions ? take_function_census : take_variant_census)(session, variant);
 }
 
 Verifier::Run later_run_of(Session& session, VariantState& variant) {

@@ -30,6 +30,16 @@ struct VariantState {
   [[nodiscard]] const std::string& name() const { return evidence.variant; }
 };
 
+/// What more there is to a plugin whose variants are functions that return their outputs, and whose
+/// reference can be called again. Each reports a failure to the session.
+struct Functions {
+  std::string reference;                                     // The variant that it is.
+  std::function<void(const VariantState&, Poison)> prepare;  // These two are a Duty's.
+  std::function<void(const VariantState&)> collect;
+  std::function<void(std::int64_t seed)> draw_inputs;  // But for the weights.
+  std::function<void()> compute_expected;
+};
+
 class Session {
  public:
   Session(WorkerState& worker, const Job& job);
@@ -65,6 +75,7 @@ class Session {
   /// Calls the plugin's code, and throws what it reported.
   void run_body(const VariantState& variant, cudaStream_t stream);
   void run_check(const VariantState& variant);
+  void throw_reported();
 
   /// Fails the variant under way or, if none is, the case.
   void fail(const Failure& failure);
@@ -88,6 +99,7 @@ class Session {
   WorkerState& worker;
   Job job;
   Workspace workspace;
+  std::optional<Functions> functions;
   Glimpse glimpse;   // Of a probe.
   ArrayData loaded;  // The last file that the plugin asked for.
   VariantState* current = nullptr;
@@ -103,7 +115,6 @@ class Session {
   void send_results();
   [[nodiscard]] bool can_serve(const Job& next) const;
   void fail_variant(VariantState& variant, const Failure& failure);
-  void throw_reported();
 
   std::deque<VariantState> all_;
   std::optional<GpuSettings> settings_;

@@ -45,7 +45,7 @@ Incident WorkerState::incident_for(const Failure& failure) {
             std::string(usual_cause(fault))};
   }
   if (error == cudaSuccess)
-    return {failure.symptom, failure.what(), failure.advice, failure.occasion};
+    return {failure.symptom, failure.what(), failure.advice, failure.occasion, failure.place};
   if (gpu_ && is_architecture_error(error))
     return {Symptom::gave_up,
             "The plugin has no code for this GPU. " +

@@ -17,6 +17,7 @@ class WorkerState {
 
   /// Opens it on first use, and tells the runner. Throws the same Failure each time if it cannot.
   const Gpu& gpu();
+  [[nodiscard]] bool has_gpu() const { return gpu_.has_value(); }
   Stopwatch& stopwatch();
 
   /// Tells the runner if another process has come to the GPU.

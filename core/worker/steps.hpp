@@ -12,6 +12,9 @@ void run_job(WorkerState& worker, const Job& job);
 /// that names the file.
 ArrayData load_array(const Job& job, const Param& param, const culab_array& spec);
 
+/// Gives its id. Nothing if the plugin should stop, or set the case up again.
+std::optional<std::uint64_t> add_buffer(Session& session, culab_buffer spec);
+
 /// Does with the variants what the job's mode asks.
 void execute(Session& session);
 
@@ -25,6 +28,9 @@ void run_references(Session& session, bool tracing);
 /// that yet will. Then the others start afresh.
 bool attempt_or_retire_worker(Session& session, VariantState& variant,
                               const std::function<void()>& work);
+
+/// That, for each active variant that is timed.
+void for_each_timed(Session& session, const std::function<void(Session&, VariantState&)>& step);
 
 // Other inputs than the plugin's own, and probes.
 
@@ -66,7 +72,12 @@ bool is_slow(const Session& session, double seconds);
 /// follow.
 void look_for_cached_work(Session& session, VariantState& variant);
 
-/// The same for a variant of any speed, in a probe, where made-up inputs may crash it unpunished.
+/// In place of that, for functions: their inputs get other values at the same addresses, in whole
+/// and in part, and the reference is called again.
+void verify_on_new_inputs(Session& session);
+
+/// Looks for a cache in a variant of any speed, in a probe, where made-up inputs may crash it
+/// unpunished.
 void look_for_cache(Session& session, VariantState& variant);
 
 /// Before the plugin's code is loaded.

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/system.hpp"
+#include "build/python.hpp"
 #include "execute/worker_process.hpp"
 #include "store/journal.hpp"
 
@@ -137,6 +138,17 @@ bool group_is_alive(const std::string& id) {
 bool has_gpu() {
   static const bool found = !probe_gpus_in_worker().cards.empty();
   return found;
+}
+
+bool has_python(const Strings& modules) {
+  const auto python = find_python();
+  const char* script =
+      "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))";
+  return python && os::run({concat({*python, "-c", script}, modules)}).exit.ok();
+}
+
+void need_python(const Strings& modules) {
+  if (!has_python(modules)) skip_for_want_of("Python with " + listed(modules));
 }
 
 void skip_for_want_of(const std::string& thing) {

@@ -84,4 +84,8 @@ bool has_gpu();
 void need_gpu();
 void need_program(const std::string& name);
 
+/// Whether culab's Python has these modules.
+bool has_python(const Strings& modules);
+void need_python(const Strings& modules);
+
 }  // namespace culab::test

@@ -45,7 +45,8 @@ class LeadFollower {
     const bool may_be_bad_access =
         symptom == Symptom::gpu_fault || symptom == Symptom::overrun ||
         symptom == Symptom::changed_input ||
-        (symptom == Symptom::wrong_value && probed.point.inputs == hunt_.base.inputs);
+        (symptom == Symptom::wrong_value && probed.point.inputs == hunt_.base.inputs &&
+         !hunt_.bench.experiment.subject.python);
     trigger.sizes = hunt_.sizes_at(probed.point);
     trigger.inputs = probed.point.inputs;
     trigger.elements = largest_buffer(probed.glimpse);

@@ -28,6 +28,7 @@ bool is_own_fault(const Evidence& row, const Incident& failure, const Inputs& in
     case Symptom::cannot_run:
     case Symptom::gave_up:
     case Symptom::not_compiled:
+    case Symptom::raised:
     case Symptom::expected_nan: return false;
     // The plugin's check has a tolerance of its own, and some loops run longer on larger values.
     case Symptom::failed_check:
@@ -63,6 +64,9 @@ Job Prober::job_at(const ProbePoint& point, const Strings& variants, Mode mode) 
   job.mode = mode;
   job.census.clear();
   job.title = "probing";
+  for (const Evidence& row : bench_.rows) {
+    for (const Check& check : row.checks) job.usual_tolerances[check.buffer] = check.relative;
+  }
   if (!bench_.experiment.thorough) job.limit = std::min(job.limit, usual_limit);
   bench_.executor.prepare({job.params}, [](std::size_t /*ready*/) {});
   return job;
@@ -75,6 +79,9 @@ std::vector<Prober::Row> Prober::run(Job job) {
     const double start = os::now();
     const Attempt attempt = bench_.run(job);
     last_seconds_ = os::now() - start;
+    const double excused = std::min(attempt.compile_seconds, seconds_to_compile_);
+    deadline_ += excused;
+    seconds_to_compile_ -= excused;
     for (const Evidence& row : attempt.rows) {
       const bool cost_process = attempt.lost || find_incident(row, Symptom::gpu_fault) != nullptr;
       rows.push_back({row, attempt.started.contains(row.variant), cost_process});

@@ -11,6 +11,7 @@ namespace {
 constexpr double over_tolerance = 4, over_usual = 4, over_nudge = 16;
 constexpr double largest_share = 0.02;  // Of a value, that sums or a nudge may account for.
 constexpr double many_elements = 64;    // The largest error among so many is no fluke.
+constexpr double over_calibrated = 2, honest_roundings = 16;
 constexpr int nudges = 6;
 
 /// A sum may round once for each element of the inputs.
@@ -26,12 +27,18 @@ bool may_be_rounding(const Glimpse& glimpse, const Accuracy& output,
   const Miss miss = output.miss.value_or(Miss{});
   if (miss.doubtful) return true;
   if (!std::isfinite(miss.error)) return false;
-  if (miss.error <= std::max({over_tolerance * miss.allowed, output.tiniest,
-                              error_of_sums(glimpse, output, miss.expected)}))
-    return true;
+  // A calibrated tolerance has room for the rounding of sums already, and none for a narrower type.
+  const double excused =
+      output.calibrated
+          ? over_calibrated * miss.allowed
+          : std::max(over_tolerance * miss.allowed, error_of_sums(glimpse, output, miss.expected));
+  if (miss.error <= std::max(excused, output.tiniest)) return true;
 
   const Accuracy* known = find_named(usual, output.name);
-  const Accuracy ordinary = known != nullptr ? *known : Accuracy{};
+  Accuracy ordinary = known != nullptr ? *known : Accuracy{};
+  if (output.calibrated)
+    ordinary.largest_error =
+        std::min(ordinary.largest_error, honest_roundings * output.epsilon * ordinary.typical);
   const bool within_usual = miss.error <= over_usual * ordinary.largest_error;
   if (within_usual && ordinary.elements >= many_elements) return true;
   if (std::ranges::none_of(glimpse.buffers, [](const CheckedBuffer& buffer) {

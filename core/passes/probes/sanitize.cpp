@@ -114,6 +114,15 @@ void probe_with_sanitizer(Hunt& hunt, const Strings& variants) {
   std::erase_if(
       on_gpu, [&](const std::string& variant) { return !on_device(experiment.subject, variant); });
   if (on_gpu.empty()) return;
+  if (experiment.subject.python && !hunt.thorough()) {
+    for (const std::string& variant : on_gpu)
+      hunt.seen[variant].not_checked.push_back(
+          {sanitizer_check, "Races, and reads out of bounds that change no output",
+           "each tool that finds them must start Python anew, which takes seconds. --thorough runs "
+           "them.",
+           true});
+    return;
+  }
   const ProbePoint point = awkward_point(hunt, hunt.variants);
   const bool is_measured = point.params == hunt.bench.job.params;
 

@@ -41,12 +41,12 @@ class ValueHunt {
 
   void probe_patterns(const Glimpse& glimpse) {
     for (const CheckedBuffer& buffer : glimpse.buffers) {
-      if (buffer.drawn && buffer.floating) probe_patterns_in(buffer.name);
+      if (buffer.drawn && buffer.floating) probe_patterns_in(buffer.name, buffer.weight);
     }
   }
 
  private:
-  void probe_patterns_in(const std::string& buffer) {
+  void probe_patterns_in(const std::string& buffer, bool is_weight) {
     const auto probe = [&](ValuePattern pattern) {
       ProbePoint point = start_;
       point.inputs.buffer = buffer;
@@ -54,6 +54,10 @@ class ValueHunt {
       return hunt_.prober.probe(point, variants_);
     };
     using enum ValuePattern;
+    if (is_weight) {
+      take_leads(probe(varied));
+      return take_leads(probe(both_signs));
+    }
     if (std::ranges::any_of(probe(large), shows_use_as_address) ||
         std::ranges::any_of(probe(negative), shows_use_as_address)) {
       hunt_.leave_out(
@@ -61,9 +65,10 @@ class ValueHunt {
           "the code seems to use them as positions. To say so, give the range with within().");
       return take_leads(probe(ties));
     }
-    for (const ValuePattern pattern :
-         {negative, zero_rows, ties, large, row_scales, large_mean, very_negative, masks})
+    for (const ValuePattern pattern : {negative, both_signs, zero_rows, ties, large, row_scales,
+                                       large_mean, very_negative, masks})
       take_leads(probe(pattern));
+    if (hunt_.bench.experiment.subject.python) take_leads(probe(strided));
   }
 
   /// One lead is enough for a variant.
@@ -85,9 +90,12 @@ class ValueHunt {
 void probe_values(Hunt& hunt) {
   const Glimpse& glimpse = hunt.prober.probe_one(hunt.base, hunt.variants.at(0)).glimpse;
   if (std::ranges::none_of(glimpse.buffers, &CheckedBuffer::input)) return;
+  const SubjectInfo& subject = hunt.bench.experiment.subject;
   if (std::ranges::none_of(glimpse.buffers, &CheckedBuffer::drawn))
     return hunt.leave_out("values", "Other values",
-                          hunt.bench.experiment.subject.seeded
+                          subject.python ? "culab changes only inputs that are plain random "
+                                           "numbers, such as those of culab.normal or torch.rand."
+                          : subject.seeded
                               ? "culab changes only inputs from culab::uniform or culab::normal."
                               : "the plugin was built with an earlier SDK. Rebuild it.");
   ValueHunt values(hunt, hunt.base, hunt.variants);

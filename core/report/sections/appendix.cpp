@@ -35,6 +35,9 @@ std::string describe(const SubjectInfo& plugin) {
                                                  ? "run as they were given"
                                                  : "compiled by nvcc with " + build.flags);
   }
+  if (plugin.python)
+    return fmt::format("**Python** for {}: {}", markdown::code(plugin.name),
+                       markdown::text(build.compiler));
   Strings parts{build.compiler,
                 build.architectures.empty() ? "" : "for " + listed(build.architectures),
                 build.debug ? "a debug build" : "optimised",

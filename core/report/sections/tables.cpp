@@ -61,6 +61,7 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
   table.figure(result.program ? "Process time" : "Time", format_time(result));
   table.figure(result.program ? "Process speed-up" : "Speed-up",
                speedup_text(view, baseline, result));
+  table.figure("Host time per call", figure(metric::host_time));
   table.figure("Bandwidth", is_mostly_arithmetic(result.work) ? "" : figure(metric::bandwidth));
   table.figure("Arithmetic", figure(metric::flops));
   for (const auto& [heading, name] :
@@ -127,8 +128,13 @@ std::vector<TableLine> choose_lines(const View& view, std::size_t& left_out) {
 }
 
 std::string results_table(const Run& run, const View& view, const std::vector<TableLine>& lines) {
-  const bool timer_changed = std::ranges::any_of(lines, [](const TableLine& line) {
-    return line.result->timing && !line.result->timing->neighbour.empty();
+  const bool timer_changed = std::ranges::any_of(lines, [&](const TableLine& line) {
+    const std::optional<Timing>& timing = line.result->timing;
+    // Solutions that are kept apart choose their timers alone.
+    const bool unlike_baseline = view.experiment.subject.kind == "problem" && timing &&
+                                 line.baseline != nullptr && line.baseline->timing &&
+                                 line.baseline->timing->timer != timing->timer;
+    return unlike_baseline || (timing && !timing->neighbour.empty());
   });
   Grid table;
   for (const auto& [result, baseline] : lines) {

@@ -41,14 +41,15 @@ class WorkerExecutor : public Executor {
     const bool spoilt =
         needs_own_process(job.mode) ||
         (!is_probe(job.mode) && (worker.probed || (worker.traced && job.mode != Mode::measure)));
-    if (worker.library != plugin_.path || plugin_.info.fresh_process || spoilt) start_afresh();
+    const Strings command = command_for(job);
+    if (worker.command != command || plugin_.info.fresh_process || spoilt) start_afresh();
     if (is_replaced()) return refuse_replaced(job);
     const bool reused = worker.process != nullptr;
     if (!reused)
-      station_.worker = {std::make_unique<WorkerProcess>(
-                             Strings{"serve", plugin_.path},
-                             os::Command{job.tool, concat(station_.environment, job.environment)}),
-                         plugin_.path};
+      station_.worker = {
+          std::make_unique<WorkerProcess>(os::Command{
+              concat(job.tool, command), concat(station_.environment, job.environment)}),
+          command};
     station_.worker.probed |= is_probe(job.mode);
     Attempt attempt = follow_job(station_, with_kernels(job));
     attempt.reused_process = reused;
@@ -58,7 +59,12 @@ class WorkerExecutor : public Executor {
   void start_afresh() override { station_.worker = {}; }
 
  private:
-  [[nodiscard]] bool is_replaced() const { return os::file_stamp(plugin_.path) != plugin_.stamp; }
+  [[nodiscard]] bool is_replaced() const { return stamp_of(plugin_) != plugin_.stamp; }
+
+  [[nodiscard]] Strings command_for(const Job& job) const {
+    if (!plugin_.info.python) return worker_command({"serve", plugin_.path});
+    return job.tool.empty() ? plugin_.worker : plugin_.worker_under_tool;
+  }
 
   Job with_kernels(Job job) {
     const std::lock_guard lock(mutex_);
@@ -67,10 +73,11 @@ class WorkerExecutor : public Executor {
   }
 
   [[nodiscard]] Attempt refuse_replaced(const Job& job) const {
-    const Incident replaced{Symptom::gave_up,
-                            fmt::format("The library of '{}' was replaced or removed during the "
-                                        "run. Put it back and add --resume, or run again.",
-                                        plugin_.info.name)};
+    const Incident replaced{
+        Symptom::gave_up,
+        fmt::format("{} of '{}' was replaced or removed during the "
+                    "run. Put it back and add --resume, or run again.",
+                    plugin_.info.python ? "A file" : "The library", plugin_.info.name)};
     Attempt attempt;
     for (const std::string& variant : job.variants)
       attempt.rows.push_back({.variant = variant, .incidents = {replaced}, .postponed = true});

@@ -14,6 +14,7 @@
 #include "build/inputs.hpp"
 #include "build/nvcc.hpp"
 #include "build/program_files.hpp"
+#include "build/python.hpp"
 #include "build/revision.hpp"
 #include "build/toolkit.hpp"
 #include "subject/program/parts.hpp"
@@ -42,9 +43,7 @@ Strings command_for(const os::Path& file) {
     throw UsageError(fmt::format(
         "{} cannot be run; give a .cu, .cpp, .c or .py file, or make it executable with chmod +x",
         file.string()));
-  const auto python = os::find_program("python3");
-  if (!python) throw UsageError("a .py file needs python3, which is not on PATH");
-  return {*python, file};
+  return {require_python(), file};
 }
 
 std::set<Strings> find_definitions(const Program& program, const Step& step,

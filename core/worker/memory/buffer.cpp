@@ -39,9 +39,19 @@ void Buffer::keep_on_host() {
 
 void Buffer::keep_on_device() {
   if (!device_) return;
-  device_->copy_from(host_);
+  if (has_host_values_) device_->copy_from(host_);
   if (spec_.role == CULAB_IN_PLACE)
     device_start_.emplace(Place::device, bytes()).copy_from(*device_);
+}
+
+void Buffer::keep_device_values() {
+  has_host_values_ = false;
+  keep_on_device();
+}
+
+void Buffer::edit(const std::function<void(const Region&)>& change) {
+  if (has_host_values_) change(host_start_ ? *host_start_ : host_);
+  if (device_) change(device_start_ ? *device_start_ : *device_);
 }
 
 void Buffer::restore_if_in_place(Side side) const {

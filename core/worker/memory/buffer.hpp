@@ -3,6 +3,7 @@
 
 #include <culab/abi.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -34,6 +35,13 @@ class Buffer {
   void keep_on_host();
   void keep_on_device();
 
+  /// The same for values that were written on the GPU, and that the host has no use for.
+  void keep_device_values();
+  [[nodiscard]] bool has_host_values() const { return has_host_values_; }
+
+  /// Changes the starting values, in each region that holds them.
+  void edit(const std::function<void(const Region&)>& change);
+
   /// Around an input, the guard zones can hold a value that spoils the output if it is read.
   void poison_guards(Side side, unsigned char poison);
 
@@ -46,8 +54,12 @@ class Buffer {
   [[nodiscard]] bool set_aside(Side side);
   void put_back(Side side) const;
 
+  bool is_weight = false;  // A variant may prepare it once, so it does not change between runs.
+  bool may_be_strided = false;  // The plugin can give it to its variants in another layout.
+
  private:
   culab_buffer spec_;
+  bool has_host_values_ = true;
   std::string name_;
   std::optional<unsigned char> guard_;
   std::size_t offset_;

@@ -102,15 +102,20 @@ void Region::copy_from(const Region& source) const {
 
 std::optional<Overrun> Region::find_overrun() const {
   if (!guard_) return std::nullopt;
-  const std::vector<unsigned char> intact(guard_bytes, *guard_);
-  std::vector<unsigned char> zone(guard_bytes);
-  for (const std::byte* start : {data() + bytes_, data() - guard_bytes}) {
-    copy_bytes(zone.data(), start, guard_bytes, on_device());
+  return find_overrun_around(data(), bytes_, guard_bytes, *guard_, on_device());
+}
+
+std::optional<Overrun> find_overrun_around(const std::byte* data, std::size_t bytes,
+                                           std::size_t zone_bytes, unsigned char guard,
+                                           bool on_device) {
+  const std::vector<unsigned char> intact(zone_bytes, guard);
+  std::vector<unsigned char> zone(zone_bytes);
+  for (const std::byte* start : {data + bytes, data - zone_bytes}) {
+    copy_bytes(zone.data(), start, zone_bytes, on_device);
     if (zone == intact) continue;
     const auto first = std::mismatch(zone.begin(), zone.end(), intact.begin()).first;
     const auto end = std::mismatch(zone.rbegin(), zone.rend(), intact.begin()).first.base();
-    return Overrun{start - data() + (first - zone.begin()),
-                   start - data() + (end - zone.begin()) - 1};
+    return Overrun{start - data + (first - zone.begin()), start - data + (end - zone.begin()) - 1};
   }
   return std::nullopt;
 }

@@ -16,6 +16,11 @@ struct Overrun {
   std::ptrdiff_t last;
 };
 
+/// In the zones of `zone_bytes` on either side of the data.
+std::optional<Overrun> find_overrun_around(const std::byte* data, std::size_t bytes,
+                                           std::size_t zone_bytes, unsigned char guard,
+                                           bool on_device);
+
 void copy_bytes(void* to, const void* from, std::size_t bytes, bool with_device);
 void fill_bytes(void* start, unsigned char value, std::size_t bytes, bool on_device);
 

@@ -24,6 +24,7 @@ std::uint64_t scrambled(std::uint64_t number) {
 struct Drawn {
   Precision precision;
   double largest = 0;  // Magnitude.
+  double lowest = 0, highest = 0;
   std::size_t rows = 1, width = 1;
   std::array<double, 4> first{};
 };
@@ -39,6 +40,11 @@ Drawn look_at(const Buffer& buffer, const Scalars& values) {
   }
   drawn.rows = (values.count + drawn.width - 1) / drawn.width;
   for (std::size_t i = 0; i < drawn.first.size(); ++i) drawn.first[i] = value_at(values, i);
+  drawn.lowest = drawn.highest = drawn.first[0];
+  for (std::size_t i = 0; i < values.count; ++i) {
+    drawn.lowest = std::min(drawn.lowest, value_at(values, i));
+    drawn.highest = std::max(drawn.highest, value_at(values, i));
+  }
   return drawn;
 }
 
@@ -74,6 +80,10 @@ double patterned(ValuePattern pattern, const Drawn& drawn, std::size_t index, do
     case ValuePattern::row_scales: return value * scales[row % scales.size()];
     case ValuePattern::ties: return drawn.first[scrambled(index) % drawn.first.size()];
     case ValuePattern::masks: return is_masked(drawn, index) ? -HUGE_VAL : value;
+    case ValuePattern::both_signs: return 2 * value - drawn.lowest - drawn.highest;
+    case ValuePattern::varied:
+      return value +
+             std::max(1.0, drawn.largest) * (static_cast<double>(scrambled(index)) * 0x1p-32 - 0.5);
     default: return value;
   }
 }
@@ -99,7 +109,13 @@ void apply_pattern(const Buffer& buffer, ValuePattern pattern) {
   if (values.count == 0) return;
 
   const Drawn drawn = look_at(buffer, values);
-  if (drawn.largest == 0) refuse("it holds only zeros");
+  const bool is_constant = drawn.lowest == drawn.highest;
+  if (pattern == ValuePattern::strided && !buffer.may_be_strided)
+    refuse("it is no matrix of a plugin in Python, or must be contiguous");
+  if (pattern == ValuePattern::varied && !is_constant) refuse("its values differ already");
+  if (pattern == ValuePattern::both_signs && (is_constant || drawn.lowest * drawn.highest < 0))
+    refuse("it has both signs already, or only one value");
+  if (drawn.largest == 0 && pattern != ValuePattern::varied) refuse("it holds only zeros");
   const bool has_infinity = values.type.bytes > 1;
   for (std::size_t i = 0; i < values.count; ++i) {
     const double value = patterned(pattern, drawn, i, value_at(values, i));

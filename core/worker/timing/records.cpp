@@ -207,6 +207,7 @@ Census take_census(const Trace& trace, const TracedRun& run) {
   const bool stamped = run.gate.start != 0 && (run.work.empty() || seconds_of(run));
   if (const auto body = find_body(trace, run)) {
     census.unjoined |= lacks_join(trace, run, *body);
+    census.waits = body->does(Purpose::wait) || census.bus_copies > 0;
     if (stamped) add_idle_times(census, *body, run);
   }
   return census;

@@ -14,6 +14,7 @@ namespace {
 
 constexpr const char* timing = "timing";
 constexpr std::size_t most_empty_launches = 2000;
+constexpr double usual_patience = 2e-3, long_patience = 50e-3;
 
 void launch_empties(std::size_t count, cudaStream_t stream) {
   for (std::size_t i = 0; i < count; ++i) check(launch_empty(stream), timing);
@@ -32,7 +33,8 @@ std::vector<Reading> read_records(const std::vector<Reading>& untimed) {
     const TracedRun& run = runs[runs.size() - untimed.size() + i];
     if (run.work.empty())
       throw Failure(Symptom::gave_up,
-                    "A timed run launched nothing, so it has no kernel time. Use 'timer: wall'.");
+                    "A timed run launched nothing, so it has no kernel time. Every run must do all "
+                    "of the work; if that is on the host, use 'timer: wall'.");
     if (const auto seconds = seconds_of(run))
       readings.push_back({*seconds, untimed[i].gate_gave_up});
   }
@@ -111,7 +113,9 @@ bool Stopwatch::behind_gate(const Request& request, const std::function<void()>&
   auto* flags = reinterpret_cast<GateFlags*>(gate_.data());
   flags->open = request.conditions.gated ? 0 : 1;
   flags->gave_up = 0;
-  check(launch_gate(flags, gpu_.stream()), timing);
+  check(launch_gate(flags, request.conditions.patient ? long_patience : usual_patience,
+                    gpu_.stream()),
+        timing);
   enqueue();
   for (const double until = os::now() + request.hold; os::now() < until;) continue;
   flags->open = 1;

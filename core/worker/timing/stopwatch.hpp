@@ -18,6 +18,7 @@ struct Conditions {
   Cache cache = Cache::warm;
   bool gated = false;    // Queue it whole before it starts, so that the host's pace is not timed.
   bool drained = false;  // It ends when the whole GPU is idle, and not only its stream.
+  bool patient = false;  // The gate allows for a host that is slow to queue it, as Python is.
 
   auto operator<=>(const Conditions&) const = default;
 };

@@ -65,6 +65,8 @@ class Sampling {
         timing_.launch_floor = session_.worker.stopwatch().launch_floor(
             variant_.conditions, variant_.census.value_or(Census{}));
       }
+      std::ranges::sort(call_seconds_);
+      if (!call_seconds_.empty()) timing_.call_seconds = call_seconds_[call_seconds_.size() / 2];
       timing_.samples = sampled.samples;
       timing_.outliers = sampled.estimate.outliers;
       timing_.converged = sampled.converged;
@@ -145,7 +147,11 @@ class Sampling {
     Conditions& conditions = variant_.conditions;
     Stopwatch& stopwatch = session_.worker.stopwatch();
     Stopwatch::Request request{.conditions = conditions, .before_each = [this] { restore(); }};
-    const auto body = [this](cudaStream_t stream) { session_.run_body(variant_, stream); };
+    const auto body = [this](cudaStream_t stream) {
+      const double start = os::now();
+      session_.run_body(variant_, stream);
+      if (session_.functions) call_seconds_.push_back(os::now() - start);
+    };
 
     // A warm cache should hold what this variant left there, and not its neighbour.
     const bool follows_another = std::exchange(round_.last_on_device, &variant_) != &variant_;
@@ -181,6 +187,7 @@ class Sampling {
   VariantState& variant_;
   Timing timing_;
   std::deque<double> unread_;
+  std::vector<double> call_seconds_;
   double tick_ = 0;
   double shortest_ = INFINITY;
   double watched_at_ = os::now();

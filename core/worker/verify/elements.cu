@@ -51,7 +51,7 @@ __host__ __device__ inline T from_bits(std::uint64_t bits) {
 }
 
 template <class T>
-std::uint64_t bits_from(T value) {
+__host__ __device__ inline std::uint64_t bits_from(T value) {
   std::uint64_t bits = 0;
   memcpy(&bits, &value, sizeof value);
   return bits;
@@ -72,14 +72,15 @@ __host__ __device__ inline double value_of(Scalar type, std::uint64_t bits) {
   }
 }
 
-__host__ __device__ double rounded(Scalar type, double value) {
+__host__ __device__ std::uint64_t nearest_bits(Scalar type, double value) {
   switch (type.kind) {
-    case Scalar::f32: return static_cast<float>(value);
-    case Scalar::f16: return static_cast<float>(__double2half(value));
-    case Scalar::bf16: return static_cast<float>(__double2bfloat16(value));
-    case Scalar::e4m3: return static_cast<float>(__nv_fp8_e4m3(value));
-    case Scalar::e5m2: return static_cast<float>(__nv_fp8_e5m2(value));
-    default: return value;
+    case Scalar::f64: return bits_from(value);
+    case Scalar::f32: return bits_from(static_cast<float>(value));
+    case Scalar::f16: return bits_from(__double2half(value));
+    case Scalar::bf16: return bits_from(__double2bfloat16(value));
+    case Scalar::e4m3: return bits_from(__nv_fp8_e4m3(value));
+    case Scalar::e5m2: return bits_from(__nv_fp8_e5m2(value));
+    default: return bits_from(static_cast<std::int64_t>(value));
   }
 }
 
@@ -103,7 +104,7 @@ __host__ __device__ inline bool is_near(Scalar type, double found, double wanted
   const double error = fabs(found - wanted), allowed = allowed_error(wanted, allowance);
   // Two 64-bit integers can differ and still be the same double.
   if (allowed > 0 && is_finite(error) && error <= allowed) return true;
-  return type.floating() && found == rounded(type, wanted);
+  return type.floating() && found == value_of(type, nearest_bits(type, wanted));
 }
 
 // ---- Work on every element. `visit` adds one to a tally, and `add` adds another tally. ----
@@ -182,6 +183,31 @@ struct Filling {
   }
 };
 
+struct Drawing {
+  Scalars target;
+  Distribution distribution;
+  std::uint64_t seed;
+
+  /// From 0 up to 1, by SplitMix64.
+  [[nodiscard]] __host__ __device__ double fraction(std::size_t number) const {
+    std::uint64_t bits = (seed + number + 1) * 0x9E3779B97F4A7C15;
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+    return static_cast<double>((bits ^ (bits >> 31)) >> 11) * 0x1p-53;
+  }
+
+  __host__ __device__ void visit(std::size_t index) const {
+    const auto [normal, first, second, least, most] = distribution;
+    const double share = fraction(2 * index);
+    const double value = normal ? first + second * sqrt(-2 * log(1 - share)) *
+                                              cos(2 * M_PI * fraction(2 * index + 1))
+                                : first + (second - first) * share;
+    const double bounded = fmin(fmax(value, least), most);
+    store(target, index,
+          nearest_bits(target.type, target.type.floating() ? bounded : floor(bounded)));
+  }
+};
+
 // ---- Doing that work, on either side ----
 
 constexpr std::size_t tally_words = 6;
@@ -209,7 +235,8 @@ __global__ void tally_blocks(Work work, std::size_t steps) {
   if (threadIdx.x == 0) reinterpret_cast<Tally*>(block_tallies)[blockIdx.x] = tallies[0];
 }
 
-__global__ void fill_blocks(Filling work) {
+template <class Work>
+__global__ void fill_blocks(Work work) {
   for (std::size_t i = first_step(); i < work.target.count; i += std::size_t{gridDim.x} * block)
     work.visit(i);
 }
@@ -256,6 +283,16 @@ auto tally_all(const Work& work, std::size_t steps, bool on_device) {
   return total;
 }
 
+void fill_all(const auto& work) {
+  const Scalars& target = work.target;
+  if (!target.on_device || target.count == 0) {
+    for (std::size_t i = 0; i < target.count; ++i) work.visit(i);
+    return;
+  }
+  fill_blocks<<<grid_for(target.count), block>>>(work);
+  check(cudaGetLastError(), verifying);
+}
+
 }  // namespace
 
 Differences compare(const Scalars& actual, const Scalars& expected, const Allowance& allowance,
@@ -291,13 +328,11 @@ std::uint64_t checksum_of(const Scalars& values) {
 }
 
 void fill(const Scalars& target, std::uint64_t bits, const Scalars& pattern) {
-  const Filling work{target, pattern, bits};
-  if (!target.on_device || target.count == 0) {
-    for (std::size_t i = 0; i < target.count; ++i) work.visit(i);
-    return;
-  }
-  fill_blocks<<<grid_for(target.count), block>>>(work);
-  check(cudaGetLastError(), verifying);
+  fill_all(Filling{target, pattern, bits});
+}
+
+void draw(const Scalars& target, const Distribution& distribution, std::uint64_t seed) {
+  fill_all(Drawing{target, distribution, seed});
 }
 
 std::uint64_t bits_at(const Scalars& values, std::size_t index) {
@@ -313,15 +348,7 @@ double to_double(Scalar type, std::uint64_t bits) {
 }
 
 std::uint64_t to_bits(Scalar type, double value) {
-  switch (type.kind) {
-    case Scalar::f64: return bits_from(value);
-    case Scalar::f32: return bits_from(static_cast<float>(value));
-    case Scalar::f16: return bits_from(__double2half(value));
-    case Scalar::bf16: return bits_from(__double2bfloat16(value));
-    case Scalar::e4m3: return bits_from(__nv_fp8_e4m3(value));
-    case Scalar::e5m2: return bits_from(__nv_fp8_e5m2(value));
-    default: return bits_from(static_cast<std::int64_t>(value));
-  }
+  return nearest_bits(type, value);
 }
 
 Precision precision_of(Scalar type) {

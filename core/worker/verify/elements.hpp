@@ -78,6 +78,15 @@ std::uint64_t checksum_of(const Scalars& values);
 /// Gives each element these bits, after an exclusive or with the pattern if there is one.
 void fill(const Scalars& target, std::uint64_t bits, const Scalars& pattern = {});
 
+/// Normal with the mean `first` and the deviation `second`, or else uniform between the two.
+struct Distribution {
+  bool normal = false;
+  double first = 0, second = 1;
+  double least = 0, most = 0;
+};
+
+void draw(const Scalars& target, const Distribution& distribution, std::uint64_t seed);
+
 std::uint64_t bits_at(const Scalars& values, std::size_t index);
 double to_double(Scalar type, std::uint64_t bits);
 

@@ -1,6 +1,8 @@
 #include "worker/verify/expected.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "worker/library.hpp"
 #include "worker/verify/strict_floats.hpp"
@@ -47,7 +49,30 @@ void Expected::borrow(const Scalars& values) {
 }
 
 void Expected::copy(const Scalars& values) {
+  host_ = device_ = std::nullopt;
+  magnitudes_.reset();
+  copies_.clear();
   borrow(copy_of(values, values.on_device));
+}
+
+void Expected::widen_to(double relative) {
+  if (relative_ == 0 || relative <= relative_) return;
+  const double factor = relative / relative_;
+  for (double* term : {&absolute_, &relative_, &typical_}) *term *= factor;
+}
+
+bool Expected::calibrate(const Scalars& honest, bool may_widen) {
+  constexpr double room = 3, widest = 0.25;
+  const StrictFloats strict;
+  const Differences found = compare(honest, values(honest.on_device), allowance());
+  if (!may_widen) return found.wrong == 0;
+  const double needed = room * found.largest_share * relative_;
+  if (found.wrong > 0 && (found.largest_share <= 1 || !std::isfinite(found.worst_error) ||
+                          relative_ == 0 || needed > widest))
+    return false;
+  widen_to(std::min(needed, widest));
+  honest_error_ = found.largest_error;
+  return true;
 }
 
 Scalars Expected::copy_of(const Scalars& values, bool on_device) {

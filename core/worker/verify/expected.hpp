@@ -19,6 +19,8 @@ class Expected {
 
   /// The values must outlive it.
   void borrow(const Scalars& values);
+
+  /// They replace any that it had.
   void copy(const Scalars& values);
   [[nodiscard]] bool has_values() const { return host_ || device_; }
 
@@ -31,6 +33,16 @@ class Expected {
     return absolute_ > 0 || relative_ > 0 || typical_ > 0;
   }
 
+  /// Widens the tolerance to at least this relative one, with its other terms in proportion.
+  void widen_to(double relative);
+
+  /// The same, until it has room to spare for the errors in `honest`. False, and no change, if that
+  /// would leave no check worth the name.
+  bool calibrate(const Scalars& honest, bool may_widen);
+
+  /// The largest of those errors, if that has been done.
+  [[nodiscard]] std::optional<double> honest_error() const { return honest_error_; }
+
   const std::string variant;   // That gives the values, if one does.
   const std::uint64_t source;  // The buffer in which it leaves them.
   const bool from_buffer;      // For integers, that is one which the GPU computed them in.
@@ -41,6 +53,7 @@ class Expected {
 
   double absolute_, relative_, typical_;
   bool nan_;
+  std::optional<double> honest_error_;
   std::optional<Scalars> host_, device_;
   std::deque<Region> copies_;
   std::optional<Magnitudes> magnitudes_;

@@ -13,10 +13,21 @@ namespace culab {
 namespace {
 
 /// Only floating-point numbers can be NaN, or be wrong by rounding.
-std::string advise_on_floats(const Scalars& actual, const Differences& found, double typical) {
+std::string advise_on_floats(const Scalars& actual, const Differences& found, Expected& expected) {
   if (std::isnan(to_double(actual.type, bits_at(actual, found.first_wrong))))
     return "Outputs, shared memory and the memory around inputs start as poison, so a NaN is often "
            "a read of something that was never set, or past the end of an input.";
+  constexpr double error_of_bf16 = 0.05;  // Of a typical value, at the worst of many elements.
+  const double typical = expected.magnitudes().mean();
+  if (const auto honest = expected.honest_error(); honest && std::isfinite(found.worst_error) &&
+                                                   found.largest_error < error_of_bf16 * typical &&
+                                                   actual.type.bytes >= 4)
+    return fmt::format(
+        "The reference's own error is at most {:.3g}. An error of this size often comes from a "
+        "narrower type, such "
+        "as TF32, which tl.dot uses unless it gets input_precision=\"ieee\". If that is meant, set "
+        "a 'tolerance' in a config.",
+        *honest);
   const double small = std::max(1e-3, 4 * precision_of(actual.type).epsilon) * typical;
   if (!std::isfinite(found.worst_error) || found.largest_error > small) return "";
   return "An error this small may be rounding, and then only needs a tolerance.";
@@ -28,9 +39,12 @@ Output::Output(const Buffer& buffer, Expected& expected, Side side)
     : buffer_(buffer),
       expected_(expected),
       actual_(scalars_of(buffer, side)),
-      check_{.buffer = buffer.name(), .reference = expected.variant} {
+      check_{.buffer = buffer.name(), .reference = expected.variant} {}
+
+/// It changes with the expected values.
+void Output::note_allowance() {
   if (actual_.type.kind == Scalar::opaque) return;
-  const Allowance allowance = expected.allowance();
+  const Allowance allowance = expected_.allowance();
   check_.absolute = allowance.absolute;
   check_.relative = allowance.relative;
 }
@@ -38,6 +52,7 @@ Output::Output(const Buffer& buffer, Expected& expected, Side side)
 void Output::prepare(Poison poison) {
   const bool nan_may_be_right = expected_.magnitudes().first_nan != nowhere;
   poison_ = poison == Poison::nan && nan_may_be_right ? Poison::high : poison;
+  note_allowance();
   if (!in_place()) apply_poison(actual_, poison_, wanted());
 }
 
@@ -76,7 +91,8 @@ Accuracy Output::accuracy() const {
                     .typical = expected_.magnitudes().mean(),
                     .epsilon = precision.epsilon,
                     .tiniest = precision.tiniest,
-                    .miss = miss_};
+                    .miss = miss_,
+                    .calibrated = expected_.honest_error().has_value()};
   if (miss_ && actual_.type.kind == Scalar::opaque) accuracy.miss->error = NAN;
   return accuracy;
 }
@@ -111,7 +127,7 @@ Failure Output::describe(const Differences& found) const {
 
   Failure failure(untouched ? Symptom::unwritten_value : Symptom::wrong_value, message);
   if (!untouched && actual_.type.floating())
-    failure.advice = advise_on_floats(actual_, found, expected_.magnitudes().mean());
+    failure.advice = advise_on_floats(actual_, found, expected_);
   return failure;
 }
 

@@ -48,6 +48,7 @@ class Output {
   [[nodiscard]] Incident describe_weakness(Strength strength) const;
 
  private:
+  void note_allowance();
   [[nodiscard]] bool in_place() const { return buffer_.spec().role == CULAB_IN_PLACE; }
   [[nodiscard]] const Scalars& wanted() const { return expected_.values(actual_.on_device); }
 

@@ -102,10 +102,12 @@ void Verifier::prepare(Poison poison) {
       buffer.region(duty_.side).fill(byte_of(poison));
   }
   for (Output& output : outputs_) output.prepare(poison);
+  duty_.prepare(poison);
 }
 
 /// The glance comes first, before a thread that is still writing can finish.
 void Verifier::check_outputs(bool whole_workspace) {
+  duty_.collect();
   const bool looked_right =
       duty_.side == Side::device || std::ranges::all_of(outputs_, &Output::looks_right);
   if (const auto damage =
@@ -123,6 +125,7 @@ void Verifier::check_outputs(bool whole_workspace) {
     }
     if (!duty_.probe) std::this_thread::sleep_for(wait_for_late_writes);
     if (duty_.side == Side::device) synchronize();
+    duty_.collect();
     throw output.compare().wrong < found.wrong ? late_work() : failure;
   }
   if (!looked_right) throw late_work();
@@ -192,6 +195,7 @@ bool Verifier::answers_as_before(const Run& run, const std::function<void()>& ch
   change_inputs();
   try {
     run(Poison::nan);
+    duty_.collect();
   } catch (const Failure& failure) {
     if (failure.cuda_error != cudaSuccess) throw;
     return false;  // It objects to these inputs, so it reads them.
@@ -199,6 +203,11 @@ bool Verifier::answers_as_before(const Run& run, const std::function<void()>& ch
   return std::ranges::all_of(outputs_,
                              [](const Output& out) { return out.compare().wrong == 0; }) &&
          !has_watched_changed();
+}
+
+bool Verifier::holds_answer() const {
+  return has_strong_outputs() &&
+         std::ranges::all_of(outputs_, [](const Output& out) { return out.compare().wrong == 0; });
 }
 
 bool Verifier::ignores(const MadeUpInputs& inputs, const Run& run) {
@@ -253,8 +262,8 @@ bool Verifier::has_strong_outputs() const {
 }
 
 void Verifier::record_checks(Evidence& row) const {
-  row.reference = reference_;
-  row.output_checked = !reference_ && (duty_.own_check || has_strong_outputs());
+  row.reference = reference_ || duty_.is_reference;
+  row.output_checked = !row.reference && (duty_.own_check || has_strong_outputs());
   row.checked_runs = checked_runs_;
   add_evidence(row, {.incidents = weaknesses_, .not_checked = gaps_});
   if (row.seconds && !checks_anything() && gaps_.empty())

@@ -21,6 +21,11 @@ struct Duty {
   std::set<std::uint64_t> writes;   // Ids of buffers.
   std::function<void()> own_check;  // The plugin's, if it has one. It throws a Failure.
   bool probe = false;               // Then all wrong outputs are recorded, and none is waited for.
+
+  // For a variant that allocates and returns its outputs. Both go with each run that is checked.
+  std::function<void(Poison)> prepare = [](Poison /*poison*/) {};
+  std::function<void()> collect = [] {};  // Copies what it has returned into the buffers.
+  bool is_reference = false;              // The expected values came from it in the set-up.
 };
 
 /// A failed check throws a Failure.
@@ -37,6 +42,11 @@ class Verifier {
   /// Each takes the next poison, and starts with the variant's scratch wiped. If the variant turns
   /// out to keep something there from its first run, that is put back and it runs again.
   void check_later_run(const Run& run);
+
+  /// Whether the buffers hold a right answer already, and it should have taken work to get one.
+  [[nodiscard]] bool holds_answer() const;
+
+  void add_weakness(const Incident& weakness) { weaknesses_.push_back(weakness); }
 
   /// Runs it on other inputs. True if its outputs are still right, so that it cannot have used
   /// them.

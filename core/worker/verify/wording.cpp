@@ -60,8 +60,10 @@ std::string format_element(const Buffer& buffer, const Scalars& values, std::siz
     return std::to_string(static_cast<std::int64_t>(bits << spare) >> spare);
   const double value = to_double(type, bits);
   if (std::isnan(value)) return "NaN";
-  return type.kind == Scalar::f64 ? fmt::format("{}", value)
-                                  : fmt::format("{}", static_cast<float>(value));
+  // An expected value may be of a wider type, whose further digits would only distract.
+  return scalar_of(buffer.spec()).kind == Scalar::f64
+             ? fmt::format("{}", value)
+             : fmt::format("{}", static_cast<float>(value));
 }
 
 std::string count_wrong(const Buffer& buffer, std::size_t wrong) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "worker/verify/wording.hpp"
 
@@ -44,9 +45,24 @@ Expected& Workspace::expect(const culab_expectation& given) {
 void Workspace::seal_inputs(Side side) {
   for (Buffer& buffer : buffers) {
     if (buffer.spec().role != CULAB_INPUT || seals_.contains(&buffer.region(side))) continue;
+    if (!buffer.has_host_values() && !buffer.region(side).on_device()) continue;
     if (side == Side::device) buffer.keep_on_device();  // The set-up may have edited it since.
     seals_[&buffer.region(side)] = checksum_of(scalars_of(buffer, side));
   }
+}
+
+bool Workspace::seal_again() {
+  bool changed = false;
+  for (const Buffer& buffer : buffers) {
+    for (const Side side : {Side::device, Side::host}) {
+      const auto seal = seals_.find(&buffer.region(side));
+      if (seal == seals_.end()) continue;
+      const std::uint64_t now = checksum_of(scalars_of(buffer, side));
+      changed |= std::exchange(seal->second, now) != now;
+    }
+    changed |= buffer.spec().role == CULAB_IN_PLACE;
+  }
+  return changed;
 }
 
 /// An overrun is named by the buffer whose end it passed, not by the neighbour that it then

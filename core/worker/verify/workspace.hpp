@@ -17,6 +17,9 @@ class Workspace {
   /// From now on, a change to the inputs that this side uses is damage.
   void seal_inputs(Side side);
 
+  /// After the inputs have been given other values. False if they surely hold the same as before.
+  bool seal_again();
+
   void restore_in_place(Side side) const;
 
   /// A write to a guard zone or an input, in the memory that one side uses, or in any.

@@ -1,0 +1,1 @@
+"""The Python side of a worker. Nothing here is for a plugin to import."""
