@@ -69,7 +69,7 @@ function(culab_tests name)
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:.it.needs" TIMEOUT 300 ${tests_PROPERTIES})
 endfunction()
 
-set(host_tests base model data space config stats fence execute build passes store subject/capture subject/program run analyse judge report cli sdk trace worker)
+set(host_tests base model data space config stats fence execute build passes store subject/capture subject/program subject/python run analyse judge report cli sdk trace worker)
 list(TRANSFORM host_tests APPEND /*_test.cpp)
 culab_tests(culab-tests SOURCES ${host_tests} PROPERTIES LABELS host)
 target_link_libraries(culab-tests PRIVATE culab_worker)

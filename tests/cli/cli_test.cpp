@@ -195,7 +195,8 @@ TEST_CASE("every shipped config is valid and the tour runs") {
   const Sandbox box;
   for (const char* folder : {"configs", "tests/benchmarks"}) {
     for (const auto& entry : std::filesystem::directory_iterator(source_folder / folder)) {
-      if (entry.path().extension() == ".yaml")
+      const bool can_load = entry.path().stem() != "rmsnorm" || has_python({"torch", "triton"});
+      if (entry.path().extension() == ".yaml" && can_load)
         CHECK_CONTAINS(box.culab({"check", entry.path()}).text, "Valid: ");
     }
   }

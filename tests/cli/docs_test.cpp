@@ -96,6 +96,22 @@ TEST_CASE("the examples in the docs compile and check") {
   CHECK(examples >= 6);
 }
 
+TEST_CASE("the examples in the guide to Python load") {
+  need_python({"numpy", "torch"});
+  const Sandbox box;
+  int examples = 0;
+  std::vector<Block> blocks = blocks_in("docs/python.md");
+  std::erase_if(blocks, [](const Block& block) { return block.argument.empty(); });
+  for (const Block& block : blocks) box.write(block.argument, block.text);
+  for (const Block& block : blocks) {
+    if (block.language == "cpp") continue;
+    INFO(block.text);
+    CHECK_CONTAINS(box.culab({"check", block.argument}).text, "Valid: ");
+    ++examples;
+  }
+  CHECK(examples >= 2);
+}
+
 TEST_CASE("the schema has the parser's keys and words") {
   const auto schema = nlohmann::json::parse(os::read_file(schema_file));
   const std::vector<std::pair<std::string, std::string>> places{
