@@ -171,7 +171,10 @@ class Torch(Framework):
         ]
 
     def read_precision(self) -> list[bool]:
-        return [self.module.backends.cuda.matmul.allow_tf32, self.module.backends.cudnn.allow_tf32]
+        matmul, cudnn = self.module.backends.cuda.matmul, self.module.backends.cudnn
+        if not hasattr(cudnn, "conv"):  # Before 2.9. Since then, this may raise an exception.
+            return [matmul.allow_tf32, cudnn.allow_tf32]
+        return [matmul.fp32_precision == "tf32", cudnn.conv.fp32_precision == "tf32"]
 
     def set_precision(self, allows_tf32: list[bool]) -> None:
         backends = self.module.backends
