@@ -10,6 +10,8 @@ namespace {
 
 // In seconds. The rest of the budget is for starting processes, and for the sanitizer.
 constexpr double budget = 3, hunt_budget = 1.3;
+// A probe of Python code takes longer, and the sanitizer gets none of the time.
+constexpr double python_hunt_budget = 2.5;
 constexpr std::size_t most_hunts_for_numbers = 4, most_hunts = 16;
 
 /// Without inputs or expected values, nothing shows which parameters are sizes.
@@ -92,7 +94,8 @@ Layout Probes::survey(Hunt& hunt) const {
   const Params& measured = hunt.bench.job.params;
   // The clock starts once a process is running, since on some machines its start takes seconds.
   hunt.prober.survey(measured, 1);
-  hunt.prober.allow(hunt.thorough() ? INFINITY : hunt_budget);
+  const bool python = hunt.bench.experiment.subject.python;
+  hunt.prober.allow(hunt.thorough() ? INFINITY : python ? python_hunt_budget : hunt_budget);
   return survey_sizes(hunt.prober, measured, candidates_for_sizes(hunt.bench.experiment, measured),
                       hunt.thorough() ? measured : largest_in(sweep_, measured));
 }

@@ -1,13 +1,14 @@
 // Probes other values: other seeds, and then each pattern in each random input by itself.
 
 #include <algorithm>
+#include <ranges>
 
 #include "passes/probes/hunt.hpp"
 
 namespace culab {
 namespace {
 
-constexpr int other_seeds = 2;
+constexpr int other_seeds = 2, early_weights = 8;
 
 /// If values that are far out of range lead to a bad address, they are used as positions or
 /// indices. Such values are invalid, and the reference has most likely gone astray on them too.
@@ -39,25 +40,34 @@ class ValueHunt {
     }
   }
 
+  /// A layer starts with weights of 1 and biases of 0, which hide that they are left out. So some
+  /// weights come first, but not so many that no time is left for the inputs.
   void probe_patterns(const Glimpse& glimpse) {
+    Strings inputs, weights;
     for (const CheckedBuffer& buffer : glimpse.buffers) {
-      if (buffer.drawn && buffer.floating) probe_patterns_in(buffer.name, buffer.weight);
+      if (buffer.drawn && buffer.floating)
+        (buffer.weight ? weights : inputs).push_back(buffer.name);
     }
+    for (const std::string& weight : weights | std::views::take(early_weights))
+      take_leads(probe_pattern(weight, ValuePattern::varied));
+    for (const std::string& input : inputs) probe_patterns_in(input);
+    for (const std::string& weight : weights | std::views::drop(early_weights))
+      take_leads(probe_pattern(weight, ValuePattern::varied));
+    for (const std::string& weight : weights)
+      take_leads(probe_pattern(weight, ValuePattern::both_signs));
   }
 
  private:
-  void probe_patterns_in(const std::string& buffer, bool is_weight) {
-    const auto probe = [&](ValuePattern pattern) {
-      ProbePoint point = start_;
-      point.inputs.buffer = buffer;
-      point.inputs.pattern = pattern;
-      return hunt_.prober.probe(point, variants_);
-    };
+  std::vector<const Probed*> probe_pattern(const std::string& buffer, ValuePattern pattern) {
+    ProbePoint point = start_;
+    point.inputs.buffer = buffer;
+    point.inputs.pattern = pattern;
+    return hunt_.prober.probe(point, variants_);
+  }
+
+  void probe_patterns_in(const std::string& buffer) {
+    const auto probe = [&](ValuePattern pattern) { return probe_pattern(buffer, pattern); };
     using enum ValuePattern;
-    if (is_weight) {
-      take_leads(probe(varied));
-      return take_leads(probe(both_signs));
-    }
     if (std::ranges::any_of(probe(large), shows_use_as_address) ||
         std::ranges::any_of(probe(negative), shows_use_as_address)) {
       hunt_.leave_out(
