@@ -54,7 +54,8 @@ culab_part(config USES space NEEDS $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml
 culab_part(execute USES model)
 culab_part(build USES execute)
 # The detector itself is compiled on first use. Its parts are a library too, for its protocol and tests.
-culab_part(races)
+culab_part(sass)
+culab_part(races USES sass)
 culab_part(passes USES build stats races)
 culab_part(store USES config)
 culab_part(analyse USES stats)
@@ -68,7 +69,7 @@ culab_part(run USES subject store judge)
 culab_part(report USES judge NEEDS ${CMARK_EXTENSIONS} ${CMARK})
 target_include_directories(culab_report SYSTEM PRIVATE "${CMARK_INCLUDE}")
 culab_part(cli USES run report)
-culab_part(trace NEEDS ${CMAKE_DL_LIBS})
+culab_part(trace USES sass NEEDS ${CMAKE_DL_LIBS})
 culab_part(capture USES trace sdk)
 culab_part(worker USES data stats sdk trace NEEDS ${CMAKE_DL_LIBS})
 

@@ -28,13 +28,15 @@ std::optional<os::Path> find_sanitizer_api() {
   return std::nullopt;
 }
 
+/// The folders `races` and `sass` are in it.
 os::Path detector_sources() {
-  return os::installation() / "share/culab/races";
+  return os::installation() / "share/culab/detector";
 }
 
 std::string digest_of_detector(const os::Path& nvcc, const os::Path& api) {
   Strings parts{api, os::file_stamp(nvcc), os::file_stamp(api / "libsanitizer-public.so")};
-  for (const auto& file : std::filesystem::recursive_directory_iterator(detector_sources())) {
+  for (const auto& file : std::filesystem::recursive_directory_iterator(
+           detector_sources(), std::filesystem::directory_options::follow_directory_symlink)) {
     if (file.is_regular_file()) parts.push_back(digest_file(file));
   }
   std::ranges::sort(parts);
@@ -46,10 +48,12 @@ std::string compile_detector(const os::Path& nvcc, const os::Path& api, const Ra
   const os::TemporaryFolder scratch;
   const os::Path sources = detector_sources();
   // As one file, it takes half as long.
-  os::write_file(scratch.path() / "all.cpp",
-                 "#include \"races/code.cpp\"\n#include \"races/cubin.cpp\"\n"
-                 "#include \"races/log.cpp\"\n#include \"races/tool/tool.cpp\"\n");
-  create_directory_symlink(sources, scratch.path() / "races");
+  os::write_file(
+      scratch.path() / "all.cpp",
+      "#include \"sass/cubin.cpp\"\n#include \"sass/listing.cpp\"\n#include \"races/code.cpp\"\n"
+      "#include \"races/log.cpp\"\n#include \"races/tool/tool.cpp\"\n");
+  for (const char* folder : {"races", "sass"})
+    create_directory_symlink(sources / folder, scratch.path() / folder);
   create_directory_symlink(api, scratch.path() / "api");
   const Strings common{nvcc, "-std=c++20", "-I.", "-Iapi/include", "-Wno-deprecated-gpu-targets"};
   std::array commands{concat(common, {"all.cpp", "-o", "library", "-O1", "-shared", "-cudart=none",

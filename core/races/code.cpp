@@ -1,21 +1,11 @@
 #include "races/code.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 namespace culab::races {
 namespace {
 
-struct Instruction {
-  std::string opcode;  // "LDG"
-  std::string text;    // "LDG.E.STRONG.GPU R2, [R4.64] ;"
-  bool conditional = false;
-  Frames frames;
-  int target = -1;  // Of a branch or call within the kernel.
-
-  [[nodiscard]] bool is(auto... opcodes) const { return ((opcode == opcodes) || ...); }
-  [[nodiscard]] bool has(std::string_view part) const { return text.find(part) != text.npos; }
-
+struct Instruction : sass::Instruction {
   [[nodiscard]] bool is_atomic() const { return is("ATOM", "ATOMG", "RED", "REDG"); }
   [[nodiscard]] bool reads() const { return is("LD", "LDG") || is_atomic(); }
   [[nodiscard]] bool writes() const { return is("ST", "STG") || is_atomic(); }
@@ -32,56 +22,6 @@ struct Instruction {
 
 using Instructions = std::vector<Instruction>;
 using Marks = std::vector<bool>;  // One for each instruction.
-
-/// What lies between `start` and `end`. Empty without `start`.
-std::string between(const std::string& text, std::string_view start, std::string_view end) {
-  const std::size_t at = text.find(start);
-  if (at == text.npos) return "";
-  const std::size_t first = at + start.size();
-  return text.substr(first, text.find(end, first) - first);
-}
-
-/// From "/*0840*/ @!P0 LDS R2, [R4] ;".
-Instruction read_instruction(const std::string& line, const Frames& frames) {
-  std::istringstream words(line.substr(line.find("*/") + 2));
-  std::string word, operands;
-  words >> word;
-  const bool conditional = word.starts_with('@');
-  if (conditional) words >> word;
-  std::getline(words, operands);
-  return {word.substr(0, word.find_first_of(".;")), word + operands, conditional, frames};
-}
-
-Instructions read_instructions(std::string_view listing, const std::string& symbol) {
-  const std::size_t start = listing.find("\n.text." + symbol + ":\n");
-  if (start == listing.npos) return {};
-  std::istringstream lines(
-      std::string(listing.substr(start, listing.find("\n//--", start) - start)));
-  Instructions code;
-  std::map<std::string, int> labels;
-  Frames frames;
-  bool frames_are_used = false;
-  for (std::string line; std::getline(lines, line);) {
-    line.erase(0, line.find_first_not_of(" \t"));
-    if (line.starts_with("//## File \"")) {
-      if (frames_are_used) frames.clear();
-      frames_are_used = false;
-      frames.push_back(between(line, "\"", "\", line") + ":" + between(line, "\", line ", " "));
-    } else if (line.starts_with("/*")) {
-      code.push_back(read_instruction(line, frames));
-      frames_are_used = true;
-    } else if (line.ends_with(':')) {
-      labels[line.substr(0, line.size() - 1)] = static_cast<int>(code.size());
-    }
-  }
-  for (Instruction& instruction : code) {
-    const auto label = labels.find(between(instruction.text, "`(", ")"));
-    if (instruction.is("BRA", "CALL") && label != labels.end() &&
-        label->second < static_cast<int>(code.size()))
-      instruction.target = label->second;
-  }
-  return code;
-}
 
 /// Which instructions can follow which.
 class Flow {
@@ -205,7 +145,7 @@ bool has_polling_loop(const Instructions& code) {
 void note_indices(const Instruction& instruction, std::set<std::string>& indices) {
   for (const auto& [special, name] :
        {std::pair{"SR_TID.", "threadIdx."}, {"SR_CTAID.", "blockIdx."}}) {
-    const std::string axis = between(instruction.text, special, " ");
+    const std::string axis = sass::between(instruction.text, special, " ");
     if (!axis.empty())
       indices.insert(name + std::string(1, static_cast<char>(axis[0] - 'X' + 'x')));
   }
@@ -214,7 +154,9 @@ void note_indices(const Instruction& instruction, std::set<std::string>& indices
 }  // namespace
 
 Code read_code(std::string_view listing, const std::string& symbol) {
-  const Instructions instructions = read_instructions(listing, symbol);
+  Instructions instructions;
+  for (const sass::Instruction& one : sass::read_instructions(listing, symbol))
+    instructions.push_back({one});
   const std::vector<Site> described = describe_instructions(instructions);
   Code code;
   bool has_fence = false;

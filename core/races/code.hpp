@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "races/shadow.hpp"
+#include "sass/listing.hpp"
 
 namespace culab::races {
 
-/// "path:line" for each level of inlining, innermost first.
-using Frames = std::vector<std::string>;
+using sass::Frames;
 
 struct Code {
   std::vector<std::uint16_t> site_of;  // For each instruction; 0 if it is no site.

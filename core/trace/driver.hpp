@@ -4,6 +4,9 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
+#include <stdexcept>
+#include <string>
+
 namespace culab {
 
 /// Null if this driver lacks it. Functions that older headers lack are found by name.
@@ -14,5 +17,13 @@ Function* find_in_driver(const char* name) {
 }
 
 #define DRIVER(function) culab::find_in_driver<decltype(function)>(#function)
+
+/// Throws std::runtime_error, in a clause, unless the result is success.
+inline void require(CUresult result, const char* step) {
+  if (result == CUDA_SUCCESS) return;
+  const char* name = "an unknown error";
+  DRIVER(cuGetErrorName)(result, &name);
+  throw std::runtime_error(std::string("CUDA gave ") + name + " while " + step);
+}
 
 }  // namespace culab

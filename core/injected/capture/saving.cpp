@@ -204,13 +204,6 @@ int architecture_of_card() {
 
 }  // namespace
 
-void require(CUresult result, const char* step) {
-  if (result == CUDA_SUCCESS) return;
-  const char* name = "an unknown error";
-  DRIVER(cuGetErrorName)(result, &name);
-  throw std::runtime_error(std::string("CUDA gave ") + name + " while " + step);
-}
-
 CUfunction function_of(void* handle) {
   const auto load = find_in_driver<CUresult(CUfunction)>("cuFuncLoad");
   if (load == nullptr) throw std::runtime_error("capturing needs a driver for CUDA 12.4 or later");

@@ -16,9 +16,6 @@ struct Holdings {
   std::map<CUmodule, std::size_t> cubin_of;  // For those that it loaded itself, as Triton does.
 };
 
-/// Throws std::runtime_error, in a clause, unless the result is success.
-void require(CUresult result, const char* step);
-
 /// The runtime hands the driver either of two kinds of handle. This one's code is loaded.
 CUfunction function_of(void* handle);
 

@@ -11,19 +11,25 @@
 #include "capture/order.hpp"
 #include "capture/symbols.hpp"
 #include "injected/calls.hpp"
-#include "injected/capture/graphs.hpp"
 #include "injected/capture/saving.hpp"
 #include "injected/checks/check.hpp"
 #include "injected/tracing.hpp"
 #include "trace/actions.hpp"
 #include "trace/cupti.hpp"
 #include "trace/driver.hpp"
+#include "trace/graphs.hpp"
 
 namespace culab::injected {
 namespace {
 
 std::uint64_t number_in(const char* variable) {
   return std::strtoull(std::getenv(variable), nullptr, 10);
+}
+
+capture::Shape shape_of(const auto& given) {
+  return {{given.gridDimX, given.gridDimY, given.gridDimZ},
+          {given.blockDimX, given.blockDimY, given.blockDimZ},
+          given.sharedMemBytes};
 }
 
 /// A pointer to the end of one allocation, such as `first + n`, would be taken for the start of the
@@ -105,9 +111,7 @@ bool Capturer::is_chosen(const capture::Launch& launch) {
 void Capturer::on_launch(std::string_view function, const CUpti_CallbackData& call) {
   capture::Launch launch{.symbol = call.symbolName != nullptr ? call.symbolName : ""};
   const auto read_shape = [&](const auto& given) {
-    launch.shape = {{given.gridDimX, given.gridDimY, given.gridDimZ},
-                    {given.blockDimX, given.blockDimY, given.blockDimZ},
-                    given.sharedMemBytes};
+    launch.shape = shape_of(given);
     return given.hStream;
   };
   const auto take = [&](CUstream stream, CUfunction handle, void** pointers, void** extra) {
@@ -154,11 +158,15 @@ void Capturer::note_graph(CUgraphExec instance, CUgraph graph) {
 void Capturer::on_graph_launch(CUgraphExec instance) {
   const KnownGraph& known = graphs_[instance];
   for (const GraphKernel& kernel : known.kernels) {
-    if (!is_chosen(kernel.launch)) continue;
+    const CUDA_KERNEL_NODE_PARAMS& given = kernel.params;
+    capture::Launch launch{.symbol = kernel.symbol,
+                           .shape = shape_of(given),
+                           .cluster = kernel.cluster,
+                           .cooperative = kernel.cooperative};
+    if (!is_chosen(launch)) continue;
     if (known.obstacle != nullptr) give_up(known.obstacle);
-    capture::Launch launch = kernel.launch;
-    CUfunction loaded = function_of(kernel.handle);
-    launch.arguments = copy_arguments(loaded, kernel.pointers, kernel.extra);
+    CUfunction loaded = function_of(kernel.handle());
+    launch.arguments = copy_arguments(loaded, given.kernelParams, given.extra);
     run_up_to(known.copy, kernel.node);
     save_launch(launch, loaded, holdings, folder_);
     wait_for_end();

@@ -10,8 +10,8 @@
 #include <mutex>
 #include <stdexcept>
 
-#include "races/cubin.hpp"
 #include "races/log.hpp"
+#include "sass/cubin.hpp"
 
 namespace culab::races {
 namespace {
@@ -87,6 +87,11 @@ struct WatchedLaunch {
   Shadow shadow;
 };
 
+struct Module {
+  sass::Cubin cubin;
+  std::map<std::string, Code> kernels;  // Those that have been read.
+};
+
 class Tool {
  public:
   Tool() {
@@ -110,8 +115,8 @@ class Tool {
   bool broken = false;
 
  private:
-  [[nodiscard]] bool is_wanted(const Cubin& cubin, const std::string& symbol) const;
-  const Code* choose(Cubin& cubin, const std::string& symbol, const Shape& shape);
+  [[nodiscard]] bool is_wanted(const Module& module, const std::string& symbol) const;
+  const Code* choose(Module& module, const std::string& symbol, const Shape& shape);
   Shadow* watch(const Sanitizer_LaunchData& launch, const Code& code, const Shape& shape);
 
   std::string folder_ = variable(folder_variable);
@@ -119,21 +124,21 @@ class Tool {
   std::set<std::string> wanted_, told_;
   std::set<CUcontext> patched_;
   std::map<CUcontext, Arena> arenas_;
-  std::map<CUmodule, Cubin> modules_;
+  std::map<CUmodule, Module> modules_;
   std::map<const Code*, Word> launches_;
   std::list<WatchedLaunch> under_way_;
 };
 
-bool Tool::is_wanted(const Cubin& cubin, const std::string& symbol) const {
+bool Tool::is_wanted(const Module& module, const std::string& symbol) const {
   if (!wanted_.empty()) return wanted_.contains(symbol);
-  return cubin.has_lines() && !symbol.starts_with("_ZN5culab");
+  return module.cubin.has_lines() && !symbol.starts_with("_ZN5culab");
 }
 
 void Tool::load(const Sanitizer_ResourceModuleData& loaded) {
   modules_.erase(loaded.module);
-  Cubin cubin({loaded.pCubin, loaded.cubinSize});
-  if (std::ranges::none_of(cubin.symbols(),
-                           [&](const auto& symbol) { return is_wanted(cubin, symbol.first); }))
+  Module module{sass::Cubin({loaded.pCubin, loaded.cubinSize})};
+  if (std::ranges::none_of(module.cubin.symbols(),
+                           [&](const auto& symbol) { return is_wanted(module, symbol.first); }))
     return;
   if (patched_.insert(loaded.context).second)
     require(sanitizerAddPatchesFromFile((folder_ + "/patch").c_str(), loaded.context),
@@ -143,7 +148,7 @@ void Tool::load(const Sanitizer_ResourceModuleData& loaded) {
         {SANITIZER_INSTRUCTION_BARRIER, "on_barrier"}})
     require(sanitizerPatchInstructions(instruction, loaded.module, callback), "patch a kernel");
   require(sanitizerPatchModule(loaded.module), "patch a kernel");
-  modules_.emplace(loaded.module, std::move(cubin));
+  modules_.emplace(loaded.module, std::move(module));
 }
 
 void Tool::forget(CUcontext context) {
@@ -152,21 +157,24 @@ void Tool::forget(CUcontext context) {
 }
 
 /// Null if this launch is not to be watched.
-const Code* Tool::choose(Cubin& cubin, const std::string& symbol, const Shape& shape) {
+const Code* Tool::choose(Module& module, const std::string& symbol, const Shape& shape) {
   constexpr unsigned warp_size = 32;
   const auto tell_once = [&](const std::string& line) {
     if (told_.insert(line).second) log(line + "\n");
     return nullptr;
   };
-  if (!is_wanted(cubin, symbol)) return nullptr;
+  if (!is_wanted(module, symbol)) return nullptr;
   // Waiting for such a launch would hang a host that talks to it.
   if (shape.grid == std::array{1U, 1U, 1U} &&
       shape.block[0] * shape.block[1] * shape.block[2] <= warp_size)
     return tell_once("watched\t" + symbol);
 
-  const Code& code = cubin.code_of(symbol, folder_ + "/nvdisasm", folder_);
+  if (!module.kernels.contains(symbol))
+    module.kernels[symbol] =
+        read_code(module.cubin.listing_with(symbol, folder_ + "/nvdisasm", folder_), symbol);
+  const Code& code = module.kernels[symbol];
   const auto module_uses = [&](std::string_view part) {
-    return std::ranges::any_of(cubin.symbols(), [&](const auto& other) {
+    return std::ranges::any_of(module.cubin.symbols(), [&](const auto& other) {
       return other.first == part || other.first.starts_with(std::string(part) + "Launch");
     });
   };

@@ -3,10 +3,9 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
-#include "races/code.hpp"
-
-namespace culab::races {
+namespace culab::sass {
 
 class Cubin {
  public:
@@ -16,15 +15,14 @@ class Cubin {
   [[nodiscard]] bool has_lines() const { return has_lines_; }
 
   /// Runs nvdisasm, unless that has been done. Its files go to `folder`.
-  const Code& code_of(const std::string& symbol, const std::string& nvdisasm,
-                      const std::string& folder);
+  const std::string& listing_with(const std::string& symbol, const std::string& nvdisasm,
+                                  const std::string& folder);
 
  private:
   std::string image_;
   std::map<std::string, std::size_t> symbols_;  // With their numbers.
   bool has_lines_ = false;
   std::string listing_;
-  std::map<std::string, Code> kernels_;
 };
 
-}  // namespace culab::races
+}  // namespace culab::sass

@@ -1,11 +1,10 @@
-#include "injected/capture/graphs.hpp"
+#include "trace/graphs.hpp"
 
 #include <set>
 
-#include "injected/capture/saving.hpp"
 #include "trace/driver.hpp"
 
-namespace culab::injected {
+namespace culab {
 namespace {
 
 /// `list` is one of the driver's functions that give a count first, and then that many nodes.
@@ -46,17 +45,8 @@ std::vector<GraphKernel> kernels_in(CUgraph graph) {
     CUlaunchAttributeValue together{}, cluster{};
     DRIVER(cuGraphKernelNodeGetAttribute)(node, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &together);
     DRIVER(cuGraphKernelNodeGetAttribute)(node, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &cluster);
-    kernels.push_back(
-        {node,
-         params.func != nullptr ? static_cast<void*>(params.func) : params.kern,
-         params.kernelParams,
-         params.extra,
-         {.symbol = symbol_of(params),
-          .shape = {{params.gridDimX, params.gridDimY, params.gridDimZ},
-                    {params.blockDimX, params.blockDimY, params.blockDimZ},
-                    params.sharedMemBytes},
-          .cluster = {cluster.clusterDim.x, cluster.clusterDim.y, cluster.clusterDim.z},
-          .cooperative = together.cooperative != 0}});
+    const auto& [x, y, z] = cluster.clusterDim;
+    kernels.push_back({node, params, symbol_of(params), {x, y, z}, together.cooperative != 0});
   }
   return kernels;
 }
@@ -86,4 +76,4 @@ void run_up_to(CUgraph graph, CUgraphNode node) {
   require(DRIVER(cuGraphLaunch)(start, nullptr), "running the start of its graph");
 }
 
-}  // namespace culab::injected
+}  // namespace culab

@@ -1,4 +1,4 @@
-#include "races/cubin.hpp"
+#include "sass/cubin.hpp"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -9,8 +9,9 @@
 #include <fstream>
 #include <span>
 #include <sstream>
+#include <vector>
 
-namespace culab::races {
+namespace culab::sass {
 namespace {
 
 /// nvdisasm takes a quarter of a second to start, so a module up to this size is listed whole.
@@ -56,9 +57,8 @@ Cubin::Cubin(std::string_view image) : image_(image) {
   }
 }
 
-const Code& Cubin::code_of(const std::string& symbol, const std::string& nvdisasm,
-                           const std::string& folder) {
-  if (kernels_.contains(symbol)) return kernels_[symbol];
+const std::string& Cubin::listing_with(const std::string& symbol, const std::string& nvdisasm,
+                                       const std::string& folder) {
   const bool whole = image_.size() <= most_bytes_at_once;
   if (!whole || listing_.empty()) {
     const std::string file = folder + "/" + std::to_string(::getpid());
@@ -68,7 +68,7 @@ const Code& Cubin::code_of(const std::string& symbol, const std::string& nvdisas
     if (!whole) command.insert(command.end(), {"-fun", std::to_string(symbols_[symbol])});
     listing_ = output_of(command, file + ".sass");
   }
-  return kernels_[symbol] = read_code(listing_, symbol);
+  return listing_;
 }
 
-}  // namespace culab::races
+}  // namespace culab::sass
