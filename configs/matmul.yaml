@@ -9,6 +9,13 @@ experiments:
     measure: {precision: 1%}
     explain: true
 
+  - name: hopper
+    plugin: matmul
+    question: Do the last steps keep up with cuBLAS at 8192 square?
+    params: {size: 8192}
+    variants: [tma, specialised, clusters, cublas_bf16]
+    measure: {precision: 1%}
+
   - name: ragged
     plugin: matmul
     question: What does it cost when rows do not start at multiples of 16 bytes?

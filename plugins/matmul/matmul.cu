@@ -2,6 +2,7 @@
 #include <culab/plugin.cuh>
 
 #include "cublas.cuh"
+#include "hopper/launch.cuh"
 #include "tensor.cuh"
 
 namespace {
@@ -30,6 +31,13 @@ constexpr culab::Variant shared{"shared", "A block loads each tile once, into sh
 constexpr culab::Variant registers{"registers", "A thread sums TM by TN elements in registers"};
 constexpr culab::Variant library{"cublas", "cuBLAS in FP32, without TF32"};
 constexpr culab::Variant tensor{"tensor", "Warps multiply fragments of bf16 on the tensor cores"};
+constexpr culab::Variant wgmma{"wgmma",
+                               "Four warps at a time multiply straight from shared memory"};
+constexpr culab::Variant tma{"tma", "TMA fills a ring of four stages, ahead of their use"};
+constexpr culab::Variant specialised{"specialised",
+                                     "One warp loads while the others multiply, tile after tile"};
+constexpr culab::Variant clusters{"clusters",
+                                  "Two blocks share each tile of B, which is loaded once"};
 constexpr culab::Variant narrow_library{"cublas_bf16", "cuBLAS on bf16"};
 
 constexpr int tile = 32;
@@ -94,9 +102,13 @@ void run(culab::Case& c) {
   const double flops = 2.0 * m * n * k, narrow_bytes = 2 * (a.size + b.size) + 4 * out.size;
   c.work(4 * (a.size + b.size + out.size), flops, culab::Arithmetic::fp32);
   const bool can_use_tensor = c.wants(tensor) && has_bf16_tensor_cores();
-  const auto on_tensor_cores = [&](cudaStream_t stream) {
+  const auto on_tensor_cores = [&](const Product<__nv_bfloat16>& p, cudaStream_t stream) {
     if (!can_use_tensor) culab::skip("It needs Ampere or later, and a build for such a card.");
-    multiply_on_tensor_cores<<<grid(tensor_tile), tensor_threads, 0, stream>>>(narrow);
+    multiply_on_tensor_cores<<<grid(tensor_tile), tensor_threads, 0, stream>>>(p);
+  };
+  const auto on_bf16 = [&](const culab::Variant& variant, auto multiply) {
+    return variant([&narrow, multiply](cudaStream_t stream) { multiply(narrow, stream); })
+        .work(narrow_bytes, flops, culab::Arithmetic::tensor_16);
   };
 
   c.measure(naive([&](cudaStream_t stream) { naively(out.device, stream); }),
@@ -109,10 +121,10 @@ void run(culab::Case& c) {
               c[tiled].launch(tiles, threads, stream, wide);
             }),
             library([&](cudaStream_t stream) { multiply_with_cublas(wide, stream); }),
-            tensor(on_tensor_cores).work(narrow_bytes, flops, culab::Arithmetic::tensor_16),
-            narrow_library([&](cudaStream_t stream) {
-              multiply_with_cublas(narrow, stream);
-            }).work(narrow_bytes, flops, culab::Arithmetic::tensor_16));
+            on_bf16(tensor, on_tensor_cores), on_bf16(wgmma, hopper::run_wgmma),
+            on_bf16(tma, hopper::run_tma), on_bf16(specialised, hopper::run_specialised<1>),
+            on_bf16(clusters, hopper::run_specialised<2>),
+            on_bf16(narrow_library, multiply_with_cublas<__nv_bfloat16>));
 }
 
 }  // namespace
@@ -120,4 +132,4 @@ void run(culab::Case& c) {
 CULAB_EXPERIMENT("matmul", "Multiply matrices, from one element for each thread to tensor cores",
                  run, culab::aligned_buffers, size, rows, columns, depth, block_m, block_n, block_k,
                  thread_m, thread_n, warp_n, resident, tiled, naive, shared, registers, library,
-                 tensor, narrow_library)
+                 tensor, wgmma, tma, specialised, clusters, narrow_library)
