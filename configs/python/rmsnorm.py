@@ -33,7 +33,11 @@ def built_in(x: torch.Tensor, w: torch.Tensor) -> torch.Tensor:
     return torch.nn.functional.rms_norm(x, w.shape, w, EPSILON)
 
 
-culab.variant(torch.compile(eager), name="compiled")
+@culab.variant
+@torch.compile
+def compiled(x: torch.Tensor, w: torch.Tensor) -> torch.Tensor:
+    """The same operators, fused by torch.compile"""
+    return eager(x, w)
 
 
 @triton.jit
