@@ -69,7 +69,7 @@ culab_part(run USES subject store judge)
 culab_part(report USES judge NEEDS ${CMARK_EXTENSIONS} ${CMARK})
 target_include_directories(culab_report SYSTEM PRIVATE "${CMARK_INCLUDE}")
 culab_part(cli USES run report)
-culab_part(trace USES sass NEEDS ${CMAKE_DL_LIBS})
+culab_part(trace USES sass NEEDS Threads::Threads ${CMAKE_DL_LIBS})
 culab_part(capture USES trace sdk)
 culab_part(worker USES data stats sdk trace NEEDS ${CMAKE_DL_LIBS})
 

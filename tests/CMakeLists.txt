@@ -6,7 +6,7 @@ include(Catch)
 # ---- Plugins that only tests use ----
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
-foreach(name misbehave references awkward deceive honest reads leaky pool_check causes loads rows)
+foreach(name misbehave references awkward deceive honest reads leaky pool_check causes launches loads rows)
   culab_add_plugin(${name} fixtures/${name}.cu)
 endforeach()
 culab_add_plugin(tunable fixtures/tuning/tunable.cu)

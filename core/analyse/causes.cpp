@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "analyse/next_step.hpp"
 #include "analyse/peaks.hpp"
+#include "analyse/waste.hpp"
 
 namespace culab {
 namespace {
@@ -73,53 +76,149 @@ const HardwareUnit& find_busiest(const Counters& counters) {
   return counters.*busiest.use >= least_share_of_issue * counters.issue ? busiest : issue;
 }
 
-Explanation explain_latency(const Profile& profile, const Card& card, const std::string& busiest) {
-  const Kernel& kernel = profile.kernel;
-  if (has_small_grid(kernel, card)) {
-    return {Cause::small_grid, describe_small_grid(kernel, card),
-            fmt::format("{} has {}, so they are at work for only {} of the time.", kernel.name,
-                        describe_small_grid(kernel, card), percent_text(profile.counters.active)),
-            "Spread the work over several blocks for each multiprocessor."};
-  }
-  const std::string reached = percent_text(profile.counters.occupancy);
+/// A multiprocessor's peak goes with its clock, which drops when the card is short of power.
+std::string describe_use(const HardwareUnit& unit, const Counters& counters, const Card& card) {
+  constexpr double usual_clock = 0.95;
+  const double use = counters.*unit.use, clock = clock_of(counters, card);
+  std::string text = percent_text(use) + " of its peak";
+  if (unit.cause != Cause::memory && unit.cause != Cause::l2 && clock > 0 &&
+      clock < usual_clock * card.peak_clock)
+    text += fmt::format(
+        " at the {} MHz at which it ran ({} of the peak at the top clock of {} MHz)",
+        format_whole(std::llround(clock / 1e6)), percent_text(use * clock / card.peak_clock),
+        format_whole(std::llround(card.peak_clock / 1e6)));
+  return text;
+}
+
+std::string describe_wait(const Profile& profile) {
+  const std::string_view wait = waited_for(profile.stall);
+  return wait.empty() ? "" : fmt::format(", and warps mostly wait for {}", wait);
+}
+
+std::string describe_latency(const Profile& profile, const Card& card) {
+  const HardwareUnit& unit = find_busiest(profile.counters);
+  return fmt::format(
+      "{} is bound by latency: its busiest unit, {}, is at {}, where 80% is saturated.",
+      profile.kernel.name, unit.name, describe_use(unit, profile.counters, card));
+}
+
+bool has_low_occupancy(const Kernel& kernel, const Card& card) {
   const auto possible = occupancy_of(kernel, card);
-  if (possible && possible->share < low_occupancy) {
-    return {
-        Cause::low_occupancy, fmt::format("latency, at an occupancy of {}", reached),
-        fmt::format("{} is bound by latency: its {} let it fill only {} of the places for warps, "
-                    "where 50% hides most waits, and {}.",
-                    kernel.name, possible->limit, percent_text(possible->share), busiest),
-        fmt::format("Change its {} so that more warps fit, or load the next data while working "
-                    "on the last.",
-                    possible->limit)};
-  }
+  return possible && possible->share < low_occupancy;
+}
+
+Explanation explain_occupancy(const Profile& profile, const Card& card) {
+  const Counters& counters = profile.counters;
+  const Occupancy possible = occupancy_of(profile.kernel, card).value_or(Occupancy{});
+  return {
+      Cause::low_occupancy,
+      fmt::format("latency, at an occupancy of {}", percent_text(counters.occupancy)),
+      fmt::format("{} Its {} let it fill only {} of the places for warps, and it takes about 50% "
+                  "to hide most waits.",
+                  describe_latency(profile, card), possible.limit, percent_text(possible.share)),
+      fmt::format(
+          "Change its {} so that more warps fit, or load the next data while working on the last.",
+          possible.limit),
+      most_gain(counters, {highest_use(counters)})};
+}
+
+Explanation explain_latency(const Profile& profile, const Card& card) {
+  const Counters& counters = profile.counters;
   const Stall* stall = find_named(stalls, profile.stall);
+  const bool unseen_memory =
+      card.peak_bandwidth == 0 && counters.memory_bytes == 0 && profile.stall == "long_scoreboard";
   return {
       Cause::latency,
       stall != nullptr ? fmt::format("latency (waiting for {})", stall->waited_for) : "latency",
       fmt::format(
-          "{} is bound by latency: {}, where 60% or more is saturated. Its occupancy is {}{}.",
-          kernel.name, busiest, reached,
-          stall != nullptr ? fmt::format(", and warps mostly wait for {}", stall->waited_for) : ""),
+          "{} Its occupancy is {}{}.{}", describe_latency(profile, card),
+          percent_text(counters.occupancy), describe_wait(profile),
+          unseen_memory
+              ? " This GPU has no counters for its memory, whose bandwidth may be the real limit."
+              : ""),
       std::string(stall != nullptr ? stall->remedy : larger_share)};
+}
+
+Explanation explain_limit(const Profile& profile, const Card& card) {
+  const HardwareUnit& unit = find_busiest(profile.counters);
+  const double use = profile.counters.*unit.use;
+  if (use < limiting) return explain_latency(profile, card);
+  const std::string limit = fmt::format("{} ({} of its peak)", unit.name, percent_text(use)),
+                    reached = describe_use(unit, profile.counters, card);
+  const std::string& name = profile.kernel.name;
+  if (use >= saturated)
+    return {unit.cause, limit,
+            fmt::format("{} is bound by {}, which it saturates at {}.", name, unit.name, reached),
+            std::string(unit.remedy)};
+  return {
+      unit.cause, limit + " and latency",
+      fmt::format("{} is bound partly by {}, at {}, where 80% is saturated. The rest is latency{}.",
+                  name, unit.name, reached, describe_wait(profile)),
+      std::string(unit.remedy)};
+}
+
+/// All else that its counters show would change with an optimised build.
+Explanation explain_debug_build(const Profile& profile) {
+  return {
+      Cause::debug_build,
+      "a debug build (-G)",
+      fmt::format("{} was built with -G, which turns off all optimisation.", profile.kernel.name),
+      "Build with -O3 and without -G. -lineinfo gives lines and costs nothing.",
+      most_gain(profile.counters, {profile.counters.memory}),
+      profile.lines.empty() ? profile.launched_at : profile.lines[0].place};
 }
 
 }  // namespace
 
-Explanation explain_profile(const Profile& profile, const Card& card) {
-  if (const auto waste = find_waste(profile); !waste.empty()) return waste[0];
-  const HardwareUnit& unit = find_busiest(profile.counters);
-  const double use = profile.counters.*unit.use;
-  if (use < saturated)
-    return explain_latency(
-        profile, card,
-        fmt::format("its busiest unit, {}, is at {} of its peak", unit.name, percent_text(use)));
-  return {
-      unit.cause, fmt::format("{} ({} of its peak)", unit.name, percent_text(use)),
-      fmt::format(
-          "{} is bound by {}, at {} of its peak, where a well-tuned kernel reaches 80% or more.",
-          profile.kernel.name, unit.name, percent_text(use)),
-      std::string(unit.remedy)};
+Explanations explain_profile(const Profile& profile, const Card& card) {
+  if (has(profile.mix.marks, marks::debug)) return {explain_debug_build(profile)};
+  // Of those with the same gain, the earlier is the likelier cause.
+  Explanations all = find_counted_waste(profile);
+  if (const auto narrow = find_narrow_loads(profile);
+      narrow && !has_low_occupancy(profile.kernel, card))
+    all.push_back(*narrow);
+  for (const Explanations& some :
+       {find_costly_instructions(profile), find_grid_waste(profile, card)})
+    all.insert(all.end(), some.begin(), some.end());
+  if (const auto repeated = find_repeated_loads(profile);
+      repeated && std::ranges::count(all, Cause::last_wave, &Explanation::cause) == std::ssize(all))
+    all.push_back(*repeated);
+  std::ranges::stable_sort(all, std::greater{}, &Explanation::gain);
+  if (!all.empty()) return all;
+
+  const std::string step = next_step_for(profile, card);
+  // A kernel that keeps its sums in registers has few warps on purpose.
+  if (step.empty() && has_low_occupancy(profile.kernel, card) &&
+      profile.counters.*find_busiest(profile.counters).use < limiting)
+    return {explain_occupancy(profile, card)};
+  Explanation limit = explain_limit(profile, card);
+  if (!step.empty()) limit.remedy = step;
+  return {limit};
+}
+
+double highest_use(const Counters& counters) {
+  double highest = counters.issue;
+  for (const HardwareUnit& unit : units) highest = std::max(highest, counters.*unit.use);
+  return highest;
+}
+
+std::string describe_gain(const Explanation& explanation) {
+  constexpr double most_worth_telling = 100;
+  const double gain = explanation.gain;
+  if (gain == 0) return "";
+  if (gain > most_worth_telling) return "The counters set no useful limit on the gain.";
+  // A limit is rounded up.
+  const double step = gain < 10 ? 0.1 : 1;
+  return fmt::format("The counters allow a gain of at most {:.3g}×.",
+                     step * std::ceil(gain / step));
+}
+
+double clock_of(const Counters& counters, const Card& card) {
+  // The clocks are counted over a little more than the kernel's time, which spoils a short one.
+  constexpr double least_seconds = 50e-6;
+  return counters.seconds >= least_seconds && card.multiprocessors > 0
+             ? counters.cycles / card.multiprocessors / counters.seconds
+             : 0;
 }
 
 std::string describe_small_grid(const Kernel& kernel, const Card& card) {
@@ -137,6 +236,14 @@ std::optional<FindingKind> finding_for(Cause cause) {
     case Cause::atomics: return FindingKind::atomics;
     case Cause::small_grid: return FindingKind::small_grid;
     case Cause::low_occupancy: return FindingKind::low_occupancy;
+    case Cause::double_precision: return FindingKind::double_precision;
+    case Cause::slow_function: return FindingKind::slow_function;
+    case Cause::integer_division: return FindingKind::integer_division;
+    case Cause::idle_grid: return FindingKind::idle_grid;
+    case Cause::last_wave: return FindingKind::last_wave;
+    case Cause::narrow_loads: return FindingKind::narrow_loads;
+    case Cause::repeated_loads: return FindingKind::repeated_loads;
+    case Cause::debug_build: return FindingKind::debug_build;
     default: return std::nullopt;
   }
 }

@@ -5,20 +5,30 @@
 
 namespace culab {
 
-constexpr double saturated = 0.6;  // Of a unit's peak.
+// Of a unit's peak. From the first it is one of a kernel's limits, and from the second the only
+// one.
+constexpr double limiting = 0.6, saturated = 0.8;
 
 struct Explanation {
   Cause cause = Cause::unknown;
   std::string limit;     // A few words with a figure, for a table.
   std::string sentence;  // With the figure and what is normal. It starts with the kernel's name.
   std::string remedy;
+  double gain = 0;   // The most that the remedy can speed the kernel up by. 0 if nothing is wasted.
+  SourceLine place;  // If its instructions tell.
 };
 
-/// The worst first.
-std::vector<Explanation> find_waste(const Profile& profile);
+using Explanations = std::vector<Explanation>;
 
-/// The worst waste or else the unit that is saturated, or else latency.
-Explanation explain_profile(const Profile& profile, const Card& card);
+/// Each kind of waste, with the largest gain first. Without any, the unit that is busy, or else
+/// latency. So there is at least one.
+Explanations explain_profile(const Profile& profile, const Card& card);
+
+/// Says how far the gain can go. Empty if it has none.
+std::string describe_gain(const Explanation& explanation);
+
+/// In Hz, while its counters were read; 0 if unknown.
+double clock_of(const Counters& counters, const Card& card);
 
 std::string describe_small_grid(const Kernel& kernel, const Card& card);
 

@@ -76,7 +76,7 @@ Limit find_limit(const Result& result, const Card& card) {
       timing.census->gpu_seconds < seconds / 2)
     return {Cause::host, "work on the host"};
   if (result.profiles.empty()) return find_limit_from_rates(result, card, seconds);
-  const Explanation explanation = explain_profile(result.profiles[0], card);
+  const Explanation explanation = explain_profile(result.profiles[0], card).front();
   return {explanation.cause, explanation.limit};
 }
 

@@ -87,6 +87,7 @@ Outline outline_of(Run run) {
                                           : ""),
          timing.traced,
          debug});
+    if (!row.profiles.empty()) outline.rows.back().counters = row.profiles[0].counters;
     if (!row.program) continue;
     settle_gpu_times(row);
     outline.rows.back().program = Outline::Row::OfProgram{

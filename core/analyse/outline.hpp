@@ -36,6 +36,7 @@ struct Outline {
       std::map<std::string, std::string> output_digests;
     };
     Boxed<OfProgram> program;
+    Boxed<Counters> counters;  // Of its longest kernel, if that was explained.
   };
 
   Run run;  // Without its results.

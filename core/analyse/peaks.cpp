@@ -9,7 +9,8 @@ const std::vector<Architecture> architectures{
     {"sm_60", 128, 256, 48},   {"sm_61", 256, 256, 48},   {"sm_70", 128, 1024, 48},
     {"sm_75", 128, 1024, 48},  {"sm_80", 128, 2048, 48},  {"sm_86", 256, 1024, 48},
     {"sm_87", 256, 2048, 64},  {"sm_89", 256, 1024, 48},  {"sm_90", 256, 4096, 48},
-    {"sm_100", 256, 8192, 96}, {"sm_103", 256, 8192, 96}, {"sm_120", 256, 2048, 64}};
+    {"sm_100", 256, 8192, 96}, {"sm_101", 256, 8192, 96}, {"sm_103", 256, 8192, 96},
+    {"sm_110", 256, 8192, 96}, {"sm_120", 256, 2048, 64}, {"sm_121", 256, 2048, 64}};
 
 /// What the tensor cores of one multiprocessor do in a clock, on dense 16-bit numbers. Cards of one
 /// architecture differ in this, so only these are known.
@@ -17,7 +18,7 @@ const std::map<std::string, double> tensor_by_card{
     {"V100", 1024}, {"A100", 2048}, {"H100", 4096}, {"H200", 4096}, {"GH200", 4096}};
 
 constexpr double least_operations_for_byte = 10;
-constexpr int warp_size = 32, register_grain = 256, schedulers = 4, shared_grain = 128;
+constexpr int warp_size = 32, register_grain = 256, schedulers = 4;
 
 int round_up(int value, int grain) {
   return (value + grain - 1) / grain * grain;
@@ -78,6 +79,9 @@ std::optional<Occupancy> occupancy_of(const Kernel& kernel, const Card& card) {
   const int warps_by_registers = room.registers / schedulers /
                                  round_up(kernel.registers * warp_size, register_grain) *
                                  schedulers;
+  const bool before_ampere =
+      card.architecture.starts_with("sm_6") || card.architecture.starts_with("sm_7");
+  const int shared_grain = before_ampere ? 256 : 128;
   const int shared = round_up(kernel.shared_bytes + room.reserved_shared_bytes, shared_grain);
 
   using Bound = std::pair<int, std::string_view>;
@@ -86,7 +90,7 @@ std::optional<Occupancy> occupancy_of(const Kernel& kernel, const Card& card) {
        Bound{warps_by_registers / warps, "registers"},
        Bound{room.shared_bytes / std::max(1, shared), "shared memory"}},
       {}, &Bound::first);
-  return Occupancy{1.0 * blocks * warps * warp_size / room.threads, limit};
+  return Occupancy{1.0 * blocks * warps * warp_size / room.threads, limit, blocks};
 }
 
 bool has_small_grid(const Kernel& kernel, const Card& card) {

@@ -36,6 +36,7 @@ constexpr double low_occupancy = 0.3;
 struct Occupancy {
   double share = 0;        // Of a multiprocessor's places for warps that the kernel can take.
   std::string_view limit;  // "registers"
+  int blocks = 0;          // That fit on one at a time.
 };
 
 /// Nothing for results that do not hold the card's limits.

@@ -1,10 +1,8 @@
-// Work that a kernel need not do. Each kind is named only if it costs a real share of the time.
+#include "analyse/waste.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-
-#include "analyse/causes.hpp"
 
 namespace culab {
 namespace {
@@ -24,7 +22,8 @@ struct Waste {
 
 std::optional<Waste> find_scattered(const Profile& profile, std::string_view access,
                                     double requests, double sectors, double used) {
-  const double wasted = sectors * (1 - used) / profile.counters.cycles;
+  const Counters& counters = profile.counters;
+  const double wasted = sectors * (1 - used) / counters.cycles;
   if (sectors <= most_plain_sectors * requests || used == 0 || used > most_used_of_sector ||
       wasted < least_wasted_sectors)
     return std::nullopt;
@@ -35,7 +34,9 @@ std::optional<Waste> find_scattered(const Profile& profile, std::string_view acc
                    "each, where {:.0f} would hold its data.",
                    profile.kernel.name, access, each, std::max(1.0, each * used)),
        "Give neighbouring threads neighbouring addresses: let threadIdx.x run along a row, "
-       "or go through a tile in shared memory."},
+       "or go through a tile in shared memory.",
+       most_gain(counters, {while_active(counters, counters.issue), used * counters.memory,
+                            used * counters.l2})},
       4 * wasted};
 }
 
@@ -53,7 +54,8 @@ std::optional<Waste> find_conflicts(const Profile& profile) {
          fmt::format("{} has contended atomics: {} of its turns in shared memory repeat an "
                      "access, where under 10% is normal.",
                      profile.kernel.name, share),
-         "Add up within a warp first, or give each warp its own copy."},
+         "Add up within a warp first, or give each warp its own copy.",
+         most_gain(counters, {counters.memory})},
         cost};
   }
   return Waste{
@@ -61,7 +63,9 @@ std::optional<Waste> find_conflicts(const Profile& profile) {
        fmt::format("{} has bank conflicts: {} of its turns in shared memory repeat an "
                    "access, where under 10% is normal.",
                    profile.kernel.name, share),
-       "Pad each row of the shared array by one element, or let a warp go along a row."},
+       "Pad each row of the shared array by one element, or let a warp go along a row.",
+       most_gain(counters, {counters.memory, counters.l2,
+                            while_active(counters, std::max(counters.issue, counters.l1 - cost))})},
       cost};
 }
 
@@ -77,7 +81,9 @@ std::optional<Waste> find_divergence(const Profile& profile) {
                    "nearly {} is normal.",
                    profile.kernel.name, active, lanes),
        "Have the threads of a warp take the same branches, and loop as often: sort the "
-       "work, or branch by warp."},
+       "work, or branch by warp.",
+       most_gain(counters, {counters.memory, counters.l2,
+                            while_active(counters, counters.issue * active / lanes)})},
       counters.issue * (1 - active / lanes)};
 }
 
@@ -98,7 +104,9 @@ std::optional<Waste> find_spills(const Profile& profile) {
                             "none is normal.",
                             profile.kernel.name, share),
                 "Index a thread's own arrays only with constants, make them smaller, or allow more "
-                "registers."},
+                "registers.",
+                most_gain(counters, {while_active(counters, std::max({counters.fp32, counters.fp64,
+                                                                      counters.tensor}))})},
                1};
 }
 
@@ -113,15 +121,20 @@ std::optional<Waste> find_contention(const Profile& profile) {
        fmt::format("{} has contended atomics: they queue at one of L2's atomic units, which "
                    "is busy {} of the time while the average is {}.",
                    profile.kernel.name, busiest, percent_text(counters.mean_atomics)),
-       "Add up within each thread and block first, so that there are fewer."},
+       "Add up within each thread and block first, so that there are fewer.",
+       most_gain(counters, {counters.memory})},
       3 * counters.busiest_atomics};
 }
 
 }  // namespace
 
-std::vector<Explanation> find_waste(const Profile& profile) {
+double most_gain(const Counters& counters, std::initializer_list<double> uses_left) {
+  constexpr double shortest_kernel = 1e-6;
+  return std::max(1.0, 1 / std::max(std::max(uses_left), shortest_kernel / counters.seconds));
+}
+
+Explanations find_counted_waste(const Profile& profile) {
   const Counters& counters = profile.counters;
-  if (counters.cycles <= 0) return {};
   std::vector<Waste> found;
   for (const auto& waste : {find_scattered(profile, "load", counters.loads, counters.load_sectors,
                                            counters.used_of_load_sectors),
@@ -133,11 +146,11 @@ std::vector<Explanation> find_waste(const Profile& profile) {
   }
   // While arithmetic is what they wait for, the way to memory has time to spare.
   const double arithmetic = std::max({counters.fp32, counters.fp64, counters.tensor});
-  if (arithmetic >= saturated && arithmetic > std::max({counters.l1, counters.l2, counters.memory}))
+  if (arithmetic >= limiting && arithmetic > std::max({counters.l1, counters.l2, counters.memory}))
     std::erase_if(found,
                   [](const Waste& waste) { return waste.explanation.cause != Cause::divergence; });
   std::ranges::stable_sort(found, std::greater{}, &Waste::cost);
-  std::vector<Explanation> all;
+  Explanations all;
   for (const Waste& waste : found) all.push_back(waste.explanation);
   return all;
 }

@@ -145,7 +145,7 @@ ExitCode capture_launch(const Options& options) {
   Station station{.on_card = [](const Card& /*card*/) {},
                   .show = [](const std::string& /*variant*/, const std::string& /*activity*/) {}};
   capture::Launch launch =
-      take_launch(step, {options.kernel, options.launch}, station, stored, [](double bytes) {
+      take_launch(step, options.source.chosen, station, stored, [](double bytes) {
         say(fmt::format("Saving {} of memory.", format_quantity(bytes, Unit::bytes)));
       });
 

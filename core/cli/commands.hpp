@@ -24,10 +24,8 @@ struct Options {
   Strings arguments;                         // For a program: all that follows --.
   Strings sources, macros, include_folders;  // --source, -D and -I.
   std::string reference;
-  Strings solutions;   // Those that follow the target.
-  std::string kernel;  // These three are for capture.
-  std::size_t launch = 0;
-  Strings types;
+  Strings solutions;  // Those that follow the target.
+  Strings types;      // For capture.
   std::string out, config;
   Strings plugins;
   std::string devices, shard;

@@ -46,6 +46,14 @@ void declare_run_flags(CLI::App* run, Options& options) {
   run->add_flag("--explain", options.source.explain,
                 "Read hardware counters, and say why kernels are slow")
       ->excludes("--profile", "--once");
+  run->add_option("--kernel", options.source.chosen.kernel,
+                  "Explain this kernel, and not the longest")
+      ->type_name("NAME")
+      ->excludes("--profile", "--once");
+  run->add_option("--launch", options.source.chosen.launch, "Explain this launch of it, from 1")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber)
+      ->excludes("--profile", "--once");
   run->add_flag("--with-source", options.with_source, "Copy your sources and data into the folder");
 }
 
@@ -55,9 +63,11 @@ void declare_capture_flags(CLI::App* capture, Options& options) {
                    "A .cu or .py file or an executable, with its arguments after --")
       ->required();
   capture->add_option("--out", options.out, "The new folder")->type_name("DIR")->required();
-  capture->add_option("--kernel", options.kernel, "Its name (default: the one that takes longest)")
+  capture
+      ->add_option("--kernel", options.source.chosen.kernel,
+                   "Its name (default: the one that takes longest)")
       ->type_name("NAME");
-  capture->add_option("--launch", options.launch, "Which launch of it, from 1")
+  capture->add_option("--launch", options.source.chosen.launch, "Which launch of it, from 1")
       ->type_name("N")
       ->check(CLI::PositiveNumber);
   capture

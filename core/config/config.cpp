@@ -75,6 +75,9 @@ void apply_flags(const Source& source, Plan& plan, Mistakes& mistakes) {
   for (const std::string& assignment : source.set) plan.options.push_back("--set=" + assignment);
   if (source.thorough) plan.options.emplace_back("--thorough");
   if (source.explain) plan.options.emplace_back("--explain");
+  const auto& [kernel, launch] = source.chosen;
+  if (!kernel.empty()) plan.options.push_back("--kernel=" + kernel);
+  if (launch > 0) plan.options.push_back("--launch=" + std::to_string(launch));
   if (source.once) plan.options.emplace_back("--once");
   if (source.quick) plan.options.emplace_back("--quick");
   if (source.safe_to_rerun) plan.options.emplace_back("--safe-to-rerun");
@@ -91,7 +94,9 @@ void apply_flags(const Source& source, Plan& plan, Mistakes& mistakes) {
     Experiment& experiment = step.experiment;
     experiment.thorough = source.thorough || (experiment.thorough && !source.quick);
     experiment.quick = source.quick || (experiment.quick && !source.thorough);
-    experiment.explain |= source.explain;
+    experiment.explain |= source.explain || source.chosen != KernelChoice{};
+    if (!kernel.empty()) experiment.explained.kernel = kernel;
+    if (launch > 0) experiment.explained.launch = launch;
     experiment.timeout = timeout.value_or(experiment.timeout);
   }
 }

@@ -64,7 +64,13 @@ void read_settings(const Section& section, Experiment& experiment, Mistakes& mis
     if (experiment.quick && experiment.thorough)
       throw Mistake(value.line, "an experiment cannot be both 'quick' and 'thorough'; keep one");
   });
-  section.read("explain", experiment.explain, read_flag);
+  section.read("explain", [&](const Node& value) {
+    experiment.explain = value.kind == Node::map || read_flag(value, "explain");
+    if (value.kind != Node::map) return;
+    const Section choice(value, "explain", {"kernel", "launch"}, mistakes);
+    choice.read("kernel", experiment.explained.kernel, read_text);
+    choice.read("launch", experiment.explained.launch, read_count, 1, INT_MAX);
+  });
   section.read_each("sanitize", [&](const Node& item) {
     experiment.sanitize.push_back(read_enum<SanitizerTool>(item, "sanitize"));
   });

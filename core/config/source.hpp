@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/text.hpp"
+#include "model/profile.hpp"
 
 namespace culab::config {
 
@@ -23,6 +24,7 @@ struct Source {
   bool thorough = false;  // --thorough
   bool once = false;      // --once
   bool explain = false;
+  KernelChoice chosen;  // --kernel and --launch
   bool quick = false;
   bool safe_to_rerun = false;
   std::string timeout;       // As it was typed; empty for that of the config.

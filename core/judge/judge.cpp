@@ -46,7 +46,8 @@ void tell_how_to_get_lines(const Result& row, Finding& finding) {
     finding.remedy = trimmed(finding.remedy + " " + advice);
 }
 
-/// Leaves out those that only repeat another, and keeps the worst first.
+/// Leaves out those that only repeat another, and keeps the worst first. Within a severity, those
+/// with a known gain lead.
 void add_findings(const Experiment& experiment, Result& row, Findings more) {
   for (Finding& finding : more) {
     apply_acceptances(experiment, row, finding);
@@ -63,8 +64,8 @@ void add_findings(const Experiment& experiment, Result& row, Findings more) {
         std::ranges::count_if(row.findings, is_like) >= most_of_a_kind)
       continue;
     tell_how_to_get_lines(row, finding);
-    const auto place =
-        std::ranges::upper_bound(row.findings, finding.severity, {}, &Finding::severity);
+    const auto rank = [](const Finding& one) { return std::pair(one.severity, one.gain == 0); };
+    const auto place = std::ranges::upper_bound(row.findings, rank(finding), {}, rank);
     row.findings.insert(place, std::move(finding));
   }
 }

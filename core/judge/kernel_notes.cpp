@@ -24,25 +24,44 @@ bool could_hold(FindingKind kind, const std::string& code) {
   }
 }
 
+/// Results of release 2 do not hold the instructions.
+bool has_instructions_for(FindingKind kind, const HotLine& line) {
+  using enum InstructionKind;
+  if (line.mix.shares.empty()) return true;
+  if (kind == FindingKind::bank_conflicts) return line.mix.share_of(shared) > 0;
+  return kind != FindingKind::uncoalesced || line.mix.share_of(narrow_load, wide_load, store) > 0 ||
+         line.stall == "long_scoreboard";
+}
+
 /// The hottest that could be the cause. Otherwise the launch, which only programs record.
 SourceLine line_to_blame(FindingKind kind, const Profile& profile) {
   for (const HotLine& line : profile.lines) {
-    if (could_hold(kind, line.place.source)) return line.place;
+    if (could_hold(kind, line.place.source) && has_instructions_for(kind, line)) return line.place;
   }
   return profile.launched_at;
 }
 
 void add_from_counters(Findings& findings, const Result& result, const Profile& profile,
                        const Card& card) {
-  std::vector<Explanation> all = find_waste(profile);
-  if (all.empty()) all = {explain_profile(profile, card)};
-  for (const Explanation& one : all) {
+  for (const Explanation& one : explain_profile(profile, card)) {
     const auto kind = finding_for(one.cause);
-    // A program's trace tells of a small grid, at the line that chose it.
-    if (!kind || (kind == FindingKind::small_grid && has_finding(result, *kind))) continue;
-    const SourceLine place = line_to_blame(*kind, profile);
-    findings.push_back({*kind, Severity::note, one.sentence, one.remedy, Origin::counters,
-                        place.file, place.line, place.source});
+    // A program's trace tells of a small grid, at the line that chose it. A debug build has a
+    // warning.
+    if (!kind || kind == FindingKind::debug_build ||
+        (kind == FindingKind::small_grid && has_finding(result, *kind)))
+      continue;
+    const SourceLine place = one.place.line > 0 ? one.place : line_to_blame(*kind, profile);
+    findings.push_back({*kind,
+                        Severity::note,
+                        one.sentence + " " + describe_gain(one),
+                        one.remedy,
+                        Origin::counters,
+                        place.file,
+                        place.line,
+                        place.source,
+                        {},
+                        {},
+                        one.gain});
   }
 }
 

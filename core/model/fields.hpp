@@ -58,7 +58,7 @@ CULAB_FIELDS(Check) {
 }
 CULAB_FIELDS(Finding) {
   ALWAYS(kind); ALWAYS(severity); MAYBE(file); MAYBE(line); MAYBE(source); ALWAYS(message);
-  ALWAYS(remedy); ALWAYS(origin); MAYBE(accepted); MAYBE(command);
+  ALWAYS(remedy); ALWAYS(origin); MAYBE(accepted); MAYBE(command); MAYBE(gain);
 }
 CULAB_FIELDS(Table) { MAYBE(title); ALWAYS(rows); }
 CULAB_FIELDS(Series) {
@@ -134,9 +134,11 @@ CULAB_FIELDS(Counters) {
   MAYBE(bank_conflicts); MAYBE(local_accesses); MAYBE(used_of_load_sectors);
   MAYBE(used_of_store_sectors); MAYBE(fp32_operations); MAYBE(fp64_operations);
 }
-CULAB_FIELDS(HotLine) { ALWAYS(place); ALWAYS(share); MAYBE(stall); }
+CULAB_FIELDS(KernelChoice) { MAYBE(kernel); MAYBE(launch); }
+CULAB_FIELDS(Mix) { MAYBE(shares); MAYBE(marks); }
+CULAB_FIELDS(HotLine) { ALWAYS(place); ALWAYS(share); MAYBE(stall); MAYBE(mix); }
 CULAB_FIELDS(Profile) {
-  ALWAYS(kernel); MAYBE(launched_at); ALWAYS(counters); MAYBE(lines); MAYBE(stall);
+  ALWAYS(kernel); MAYBE(launched_at); ALWAYS(counters); MAYBE(lines); MAYBE(stall); MAYBE(mix);
 }
 CULAB_FIELDS(Tune) {
   ALWAYS(variant); ALWAYS(over); MAYBE(where); ALWAYS(tries); MAYBE(seconds); MAYBE(seed);
@@ -213,7 +215,8 @@ CULAB_FIELDS(Acceptance) { ALWAYS(finding); MAYBE(variant); MAYBE(line); ALWAYS(
 CULAB_FIELDS(Experiment) {
   ALWAYS(name); MAYBE(question); f.always("plugin", value.subject); ALWAYS(variants);
   MAYBE(baseline); ALWAYS(measure); MAYBE(inputs);
-  ALWAYS(timeout); MAYBE(sanitize); MAYBE(thorough); MAYBE(explain); MAYBE(tune); MAYBE(expect);
+  ALWAYS(timeout); MAYBE(sanitize); MAYBE(thorough); MAYBE(explain); MAYBE(explained);
+  MAYBE(tune); MAYBE(expect);
   MAYBE(quick); MAYBE(accept); MAYBE(charts); MAYBE(files); ALWAYS(cases);
 }
 CULAB_FIELDS(Judgement) { ALWAYS(experiment); ALWAYS(verdict); MAYBE(claim); MAYBE(evidence); }
@@ -252,7 +255,8 @@ CULAB_FIELDS(Nudge) { ALWAYS(share); ALWAYS(way); ALWAYS(watched); ALWAYS(terms)
 CULAB_FIELDS(Job) {
   MAYBE(params); MAYBE(variants); ALWAYS(measure); ALWAYS(mode); MAYBE(census); MAYBE(kernels);
   MAYBE(files); MAYBE(trial); MAYBE(inputs); MAYBE(most_elements); MAYBE(nudge);
-  MAYBE(usual_infinities); MAYBE(made_up); MAYBE(usual_tolerances);
+  MAYBE(usual_infinities); MAYBE(made_up); MAYBE(usual_tolerances); MAYBE(explained);
+  MAYBE(long_runs); MAYBE(nvdisasm);
 }
 CULAB_FIELDS(Activity) { MAYBE(variant); MAYBE(first_run); }
 CULAB_FIELDS(Probe) { MAYBE(cards); MAYBE(problem); }

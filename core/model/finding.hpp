@@ -17,7 +17,8 @@ CULAB_NAMED_ENUM(FindingKind, wrong_output, not_repeatable, changed_input, out_o
                  bank_conflicts, divergence, atomics, not_compiled, debug_build, unsteady_time,
                  not_finite, fresh_process, no_input, left_processes, output_cut, fragile,
                  missing_wait, use_after_free, unsteady_output, skipped_barrier, memset_value,
-                 exception,
+                 exception, double_precision, slow_function, integer_division, idle_grid, last_wave,
+                 narrow_loads, repeated_loads,
                  unknown  // From a later release.
 );
 
@@ -39,6 +40,7 @@ struct Finding {
   std::string source;    // The text of that line.
   std::string accepted;  // Why a config accepts it. That makes a note of a warning.
   std::string command;   // That shows it, if it is not in the measured case.
+  double gain = 0;       // The most that its remedy can speed the kernel up by, if counters tell.
 };
 
 /// Its remedy or, if the config accepts it, the reason.

@@ -32,6 +32,12 @@ std::string kernel_name(std::string signature) {
 }
 
 std::string shorten_kernel_name(std::string name) {
+  // All of CUTLASS's kernels, and so many of cuBLAS's, are instances of these.
+  for (const std::string_view wrapper :
+       {"cutlass::Kernel<", "cutlass::Kernel2<", "cutlass::device_kernel<"}) {
+    if (name.starts_with(wrapper) && name.ends_with('>'))
+      name = trimmed(name.substr(wrapper.size(), name.size() - wrapper.size() - 1));
+  }
   if (name.size() <= 40) return name;
   name = name.substr(0, name.find('<'));
   return contains(name, "::") ? name.substr(name.rfind("::") + 2) : name;
@@ -39,6 +45,11 @@ std::string shorten_kernel_name(std::string name) {
 
 std::string short_kernel_name(const char* mangled) {
   return shorten_kernel_name(kernel_name(boost::core::demangle(mangled)));
+}
+
+bool goes_by(const std::string& name, const std::string& typed) {
+  const std::string plain = name.substr(0, name.find('<'));
+  return name == typed || plain == typed || plain.ends_with("::" + typed);
 }
 
 std::string format_shape(std::int64_t x, std::int64_t y, std::int64_t z) {

@@ -33,6 +33,10 @@ std::string shorten_kernel_name(std::string name);
 /// Both of those, from its symbol.
 std::string short_kernel_name(const char* mangled);
 
+/// Whether a user who typed that means this kernel. Namespaces and template arguments may be left
+/// out.
+bool goes_by(const std::string& name, const std::string& typed);
+
 /// "16 × 16", from three extents.
 std::string format_shape(std::int64_t x, std::int64_t y, std::int64_t z);
 

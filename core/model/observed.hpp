@@ -31,7 +31,7 @@ struct KernelSite {
   std::size_t launches = 0;
   double host_seconds = 0;  // In launching it, without loading its code.
   double gpu_seconds = 0;
-  std::string symbol;       // Unless it is in a graph. It is never stored.
+  std::string symbol;       // It is never stored.
   std::string operation;    // The operator of PyTorch that launched it: "aten::sin_".
   std::size_t escaped = 0;  // Launches that ran at once, while their thread was capturing a graph.
 };

@@ -69,6 +69,11 @@ struct Job {
   std::optional<Nudge> nudge;
   std::map<std::string, double> usual_tolerances;  // Relative, of each output in the measured case.
 
+  // To explain:
+  KernelChoice explained;
+  bool long_runs = false;  // So CUPTI replays the kernel alone, and not the worker the whole run.
+  std::string nvdisasm;
+
   // These say how to run the process, and are not sent to it.
   double limit = INFINITY;            // In seconds, for each run.
   double limit_to_compile = 0;        // If that is longer, for the set-up and for a first run.

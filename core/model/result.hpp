@@ -18,7 +18,8 @@ CULAB_NAMED_ENUM(Cause,
                  none,  // It has no time on a GPU.
                  unknown, launch, host, copying, memory, l2, l1, arithmetic, issue, latency,
                  small_grid, low_occupancy, uncoalesced, bank_conflicts, divergence, spills,
-                 atomics);
+                 atomics, double_precision, slow_function, integer_division, idle_grid, last_wave,
+                 narrow_loads, repeated_loads, debug_build);
 
 /// With the variant, this tells a row from all others.
 struct RowKey {

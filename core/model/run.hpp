@@ -58,6 +58,7 @@ struct Experiment {
   bool quick = false;
   bool thorough = false;
   bool explain = false;
+  KernelChoice explained;
   std::optional<Tune> tune;
   std::vector<Expectation> expect;
   std::vector<Acceptance> accept;

@@ -2,27 +2,21 @@
 
 #include <algorithm>
 
+#include "build/toolkit.hpp"
 #include "passes/passes.hpp"
 #include "passes/source.hpp"
 
 namespace culab {
 namespace {
 
-constexpr double least_explain_limit = 30, longest_run = 1;
-
-/// Empty if they can be read.
-std::string why_unreadable(const Evidence& row) {
-  const auto& census = row.timing->census;
-  if (!census) return "CUPTI gave no kernel records.";
-  if (census->graph) return "its kernels are in a graph.";
-  return row.seconds->estimate > longest_run
-             ? "the counters take eight runs, and one run takes over a second."
-             : "";
-}
+constexpr double least_explain_limit = 30, long_run = 1;
+constexpr double slowdown_of_replay = 60;  // Most of it is for the run of patched code.
 
 }  // namespace
 
-std::vector<Evidence> run_for_counters(Bench& bench, const Job& job) {
+std::vector<Evidence> run_for_counters(Bench& bench, Job job) {
+  job.explained = bench.experiment.explained;
+  job.nvdisasm = find_cuda_tool("nvdisasm").value_or("");
   const Attempt attempt = bench.run(job);
   std::vector<Evidence> seen;
   for (const std::string& variant : job.variants) {
@@ -38,6 +32,10 @@ std::vector<Evidence> run_for_counters(Bench& bench, const Job& job) {
       more.not_checked = read->not_checked;
       more.profiles = read->profiles;
       finish_profiles(more.profiles, attempt.folder);
+      if (job.nvdisasm.empty() && !more.profiles.empty())
+        more.not_checked.push_back({"counters", "The lines and instructions of its kernels",
+                                    "nvdisasm was not found. Install it from the CUDA Toolkit, or "
+                                    "run pip install nvidia-cuda-nvdisasm."});
     }
   }
   return seen;
@@ -45,23 +43,28 @@ std::vector<Evidence> run_for_counters(Bench& bench, const Job& job) {
 
 std::vector<Evidence> read_counters(Bench& bench) {
   if (!bench.experiment.explain) return {};
-  Job job = bench.job;
-  job.mode = Mode::explain;
-  job.title = "counters";
-  job.limit = std::max(job.limit, least_explain_limit);
-  job.variants.clear();
+  Job usual = bench.job;
+  usual.mode = Mode::explain;
+  usual.title = "counters";
+  usual.limit = std::max(usual.limit, least_explain_limit);
+  usual.variants.clear();
+  Job slow = usual;
+  slow.long_runs = true;
   std::vector<Evidence> seen;
   for (const Evidence& row : bench.rows) {
     if (!row.seconds || !on_device(bench.experiment.subject, row.variant)) continue;
-    if (const std::string why = why_unreadable(row); !why.empty()) {
-      seen.push_back(only_gap(row, counters_gap(why)));
-    } else if (!row.timing->census->kernels.empty()) {
-      job.variants.push_back(row.variant);
-      job.census[row.variant] = *row.timing->census;
-    }
+    const auto& census = row.timing->census;
+    if (!census) seen.push_back(only_gap(row, counters_gap("CUPTI gave no kernel records.")));
+    if (!census || census->kernels.empty()) continue;
+    Job& job = row.seconds->estimate > long_run ? slow : usual;
+    job.variants.push_back(row.variant);
+    job.census[row.variant] = *census;
+    job.limit = std::max(job.limit, slowdown_of_replay * row.seconds->estimate);
   }
-  if (!job.variants.empty())
-    std::ranges::move(run_for_counters(bench, job), std::back_inserter(seen));
+  for (const Job& job : {usual, slow}) {
+    if (!job.variants.empty())
+      std::ranges::move(run_for_counters(bench, job), std::back_inserter(seen));
+  }
   return seen;
 }
 

@@ -9,7 +9,7 @@ namespace culab {
 std::vector<Evidence> read_counters(Bench& bench);
 
 /// Runs a job of the mode `explain`, and gives the profiles of each variant or why it has none.
-std::vector<Evidence> run_for_counters(Bench& bench, const Job& job);
+std::vector<Evidence> run_for_counters(Bench& bench, Job job);
 
 /// A variant whose later runs ignore the inputs may just work on a copy that the set-up made. So a
 /// fresh process makes its first run on made-up inputs, and the suspicion stands if that reads

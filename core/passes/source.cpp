@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <regex>
 #include <utility>
 
 #include "build/toolkit.hpp"
@@ -22,17 +23,36 @@ int last_statement(const Strings& source, int line) {
   return line;
 }
 
-/// A warp waits for its stores as it ends, and the samples fall on the kernel's closing brace.
-void move_waits_off_braces(std::vector<HotLine>& lines, const os::Path& folder) {
+/// The line itself if it divides by a variable, or else the first after it that does.
+int next_division(const Strings& source, int line) {
+  constexpr int most_lines_on = 15;
+  static const std::regex division(R"((^|[^*/])[/%]=?\s*[A-Za-z_(])");
+  const int last = std::min(line + most_lines_on, static_cast<int>(source.size()));
+  for (int number = line; number <= last; ++number) {
+    const std::string& text = source[number - 1];
+    if (std::regex_search(text.substr(0, std::min(text.find("//"), most_quoted_bytes)), division))
+      return number;
+  }
+  return line;
+}
+
+/// A warp waits for its stores as it ends, and the samples fall on the kernel's closing brace. A
+/// division of 64-bit numbers has no line of its own, and so takes that of the code before it.
+void move_to_their_statements(std::vector<HotLine>& lines, const os::Path& folder) {
   std::vector<HotLine> moved;
   for (HotLine hot : lines) {
     if (hot.stall == "drain")
       hot.place.line = last_statement(read_source(folder / hot.place.file), hot.place.line);
+    if (has(hot.mix.marks, marks::integer_division) &&
+        2 * hot.mix.share_of(InstructionKind::integer) > hot.mix.total())
+      hot.place.line = next_division(read_source(folder / hot.place.file), hot.place.line);
     const auto known = std::ranges::find(moved, hot.place, &HotLine::place);
     if (known == moved.end()) {
       moved.push_back(hot);
     } else {
       known->share += hot.share;
+      for (const auto& [kind, share] : hot.mix.shares) known->mix.shares[kind] += share;
+      known->mix.marks = concat(known->mix.marks, hot.mix.marks);
     }
   }
   std::ranges::stable_sort(moved, std::greater{}, &HotLine::share);
@@ -61,7 +81,7 @@ std::string quote_line(const os::Path& path, int line) {
 void finish_profiles(std::vector<Profile>& profiles, const os::Path& folder) {
   std::erase_if(profiles, [](const Profile& profile) { return profile.counters.cycles <= 0; });
   for (Profile& profile : profiles) {
-    move_waits_off_braces(profile.lines, folder);
+    move_to_their_statements(profile.lines, folder);
     for (HotLine& hot : profile.lines) {
       const os::Path path = folder / hot.place.file;
       hot.place = {path.filename(), hot.place.line, quote_line(path, hot.place.line)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyse/counter_changes.hpp"
 #include "model/json.hpp"
 #include "report/report.hpp"
 #include "report/sections/sections.hpp"
@@ -113,6 +114,21 @@ std::string kernel_pairs_table(const Comparison& comparison, std::span<const Pai
   return table.render();
 }
 
+std::string counter_changes_table(const Comparison& comparison, std::span<const Pair> pairs) {
+  Grid table;
+  for (const Pair& pair : pairs) {
+    if (pair.before == nullptr || pair.after == nullptr || !pair.before->counters ||
+        !pair.after->counters)
+      continue;
+    const Strings changes = describe_changes(*pair.before->counters, *pair.after->counters);
+    if (changes.empty()) continue;
+    table.row();
+    table.cell("Case", markdown::text(comparison.name_of(pair)));
+    table.cell("What changed in its longest kernel", join(changes, "; "));
+  }
+  return table.render();
+}
+
 std::string_view headline(const Comparison& comparison) {
   switch (comparison.conclusion()) {
     case Conclusion::regression: return "❌ **A regression**";
@@ -158,6 +174,8 @@ Files render_comparison(const Comparison& comparison) {
     document.add(fmt::format(
         "{} more {}.", count_of(pairs.size() - shown.size(), "row"),
         shown.size() < changed ? "are left out; see `comparison.json`" : "stayed the same"));
+  if (const std::string changes = counter_changes_table(comparison, shown); !changes.empty())
+    document.add("## What the counters show", changes);
   document.add(
       "## Method",
       fmt::format("A case is *slower* or *faster* if its whole interval lies beyond the threshold "

@@ -50,6 +50,7 @@ Cubin::Cubin(std::string_view image) : image_(image) {
   for (const Elf64_Shdr& section : sections) {
     const std::string_view name = bytes + sections[header.e_shstrndx].sh_offset + section.sh_name;
     has_lines_ |= name == ".debug_line";
+    is_for_debugger_ |= name == ".nv_debug_info_reg_sass";
     if (section.sh_type != SHT_SYMTAB) continue;
     const auto* table = reinterpret_cast<const Elf64_Sym*>(bytes + section.sh_offset);
     for (std::size_t number = 0; number < section.sh_size / sizeof(Elf64_Sym); ++number)

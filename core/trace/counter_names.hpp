@@ -1,4 +1,4 @@
-// The hardware's names for what Counters holds. They are the same from Turing to Blackwell.
+// The hardware's names for what Counters holds. They hold from Turing to Blackwell.
 #pragma once
 
 #include <span>
@@ -11,6 +11,8 @@ struct CounterName {
   const char* name;
   double Counters::* field;  // To which its value is added.
   double factor = 1;
+  bool optional = false;        // A GPU that shares the host's memory lacks it.
+  const char* newer = nullptr;  // Which is read in its place, where the chip has that.
 };
 
 using CounterNames = std::span<const CounterName>;

@@ -14,13 +14,44 @@
 #define ASK(function, Type, ...) \
   culab::ask<Type>(#function, Type{.structSize = Type##_STRUCT_SIZE, __VA_ARGS__})
 
-namespace culab {
+/// The same, for a struct that has grown. An older library refuses the size in a newer header.
+#define ASK_UP_TO(field, function, Type, ...) \
+  culab::ask<Type>(#function,                 \
+                   Type{.structSize = CUPTI_PROFILER_STRUCT_SIZE(Type, field), __VA_ARGS__})
 
-CounterPlan::CounterPlan(const std::string& chip, CounterNames counters) : counters(counters) {
-  for (const CounterName& counter : counters) names.push_back(counter.name);
-  host = ASK(cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
-             .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.c_str())
+namespace culab {
+namespace {
+
+/// From 13.2 on, CUPTI calls itself without end if the driver does not start.
+bool is_safe_to_call() {
+  const bool needs_driver = find_in_cupti("cuptiProfilerHostGetSinglePassSets") != nullptr;
+  return !needs_driver || (DRIVER(cuInit) != nullptr && DRIVER(cuInit)(0) == CUDA_SUCCESS);
+}
+
+bool has_counter(CUpti_Profiler_Host_Object* host, const char* name) {
+  try {
+    ASK_UP_TO(metricType, cuptiProfilerHostGetMetricProperties,
+              CUpti_Profiler_Host_GetMetricProperties_Params, .pHostObject = host,
+              .pMetricName = name);
+    return true;
+  } catch (const Refused&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+CounterPlan::CounterPlan(const std::string& chip, CounterNames wanted) {
+  if (!is_safe_to_call()) throw Refused("this CUPTI needs NVIDIA's driver");
+  host = ASK_UP_TO(pHostObject, cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
+                   .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.c_str())
              .pHostObject;
+  for (const CounterName& counter : wanted) {
+    if (counter.optional && !has_counter(host, counter.name)) continue;
+    counters.push_back(counter);
+    const bool replaced = counter.newer != nullptr && has_counter(host, counter.newer);
+    names.push_back(replaced ? counter.newer : counter.name);
+  }
   ASK(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params,
       .pHostObject = host, .ppMetricNames = names.data(), .numMetrics = names.size());
   image.resize(ASK(cuptiProfilerHostGetConfigImageSize,
@@ -31,6 +62,7 @@ CounterPlan::CounterPlan(const std::string& chip, CounterNames counters) : count
 }
 
 std::vector<std::string> known_chips() {
+  if (!is_safe_to_call()) return {};
   const auto chips =
       ASK(cuptiProfilerHostGetSupportedChips, CUpti_Profiler_Host_GetSupportedChips_Params, );
   return {chips.ppChipNames, chips.ppChipNames + chips.numChips};
@@ -107,7 +139,7 @@ bool CounterReader::stop(Counters& counters) {
 
 namespace culab {
 
-CounterPlan::CounterPlan(const std::string& /*chip*/, CounterNames /*counters*/) {
+CounterPlan::CounterPlan(const std::string& /*chip*/, CounterNames /*wanted*/) {
   throw Refused(cupti_too_old);
 }
 std::vector<std::string> known_chips() {

@@ -18,15 +18,15 @@ namespace culab {
 /// CUPTI's plan for reading some counters on one kind of chip. Making one needs no GPU. What CUPTI
 /// holds for it lasts for the life of the process.
 struct CounterPlan {
-  CounterPlan(const std::string& chip, CounterNames counters);
+  CounterPlan(const std::string& chip, CounterNames wanted);
 
-  CounterNames counters;
+  std::vector<CounterName> counters;  // Those that the chip has.
   std::vector<const char*> names;
   std::vector<std::uint8_t> image;
   CUpti_Profiler_Host_Object* host = nullptr;
 };
 
-/// Those that CUPTI knows, such as "GH100".
+/// Those that CUPTI knows, such as "GH100". Newer versions tell none without a driver.
 std::vector<std::string> known_chips();
 
 /// Holds the counters of the current context, which nothing else can use meanwhile.

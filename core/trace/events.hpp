@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "model/hazard.hpp"
+#include "model/instruction_kind.hpp"
 #include "trace/record.hpp"
 
 namespace culab::event {
@@ -135,10 +136,11 @@ struct RecordsDropped {};
 /// CUPTI will not count the moves of managed memory.
 struct MigrationsRefused {};
 
-/// Of one of the kernels to explain, by its index.
+/// The last that is sent of one of the kernels to explain, by its index.
 struct Counted {
   std::uint32_t kernel = 0;
-  TextId counters = 0;  // The bytes of a Counters.
+  TextId counters = 0;  // The bytes of a Counters; none after samples.
+  TextId launch = 0;    // The bytes of a Record.
 };
 
 struct Sampled {
@@ -147,6 +149,8 @@ struct Sampled {
   unsigned line = 0;
   TextId stall = 0;
   double count = 0;
+  InstructionKind kind = InstructionKind::other;
+  TextId mark = 0;
 };
 
 /// A piece of work that a stream was given, or the host's own access.

@@ -76,4 +76,21 @@ void run_up_to(CUgraph graph, CUgraphNode node) {
   require(DRIVER(cuGraphLaunch)(start, nullptr), "running the start of its graph");
 }
 
+void launch_alone(const GraphKernel& kernel) {
+  std::vector<CUlaunchAttribute> attributes;
+  if (const auto [x, y, z] = kernel.cluster; x * y * z > 1)
+    attributes.push_back(
+        {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value = {.clusterDim = {x, y, z}}});
+  if (kernel.cooperative)
+    attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
+  const CUDA_KERNEL_NODE_PARAMS& given = kernel.params;
+  const CUlaunchConfig config{given.gridDimX,       given.gridDimY,
+                              given.gridDimZ,       given.blockDimX,
+                              given.blockDimY,      given.blockDimZ,
+                              given.sharedMemBytes, nullptr,
+                              attributes.data(),    static_cast<unsigned>(attributes.size())};
+  DRIVER(cuLaunchKernelEx)(&config, static_cast<CUfunction>(kernel.handle()), given.kernelParams,
+                           given.extra);
+}
+
 }  // namespace culab

@@ -27,4 +27,7 @@ std::vector<GraphKernel> kernels_in(CUgraph graph);
 /// Runs all that the node depends on, and nothing else. That spoils the graph.
 void run_up_to(CUgraph graph, CUgraphNode node);
 
+/// As an ordinary launch. One that fails is not counted by CUPTI, which is how that shows.
+void launch_alone(const GraphKernel& kernel);
+
 }  // namespace culab

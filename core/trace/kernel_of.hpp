@@ -21,4 +21,12 @@ inline Kernel kernel_of(const Record& record, const char* mangled) {
                          : 0};
 }
 
+/// Gives it all but its name and time from another of its launches.
+inline void take_shape(Kernel& kernel, const Record& launch) {
+  Kernel shaped = kernel_of(launch, "");
+  shaped.name = kernel.name;
+  shaped.seconds = kernel.seconds;
+  kernel = shaped;
+}
+
 }  // namespace culab

@@ -5,12 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <span>
 
 #include "trace/cupti.hpp"
 #include "trace/driver.hpp"
-#include "trace/launches.hpp"
 
 #define ASK(function, Type, ...) \
   culab::ask<Type>(#function, Type{.size = Type##Size, .ctx = context_, __VA_ARGS__})
@@ -18,46 +16,10 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t places_at_once = 4000, instruction_bytes = 16;
-constexpr int most_steps_back = 6;
+constexpr std::size_t places_at_once = 4000;
 constexpr std::size_t buffer_bytes = std::size_t{64} << 20;
 constexpr double usual_clock = 1.5e9, wanted_samples = 200,
                  most_samples = 5000;  // From each multiprocessor.
-
-LineSamples find_line(const CUpti_PCSamplingPCData& place, std::uint64_t offset) {
-  const std::string_view code = loaded_code(place.cubinCrc);
-  CUpti_GetSassToSourceCorrelationParams found{.size = CUpti_GetSassToSourceCorrelationParamsSize,
-                                               .cubin = code.data(),
-                                               .functionName = place.functionName,
-                                               .cubinSize = code.size(),
-                                               .pcOffset = offset};
-  if (code.empty() || CUPTI(cuptiGetSassToSourceCorrelation)(&found) != CUPTI_SUCCESS ||
-      found.fileName == nullptr)
-    return {};
-  const bool whole = found.dirName == nullptr || *found.dirName == '\0' || *found.fileName == '/';
-  LineSamples line{(whole ? "" : std::string(found.dirName) + "/") + found.fileName,
-                   found.lineNumber};
-  std::free(found.fileName);
-  std::free(found.dirName);
-  return line;
-}
-
-/// In the toolkit's headers, or the SDK's.
-bool is_in_library(const LineSamples& line) {
-  const auto has = [&](const char* part) { return line.path.find(part) != std::string::npos; };
-  return has("-linux/include/") || (has("/cuda") && has("/include/")) || has("/include/culab/") ||
-         has("/sdk/culab/");
-}
-
-/// atomicAdd and its like have lines in a library's headers, and CUPTI does not say who called
-/// them. The instructions just before are the caller's as a rule.
-LineSamples find_users_line(const CUpti_PCSamplingPCData& place, std::uint64_t offset) {
-  const LineSamples exact = find_line(place, offset);
-  LineSamples line = exact;
-  for (int steps = 0; is_in_library(line) && steps < most_steps_back && offset > 0; ++steps)
-    line = find_line(place, offset -= instruction_bytes);
-  return line.line == 0 || is_in_library(line) ? exact : line;
-}
 
 }  // namespace
 
@@ -95,14 +57,15 @@ LineSampler::LineSampler(double shortest, double longest) {
 
   for_cupti_ = std::make_unique<Buffer>(count);
   for_us_ = std::make_unique<Buffer>(count);
-  // The period is a power of two of clocks. Changing it later would take a third of a second.
+  // The period is a power of two of clocks. Below 2^7 samples are dropped, and changing it later
+  // would take a third of a second.
   const double period = usual_clock * std::max(shortest / wanted_samples, longest / most_samples);
   std::vector<CUpti_PCSamplingConfigurationInfo> settings;
   const auto set = [&](CUpti_PCSamplingConfigurationAttributeType type) -> auto& {
     return settings.emplace_back(CUpti_PCSamplingConfigurationInfo{type}).attributeData;
   };
   set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_PERIOD).samplingPeriodData = {
-      static_cast<std::uint32_t>(std::clamp(std::log2(period), 5.0, 20.0))};
+      static_cast<std::uint32_t>(std::clamp(std::log2(period), 7.0, 20.0))};
   set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_HARDWARE_BUFFER_SIZE).hardwareBufferSizeData = {
       buffer_bytes};
   set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_STALL_REASON).stallReasonData = {
@@ -126,23 +89,19 @@ void LineSampler::start() {
   ASK(cuptiPCSamplingStart, CUpti_PCSamplingStartParams, );
 }
 
-std::vector<LineSamples> LineSampler::stop() {
+std::vector<CodeSamples> LineSampler::stop() {
   ASK(cuptiPCSamplingStop, CUpti_PCSamplingStopParams, );
-  std::vector<LineSamples> all;
+  std::vector<CodeSamples> all;
   CUpti_PCSamplingData& data = for_us_->data;
   do {
     ASK(cuptiPCSamplingGetData, CUpti_PCSamplingGetDataParams, .pcSamplingData = &data);
     for (const CUpti_PCSamplingPCData& place : std::span(for_us_->places).first(data.totalNumPcs)) {
-      const LineSamples here = find_users_line(place, place.pcOffset);
       for (const auto& stall : std::span(place.stallReason, place.stallReasonCount)) {
         const auto number = std::ranges::find(stall_numbers_, stall.pcSamplingStallReasonIndex);
         const std::string& name = stall_names_.at(number - stall_numbers_.begin());
-        if (name.empty()) continue;
-        // A warp that has ended waits for what it did before this instruction.
-        const bool ended = name == "drain" && place.pcOffset >= instruction_bytes;
-        const LineSamples line =
-            ended ? find_users_line(place, place.pcOffset - instruction_bytes) : here;
-        all.push_back({line.path, line.line, name, static_cast<double>(stall.samples)});
+        if (!name.empty())
+          all.push_back({place.cubinCrc, place.functionName, place.pcOffset, name,
+                         static_cast<double>(stall.samples)});
       }
     }
   } while (data.remainingNumPcs > 0);

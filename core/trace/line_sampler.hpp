@@ -1,4 +1,4 @@
-// Which lines a kernel's warps are at, through CUPTI's sampling. All of it throws Refused.
+// Which instructions a kernel's warps are at, through CUPTI's sampling. All of it throws Refused.
 #pragma once
 
 #include <cuda.h>
@@ -9,15 +9,17 @@
 
 namespace culab {
 
-struct LineSamples {
-  std::string path;  // Empty where the code has no lines.
-  unsigned line = 0;
-  std::string stall;  // Such as "long_scoreboard".
+struct CodeSamples {
+  std::uint64_t module = 0;  // Its checksum.
+  std::string function;
+  std::uint64_t offset = 0;  // In bytes.
+  std::string stall;         // Such as "long_scoreboard". It is "selected" if the warp issued.
   double count = 0;
 };
 
 /// Of the current context, in a process that has had no CounterReader. `keep_loaded_code` must have
-/// been called before the kernels were loaded.
+/// been called before the kernels were loaded. One that is made after a graph has been launched
+/// cannot tell where its samples are.
 class LineSampler {
  public:
   /// For kernels that take from `shortest` to `longest` seconds.
@@ -28,7 +30,7 @@ class LineSampler {
 
   /// Just one kernel runs between these.
   void start();
-  std::vector<LineSamples> stop();
+  std::vector<CodeSamples> stop();
 
  private:
   struct Buffer;

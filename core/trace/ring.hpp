@@ -28,8 +28,10 @@ constexpr const char* poison_shared_variable = "CULAB_POISON_SHARED";  // A symb
 /// host waits, and about how many pieces of work the program gives in all.
 constexpr const char* hold_variable = "CULAB_HOLD";
 
-/// One of the three words, then each kernel's symbol, blocks and seconds, with spaces between all.
+/// One of the three words, then each kernel's symbol, blocks (0 for any), seconds and the number of
+/// the launch among those with such blocks, with spaces between all.
 constexpr const char* explain_variable = "CULAB_EXPLAIN";
+constexpr const char* nvdisasm_variable = "CULAB_NVDISASM";
 constexpr std::string_view explain_hardware = "hardware", explain_patched = "patched",
                            explain_lines = "lines";
 

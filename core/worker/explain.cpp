@@ -1,10 +1,12 @@
-// Reads the counters and the hot lines of each variant's longest kernels.
+// Reads the counters and the hot lines of each variant's longest kernels, or of the chosen one.
 
+#include <future>
 #include <utility>
 
 #include "trace/counter_reader.hpp"
 #include "trace/cupti.hpp"
 #include "trace/hot_lines.hpp"
+#include "trace/kernel_of.hpp"
 #include "trace/launches.hpp"
 #include "worker/steps.hpp"
 
@@ -13,31 +15,62 @@ namespace {
 
 constexpr int most_runs = 20;
 
-using Step = std::function<void()>;
+// It is made before the plugin can launch a graph.
+std::optional<LineSampler> sampler;
+std::string why_no_sampler;
 
-/// One run as it was timed, with the steps around the first launch of that kernel.
-void run_around(Session& session, VariantState& variant, const Kernel& kernel, const Step& before,
+using Step = std::function<void(const KernelLaunch&)>;
+
+/// Picks one launch in a run. A kernel without blocks is one that the census does not list.
+class LaunchPicker {
+ public:
+  LaunchPicker(const Kernel& kernel, std::size_t number) : kernel_(kernel), number_(number) {}
+
+  bool picks(const KernelLaunch& launch) {
+    const std::string name = short_kernel_name(launch.symbol);
+    if (!has(names_, name)) names_.push_back(name);
+    const bool listed = kernel_.blocks > 0;
+    if (listed ? name != kernel_.name : !goes_by(name, kernel_.name)) return false;
+    if (listed && number_ == 0 && launch.blocks != kernel_.blocks) return false;
+    return ++seen_ == std::max<std::size_t>(1, number_);
+  }
+
+  [[nodiscard]] std::string why_none() const {
+    if (seen_ == 0 && kernel_.blocks == 0) return no_such_kernel(kernel_.name, names_);
+    if (seen_ > 0 && seen_ < number_) return no_such_launch(kernel_.name, seen_);
+    return kernel_.name +
+           " was not launched again as it had been, or is in a graph that cannot be copied";
+  }
+
+ private:
+  Kernel kernel_;
+  std::size_t number_, seen_ = 0;
+  Strings names_;
+};
+
+/// One run as it was timed, with the steps around one launch of that kernel.
+void run_around(Session& session, VariantState& variant, Kernel& kernel, const Step& before,
                 const Step& after) {
-  bool begun = false, done = false;
+  LaunchPicker picker(kernel, session.job.explained.launch);
+  bool done = false;
   std::exception_ptr failure;
-  const auto take = [&](const Step& step) {
+  const auto take = [&](const Step& step, const KernelLaunch& launch) {
     wait_for_context();
     try {
-      if (!failure) step();
+      if (!failure) step(launch);
     } catch (...) {
       failure = std::current_exception();
     }
   };
-  const LaunchHooks hooks{[&](const KernelLaunch& launch) {
-                            if (begun || launch.blocks != kernel.blocks ||
-                                short_kernel_name(launch.symbol) != kernel.name)
-                              return;
-                            begun = true;
-                            take(before);
-                          },
-                          [&](const KernelLaunch& /*launch*/) {
-                            if (begun && !std::exchange(done, true)) take(after);
-                          }};
+  const LaunchHooks hooks{
+      [&](const KernelLaunch& launch) { take(before, launch); },
+      [&](const KernelLaunch& launch) {
+        take(after, launch);
+        kernel.name = short_kernel_name(launch.symbol);
+        take_shape(kernel, record_of(launch));
+        done = true;
+      },
+      [&](const KernelLaunch& launch) { return !done && picker.picks(launch); }};
 
   session.worker.channel.announce({variant.name()});
   session.worker.stopwatch().rehearse(
@@ -48,7 +81,7 @@ void run_around(Session& session, VariantState& variant, const Kernel& kernel, c
         session.run_body(variant, stream);
       });
   if (failure) std::rethrow_exception(failure);
-  if (!done) throw Refused(kernel.name + " was not launched again as it had been");
+  if (!done) throw Refused(picker.why_none());
 }
 
 /// A refusal leaves the variant in, with what has been read so far.
@@ -71,8 +104,8 @@ void count_kernel(Session& session, VariantState& variant, Profile& profile,
   for (int runs = 0; !complete; ++runs) {
     if (runs == most_runs) throw Refused("CUPTI did not finish counting");
     run_around(
-        session, variant, profile.kernel, [&] { reader.start(); },
-        [&] { complete = reader.stop(profile.counters); });
+        session, variant, profile.kernel, [&](const KernelLaunch& /*launch*/) { reader.start(); },
+        [&](const KernelLaunch& /*launch*/) { complete = reader.stop(profile.counters); });
   }
 }
 
@@ -80,7 +113,9 @@ void read_counters(Session& session, CounterNames names, bool (*wanted)(const Co
   std::optional<CounterReader> reader;
   for_each_profile(session, [&](VariantState& variant, Profile& profile) {
     if (!wanted(profile.counters)) return;
-    if (!reader) {
+    if (session.job.long_runs) {
+      reader.emplace(names, CounterReader::by_cupti);
+    } else if (!reader) {
       // The first reading of a process is off by up to five points.
       Profile discarded{profile.kernel};
       count_kernel(session, variant, discarded, reader.emplace(names, CounterReader::by_caller));
@@ -89,41 +124,81 @@ void read_counters(Session& session, CounterNames names, bool (*wanted)(const Co
   });
 }
 
-void sample_lines(Session& session, const std::vector<double>& seconds) {
-  const auto range = std::ranges::minmax(seconds);
-  std::optional<LineSampler> sampler;
+struct SampledKernel {
+  Profile* profile;
+  std::string symbol;
+  std::vector<CodeSamples> samples;
+};
+
+std::vector<SampledKernel> sample_code(Session& session) {
+  std::vector<SampledKernel> all;
   for_each_profile(session, [&](VariantState& variant, Profile& profile) {
-    if (!sampler) sampler.emplace(range.min, range.max);
+    if (!sampler) throw Refused(why_no_sampler);
     run_around(
-        session, variant, profile.kernel, [&] { sampler->start(); },
-        [&] { add_hot_lines(profile, sampler->stop()); });
+        session, variant, profile.kernel, [&](const KernelLaunch& /*launch*/) { sampler->start(); },
+        [&](const KernelLaunch& launch) {
+          all.push_back({&profile, launch.symbol, sampler->stop()});
+        });
   });
+  sampler.reset();
+  return all;
+}
+
+std::vector<Kernel> kernels_to_explain(const Census& census, const KernelChoice& choice) {
+  std::vector<Kernel> kernels = census.kernels;
+  if (choice.kernel.empty() || kernels.empty())
+    return worth_explaining(kernels, &Kernel::seconds, choice);
+  std::erase_if(kernels,
+                [&](const Kernel& kernel) { return !goes_by(kernel.name, choice.kernel); });
+  if (!kernels.empty()) return worth_explaining(kernels, &Kernel::seconds, choice);
+  return {{.name = choice.kernel,
+           .seconds = std::ranges::min(census.kernels, {}, &Kernel::seconds).seconds}};
 }
 
 }  // namespace
 
-void prepare_to_explain() {
+void prepare_to_explain(WorkerState& worker, const Job& job) {
+  std::vector<double> seconds;
+  for (const auto& [variant, census] : job.census) {
+    for (const Kernel& kernel : kernels_to_explain(census, job.explained))
+      seconds.push_back(kernel.seconds);
+  }
+  if (seconds.empty()) return;
   try {
-    if (open_cupti()) keep_loaded_code();
-  } catch (const Refused&) {
-    return;  // It will refuse again, when there is a result to tell.
+    if (!open_cupti()) throw Refused(cupti_not_found);
+    keep_loaded_code();
+    follow_graphs();
+    worker.gpu();
+    sampler.emplace(std::ranges::min(seconds), std::ranges::max(seconds));
+  } catch (const Refused& refusal) {
+    why_no_sampler = refusal.what();
   }
 }
 
 void explain_variants(Session& session) {
-  std::vector<double> seconds;
   for (VariantState* variant : session.active_variants()) {
     for (const Kernel& kernel :
-         worth_explaining(variant->census.value_or(Census{}).kernels, &Kernel::seconds)) {
+         kernels_to_explain(variant->census.value_or(Census{}), session.job.explained))
       variant->evidence.profiles.push_back({kernel});
-      seconds.push_back(kernel.seconds);
-    }
   }
-  if (seconds.empty()) return;
   session.later_run = true;
-  sample_lines(session, seconds);  // First, since a process that has read counters gets no samples.
+  // First, since a process that has read counters gets no samples.
+  const std::vector<SampledKernel> sampled = sample_code(session);
+  auto placed = std::async(std::launch::async, [&] {
+    LineFinder finder(session.job.nvdisasm);
+    std::vector<std::vector<LineSamples>> all;
+    all.reserve(sampled.size());
+    for (const SampledKernel& one : sampled) all.push_back(finder.find(one.symbol, one.samples));
+    return all;
+  });
   read_counters(session, hardware_counters(), [](const Counters& /*none_yet*/) { return true; });
   read_counters(session, patched_counters(), may_be_uncoalesced);
+
+  const auto lines = placed.get();
+  for_each_profile(session, [&](VariantState& /*variant*/, Profile& profile) {
+    const auto one = std::ranges::find(sampled, &profile, &SampledKernel::profile);
+    if (one != sampled.end()) add_hot_lines(profile, lines[one - sampled.begin()]);
+  });
 }
 
 }  // namespace culab

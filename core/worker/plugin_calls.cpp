@@ -234,7 +234,7 @@ void fail(void* context, std::uint32_t how, std::int32_t cuda_error, const char*
 }  // namespace
 
 void run_job(WorkerState& worker, const Job& job) {
-  if (job.mode == Mode::explain) prepare_to_explain();
+  if (job.mode == Mode::explain) prepare_to_explain(worker, job);
   Session session(worker, job);
   const culab_host host{.size = sizeof host,
                         .context = &session,

@@ -81,7 +81,7 @@ void verify_on_new_inputs(Session& session);
 void look_for_cache(Session& session, VariantState& variant);
 
 /// Before the plugin's code is loaded.
-void prepare_to_explain();
+void prepare_to_explain(WorkerState& worker, const Job& job);
 
 /// Each variant must have run once. If the machine refuses, the results say why.
 void explain_variants(Session& session);

@@ -74,7 +74,7 @@ TEST_CASE("where counters are refused the shape still speaks") {
   CHECK(has_finding(row(run, "spills"), FindingKind::spills));
   CHECK(has_finding(row(run, "low_occupancy"), FindingKind::low_occupancy));
   CHECK(row(run, "bank_conflicts").cause == Cause::unknown);
-  CHECK_FALSE(row(run, "memory_float").metrics.contains("culab.memory_use"));
+  CHECK_FALSE(row(run, "memory_float4").metrics.contains("culab.memory_use"));
   CHECK_CONTAINS(render_report(run).at("report.md"), "its kernels: this machine keeps them.");
 }
 
@@ -110,4 +110,26 @@ TEST_CASE("peaks and occupancy are known only from what a card says") {
   CHECK(share(256, 33, 0) == 0.75);
   CHECK(share(256, 128, 0) == 0.25);
   CHECK(share(64, 16, 48 << 10) == 0.125);
+}
+
+TEST_CASE("a kernel of CUTLASS goes by the name of its instance") {
+  CHECK(shorten_kernel_name("cutlass::Kernel2<cutlass_80_simt_sgemm_256x128_8x4_nn_align1>") ==
+        "cutlass_80_simt_sgemm_256x128_8x4_nn_align1");
+  CHECK(goes_by("hopper::multiply<2>", "multiply"));
+  CHECK(goes_by("hopper::multiply<2>", "hopper::multiply<2>"));
+  CHECK_FALSE(goes_by("hopper::premultiply", "multiply"));
+}
+
+TEST_CASE("shared memory is given out in larger pieces before Ampere") {
+  Card card = captured().machine.cards.at(0);
+  card.multiprocessor = {
+      .threads = 2048, .blocks = 32, .registers = 65536, .shared_bytes = 64 << 10};
+  const Kernel kernel{.registers = 16, .shared_bytes = 2100, .threads = 32};
+  CHECK(occupancy_of(kernel, card).value().blocks == 30);
+  card.architecture = "sm_75";
+  CHECK(occupancy_of(kernel, card).value().blocks == 28);
+  for (const char* newer : {"sm_101", "sm_110", "sm_121"}) {
+    card.architecture = newer;
+    CHECK(peak_of(card, Arithmetic::fp32));
+  }
 }

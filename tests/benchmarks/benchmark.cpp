@@ -266,7 +266,7 @@ double largest_difference(const Run& run, const std::string& csv) {
   double largest = 0;
   for (std::size_t i = 0; i < run.results.size(); ++i) {
     const Strings& theirs = rows.at(i + 2);  // After the names and the units.
-    for (const auto& [name, field, factor] : hardware_counters()) {
+    for (const auto& [name, field, factor, optional, newer] : hardware_counters()) {
       if (!contains(name, "pct_of_peak")) continue;
       const std::string& value = theirs.at(std::ranges::find(rows[0], name) - rows[0].begin());
       const double ours = 100 * (run.results[i].profiles.at(0).counters.*field);
@@ -286,7 +286,7 @@ void explain() {
                                         "measure: {max_time: 1ms}, variants: [uncoalesced_stride, "
                                         "uncoalesced_gather, bank_conflicts, "
                                         "divergence, spills, atomics_global, small_grid, "
-                                        "memory_float, memory_float4, arithmetic_fp32]");
+                                        "memory_float2, memory_float4, arithmetic_fp32]");
   const auto ours = [&](const Strings& flags) {
     const auto run = [&] { return must(box.run(config, concat({"--quick"}, flags))).seconds; };
     return median({run(), run(), run()});

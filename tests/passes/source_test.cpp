@@ -25,3 +25,18 @@ TEST_CASE("the wait for a kernel's last stores goes to its last statement") {
   CHECK(finished({{{"k.cu", 7}, 1, "wait"}}).at(0).place.line == 7);
   CHECK(finished({{{"gone.cu", 7}, 1, "drain"}}).at(0).place.line == 7);
 }
+
+TEST_CASE("a division that the compiler gave an earlier line goes to its own") {
+  const Sandbox box;
+  box.write(
+      "k.cu",
+      "long i = index();  // a / b\nint half = i / 2; /* rounded */\nlong row = i / width;\n");
+  const auto line_of = [&](const Mix& mix) {
+    std::vector<Profile> profiles{
+        {.counters = {.cycles = 1}, .lines = {{{"k.cu", 1}, 1, "wait", mix}}}};
+    finish_profiles(profiles, box / "");
+    return profiles.at(0).lines.at(0).place.line;
+  };
+  CHECK(line_of({{{"integer", 0.9}}, {marks::integer_division}}) == 3);
+  CHECK(line_of({{{"integer", 0.9}}, {}}) == 1);
+}

@@ -23,12 +23,12 @@ std::vector<Spot> spots_of(const View& view, const Result& result) {
   if (result.seconds && result.work.flops > 0) {
     Spot& spot = spots.emplace_back(Spot{result.variant, result.work.flops, 0,
                                          result.seconds->estimate, result.work.arithmetic});
-    for (const auto& [kernel, place, counters, lines, stall] : result.profiles)
+    for (const auto& [kernel, place, counters, lines, stall, mix] : result.profiles)
       spot.bytes +=
           counters.memory_bytes * std::max(1.0, std::round(kernel.seconds / counters.seconds));
   } else if (result.program) {
     const std::string owner = view.experiment.variants.size() > 1 ? result.variant + ": " : "";
-    for (const auto& [kernel, place, counters, lines, stall] : result.profiles) {
+    for (const auto& [kernel, place, counters, lines, stall, mix] : result.profiles) {
       if (counters.tensor > 0.01) continue;
       spots.push_back({owner + kernel.name, counters.fp32_operations + counters.fp64_operations,
                        counters.memory_bytes, counters.seconds,

@@ -97,7 +97,7 @@ std::string describe_timing(const View& view) {
                      repeats > 1 ? fmt::format(", in {} processes", repeats) : "",
                      count_of(samples, "sample"), count_text(outliers),
                      throttled > 0 ? fmt::format(" and {} flagged for throttling", throttled) : "",
-                     clock > 0 ? fmt::format(" The GPU's clock was at least {} MHz.",
+                     clock > 0 ? fmt::format(" The driver reported a clock of at least {} MHz.",
                                              format_quantity(clock / 1e6, Unit::none))
                                : "");
 }

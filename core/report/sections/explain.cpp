@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analyse/causes.hpp"
+#include "analyse/counter_changes.hpp"
 #include "report/sections/sections.hpp"
 
 namespace culab {
@@ -12,13 +14,49 @@ namespace {
 
 constexpr std::size_t most_rows_told = 24;
 
+/// "62% of the instructions, most of them FP64", or nothing.
+std::string describe_mix(const Mix& mix) {
+  constexpr double least_share = 0.05;
+  constexpr std::pair<InstructionKind, const char*> labels[]{
+      {InstructionKind::fp32, "FP32"},
+      {InstructionKind::fp64, "FP64"},
+      {InstructionKind::conversion, "conversions"},
+      {InstructionKind::integer, "integer"},
+      {InstructionKind::special, "special functions"},
+      {InstructionKind::mma, "mma"},
+      {InstructionKind::wgmma, "wgmma"},
+      {InstructionKind::shared, "shared accesses"}};
+  if (mix.total() < least_share) return "";
+  std::string text = percent_text(mix.total()) + " of the instructions";
+  for (const auto& [kind, label] : labels) {
+    if (2 * mix.share_of(kind) > mix.total()) text += fmt::format(", mostly {}", label);
+  }
+  return text;
+}
+
+/// The rate in the table of results counts the bytes that the plugin states.
+std::string describe_cached_bytes(const Result& result, const Card& card) {
+  constexpr double most_passed = 0.85, least_use = 0.5;
+  const Counters& counters = result.profiles[0].counters;
+  if (!result.timing || !result.timing->census || result.timing->census->launches != 1 ||
+      counters.memory_bytes <= 0 || counters.memory_bytes > most_passed * result.work.bytes ||
+      result.work.bytes < least_use * card.peak_bandwidth * counters.seconds)
+    return "";
+  return fmt::format(
+      "Its bandwidth counts {}, of which only {} pass to or from the memory while it runs. L2 "
+      "holds the rest.",
+      format_quantity(result.work.bytes, Unit::bytes),
+      format_quantity(counters.memory_bytes, Unit::bytes));
+}
+
 std::string quote_lines(const Profile& profile) {
   Strings lines;
-  for (const auto& [place, share, stall] : profile.lines) {
+  for (const auto& [place, share, stall, mix] : hottest_lines(profile)) {
     const std::string_view wait = waited_for(stall);
     lines.push_back(fmt::format("// {}: {} of the samples{}{}", format_place(place),
                                 percent_text(share), wait.empty() ? "" : ", mostly waiting for ",
                                 wait));
+    if (const std::string kinds = describe_mix(mix); !kinds.empty()) lines.back() += "; " + kinds;
     if (!place.source.empty()) lines.push_back(place.source);
   }
   return lines.empty() ? "" : markdown::code_block(join(lines, "\n"), "cpp");
@@ -26,10 +64,11 @@ std::string quote_lines(const Profile& profile) {
 
 void tell(Document& document, const View& view, const Result& result, const Profile& profile,
           const Card& card) {
-  std::vector<Explanation> all = find_waste(profile);
-  if (all.empty()) all = {explain_profile(profile, card)};
   Strings sentences;
-  for (const Explanation& one : all) sentences.push_back(one.sentence + " " + one.remedy);
+  for (const Explanation& one : explain_profile(profile, card))
+    sentences.insert(sentences.end(), {one.sentence, describe_gain(one), one.remedy});
+  sentences.push_back(describe_cached_bytes(result, card));
+  std::erase(sentences, "");
   const std::string place = format_place(profile.launched_at);
   document.add(fmt::format("**{}**{}: {}", row_label(view, result),
                            place.empty() ? "" : ", at " + markdown::code(place),
@@ -52,7 +91,7 @@ Picked rows_to_tell(const View& view) {
   return rows;
 }
 
-std::string counters_table(const View& view, const Picked& rows) {
+std::string counters_table(const Run& run, const View& view, const Picked& rows) {
   Grid table;
   for (const Result* result : rows) {
     for (const Profile& profile : result->profiles) {
@@ -67,6 +106,31 @@ std::string counters_table(const View& view, const Picked& rows) {
             metric.unit == Unit::percent ? percent_text(value) : fmt::format("{:.1f}", value);
         table.figure(metric.heading, value < 0.01 ? "" : text);
       }
+      const Card* card = card_of(run, *result);
+      const double clock = card != nullptr ? clock_of(profile.counters, *card) : 0;
+      table.figure("Clock", clock > 0 ? format_whole(std::llround(clock / 1e6)) + " MHz" : "");
+    }
+  }
+  return table.render();
+}
+
+/// Each row against the explained row before it in its case.
+std::string changes_table(const View& view, const Picked& rows) {
+  Grid table;
+  for (const Rows one_case : cases_of(view.rows)) {
+    const Result* before = nullptr;
+    for (const Result& result : one_case) {
+      if (result.profiles.empty()) continue;
+      if (before != nullptr && std::ranges::count(rows, &result) > 0) {
+        const Counters &old = before->profiles[0].counters, &now = result.profiles[0].counters;
+        const Strings changes = describe_changes(old, now);
+        table.row();
+        table.cell("Row", row_label(view, result));
+        table.cell("Against", markdown::code(before->variant));
+        table.figure("That kernel's speed-up", fmt::format("{:.2f}×", old.seconds / now.seconds));
+        table.cell("What changed", changes.empty() ? "little" : join(changes, "; "));
+      }
+      before = &result;
     }
   }
   return table.render();
@@ -84,8 +148,14 @@ void add_causes(Document& document, const Run& run, const View& view) {
       tell(document, view, *result, profile, card != nullptr ? *card : Card{});
   }
   document.add(
-      "How much of its peak each unit reached, and what was counted. An empty cell is under 1%.",
-      counters_table(view, rows));
+      "How much of its peak each unit reached at the kernel's clock, and what was counted. An "
+      "empty cell is under 1%.",
+      counters_table(run, view, rows));
+  if (const std::string changes = changes_table(view, rows); !changes.empty())
+    document.add(
+        "How each row's longest kernel differs from that of the row before, while their counters "
+        "were read:",
+        changes);
   add_roofline(document, run, view);
 }
 

@@ -43,7 +43,7 @@ std::pair<std::string, double> find_longest_kernel(Executor& executor, Job job) 
   return {symbol, site != trace.kernels.end() ? site->kernel.blocks : 0};
 }
 
-[[noreturn]] void refuse_unseen(const LaunchChoice& choice, const os::Path& folder,
+[[noreturn]] void refuse_unseen(const KernelChoice& choice, const os::Path& folder,
                                 const std::string& printed) {
   Strings names;
   std::size_t launches = 0;
@@ -65,7 +65,7 @@ std::pair<std::string, double> find_longest_kernel(Executor& executor, Job job) 
 
 }  // namespace
 
-capture::Launch take_launch(const Step& step, LaunchChoice choice, Station& station,
+capture::Launch take_launch(const Step& step, KernelChoice choice, Station& station,
                             const os::Path& folder, const std::function<void(double)>& on_size) {
   Job job{step.sweep.at(0), step.experiment.variants};
   const std::unique_ptr<Executor> executor = step.subject->executor_for(step, job, station);
@@ -79,8 +79,8 @@ capture::Launch take_launch(const Step& step, LaunchChoice choice, Station& stat
   job.environment = {
       fmt::format("{}={}", capture::folder_variable, folder.string()),
       fmt::format("{}={}", capture::kernel_variable, choice.kernel),
-      fmt::format("{}={}", capture::number_variable, std::max<std::size_t>(1, choice.number)),
-      fmt::format("{}={:.0f}", capture::blocks_variable, choice.number > 0 ? 0 : blocks)};
+      fmt::format("{}={}", capture::number_variable, std::max<std::size_t>(1, choice.launch)),
+      fmt::format("{}={:.0f}", capture::blocks_variable, choice.launch > 0 ? 0 : blocks)};
   job.seen_enough = [&] {
     if (exists(folder / capture::size_file)) {
       on_size(std::stod(os::read_file(folder / capture::size_file)));

@@ -8,15 +8,9 @@
 
 namespace culab {
 
-struct LaunchChoice {
-  std::string kernel;  // Empty for the one that takes longest.
-  std::size_t number =
-      0;  // From 1. 0 for the first, or for the first of the longest kernel's largest.
-};
-
 /// Runs the step's program as a check run, up to that launch. `on_size` is told the bytes before
 /// they are written to the folder. Throws UsageError with the reason if there is no capture.
-capture::Launch take_launch(const Step& step, LaunchChoice choice, Station& station,
+capture::Launch take_launch(const Step& step, KernelChoice choice, Station& station,
                             const os::Path& folder, const std::function<void(double)>& on_size);
 
 /// Replays the original, which must leave what it left in the program, or else throws UsageError.

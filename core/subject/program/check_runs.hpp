@@ -48,6 +48,6 @@ class CheckRuns {
 
 /// Gives the profiles, and a gap if some were not read. Throws what a check run throws.
 Evidence explain_program(CheckRuns& checks, os::Command command, const ProgramTrace& trace,
-                         double limit);
+                         const Job& job);
 
 }  // namespace culab

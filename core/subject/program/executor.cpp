@@ -173,7 +173,7 @@ Attempt ProgramExecutor::make_check_run(const Job& job) {
   if (job.mode == Mode::trace) {
     attempt = trace(job);
   } else if (job.mode == Mode::explain) {
-    attempt.rows = {explain_program(checks_, command_, *checked_->trace, job.limit)};
+    attempt.rows = {explain_program(checks_, command_, *checked_->trace, job)};
     attempt.rows[0].variant = task_.variant;
   } else {
     attempt = run_changed(job);

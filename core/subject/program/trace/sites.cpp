@@ -150,7 +150,7 @@ void SiteBook::finish_kernels(Texts& texts, ProgramTrace& trace) const {
             site.launches + launches.count,
             site.host_seconds + launches.host_seconds,
             site.gpu_seconds + launches.gpu_seconds,
-            launches.in_graph ? site.symbol : symbol,
+            symbol,
             operation,
             site.escaped + launches.escaped};
     trace.kernel_runs += launches.count;
