@@ -73,7 +73,9 @@ const std::vector<Stall> stalls{
 const HardwareUnit& find_busiest(const Counters& counters) {
   const HardwareUnit& busiest = *std::ranges::max_element(
       units, {}, [&](const HardwareUnit& unit) { return counters.*unit.use; });
-  return counters.*busiest.use >= least_share_of_issue * counters.issue ? busiest : issue;
+  const double use = counters.*busiest.use;
+  const bool only_issue_limits = use < limiting && counters.issue >= limiting;
+  return use < least_share_of_issue * counters.issue || only_issue_limits ? issue : busiest;
 }
 
 /// A multiprocessor's peak goes with its clock, which drops when the card is short of power.
@@ -175,7 +177,7 @@ Explanations explain_profile(const Profile& profile, const Card& card) {
   // Of those with the same gain, the earlier is the likelier cause.
   Explanations all = find_counted_waste(profile);
   if (const auto narrow = find_narrow_loads(profile);
-      narrow && !has_low_occupancy(profile.kernel, card))
+      narrow && all.empty() && !has_low_occupancy(profile.kernel, card))
     all.push_back(*narrow);
   for (const Explanations& some :
        {find_costly_instructions(profile), find_grid_waste(profile, card)})

@@ -12,6 +12,19 @@ namespace {
 constexpr double least_explain_limit = 30, long_run = 1;
 constexpr double slowdown_of_replay = 60;  // Most of it is for the run of patched code.
 
+/// Empty if nothing is missing.
+std::string why_no_lines(const std::vector<Profile>& profiles, const Job& job) {
+  constexpr double sure_to_be_sampled = 20e-6;
+  for (const Profile& profile : profiles) {
+    if (job.nvdisasm.empty())
+      return "nvdisasm was not found. Install it from the CUDA Toolkit, or run pip install "
+             "nvidia-cuda-nvdisasm.";
+    if (profile.stall.empty() && profile.counters.seconds >= sure_to_be_sampled)
+      return "CUPTI gave no samples, as happens while another process uses the GPU.";
+  }
+  return "";
+}
+
 }  // namespace
 
 std::vector<Evidence> run_for_counters(Bench& bench, Job job) {
@@ -32,10 +45,8 @@ std::vector<Evidence> run_for_counters(Bench& bench, Job job) {
       more.not_checked = read->not_checked;
       more.profiles = read->profiles;
       finish_profiles(more.profiles, attempt.folder);
-      if (job.nvdisasm.empty() && !more.profiles.empty())
-        more.not_checked.push_back({"counters", "The lines and instructions of its kernels",
-                                    "nvdisasm was not found. Install it from the CUDA Toolkit, or "
-                                    "run pip install nvidia-cuda-nvdisasm."});
+      if (const std::string why = why_no_lines(more.profiles, job); !why.empty())
+        more.not_checked.push_back({"counters", "The lines and instructions of its kernels", why});
     }
   }
   return seen;

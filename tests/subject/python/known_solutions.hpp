@@ -26,7 +26,9 @@ inline void check_solutions(const Run& run, const os::Path& folder) {
     const std::string wanted = outcome_of(row);
     CHECK(source.starts_with("# " + wanted + "\n"));
     if (contains(source, "  # " + wanted + "\n"))
-      CHECK_CONTAINS(row.findings.at(0).source, "# " + wanted);
+      CHECK(std::ranges::any_of(row.findings, [&](const Finding& finding) {
+        return contains(finding.source, "# " + wanted);
+      }));
   }
 }
 
