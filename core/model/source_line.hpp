@@ -19,5 +19,4 @@ struct SourceLine {
   }
 };
 
-
 }  // namespace culab

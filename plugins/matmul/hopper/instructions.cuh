@@ -11,6 +11,13 @@
 #define FOR_HOPPER(...) __trap()
 #endif
 
+// TMA reads a tensor map where the launch put it. Pascal cannot say so, and never runs this.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define GRID_CONSTANT
+#else
+#define GRID_CONSTANT __grid_constant__
+#endif
+
 // Without the instructions, the parameters are not used.
 #pragma nv_diag_suppress 177, 550
 // NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter)

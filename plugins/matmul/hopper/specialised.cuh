@@ -113,7 +113,7 @@ __device__ void multiply_stages(Pipeline& pipeline, const Maps& maps,
 
 template <int CLUSTER>
 __global__ void __launch_bounds__(specialised_threads)
-    multiply_specialised(const __grid_constant__ Maps maps, Product<__nv_bfloat16> p) {
+    multiply_specialised(const GRID_CONSTANT Maps maps, Product<__nv_bfloat16> p) {
   auto& pipeline = shared_memory_as<Pipeline>();
   if (threadIdx.x < stage_count) {
     pipeline.filled[threadIdx.x].set_up(1);

@@ -22,7 +22,7 @@ struct Ring {
 };
 
 static __global__ void __launch_bounds__(summing_threads)
-    multiply_with_tma(const __grid_constant__ Maps maps, Product<__nv_bfloat16> p) {
+    multiply_with_tma(const GRID_CONSTANT Maps maps, Product<__nv_bfloat16> p) {
   auto& ring = shared_memory_as<Ring>();
   const int top = blockIdx.y * BM, left = blockIdx.x * BN, steps = (p.k + BK - 1) / BK;
   const auto request = [&](int step) {
