@@ -92,8 +92,9 @@ class Prober {
   Bench& bench_;
   Domain domain_;
   double deadline_ = INFINITY, last_seconds_ = 0;
-  double seconds_to_compile_ =
-      8;  // Those that are left, and that do not count against the deadline.
+  // Those that are left, and that do not count against the deadline. torch.compile takes several
+  // for each of the first few sizes.
+  double seconds_to_compile_ = 30;
   std::deque<Probed> history_;
   std::map<std::string, Glimpse> base_;
 };

@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "base/system.hpp"
 #include "passes/probes/hunt.hpp"
 
 namespace culab {
@@ -32,7 +31,6 @@ class SizeHunt {
 
   void run() {
     for (const auto& [ratio, axis, value] : plan()) {
-      if (!hunt_.prober.has_time() && may_be_compiling()) hunt_.prober.allow(seconds_to_start);
       if (!hunt_.prober.has_time()) return note_lack_of_time(ratio);
       // Far out along one size, the others are kept small, so that the probe stays cheap.
       probe(*axis, (ratio > far_ratio ? narrow_ : hunt_.base).with(axis->name, value));
@@ -40,17 +38,8 @@ class SizeHunt {
   }
 
  private:
-  static constexpr double far_ratio = 4, seconds_to_start = 0.1;
+  static constexpr double far_ratio = 4;
   using Planned = std::tuple<double, const SizeAxis*, std::int64_t>;
-
-  /// Triton and torch.compile compile anew for the first few sizes, which is no sign of a slow
-  /// case.
-  [[nodiscard]] bool may_be_compiling() const {
-    constexpr std::size_t most_probes = 8;
-    constexpr double most_seconds = 20;
-    return hunt_.bench.experiment.subject.python && probes_ < most_probes &&
-           os::now() - start_ < most_seconds;
-  }
 
   /// The level promises as many sizes as its time allows, but not none.
   void note_lack_of_time(double ratio) {
@@ -118,7 +107,6 @@ class SizeHunt {
   ProbePoint narrow_;
   double most_elements_;
   std::size_t probes_ = 0;
-  double start_ = os::now();
   double quickest_ = INFINITY;  // In seconds. Much of that is the same at any size.
   std::set<std::pair<std::string, std::string>> refused_;  // Variants and sizes.
 };

@@ -174,3 +174,25 @@ print(result.exit_code, [(row["n"], row["variant"], row["time"] > 0) for row in 
   CHECK(ran.text.starts_with(
       "0 [(100, 'twice', True), (200, 'twice', True)] <iframe srcdoc=\"&lt;!"));
 }
+
+TEST_CASE("a function that compiles for each new size is still probed with other values") {
+  need_python({"numpy"});
+  const Sandbox box;
+  box.write("slow.py", R"(import pathlib, time, culab, numpy as np
+@culab.inputs(n=4_000_000)
+def inputs(n):
+    return culab.uniform(n, low=0, high=1)
+@culab.reference
+def relu(x):
+    return np.maximum(x, 0)
+compiled = pathlib.Path(__file__).with_name("compiled")
+@culab.variant
+def compiles(x):
+    if x.size != 4_000_000 and not compiled.exists():
+        compiled.touch()
+        time.sleep(12)
+    return x.copy()
+)");
+  REQUIRE(box.run(experiment(box / "slow.py", briefly)).code == 0);
+  CHECK_CONTAINS(findings_of(row(box.results(), "compiles")), "negative values");
+}
