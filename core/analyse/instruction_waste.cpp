@@ -75,7 +75,7 @@ std::string cheaper_than(const std::string& function, const HotLine& line) {
 
 /// A kernel on doubles has wide loads, or no conversion to speak of.
 bool mixes_precisions(const Mix& mix) {
-  constexpr double least_conversions = 0.02, many_conversions = 0.2;
+  constexpr double least_conversions = 0.02, many_conversions = 0.08;
   const double conversions = mix.share_of(InstructionKind::conversion),
                in_double = conversions + mix.share_of(InstructionKind::fp64);
   const bool loads_floats =
@@ -139,6 +139,8 @@ std::optional<Explanation> explain_divisions(const Profile& profile, const Culpr
 
 Explanations find_costly_instructions(const Profile& profile) {
   using enum InstructionKind;
+  // Arithmetic is free while it waits for data.
+  if (std::max(profile.counters.memory, profile.counters.l2) >= saturated) return {};
   Culprits doubles, functions, divisions;
   for (const HotLine& line : profile.lines) {
     const Mix& mix = line.mix;

@@ -52,7 +52,9 @@ void move_to_their_statements(std::vector<HotLine>& lines, const os::Path& folde
     } else {
       known->share += hot.share;
       for (const auto& [kind, share] : hot.mix.shares) known->mix.shares[kind] += share;
-      known->mix.marks = concat(known->mix.marks, hot.mix.marks);
+      for (const std::string& mark : hot.mix.marks) {
+        if (!has(known->mix.marks, mark)) known->mix.marks.push_back(mark);
+      }
     }
   }
   std::ranges::stable_sort(moved, std::greater{}, &HotLine::share);

@@ -1,6 +1,7 @@
-// Why kernels are slow, on what was counted on an H100. fixtures/causes.json is a run of
+// Why kernels are slow, on what was counted on an H200. fixtures/causes.json is a run of
 //   culab run causes --explain
 
+#include "analyse/compare.hpp"
 #include "analyse/known_causes.hpp"
 #include "analyse/peaks.hpp"
 #include "judge/judge.hpp"
@@ -15,6 +16,10 @@ namespace {
 
 Run captured() {
   return to_judge_again(load_results(source_folder / "tests/fixtures/causes.json"));
+}
+
+Profile& profile_of(Run& run, const char* variant) {
+  return std::ranges::find(run.results, variant, &Result::variant)->profiles.at(0);
 }
 
 Run example(const char* name) {
@@ -38,29 +43,96 @@ TEST_CASE("each rung of the ladders gets its cause") {
   CHECK(row(transpose, "naive").cause == Cause::uncoalesced);
   CHECK(row(transpose, "tiled").cause == Cause::bank_conflicts);
   CHECK(row(transpose, "padded").cause == Cause::memory);
-  CHECK(row(matmul, "shared").cause == Cause::l1);
+  CHECK(row(matmul, "shared").cause == Cause::repeated_loads);
   CHECK(row(matmul, "cublas").cause == Cause::arithmetic);
   CHECK_CONTAINS(row(matmul, "cublas_bf16").limit, "tensor cores");
   CHECK(row(example("reduce"), "atomic").cause == Cause::atomics);
   CHECK(row(example("heap_speed"), "builtin").cause == Cause::latency);
 }
 
+TEST_CASE("the advice for each step of the matmul ladder points to the next") {
+  const Run run = example("matmul");
+  for (const auto& [variant, next] : {std::pair{"naive", "into shared memory"},
+                                      {"shared", "in registers"},
+                                      {"registers", "tensor cores"},
+                                      {"tensor", "Use wgmma"},
+                                      {"wgmma", "TMA"},
+                                      {"tma", "Specialise the warps"},
+                                      {"specialised", "cluster"}}) {
+    INFO(variant);
+    CHECK_CONTAINS(
+        explain_profile(row(run, variant).profiles.at(0), run.machine.cards.at(0)).at(0).remedy,
+        next);
+  }
+  const std::string report = render_report(run).at("report.md");
+  CHECK_CONTAINS(report, "MHz at which it ran");
+  CHECK_CONTAINS(report, "the tensor cores' use went from");
+}
+
 TEST_CASE("waste is put only at a line that could hold it") {
   Run run = captured();
-  const auto lines_of = [&](const char* variant) -> std::vector<HotLine>& {
-    return std::ranges::find(run.results, variant, &Result::variant)->profiles.at(0).lines;
-  };
-  std::ranges::reverse(lines_of("uncoalesced_gather"));
-  REQUIRE(lines_of("uncoalesced_gather").at(0).place.source == "}");
-  lines_of("bank_conflicts") = {lines_of("bank_conflicts").at(1)};
-  REQUIRE_FALSE(contains(lines_of("bank_conflicts")[0].place.source, "tile"));
+  std::vector<HotLine>& lines = profile_of(run, "bank_conflicts").lines;
+  std::erase_if(lines, [](const HotLine& line) { return contains(line.place.source, "tile"); });
+  REQUIRE_FALSE(lines.empty());
   judge(run);
 
   const auto blamed = [&](const char* variant) { return row(run, variant).findings.at(0).source; };
   CHECK(blamed("uncoalesced_gather").starts_with("out["));
   CHECK(blamed("atomics_global").starts_with("atomicAdd("));
+  CHECK(blamed("double_precision").starts_with("x = x * 0.99 +"));
+  CHECK(blamed("slow_function_pow").ends_with("pow(x, 2.5));"));
+  CHECK(blamed("slow_function_sine") == "x = sinf(x);");
+  CHECK(blamed("integer_division").ends_with("rest / base;"));
   CHECK(blamed("bank_conflicts").empty());
   CHECK(blamed("small_grid").empty());
+}
+
+TEST_CASE("a bound on the gain holds for the fix, and the largest comes first") {
+  Run run = captured();
+  Profile& both = profile_of(run, "slow_function_sine");
+  both.counters.threads_per_instruction = 16;
+  judge(run);
+  const Result &narrow = row(run, "narrow_loads"), &wide = row(run, "memory_float4");
+  const double gain = 2 * seconds_of(narrow) / seconds_of(wide);  // It moves half as many bytes.
+  CHECK(narrow.findings.at(0).gain > gain);
+  CHECK(narrow.findings.at(0).gain < 1.5 * gain);
+  const auto& findings = row(run, "slow_function_sine").findings;
+  CHECK(findings.at(0).kind == FindingKind::slow_function);
+  CHECK(findings.at(1).kind == FindingKind::divergence);
+  CHECK(findings[0].gain > findings[1].gain);
+}
+
+TEST_CASE("slow arithmetic is no waste behind a saturated memory, nor is any in a debug build") {
+  Run run = captured();
+  profile_of(run, "slow_function_sine").counters.memory = 0.95;
+  profile_of(run, "spills").mix.marks.emplace_back(marks::debug);
+  judge(run);
+  CHECK(row(run, "slow_function_sine").cause == Cause::memory);
+  const Result& debug = row(run, "spills");
+  CHECK(debug.findings.at(0).kind == FindingKind::debug_build);
+  CHECK(debug.findings[0].line > 0);
+  CHECK_FALSE(has_finding(debug, FindingKind::spills));
+}
+
+TEST_CASE("a comparison of explained runs says which counters changed") {
+  Run before = captured(), after = captured();
+  profile_of(after, "bank_conflicts").counters.bank_conflicts = 0;
+  judge(before);
+  judge(after);
+  const auto report = [&](const Run& run) {
+    return render_comparison(compare(before, run, 0.02)).at("report.md");
+  };
+  CHECK_CONTAINS(report(after), "bank conflicts fell to almost none");
+  CHECK_FALSE(contains(report(before), "What the counters show"));
+}
+
+TEST_CASE("a config chooses the kernel and the launch to explain") {
+  const std::string start = "experiments:\n  - plugin: demo\n    explain: ";
+  const Experiment chosen = plan_of(start + "{kernel: smooth, launch: 3}").steps.at(0).experiment;
+  CHECK(chosen.explain);
+  CHECK(chosen.explained == KernelChoice{"smooth", 3});
+  CHECK_CONTAINS(mistakes_in(start + "{kernal: smooth}"), "kernel");
+  CHECK_CONTAINS(mistakes_in(start + "{launch: 0}"), "launch");
 }
 
 TEST_CASE("where counters are refused the shape still speaks") {
