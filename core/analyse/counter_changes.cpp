@@ -43,7 +43,7 @@ constexpr Amount amounts[]{
     work_of<&Counters::busiest_atomics>("atomics at the busiest unit"),
     number_of<&Counters::load_sectors>("sectors loaded"),
     number_of<&Counters::store_sectors>("sectors stored"),
-    number_of<&Counters::shared_wavefronts>("turns of shared memory"),
+    number_of<&Counters::shared_wavefronts>("shared-memory wavefronts"),
     number_of<&Counters::bank_conflicts>("bank conflicts"),
     number_of<&Counters::local_accesses>("local accesses")};
 

@@ -33,6 +33,15 @@ Picked contenders_among(const Picked& timed) {
   std::erase_if(honest, [](const Result* result) {
     return find_incident(*result, Symptom::ignores_inputs) != nullptr && !result->verified;
   });
+  // Nor does one lead that is known to be faulty. Its warning follows in the answer.
+  const auto is_faulty = [](const Result* result) {
+    return std::ranges::any_of(result->findings, [](const Finding& finding) {
+      return finding.severity == Severity::warning &&
+             (finding.kind == FindingKind::fragile || finding.kind == FindingKind::escaped_work);
+    });
+  };
+  std::ranges::stable_sort(honest, {}, time_of);
+  honest.erase(honest.begin(), std::ranges::find_if_not(honest, is_faulty));
   return honest.empty() ? timed : honest;
 }
 

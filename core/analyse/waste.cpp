@@ -51,7 +51,7 @@ std::optional<Waste> find_conflicts(const Profile& profile) {
   if (2 * counters.shared_atomic_wavefronts > counters.shared_wavefronts) {
     return Waste{
         {Cause::atomics, fmt::format("contended atomics in shared memory ({} repeats)", share),
-         fmt::format("{} has contended atomics: {} of its turns in shared memory repeat an "
+         fmt::format("{} has contended atomics: {} of its shared-memory wavefronts repeat an "
                      "access, where under 10% is normal.",
                      profile.kernel.name, share),
          "Add up within a warp first, or give each warp its own copy.",
@@ -59,8 +59,8 @@ std::optional<Waste> find_conflicts(const Profile& profile) {
         cost};
   }
   return Waste{
-      {Cause::bank_conflicts, fmt::format("bank conflicts ({} of shared memory's turns)", share),
-       fmt::format("{} has bank conflicts: {} of its turns in shared memory repeat an "
+      {Cause::bank_conflicts, fmt::format("bank conflicts ({} of shared-memory wavefronts)", share),
+       fmt::format("{} has bank conflicts: {} of its shared-memory wavefronts repeat an "
                    "access, where under 10% is normal.",
                    profile.kernel.name, share),
        "Pad each row of the shared array by one element, or let a warp go along a row.",

@@ -8,6 +8,7 @@ namespace culab {
 
 void Document::add(const std::string& block) {
   if (block.empty()) return;
+  if (block.starts_with('#')) section_ = '#' + anchors_.next(block.substr(block.find(' ') + 1));
   text_ += (text_.empty() ? "" : "\n") + block + (block.ends_with('\n') ? "" : "\n");
 }
 

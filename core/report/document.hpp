@@ -5,6 +5,7 @@
 #include <string>
 
 #include "report/charts/chart.hpp"
+#include "report/markdown.hpp"
 
 namespace culab {
 
@@ -19,6 +20,13 @@ class Document {
   /// The same, under a heading or a lead-in that is left out with it.
   void add(const std::string& lead, const std::string& block);
 
+  /// The place after all that has been added, and a way to add a block there later.
+  [[nodiscard]] std::size_t end() const { return text_.size(); }
+  void insert(std::size_t place, const std::string& block) { text_.insert(place, "\n" + block); }
+
+  /// The address of the latest heading, for a link.
+  [[nodiscard]] const std::string& section() const { return section_; }
+
   template <class Chart>
   void add_chart(const Chart& chart) {
     add_image(chart.title, draw(chart));
@@ -30,7 +38,8 @@ class Document {
  private:
   void add_image(const std::string& title, std::string svg);
 
-  std::string text_;
+  std::string text_, section_;
+  markdown::Anchors anchors_;
   Files charts_;
 };
 

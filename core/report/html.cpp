@@ -7,7 +7,8 @@
 #include <cstdlib>
 #include <memory>
 
-#include "report/page.hpp"
+#include "report/page_script.hpp"
+#include "report/page_style.hpp"
 
 // conda-forge's header for this includes a file that its package lacks.
 extern "C" void cmark_gfm_core_extensions_ensure_registered();
@@ -57,6 +58,50 @@ void replace_image(cmark_node* image, const Files& files) {
   cmark_node_free(image);
 }
 
+/// cmark drops all other raw HTML.
+void keep_folds(cmark_node* root) {
+  for (cmark_node* block : find_all(root, CMARK_NODE_HTML_BLOCK)) {
+    const std::string html = cmark_node_get_literal(block);
+    if (cmark_node_parent(block) != root ||
+        (html != markdown::fold_start && html != markdown::fold_end))
+      continue;
+    cmark_node* kept = cmark_node_new(CMARK_NODE_CUSTOM_BLOCK);
+    cmark_node_set_on_enter(kept, html.c_str());
+    cmark_node_replace(block, kept);
+    cmark_node_free(block);
+  }
+}
+
+/// Gives each heading an anchor, and puts links to the main ones before the first of those.
+void add_anchors(cmark_node* root, const Parser& parser) {
+  markdown::Anchors anchors;
+  Strings links;
+  cmark_node* first_section = nullptr;
+  for (cmark_node* heading : find_all(root, CMARK_NODE_HEADING)) {
+    if (cmark_node_parent(heading) != root) continue;
+    std::string plain, html;
+    for (cmark_node* part = cmark_node_first_child(heading); part != nullptr;
+         part = cmark_node_next(part)) {
+      // A link's text is in its child.
+      cmark_node* text =
+          cmark_node_first_child(part) != nullptr ? cmark_node_first_child(part) : part;
+      if (const char* literal = cmark_node_get_literal(text)) plain += literal;
+      html += to_html(text, parser);
+    }
+    const std::string name = anchors.next(plain);
+    cmark_node* anchor = cmark_node_new(CMARK_NODE_CUSTOM_INLINE);
+    cmark_node_set_on_enter(anchor, fmt::format("<span id=\"{}\"></span>", name).c_str());
+    cmark_node_prepend_child(heading, anchor);
+    if (cmark_node_get_heading_level(heading) != 2) continue;
+    links.push_back(fmt::format("<a href=\"#{}\">{}</a>", name, html));
+    if (first_section == nullptr) first_section = heading;
+  }
+  if (links.size() < 2) return;
+  cmark_node* contents = cmark_node_new(CMARK_NODE_CUSTOM_BLOCK);
+  cmark_node_set_on_enter(contents, ("<nav>Contents: " + join(links, " · ") + "</nav>").c_str());
+  cmark_node_insert_before(first_section, contents);
+}
+
 }  // namespace
 
 std::string render_html(const Files& files) {
@@ -75,6 +120,8 @@ std::string render_html(const Files& files) {
   std::string title;
   for (cmark_node* text : find_all(cmark_node_first_child(tree.get()), CMARK_NODE_TEXT))
     title += to_html(text, parser);
+  keep_folds(tree.get());
+  add_anchors(tree.get(), parser);
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

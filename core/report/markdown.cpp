@@ -110,6 +110,21 @@ std::string bullets(const Strings& items) {
   return list;
 }
 
+std::string fold(const std::string& table) {
+  return table.empty() ? "" : fmt::format("{}\n{}\n{}", fold_start, table, fold_end);
+}
+
+std::string Anchors::next(std::string_view heading) {
+  std::string name;
+  for (const unsigned char letter : heading) {
+    if (letter == ' ') name += '-';
+    if (letter >= 0x80 || std::isalnum(letter) != 0 || letter == '-' || letter == '_')
+      name += static_cast<char>(std::tolower(letter));
+  }
+  const int earlier = seen_[name]++;
+  return earlier == 0 ? name : fmt::format("{}-{}", name, earlier);
+}
+
 void Table::cell(const std::string& heading, std::string content) {
   cell(heading, heading, std::move(content), left);
 }
@@ -125,6 +140,10 @@ void Table::cell(const std::string& key, const std::string& heading, std::string
   column->used |= !content.empty();
   rows_.back().resize(columns_.size());
   rows_.back()[column - columns_.data()] = std::move(content);
+}
+
+std::size_t Table::columns_in_use() const {
+  return std::ranges::count(columns_, true, &Column::used);
 }
 
 std::string Table::render() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 
 #include "base/text.hpp"
 
@@ -20,6 +21,23 @@ std::string quotation(std::string_view source);
 
 std::string bullets(const Strings& items);
 
+/// What `fold` puts around a block. They are the only HTML in a report.
+constexpr std::string_view fold_start = "<details><summary>More columns</summary>\n",
+                           fold_end = "</details>\n";
+
+/// A table that the reader can unfold, or nothing if that is empty.
+std::string fold(const std::string& table);
+
+/// Names headings as GitHub does, so that a link to one holds there and in our own page.
+class Anchors {
+ public:
+  /// For each heading in turn, as Markdown or as plain text.
+  std::string next(std::string_view heading);
+
+ private:
+  std::map<std::string, int> seen_;
+};
+
 /// Cells are Markdown already. A column whose cells are all empty is left out.
 class Table {
  public:
@@ -36,6 +54,7 @@ class Table {
   /// For columns whose headings may repeat.
   void cell(const std::string& key, const std::string& heading, std::string content, Align align);
 
+  [[nodiscard]] std::size_t columns_in_use() const;
   [[nodiscard]] std::string render() const;
 
  private:

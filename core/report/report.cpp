@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analyse/totals.hpp"
 #include "judge/grade.hpp"
@@ -19,7 +20,26 @@ std::string_view sign_of(Grade grade) {
   return words("✅", "🎯", "➖", "⚠", "❌").at(static_cast<std::size_t>(grade));
 }
 
-std::string answer_line(const Run& run, const View& view) {
+/// Explains the words of the answers, and the signs that they have.
+std::string key_to_answers(const Run& run) {
+  constexpr auto meanings =
+      words("right, and no check found a fault", "the faults that the config expects were found",
+            "no fault was found, but not all could be checked", "there is a warning",
+            "something is wrong");
+  std::set<Grade> grades;
+  for (const Experiment& experiment : run.experiments)
+    grades.insert(grade_of(run, experiment).grade);
+  Strings signs;
+  for (const Grade grade : grades)
+    signs.push_back(
+        fmt::format("{} {}", sign_of(grade), meanings.at(static_cast<std::size_t>(grade))));
+  return fmt::format(
+      "culab checks and times CUDA code. A *variant* is one version of that code, and a *case* is "
+      "one set of sizes or other parameters. Signs: {}.",
+      join(signs, "; "));
+}
+
+std::string answer_line(const Run& run, const View& view, const std::string& section) {
   const Totals totals = totals_of(run, view.experiment.name);
   Strings remarks{describe_verdicts(totals),
                   totals.any_ran() && totals.of(Status::skipped) > 0
@@ -30,9 +50,11 @@ std::string answer_line(const Run& run, const View& view) {
       }))
     remarks.emplace_back("some checks were not made");
   std::erase(remarks, "");
-  return fmt::format("{} **{}**: {}{}", sign_of(grade_of(run, view.experiment).grade),
-                     markdown::text(view.experiment.name), answer(run, view, markdown_style),
-                     remarks.empty() ? "" : " *(" + join(remarks, "; ") + ")*");
+  const std::string question = markdown::text(view.experiment.question);
+  return fmt::format(
+      "{} [**{}**]({}): {}{}{}", sign_of(grade_of(run, view.experiment).grade),
+      markdown::text(view.experiment.name), section, question.empty() ? "" : "*" + question + "* ",
+      answer(run, view, markdown_style), remarks.empty() ? "" : " *(" + join(remarks, "; ") + ")*");
 }
 
 Strings expectation_lines(const Run& run, const Experiment& experiment) {
@@ -49,7 +71,6 @@ Strings expectation_lines(const Run& run, const Experiment& experiment) {
 }
 
 void add_experiment(Document& document, const Run& run, const View& view) {
-  document.add("## " + markdown::text(view.experiment.name));
   const std::string question =
       markdown::text(view.experiment.question.empty() ? view.experiment.subject.summary
                                                       : view.experiment.question);
@@ -103,19 +124,24 @@ Strings caveats(const Run& run) {
 Files render_report(const Run& run) {
   Document document;
   document.add("# " + markdown::text(run.title));
-  document.add(fmt::format("{} · {} · {}",
+  document.add(fmt::format("{} · {} · Results: {}",
                            markdown::text(run.machine.gpu.empty() ? "No GPU" : run.machine.gpu),
                            markdown::text(run.started), describe_statuses(totals_of(run))));
   document.add(markdown::quotation(run.description));
   for (const std::string& caveat : caveats(run))
     document.add("⚠ **" + markdown::text(caveat) + "**");
 
-  std::vector<View> views;
+  document.add("## Answers");
+  const std::size_t under_answers = document.end();
+  document.add(key_to_answers(run));
   Strings answers;
-  for (const Experiment& experiment : run.experiments)
-    answers.push_back(answer_line(run, views.emplace_back(view_of(run, experiment))));
-  document.add("## Answers", markdown::bullets(answers));
-  for (const View& view : views) add_experiment(document, run, view);
+  for (const Experiment& experiment : run.experiments) {
+    const View view = view_of(run, experiment);
+    document.add("## " + markdown::text(experiment.name));
+    answers.push_back(answer_line(run, view, document.section()));
+    add_experiment(document, run, view);
+  }
+  document.insert(under_answers, markdown::bullets(answers));
   add_appendix(document, run);
 
   Files files = document.finish();

@@ -105,7 +105,7 @@ void show(const culab::Case& c, const Plan& plan, const Sighting* sightings, std
     return address == 0 ? "null" : to_string(address - lowest);
   };
   culab::Rows rows{{"Round", "Thread", "Bytes", "Offset from new", "Offset in the pointer",
-                    "Held on arrival", "Wrote"}};
+                    "Value found there", "Value written"}};
   for (std::size_t i = 0; i < std::min(shown * plan.rounds, most_rows_shown); ++i) {
     const std::size_t round = i / shown, thread = i % shown;
     const Sighting& seen = sightings[thread * plan.rounds + round];

@@ -169,7 +169,7 @@ TEST_CASE("an experiment whose tuning did not run gets no tick") {
   Run run = run_of(experiment("demo", "tune: {variant: a, over: {n: [1, 2]}}"));
   fail(run.results[0], Symptom::cannot_run);
   judge(run);
-  CHECK_CONTAINS(render_report(run).at("report.md"), "➖ **demo**: Nothing was tuned. ");
+  CHECK_CONTAINS(render_report(run).at("report.md"), "➖ [**demo**](#demo): Nothing was tuned. ");
 }
 
 TEST_CASE("a winner that loses to the untuned values is not offered") {

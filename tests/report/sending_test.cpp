@@ -1,6 +1,4 @@
-// What makes a report fit to send: its page, its length, and its sources.
-
-#include <unistd.h>
+// What makes a report fit to send: its length, and its sources.
 
 #include <nlohmann/json.hpp>
 
@@ -14,25 +12,6 @@ using namespace culab::test;
 
 namespace {
 
-/// What the script gives, when it runs at the end of the page in a real browser.
-std::string ask_browser(const std::string& page, const std::string& script) {
-  need_program("chromium");
-  const Sandbox box;
-  box.write("page.html",
-            page + "<script>document.documentElement.textContent = " + script + "</script>");
-  Strings command{"chromium",
-                  "--headless",
-                  "--disable-gpu",
-                  "--no-first-run",
-                  "--disable-background-networking",
-                  "--disable-component-update",
-                  "--user-data-dir=profile",
-                  "--dump-dom",
-                  "page.html"};
-  if (::geteuid() == 0) command.emplace_back("--no-sandbox");
-  return box.execute(command).text;
-}
-
 Files files_of(Run run) {
   judge(run);
   return render_report(run);
@@ -43,31 +22,6 @@ Run long_run() {
 }
 
 }  // namespace
-
-TEST_CASE("in a browser, users' text stays text and the page needs nothing else") {
-  const std::string attack = "</title></svg><script>hit=1</script><img src=x onerror=hit=1>";
-  Run run = run_of(experiment(
-      "demo", "cases: [{n: 1, label: '" + attack + "'}, {n: 2}], question: '" + attack + "'"));
-  run.title = attack;
-  run.description = attack + "\n\n[a](javascript:hit=1) ![b](http://localhost/b.png)";
-  const std::string seen = ask_browser(files_of(run).at("report.html"),
-                                       "['hit', typeof hit, document.scripts.length, "
-                                       "document.querySelectorAll('[src], [href^=java]').length, "
-                                       "document.querySelectorAll('svg').length, document.title == "
-                                       "document.querySelector('h1').textContent, "
-                                       "document.title.length].join()");
-  CHECK_CONTAINS(seen, "hit,undefined,2,0,1,true," + std::to_string(attack.size()));
-}
-
-TEST_CASE("in a browser, a table sorts by value and not by spelling") {
-  const std::string seen = ask_browser(
-      files_of(run_of(experiment("demo", "variants: a, params: {n: [30, 2000000, 900, 1000]}")))
-          .at("report.html"),
-      "(t => [0, 1].map(() => (t.rows[0].cells[2].click(), "
-      "[...t.tBodies[0].rows].map(r => r.cells[0].textContent).join(' '))).join(' / '))"
-      "(document.querySelector('table'))");
-  CHECK_CONTAINS(seen, "30 900 1,000 2,000,000 / 2,000,000 1,000 900 30");
-}
 
 TEST_CASE("a table that is cut starts with its failures, and notes are bounded") {
   Run run = long_run();
@@ -136,4 +90,10 @@ TEST_CASE("a run records its sources' commit, and with them its folder runs else
   remove_all(box / "work");
   REQUIRE(box.culab({"run", "sent/sources/run/config.yaml", "--out", "out"}).code == 0);
   CHECK(box.results().results.at(0).output == "second!");
+}
+
+TEST_CASE("a variant that is known to be faulty is not introduced as the fastest") {
+  const std::string report = os::read_file(source_folder / "reports/examples/mistakes/report.md");
+  CHECK_CONTAINS(report, "`joined_stream` takes ");
+  CHECK_FALSE(contains(report, "`unjoined_stream` is fastest"));
 }

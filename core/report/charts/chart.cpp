@@ -62,13 +62,20 @@ void draw_roof(Svg& svg, const PlotArea& frame, const Scale& x, const Scale& y, 
   if (!points.empty()) svg.text({points.back().x, points.back().y - 10}, roof.name, "end");
 }
 
-void draw_line(Svg& svg, const PlotArea& frame, const Scale& x, const Scale& y, const Line& line) {
+void draw_line(Svg& svg, const PlotArea& frame, const Scale& x, const Scale& y,
+               const LineChart& chart, const Line& line) {
   const std::vector<Point> points = place_points(frame, x, y, line);
   std::string path;
   for (const Point& point : points) path += fmt::format("{:.1f},{:.1f} ", point.x, point.y);
   svg.curve(trimmed(path), Svg::colour(line.colour));
-  for (std::size_t i = 0; i < points.size(); i += 1 + points.size() / most_markers)
-    svg.marker(points[i], line.colour);
+  for (std::size_t i = 0; i < line.points.size(); i += 1 + line.points.size() / most_markers) {
+    const auto [across, up] = line.points[i];
+    if (!drawable(across) || !drawable(up)) continue;
+    svg.marker({frame.x(x.place(across)), frame.y(y.place(up))}, line.colour,
+               fmt::format("{}{} at {} = {}", line.name.empty() ? "" : line.name + ": ",
+                           format_quantity(up, chart.y_unit), chart.x_label,
+                           format_quantity(across, chart.x_unit)));
+  }
 }
 
 }  // namespace
@@ -113,7 +120,7 @@ std::string draw(const LineChart& chart) {
   for (const Line& roof : chart.roofs) draw_roof(svg, frame, x, y, roof);
   double row = frame.top + 6;
   for (const Line& line : chart.lines) {
-    draw_line(svg, frame, x, y, line);
+    draw_line(svg, frame, x, y, chart, line);
     if (line.name.empty() || row > frame.bottom) continue;
     svg.line({frame.right + 18, row}, {frame.right + 42, row}, Svg::colour(line.colour),
              "stroke-width=\"2\"");
@@ -158,7 +165,7 @@ std::string draw(const BarChart& chart) {
     svg.text({frame.left - 10, middle}, bar.name, "end",
              bar.group.empty() ? Svg::ink : Svg::faint_ink, names);
     svg.box({std::min(origin, end), middle - 9}, {std::max(origin, end) + 1, middle + 9},
-            Svg::colour(bar.colour));
+            Svg::colour(bar.colour), bar.name + ": " + bar.caption);
     if (high - low > 3) svg.line({low, middle}, {high, middle}, Svg::ink, "stroke-width=\"1.5\"");
     svg.text({std::max({origin, end, high}) + 8, middle}, bar.caption, "start", Svg::ink, captions);
     middle += row_height;

@@ -92,7 +92,9 @@ std::string draw(const Heatmap& map) {
     if (!drawable(value)) continue;
     const Point at = corner(column, row);
     svg.box({at.x + 1, at.y + 1}, {at.x + width - 1, at.y + height - 1},
-            shade(shading.share(value)));
+            shade(shading.share(value)),
+            fmt::format("{} at {} = {}, {} = {}", format_quantity(value, map.unit), map.x_label,
+                        map.columns.at(column), map.y_label, map.rows.at(row)));
     if (figures_fit)
       svg.text({at.x + width / 2, at.y + height / 2}, format_quantity(value, map.unit), "middle",
                shading.share(value) > 0.55 ? "#ffffff" : Svg::ink);

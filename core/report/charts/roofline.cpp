@@ -10,6 +10,8 @@
 namespace culab {
 namespace {
 
+constexpr std::size_t most_spots = 13;  // As many as the legend has room for.
+
 struct Spot {
   std::string name;
   double operations = 0, bytes = 0, seconds = 0;
@@ -47,8 +49,8 @@ void draw_case(Document& document, const View& view, const Result& first, const 
   const std::string label = case_label(view, first);
   LineChart chart{"Roofline" + (label.empty() ? "" : ", " + label),
                   view.experiment.name + " · " + card.name,
-                  "operations for each byte to or from memory",
-                  "arithmetic",
+                  "arithmetic intensity (FLOP per byte of memory traffic)",
+                  "throughput",
                   Unit::none,
                   Unit::flops};
   double least = 0.1, most = 1000;
@@ -58,9 +60,13 @@ void draw_case(Document& document, const View& view, const Result& first, const 
     least = std::min(least, intensity / 2);
     most = std::max(most, intensity * 2);
     kinds.insert(spot.arithmetic);
-    if (chart.lines.size() < most_lines)
-      chart.lines.push_back(
-          {spot.name, {{intensity, spot.operations / spot.seconds}}, chart.lines.size()});
+    // A variant has the colour that it has in other charts.
+    const Strings& variants = view.experiment.variants;
+    const std::size_t colour = has(variants, spot.name)
+                                   ? std::ranges::find(variants, spot.name) - variants.begin()
+                                   : chart.lines.size();
+    if (chart.lines.size() < most_spots)
+      chart.lines.push_back({spot.name, {{intensity, spot.operations / spot.seconds}}, colour});
   }
   for (const Arithmetic kind : kinds) {
     const auto peak = peak_of(card, kind);

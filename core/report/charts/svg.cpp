@@ -33,6 +33,12 @@ std::string escaped(std::string_view raw, double room) {
   return xml;
 }
 
+std::string end_of(std::string_view element, std::string_view tip) {
+  return tip.empty()
+             ? "/>"
+             : fmt::format("><title>{}</title></{}>", escaped(tip, 2 * Svg::width), element);
+}
+
 }  // namespace
 
 Svg::Svg(double height, std::string_view title, std::string_view subtitle) {
@@ -58,10 +64,10 @@ void Svg::line(Point from, Point to, std::string_view colour, std::string_view a
                        from.y, to.x, to.y, colour, attributes);
 }
 
-void Svg::box(Point from, Point to, std::string_view colour) {
+void Svg::box(Point from, Point to, std::string_view colour, std::string_view tip) {
   body_ += fmt::format(
-      "<rect x=\"{:.1f}\" y=\"{:.1f}\" width=\"{:.1f}\" height=\"{:.1f}\" rx=\"2\" fill=\"{}\"/>\n",
-      from.x, from.y, to.x - from.x, to.y - from.y, colour);
+      "<rect x=\"{:.1f}\" y=\"{:.1f}\" width=\"{:.1f}\" height=\"{:.1f}\" rx=\"2\" fill=\"{}\"{}\n",
+      from.x, from.y, to.x - from.x, to.y - from.y, colour, end_of("rect", tip));
 }
 
 void Svg::curve(const std::string& points, std::string_view colour) {
@@ -71,10 +77,11 @@ void Svg::curve(const std::string& points, std::string_view colour) {
       points, colour);
 }
 
-void Svg::marker(Point at, std::size_t index) {
+void Svg::marker(Point at, std::size_t index, std::string_view tip) {
   body_ += fmt::format(
-      "<path d=\"M{:.1f} {:.1f}{}z\" fill=\"{}\" stroke=\"#ffffff\" stroke-width=\"0.7\"/>\n", at.x,
-      at.y, shapes[index % shapes.size()], colour(index));
+      "<path d=\"M{:.1f} {:.1f}{}z\" fill=\"{}\" stroke=\"#ffffff\" stroke-width=\"0.7\"{}\n", at.x,
+      at.y, shapes[(index + index / shapes.size()) % shapes.size()], colour(index),
+      end_of("path", tip));
 }
 
 std::string_view Svg::colour(std::size_t index) {

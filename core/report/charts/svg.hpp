@@ -22,13 +22,16 @@ class Svg {
   void text(Point at, std::string_view content, std::string_view anchor,
             std::string_view colour = faint_ink, double room = width);
   void line(Point from, Point to, std::string_view colour, std::string_view attributes = "");
-  void box(Point from, Point to, std::string_view colour);
+
+  /// A `tip` shows while the pointer rests on the shape.
+  void box(Point from, Point to, std::string_view colour, std::string_view tip = "");
 
   /// `points` are in SVG's notation.
   void curve(const std::string& points, std::string_view colour);
 
-  /// Each colour has its own shape, so that colour is never the only sign.
-  void marker(Point at, std::size_t index);
+  /// Each colour has its own shape, so that colour is never the only sign. When the colours start
+  /// again, they get other shapes.
+  void marker(Point at, std::size_t index, std::string_view tip = "");
 
   [[nodiscard]] std::string finish() const { return body_ + "</svg>\n"; }
 

@@ -62,8 +62,9 @@ double draw_panel(Svg& svg, const Timeline& timeline, Window window, double top,
     if (span.end < window.start || span.start > window.end || to < covered + 1) continue;
     covered = to;
     const double y = middle(span.lane);
-    svg.box({from, y - 10}, {to, y + 10}, colour_of(span.use));
     const std::string& name = timeline.names[span.name];
+    svg.box({from, y - 10}, {to, y + 10}, colour_of(span.use),
+            name + ": " + format_quantity(span.end - span.start, Unit::seconds));
     if (Svg::text_width(name) + 6 < to - from)
       svg.text({(from + to) / 2, y}, name, "middle",
                span.use == Use::launching ? "#ffffff" : "#000000");

@@ -104,12 +104,15 @@ std::string describe_timing(const View& view) {
 
 std::string describe_verification(const Run& run) {
   std::string text =
-      "Each variant first ran once on poisoned outputs between guard zones. *Verified* means that "
+      "Each variant first ran once with its outputs filled with a marker value, such as NaN, and "
+      "with guard zones around its buffers. That shows missing and stray writes. *Verified* means "
+      "that "
       "its output was then checked and right.";
   if (std::ranges::any_of(run.results,
                           [](const Result& result) { return result.checked_runs > 1; }))
     text +=
-        " Those that were timed were checked again in later runs, on other poisons, and left their "
+        " Those that were timed were checked again in later runs, with other marker values, and "
+        "left their "
         "inputs unchanged.";
   Strings thorough;
   for (const Experiment& experiment : run.experiments) {
@@ -135,10 +138,11 @@ Strings method_lines(const Run& run) {
   }
   std::erase(lines, "");
   if (lines.size() > 1) {
-    lines.insert(lines.begin() + 1,
-                 "Only variants that passed were timed, after warm-up and in turn. A time is the "
-                 "mean of one run, and ± is its 95% interval. With one process, that does not "
-                 "cover the spread between processes.");
+    lines.insert(
+        lines.begin() + 1,
+        "Only variants that passed were timed, after warm-up and in turn. Each time is the mean "
+        "over all samples, per run, and ± is its 95% interval. With one process, that does not "
+        "cover the spread between processes.");
   }
   if (std::ranges::any_of(run.experiments, runs_programs))
     lines.emplace_back(

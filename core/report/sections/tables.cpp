@@ -63,7 +63,7 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
                speedup_text(view, baseline, result));
   table.figure("Host time per call", figure(metric::host_time));
   table.figure("Bandwidth", is_mostly_arithmetic(result.work) ? "" : figure(metric::bandwidth));
-  table.figure("Arithmetic", figure(metric::flops));
+  table.figure("Throughput", figure(metric::flops));
   for (const auto& [heading, name] :
        {std::pair{"Kernels", metric::kernel_time}, {"Copies", metric::copy_time}})
     table.figure(heading, metric_of(result, name) > 0 ? figure(name) : "");
@@ -98,7 +98,7 @@ std::string timer_text(const Result& result) {
 void add_kernel_cells(Grid& table, const Result& result, const Card* card) {
   const Kernel kernel = longest_kernel(result).value_or(Kernel{});
   const auto occupancy = card != nullptr ? occupancy_of(kernel, *card) : std::nullopt;
-  table.figure("Top occupancy", occupancy ? percent_text(occupancy->share) : "");
+  table.figure("Theoretical occupancy", occupancy ? percent_text(occupancy->share) : "");
   table.figure("Local memory",
                kernel.local_bytes > 0 ? format_quantity(kernel.local_bytes, Unit::bytes) : "");
 }
@@ -127,7 +127,21 @@ std::vector<TableLine> choose_lines(const View& view, std::size_t& left_out) {
   return lines;
 }
 
-std::string results_table(const Run& run, const View& view, const std::vector<TableLine>& lines) {
+std::string results_table(const View& view, const std::vector<TableLine>& lines) {
+  Grid table;
+  for (const auto& [result, baseline] : lines) {
+    table.row();
+    add_case_cells(table, view, *result);
+    table.cell("Card", view.gpus.size() > 1 ? markdown::text(result->gpu) : "");
+    add_figure_cells(table, view, *result, baseline);
+    table.cell("Limited by", markdown::text(result->limit));
+    table.cell("Status", status_text(*result));
+  }
+  return table.render();
+}
+
+/// The columns that do not answer the question. Empty if none has anything in it.
+std::string further_table(const Run& run, const View& view, const std::vector<TableLine>& lines) {
   const bool timer_changed = std::ranges::any_of(lines, [&](const TableLine& line) {
     const std::optional<Timing>& timing = line.result->timing;
     // Solutions that are kept apart choose their timers alone.
@@ -137,18 +151,18 @@ std::string results_table(const Run& run, const View& view, const std::vector<Ta
     return unlike_baseline || (timing && !timing->neighbour.empty());
   });
   Grid table;
+  bool has_figures = false;
   for (const auto& [result, baseline] : lines) {
     table.row();
     add_case_cells(table, view, *result);
     table.cell("Card", view.gpus.size() > 1 ? markdown::text(result->gpu) : "");
-    add_figure_cells(table, view, *result, baseline);
+    const std::size_t names = table.columns_in_use();
     add_error_cells(table, *result);
     table.cell("Timer", timer_changed ? timer_text(*result) : "");
     add_kernel_cells(table, *result, card_of(run, *result));
-    table.cell("Limited by", markdown::text(result->limit));
-    table.cell("Status", status_text(*result));
+    has_figures |= table.columns_in_use() > names;
   }
-  return table.render();
+  return has_figures ? table.render() : "";
 }
 
 /// A column for each card, if any case ran on more than one.
@@ -172,13 +186,20 @@ std::string cards_table(const View& view) {
   return table.render();
 }
 
+/// A default of 0 stands for "none" or "automatic" as a rule.
+bool is_left_unset(const ParamInfo& param, const Params& params) {
+  const Value zero = std::int64_t{0};
+  return includes(params, {{param.name, ""}}) ||
+         (param.value == zero && includes(params, {{param.name, zero}}));
+}
+
 std::string fixed_params(const View& view) {
   if (view.rows.empty()) return "";
   const Strings tuned = view.experiment.tune.value_or(Tune{}).over;
   Strings fixed = names_in(view.experiment.subject.params), untuned = tuned;
   std::erase_if(fixed, [&](const std::string& name) {
     return has(view.varying, name) || has(tuned, name) ||
-           includes(view.rows[0].params, {{name, ""}});
+           is_left_unset(*find_named(view.experiment.subject.params, name), view.rows[0].params);
   });
   std::erase_if(untuned, [&](const std::string& name) { return has(view.varying, name); });
   const auto describe = [&](const Strings& names) {
@@ -223,7 +244,8 @@ void add_tables(Document& document, const Run& run, const View& view) {
   const std::vector<TableLine> lines = choose_lines(view, left_out);
   document.add(fixed_params(view));
   if (view.rows.size() <= most_table_rows) document.add(cards_table(view));
-  document.add(results_table(run, view, lines));
+  document.add(results_table(view, lines));
+  document.add(markdown::fold(further_table(run, view, lines)));
   if (left_out > 0)
     document.add(fmt::format("Failures come first. {} more are in `results.csv`.",
                              count_of(left_out, "row")));

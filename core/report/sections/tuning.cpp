@@ -41,23 +41,23 @@ std::string best_table(const View& view, const Tuning& tuning) {
   Grid table;
   for (const Finalist& one : first_of(best, most_shown)) {
     const double seconds = one.seconds.estimate;
-    const double behind = seconds / best[0].seconds.estimate - 1;
-    std::string standing =
-        behind < 1 ? fmt::format("{:.1f}% slower", 100 * behind) : format_speedup(1 / (1 + behind));
-    if (!tuning.finalists.empty() && is_tied(tuning, one)) standing = "tied";
+    std::string standing = !tuning.finalists.empty() && is_tied(tuning, one) ? "tied" : "";
     if (&one == best.data()) standing = tuning.finalists.empty() ? "best so far" : "**winner**";
     table.row();
     for (const Param& param : one.values) add_param_cell(table, view, param);
-    table.figure(tuning.finalists.empty() ? "Time in its trial" : "Time in the race",
+    table.figure(tuning.finalists.empty() ? "Time, roughly" : "Time, side by side",
                  format_quantity(seconds, Unit::seconds));
+    table.figure("Time ÷ best", fmt::format("{:.3f}", seconds / best[0].seconds.estimate));
     table.cell("Standing", standing);
   }
   return table.render();
 }
 
-std::string influence_table(const View& view, const Tuning& tuning) {
+std::string influence_table(const View& view, const Tuning& tuning, const Params& winner) {
   Grid table;
   for (const auto& [name, worst, cost] : influences_of(tuning)) {
+    // It is bad only beside other values than the winner's.
+    if (cost >= least_influence && includes(winner, {{name, worst}})) continue;
     table.row();
     table.cell("Parameter", markdown::code(name));
     const std::string value = format_value(worst, unit_of_param(view.experiment.subject, name));
@@ -82,27 +82,39 @@ Strings failure_lines(const View& view, const Tuning& tuning) {
   return lines;
 }
 
-std::string lines_to_use(const SubjectInfo& plugin, const Result& result) {
+/// With the case's own values, unless those are the defaults.
+std::string config_line(const SubjectInfo& plugin, const Result& result) {
+  Params params = with_values(result.params, result.tuned);
+  std::erase_if(params, [&](const Param& param) {
+    const ParamInfo* declared = find_named(plugin.params, param.name);
+    return find_named(result.tuned, param.name) == nullptr && declared != nullptr &&
+           declared->value == param.value;
+  });
   Strings entries;
-  for (const auto& [name, value] : result.tuned) {
+  for (const auto& [name, value] : params) {
     const std::string text = plain_value(value);
     const auto words = identifiers_in(text);
     const bool plain = numeric_value(value) || (words.size() == 1 && words[0].second == text);
     entries.push_back(fmt::format("{}: {}", name, plain ? text : '"' + text + '"'));
   }
-  Strings lines{fmt::format("In a config:  params: {{{}}}", join(entries, ", "))};
+  return fmt::format("params: {{{}}}", join(entries, ", "));
+}
+
+void add_lines_to_use(Document& document, const SubjectInfo& plugin, const Result& result) {
+  document.add("To use the winner in a config:",
+               markdown::code_block(config_line(plugin, result), "yaml"));
   for (const KernelFile& kernel : plugin.kernels) {
     const KernelInstance instance = instance_of(kernel, with_values(result.params, result.tuned));
     const auto is_tuned = [&](const std::string& name) { return find_named(result.tuned, name); };
     if (std::ranges::none_of(instance.params, is_tuned)) continue;
     if (instance.expression != kernel.expression)
-      lines.push_back("In code:      " + instance.expression);
+      document.add("In code:", markdown::code_block(instance.expression, "cpp"));
     Strings flags;
     for (const auto& [name, value] : instance.macros)
       flags.push_back(shell_word(fmt::format("-D{}={}", name, plain_value(value))));
-    if (!flags.empty()) lines.push_back("In a build:   " + join(flags, " "));
+    if (!flags.empty())
+      document.add("As flags for nvcc:", markdown::code_block(join(flags, " "), "sh"));
   }
-  return markdown::code_block(join(lines, "\n"));
 }
 
 }  // namespace
@@ -121,11 +133,11 @@ void add_tuning(Document& document, const View& view) {
     if (const auto gain = gain_of(tuning); gain && gain->high < 1) {
       document.add("The untuned values are faster than any that were tried, so keep them.");
     } else if (!result->tuned.empty()) {
-      document.add(lines_to_use(view.experiment.subject, *result));
+      add_lines_to_use(document, view.experiment.subject, *result);
     }
     document.add(
         "What mattered: how much slower a leading candidate became when only this value changed.",
-        influence_table(view, tuning));
+        influence_table(view, tuning, result->tuned));
     document.add(markdown::bullets(failure_lines(view, tuning)));
   }
   if (rows.size() > most_cases_told)

@@ -104,7 +104,8 @@ Failure Output::describe(const Differences& found) const {
   const bool untouched = !in_place() && holds_poison(actual_, index, poison_, wanted());
   std::string state = "is " + value;
   if (untouched && poison_ != Poison::nan) {
-    state = "kept the poison that it started with";
+    state =
+        "was never written: it still holds the marker value that culab put there before the run";
   } else if (untouched) {
     state = actual_.type.floating() ? "was never written, or only added to" : "was never written";
   }

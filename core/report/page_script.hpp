@@ -1,38 +1,10 @@
-// The look of report.html, and its sorting of tables.
+// What report.html does: it sorts tables, fits them to the screen or the paper, and copies
+// commands.
 #pragma once
 
 #include <string_view>
 
 namespace culab {
-
-constexpr std::string_view page_style = R"css(
-:root { color-scheme: light dark; --ink: #1f2328; --faint: #59636e; --paper: #fff; --shade: #f3f5f7; --rule: #d1d9e0; }
-@media (prefers-color-scheme: dark) {
-  :root { --ink: #e6edf3; --faint: #9198a1; --paper: #0d1117; --shade: #1a2029; --rule: #3d444d; }
-  .chart svg { filter: invert(0.9) hue-rotate(180deg); }
-}
-body { margin: 0; background: var(--paper); color: var(--ink); font: 16px/1.5 system-ui, sans-serif; }
-main > p, main > ul, blockquote { max-width: 56rem; }
-main { max-width: 90rem; margin: auto; padding: 0 1rem 3rem; overflow-wrap: anywhere; }
-h1, h2 { border-bottom: 1px solid var(--rule); line-height: 1.3; }
-h2 { margin-top: 2.5rem; }
-ul { padding-left: 1.25rem; }
-blockquote { margin: 1rem 0; padding: 0 1rem; border-left: 4px solid var(--rule); color: var(--faint); }
-code, pre { background: var(--shade); border-radius: 4px; font: 0.875em ui-monospace, monospace; }
-code { padding: 0.1em 0.3em; }
-pre { padding: 0.75rem; }
-pre code { padding: 0; font: inherit; }
-pre, table { display: block; overflow-x: auto; }
-.chart svg { width: 100%; max-width: 800px; height: auto; }
-table { margin: 1rem 0; border-collapse: collapse; font-size: 0.875rem; font-variant-numeric: tabular-nums; overflow-wrap: normal; }
-th, td { padding: 0.3rem 0.6rem; border-bottom: 1px solid var(--rule); white-space: nowrap; }
-th:not([align]) { text-align: left; }
-td.long { min-width: 16rem; white-space: normal; overflow-wrap: anywhere; }
-th { cursor: pointer; }
-th[aria-sort=ascending]::after { content: " ▲"; }
-th[aria-sort=descending]::after { content: " ▼"; }
-tbody tr:hover { background: var(--shade); }
-)css";
 
 constexpr std::string_view page_script = R"js(
 const factors = {ps: 1e-12, ns: 1e-9, "µs": 1e-6, ms: 1e-3, min: 60, h: 3600};
@@ -70,6 +42,41 @@ for (const heading of document.querySelectorAll("th")) {
   heading.onkeydown = event => { if (event.key === "Enter") sortBy(heading); };
 }
 for (const cell of document.querySelectorAll("td")) cell.classList.toggle("long", cell.textContent.length > 48);
+for (const cell of document.querySelectorAll("td")) cell.dataset.heading = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
+
+function fitTables() {
+  for (const table of document.querySelectorAll("table")) {
+    for (table.className of ["", "wrapped", "stacked"]) {
+      if (table.offsetWidth <= table.parentElement.clientWidth - parseFloat(getComputedStyle(table.parentElement).paddingLeft) * 2) break;
+    }
+  }
+}
+
+let openedToPrint = [];
+onbeforeprint = () => {
+  openedToPrint = [...document.querySelectorAll("details:not([open])")];
+  for (const details of openedToPrint) details.open = true;
+  document.documentElement.className = "printing";
+  fitTables();
+};
+onafterprint = () => {
+  for (const details of openedToPrint) details.open = false;
+  document.documentElement.className = "";
+  fitTables();
+};
+onresize = fitTables;
+for (const details of document.querySelectorAll("details")) details.ontoggle = fitTables;
+fitTables();
+
+// A page that is opened from a file may have no clipboard, but it can always select.
+for (const code of document.querySelectorAll("code.language-sh, code.language-yaml")) {
+  const button = Object.assign(document.createElement("button"), {textContent: "Copy"});
+  button.onclick = () => {
+    getSelection().selectAllChildren(code);
+    if (document.execCommand("copy")) button.textContent = "Copied";
+  };
+  code.before(button);
+}
 )js";
 
 }  // namespace culab
