@@ -44,7 +44,7 @@ TEST_CASE("the winner is the variant's row, and the others keep the case's value
   CHECK(row(run, "other").notes == Strings{"late is 0"});
   CHECK(run.open_trials.empty());
   CHECK_CONTAINS(ran.text, "Tuned, host does best with late = 3");
-  CHECK_CONTAINS(box.read("out/report.md"), "```yaml\nparams: {late: 3}\n```");
+  CHECK_CONTAINS(box.read("out/report.md"), "```yaml\nparams: {early: 2, late: 3, kept: 1}\n```");
   REQUIRE(lines_in(box.read("out/trials.csv")) == 5);
   CHECK(trials_in(box).back().end == TrialEnd::dropped);
   // One for all trials and the race, one for the other variant, and one for the winner.
