@@ -85,10 +85,9 @@ std::string describe_use(const HardwareUnit& unit, const Counters& counters, con
   std::string text = percent_text(use) + " of its peak";
   if (unit.cause != Cause::memory && unit.cause != Cause::l2 && clock > 0 &&
       clock < usual_clock * card.peak_clock)
-    text += fmt::format(
-        " at the {} MHz at which it ran ({} of the peak at the top clock of {} MHz)",
-        format_whole(std::llround(clock / 1e6)), percent_text(use * clock / card.peak_clock),
-        format_whole(std::llround(card.peak_clock / 1e6)));
+    text += fmt::format(" at the {} at which it ran ({} of the peak at the top clock of {})",
+                        clock_text(clock), percent_text(use * clock / card.peak_clock),
+                        clock_text(card.peak_clock));
   return text;
 }
 
@@ -159,18 +158,17 @@ Explanation explain_limit(const Profile& profile, const Card& card) {
       std::string(unit.remedy)};
 }
 
-/// All else that its counters show would change with an optimised build.
+}  // namespace
+
 Explanation explain_debug_build(const Profile& profile) {
   return {
       Cause::debug_build,
       "a debug build (-G)",
       fmt::format("{} was built with -G, which turns off all optimisation.", profile.kernel.name),
-      "Build with -O3 and without -G. -lineinfo gives lines and costs nothing.",
+      build_optimised,
       most_gain(profile.counters, {profile.counters.memory}),
       profile.lines.empty() ? profile.launched_at : profile.lines[0].place};
 }
-
-}  // namespace
 
 Explanations explain_profile(const Profile& profile, const Card& card) {
   if (has(profile.mix.marks, marks::debug)) return {explain_debug_build(profile)};
@@ -253,6 +251,10 @@ std::optional<FindingKind> finding_for(Cause cause) {
 std::string_view waited_for(std::string_view stall) {
   const Stall* known = find_named(stalls, stall);
   return known != nullptr ? known->waited_for : "";
+}
+
+std::string clock_text(double hertz) {
+  return format_whole(std::llround(hertz / 1e6)) + " MHz";
 }
 
 std::string percent_text(double share) {

@@ -9,6 +9,12 @@ namespace culab {
 // one.
 constexpr double limiting = 0.6, saturated = 0.8;
 
+// Remedies that are also given without counters.
+constexpr const char* spread_the_work =
+    "Spread the work over several blocks for each multiprocessor.";
+constexpr const char* build_optimised =
+    "Build with -O3 and without -G. -lineinfo gives lines and costs nothing.";
+
 struct Explanation {
   Cause cause = Cause::unknown;
   std::string limit;     // A few words with a figure, for a table.
@@ -24,6 +30,9 @@ using Explanations = std::vector<Explanation>;
 /// latency. So there is at least one.
 Explanations explain_profile(const Profile& profile, const Card& card);
 
+/// For a kernel that was built with -G. All else that its counters show would change without that.
+Explanation explain_debug_build(const Profile& profile);
+
 /// Says how far the gain can go. Empty if it has none.
 std::string describe_gain(const Explanation& explanation);
 
@@ -37,6 +46,9 @@ std::optional<FindingKind> finding_for(Cause cause);
 
 /// "global memory", from CUPTI's "long_scoreboard". Empty if warps were not waiting.
 std::string_view waited_for(std::string_view stall);
+
+/// "1,980 MHz".
+std::string clock_text(double hertz);
 
 /// "77%".
 std::string percent_text(double share);

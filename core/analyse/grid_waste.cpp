@@ -71,7 +71,7 @@ std::optional<Explanation> find_small_grid(const Profile& profile, const Card& c
       describe_small_grid(kernel, card),
       fmt::format("{} has {}, so they are at work for only {} of the time.", kernel.name,
                   describe_small_grid(kernel, card), percent_text(counters.active)),
-      "Spread the work over several blocks for each multiprocessor.",
+      spread_the_work,
       most_gain(counters, {highest_use(counters)}),
       profile.launched_at};
 }

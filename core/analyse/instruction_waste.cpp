@@ -141,14 +141,14 @@ Explanations find_costly_instructions(const Profile& profile) {
   using enum InstructionKind;
   // Arithmetic is free while it waits for data.
   if (std::max(profile.counters.memory, profile.counters.l2) >= saturated) return {};
+  const bool is_mixed = mixes_precisions(profile.mix);
   Culprits doubles, functions, divisions;
   for (const HotLine& line : profile.lines) {
     const Mix& mix = line.mix;
     if (has(mix.marks, marks::library)) continue;
     const std::string function = slow_function_in(line);
     // The double form of another function would be cheap enough in float.
-    if (mixes_precisions(profile.mix) && mix.share_of(fp64, conversion) > 0 &&
-        !function.starts_with("pow")) {
+    if (is_mixed && mix.share_of(fp64, conversion) > 0 && !function.starts_with("pow")) {
       doubles.add(line, mix.share_of(fp64, conversion));
     } else if (!function.empty()) {
       functions.add(line, mix.total() - mix.share_of(narrow_load, wide_load, store, shared));
@@ -158,8 +158,7 @@ Explanations find_costly_instructions(const Profile& profile) {
   }
   // Code that was built without -lineinfo.
   const HotLine whole{.place = profile.launched_at, .mix = profile.mix};
-  if (profile.lines.empty() && mixes_precisions(profile.mix))
-    doubles.add(whole, profile.mix.share_of(fp64, conversion));
+  if (profile.lines.empty() && is_mixed) doubles.add(whole, profile.mix.share_of(fp64, conversion));
 
   Explanations all;
   for (const auto& waste :

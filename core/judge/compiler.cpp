@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "analyse/causes.hpp"
 #include "judge/rules.hpp"
 
 namespace culab {
@@ -119,31 +118,6 @@ Findings find_compiler_warnings(const Evidence& evidence) {
   for (const WarningGroup& group : groups)
     findings.emplace_back(group.finding).message += name_other_places(group.other_places);
   return findings;
-}
-
-Findings find_debug_build(const Standing& standing) {
-  if (!standing.row.seconds) return {};
-  for (const Profile& profile : standing.row.profiles) {
-    const Explanation why =
-        explain_profile(profile, standing.card != nullptr ? *standing.card : Card{}).front();
-    if (why.cause == Cause::debug_build)
-      return {{FindingKind::debug_build,
-               Severity::warning,
-               why.sentence + " " + describe_gain(why),
-               why.remedy,
-               Origin::counters,
-               why.place.file,
-               why.place.line,
-               why.place.source,
-               {},
-               {},
-               why.gain}};
-  }
-  if (!standing.experiment.subject.build.debug) return {};
-  return {{FindingKind::debug_build, Severity::warning,
-           "A debug build was timed, which can be many times slower.",
-           "Build with -O3 and without -G. -lineinfo gives lines and costs nothing.",
-           Origin::compiler}};
 }
 
 }  // namespace culab

@@ -1,4 +1,5 @@
-// The notes that say why a kernel is slow. They come from its counters or else from its shape.
+// The findings that say why a kernel is slow. They come from its counters, or else from its shape
+// and its build.
 
 #include <fmt/format.h>
 
@@ -41,6 +42,16 @@ SourceLine line_to_blame(FindingKind kind, const Profile& profile) {
   return profile.launched_at;
 }
 
+Finding finding_from(const Explanation& explanation, const SourceLine& place, FindingKind kind,
+                     Severity severity) {
+  Finding finding =
+      finding_at(place, kind, severity, explanation.sentence + " " + describe_gain(explanation),
+                 explanation.remedy);
+  finding.origin = Origin::counters;
+  finding.gain = explanation.gain;
+  return finding;
+}
+
 void add_from_counters(Findings& findings, const Result& result, const Profile& profile,
                        const Card& card) {
   for (const Explanation& one : explain_profile(profile, card)) {
@@ -51,17 +62,7 @@ void add_from_counters(Findings& findings, const Result& result, const Profile& 
         (kind == FindingKind::small_grid && has_finding(result, *kind)))
       continue;
     const SourceLine place = one.place.line > 0 ? one.place : line_to_blame(*kind, profile);
-    findings.push_back({*kind,
-                        Severity::note,
-                        one.sentence + " " + describe_gain(one),
-                        one.remedy,
-                        Origin::counters,
-                        place.file,
-                        place.line,
-                        place.source,
-                        {},
-                        {},
-                        one.gain});
+    findings.push_back(finding_from(one, place, *kind, Severity::note));
   }
 }
 
@@ -72,8 +73,7 @@ Findings find_from_shape(const Result& result, const Kernel& kernel, const Card&
   };
   if (result.cause == Cause::small_grid) {
     add(FindingKind::small_grid,
-        fmt::format("{} has {}.", kernel.name, describe_small_grid(kernel, card)),
-        "Spread the work over several blocks for each multiprocessor.");
+        fmt::format("{} has {}.", kernel.name, describe_small_grid(kernel, card)), spread_the_work);
   }
   if (result.cause != Cause::unknown) return findings;
   if (kernel.local_bytes >= least_local_bytes) {
@@ -93,6 +93,19 @@ Findings find_from_shape(const Result& result, const Kernel& kernel, const Card&
 }
 
 }  // namespace
+
+Findings find_debug_build(const Standing& standing) {
+  if (!standing.row.seconds) return {};
+  for (const Profile& profile : standing.row.profiles) {
+    if (!has(profile.mix.marks, marks::debug)) continue;
+    const Explanation why = explain_debug_build(profile);
+    return {finding_from(why, why.place, FindingKind::debug_build, Severity::warning)};
+  }
+  if (!standing.experiment.subject.build.debug) return {};
+  return {{FindingKind::debug_build, Severity::warning,
+           "A debug build was timed, which can be many times slower.", build_optimised,
+           Origin::compiler}};
+}
 
 Findings find_slow_kernels(const Standing& standing) {
   const Result& result = standing.row;

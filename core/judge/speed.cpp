@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analyse/causes.hpp"
 #include "analyse/peaks.hpp"
 #include "judge/rules.hpp"
 
@@ -45,7 +46,7 @@ std::optional<Finding> tell_if_slow(const KernelSite& site, const ProgramTrace& 
                   site.kernel.name, time_text(site.gpu_seconds),
                   count_of(static_cast<std::size_t>(site.kernel.blocks), "block"),
                   site.kernel.block, site.kernel.blocks, card->multiprocessors),
-      "Spread the work over several blocks for each multiprocessor.");
+      spread_the_work);
 }
 
 Finding tell_small_copies(const CopySite& site, double each) {

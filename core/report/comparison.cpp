@@ -174,8 +174,7 @@ Files render_comparison(const Comparison& comparison) {
     document.add(fmt::format(
         "{} more {}.", count_of(pairs.size() - shown.size(), "row"),
         shown.size() < changed ? "are left out; see `comparison.json`" : "stayed the same"));
-  if (const std::string changes = counter_changes_table(comparison, shown); !changes.empty())
-    document.add("## What the counters show", changes);
+  document.add("## What the counters show", counter_changes_table(comparison, shown));
   document.add(
       "## Method",
       fmt::format("A case is *slower* or *faster* if its whole interval lies beyond the threshold "

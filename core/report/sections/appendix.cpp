@@ -106,14 +106,12 @@ std::string describe_verification(const Run& run) {
   std::string text =
       "Each variant first ran once with its outputs filled with a marker value, such as NaN, and "
       "with guard zones around its buffers. That shows missing and stray writes. *Verified* means "
-      "that "
-      "its output was then checked and right.";
+      "that its output was then checked and right.";
   if (std::ranges::any_of(run.results,
                           [](const Result& result) { return result.checked_runs > 1; }))
     text +=
         " Those that were timed were checked again in later runs, with other marker values, and "
-        "left their "
-        "inputs unchanged.";
+        "left their inputs unchanged.";
   Strings thorough;
   for (const Experiment& experiment : run.experiments) {
     if (experiment.thorough) thorough.push_back(markdown::code(experiment.name));

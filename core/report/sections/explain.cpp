@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "analyse/causes.hpp"
 #include "analyse/counter_changes.hpp"
@@ -14,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_rows_told = 24;
 
-/// "62% of the instructions, most of them FP64", or nothing.
+/// "62% of the instructions, mostly FP64", or nothing.
 std::string describe_mix(const Mix& mix) {
   constexpr double least_share = 0.05;
   constexpr std::pair<InstructionKind, const char*> labels[]{
@@ -108,7 +107,7 @@ std::string counters_table(const Run& run, const View& view, const Picked& rows)
       }
       const Card* card = card_of(run, *result);
       const double clock = card != nullptr ? clock_of(profile.counters, *card) : 0;
-      table.figure("Clock", clock > 0 ? format_whole(std::llround(clock / 1e6)) + " MHz" : "");
+      table.figure("Clock", clock > 0 ? clock_text(clock) : "");
     }
   }
   return table.render();
@@ -151,11 +150,10 @@ void add_causes(Document& document, const Run& run, const View& view) {
       "How much of its peak each unit reached at the kernel's clock, and what was counted. An "
       "empty cell is under 1%.",
       counters_table(run, view, rows));
-  if (const std::string changes = changes_table(view, rows); !changes.empty())
-    document.add(
-        "How each row's longest kernel differs from that of the row before, while their counters "
-        "were read:",
-        changes);
+  document.add(
+      "How each row's longest kernel differs from that of the row before, while their counters "
+      "were read:",
+      changes_table(view, rows));
   add_roofline(document, run, view);
 }
 
