@@ -57,14 +57,11 @@ std::optional<Finding> judge_warning(const CompilerWarning& warning) {
   const std::string text = trimmed(warning.text.substr(warning.text.find(':') + 1));
   const bool harmful =
       known != remedies.end() && !(known->second == format_remedy && mixes_only_integers(text));
-  return Finding{FindingKind::compiler_warning,
-                 harmful ? Severity::warning : Severity::note,
-                 "The compiler warns: " + text + ".",
-                 known != remedies.end() ? known->second : "",
-                 Origin::compiler,
-                 warning.place.file,
-                 warning.place.line,
-                 warning.place.source};
+  Finding finding = finding_at(
+      warning.place, FindingKind::compiler_warning, harmful ? Severity::warning : Severity::note,
+      "The compiler warns: " + text + ".", known != remedies.end() ? known->second : "");
+  finding.origin = Origin::compiler;
+  return finding;
 }
 
 /// "#68-D" or "[-Woverflow]". A warning with neither is a kind of its own.

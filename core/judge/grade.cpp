@@ -7,29 +7,10 @@
 namespace culab {
 namespace {
 
-Graded grade_of_row(const Experiment& experiment, const Result& row) {
-  const auto is_expected = [&](FindingKind kind) {
-    return std::ranges::any_of(experiment.expect, [&](const Expectation& expectation) {
-      return expectation.finding == kind && covers(expectation, row);
-    });
-  };
-  const auto because = [&](Grade grade, const std::string& reason) {
-    return Graded{grade, fmt::format("{} in {} {}", row.variant, row.experiment, reason)};
-  };
-  if (is_failure(row.status)) return {row.expected ? Grade::as_expected : Grade::failed};
-  if (row.postponed) return because(Grade::not_checked, "has not finished.");
-  if (row.status == Status::skipped) return because(Grade::not_checked, "was skipped.");
-  for (const Finding& finding : row.findings) {
-    if (finding.severity != Severity::warning || is_expected(finding.kind)) continue;
-    return because(Grade::warning,
-                   fmt::format("has the warning {0}. Mend it, or give a reason in the config: "
-                               "accept: [{{finding: {0}, why: ...}}]",
-                               name_of(finding.kind)));
-  }
-  const Gap* gap = find_required_gap(row);
-  if (gap != nullptr && !is_expected(FindingKind::unchecked))
-    return because(Grade::not_checked, "missed a check. " + describe_gap(*gap));
-  return {gap != nullptr || has_finding(row, Severity::warning) ? Grade::as_expected : Grade::tick};
+bool is_expected(const Experiment& experiment, const Result& row, FindingKind kind) {
+  return std::ranges::any_of(experiment.expect, [&](const Expectation& expectation) {
+    return expectation.finding == kind && covers(expectation, row);
+  });
 }
 
 Graded grade_of_judgement(const Judgement& judgement) {
@@ -41,13 +22,39 @@ Graded grade_of_judgement(const Judgement& judgement) {
 
 }  // namespace
 
+const Finding* find_unexpected_warning(const Experiment& experiment, const Result& row) {
+  const auto found = std::ranges::find_if(row.findings, [&](const Finding& finding) {
+    return finding.severity == Severity::warning && !is_expected(experiment, row, finding.kind);
+  });
+  return found != row.findings.end() ? &*found : nullptr;
+}
+
+Graded grade_of(const Experiment& experiment, const Result& row) {
+  const auto because = [&](Grade grade, const std::string& reason) {
+    return Graded{grade, fmt::format("{} in {} {}", row.variant, row.experiment, reason)};
+  };
+  if (is_failure(row.status)) return {row.expected ? Grade::as_expected : Grade::failed};
+  if (row.postponed) return because(Grade::not_checked, "has not finished.");
+  if (row.status == Status::skipped) return because(Grade::not_checked, "was skipped.");
+  if (const Finding* warning = find_unexpected_warning(experiment, row)) {
+    return because(Grade::warning,
+                   fmt::format("has the warning {0}. Mend it, or give a reason in the config: "
+                               "accept: [{{finding: {0}, why: ...}}]",
+                               name_of(warning->kind)));
+  }
+  const Gap* gap = find_required_gap(row);
+  if (gap != nullptr && !is_expected(experiment, row, FindingKind::unchecked))
+    return because(Grade::not_checked, "missed a check. " + describe_gap(*gap));
+  return {gap != nullptr || has_finding(row, Severity::warning) ? Grade::as_expected : Grade::tick};
+}
+
 Graded grade_of(const Run& run, const Experiment& experiment) {
   Graded worst;
   const auto take = [&](Graded one) {
     if (one.grade > worst.grade) worst = std::move(one);
   };
   const Rows rows = view_of(run, experiment).rows;
-  for (const Result& row : rows) take(grade_of_row(experiment, row));
+  for (const Result& row : rows) take(grade_of(experiment, row));
   for (const Judgement& judgement : run.expectations) {
     if (judgement.experiment == experiment.name) take(grade_of_judgement(judgement));
   }

@@ -21,5 +21,9 @@ struct Graded {
 
 /// The run must have been judged.
 Graded grade_of(const Run& run, const Experiment& experiment);
+Graded grade_of(const Experiment& experiment, const Result& row);
+
+/// The first that no expectation asks for, or null.
+const Finding* find_unexpected_warning(const Experiment& experiment, const Result& row);
 
 }  // namespace culab

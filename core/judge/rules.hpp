@@ -70,8 +70,15 @@ inline std::string time_text(double seconds) {
 
 inline Finding finding_at(const SourceLine& place, FindingKind kind, Severity severity,
                           std::string message, std::string remedy) {
-  return {kind,          severity,   std::move(message), std::move(remedy),
-          Origin::trace, place.file, place.line,         place.source};
+  return {.kind = kind,
+          .severity = severity,
+          .message = std::move(message),
+          .remedy = std::move(remedy),
+          .origin = Origin::trace,
+          .file = place.file,
+          .line = place.line,
+          .source = place.source,
+          .excerpt = place.excerpt};
 }
 
 /// "cudaErrorInvalidValue (invalid argument)", without the advice that follows it.

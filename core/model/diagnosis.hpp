@@ -26,13 +26,14 @@ struct Complaint {
   std::optional<double> offset;  // Of the bad address, from the start of its buffer or copy.
   double bytes = 0;              // In that buffer or copy.
   std::string path;              // Of the file, on this machine. It is never stored.
+  Excerpt excerpt;
 };
 
 inline SourceLine line_of(const Complaint& complaint) {
   const std::size_t colon = complaint.location.rfind(':');
   if (colon == std::string::npos) return {complaint.location};
   return {complaint.location.substr(0, colon), std::atoi(&complaint.location[colon + 1]),
-          complaint.source};
+          complaint.source, complaint.excerpt};
 }
 
 /// Whether it proves the code wrong. A race in a library, which has no lines, is taken on trust.

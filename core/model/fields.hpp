@@ -56,9 +56,10 @@ CULAB_FIELDS(Check) {
   ALWAYS(buffer); MAYBE(absolute); MAYBE(relative); MAYBE(largest_error); MAYBE(largest_share);
   MAYBE(reference);
 }
+CULAB_FIELDS(Excerpt) { ALWAYS(first_line); ALWAYS(lines); }
 CULAB_FIELDS(Finding) {
   ALWAYS(kind); ALWAYS(severity); MAYBE(file); MAYBE(line); MAYBE(source); ALWAYS(message);
-  ALWAYS(remedy); ALWAYS(origin); MAYBE(accepted); MAYBE(command); MAYBE(gain);
+  ALWAYS(remedy); ALWAYS(origin); MAYBE(accepted); MAYBE(command); MAYBE(gain); MAYBE(excerpt);
 }
 CULAB_FIELDS(Table) { MAYBE(title); ALWAYS(rows); }
 CULAB_FIELDS(Series) {
@@ -67,10 +68,10 @@ CULAB_FIELDS(Series) {
 CULAB_FIELDS(Complaint) {
   ALWAYS(what); MAYBE(kernel); MAYBE(thread); MAYBE(location); ALWAYS(count); ALWAYS(kind);
   MAYBE(doubtful); MAYBE(source); MAYBE(foreign); MAYBE(by_host); MAYBE(far);
-  MAYBE(offset); MAYBE(bytes);
+  MAYBE(offset); MAYBE(bytes); MAYBE(excerpt);
 }
 CULAB_FIELDS(Diagnosis) { f.always("pass", value.tool); f.always("findings", value.complaints); }
-CULAB_FIELDS(SourceLine) { MAYBE(file); MAYBE(line); MAYBE(source); }
+CULAB_FIELDS(SourceLine) { MAYBE(file); MAYBE(line); MAYBE(source); MAYBE(excerpt); }
 CULAB_FIELDS(Operation) { MAYBE(place); MAYBE(what); MAYBE(by); }
 CULAB_FIELDS(Hazard) {
   ALWAYS(kind); MAYBE(first); MAYBE(second); MAYBE(kernel); MAYBE(ignored_index); MAYBE(difference);

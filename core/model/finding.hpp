@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/names.hpp"
+#include "model/source_line.hpp"
 
 namespace culab {
 
@@ -41,6 +42,7 @@ struct Finding {
   std::string accepted;  // Why a config accepts it. That makes a note of a warning.
   std::string command;   // That shows it, if it is not in the measured case.
   double gain = 0;       // The most that its remedy can speed the kernel up by, if counters tell.
+  Excerpt excerpt;
 };
 
 /// Its remedy or, if the config accepts it, the reason.

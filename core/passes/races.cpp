@@ -17,7 +17,7 @@ SourceLine place_in(const std::string& frames, const os::Path& folder) {
   for (const std::string& frame : split(frames, races::frame_separator)) {
     const os::Path path = folder / frame.substr(0, frame.rfind(':'));
     const int line = std::atoi(frame.c_str() + frame.rfind(':') + 1);
-    if (is_users_source(path)) return {path.filename(), line, quote_line(path, line)};
+    if (is_users_source(path)) return quote_line(path, line);
   }
   return {};
 }

@@ -140,7 +140,9 @@ Sanitized watch_with_sanitizer(Bench& bench, Job job, const SanitizerRun& run) {
   Diagnosis diagnosis{run.tool, read_sanitizer_log(log)};
   for (Complaint& complaint : diagnosis.complaints) {
     const os::Path source = os::Path(attempt.folder) / complaint.path;
-    complaint.source = quote_line(source, line_of(complaint).line);
+    const SourceLine place = quote_line(source, line_of(complaint).line);
+    complaint.source = place.source;
+    complaint.excerpt = place.excerpt;
     if (is_broken_warp_sum(complaint, source)) complaint.doubtful = false;
   }
   const std::string why = why_incomplete(run, attempt, log, diagnosis);

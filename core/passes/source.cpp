@@ -10,7 +10,7 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t most_file_bytes = std::size_t{4} << 20, most_quoted_bytes = 200;
+constexpr std::size_t most_file_bytes = std::size_t{4} << 20;
 
 /// The line itself or, if it is only a brace, the last with code before it.
 int last_statement(const Strings& source, int line) {
@@ -74,20 +74,16 @@ Strings read_source(const os::Path& path) {
   return split(os::read_file(path, most_file_bytes), '\n');
 }
 
-std::string quote_line(const os::Path& path, int line) {
-  const Strings lines = read_source(path);
-  if (line < 1 || std::cmp_greater(line, lines.size())) return "";
-  return shortened(trimmed(lines[line - 1]), most_quoted_bytes);
+SourceLine quote_line(const os::Path& path, int line) {
+  return quote_from(read_source(path), path.filename(), line);
 }
 
 void finish_profiles(std::vector<Profile>& profiles, const os::Path& folder) {
   std::erase_if(profiles, [](const Profile& profile) { return profile.counters.cycles <= 0; });
   for (Profile& profile : profiles) {
     move_to_their_statements(profile.lines, folder);
-    for (HotLine& hot : profile.lines) {
-      const os::Path path = folder / hot.place.file;
-      hot.place = {path.filename(), hot.place.line, quote_line(path, hot.place.line)};
-    }
+    for (HotLine& hot : profile.lines)
+      hot.place = quote_line(folder / hot.place.file, hot.place.line);
   }
 }
 

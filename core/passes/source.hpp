@@ -12,8 +12,8 @@ bool is_users_source(const os::Path& path);
 /// Empty if the file is not there.
 Strings read_source(const os::Path& path);
 
-/// The text of a line, for a report. Empty if there is none.
-std::string quote_line(const os::Path& path, int line);
+/// The place of a line, for a report, with its text if the file has one.
+SourceLine quote_line(const os::Path& path, int line);
 
 /// Drops those that have no counters, and quotes the lines of the rest, whose paths may start at
 /// `folder`.

@@ -86,7 +86,7 @@ int culab_store(std::uint64_t buffer, const PythonArray* values);
 int culab_argument_size(std::uint32_t kernel, std::uint32_t index, std::uint64_t* bytes);
 int culab_launch_kernel(const PythonLaunch* launch);
 
-/// `symptom` is the name of one.
+/// `symptom` is the name of one, and `source` is the whole text of the file.
 void culab_fail(const char* symptom, const char* text, const char* advice, const char* file,
                 int line, const char* source);
 

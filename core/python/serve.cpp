@@ -150,7 +150,7 @@ void culab_fail(const char* symptom, const char* text, const char* advice, const
                 int line, const char* source) {
   Failure failure(from_name<Symptom>(symptom).value_or(Symptom::gave_up), text);
   failure.advice = advice;
-  failure.place = {file, line, source};
+  failure.place = quote_from(split(source, '\n'), file, line);
   current().session->fail(failure);
 }
 

@@ -41,8 +41,10 @@ for (const heading of document.querySelectorAll("th")) {
   heading.onclick = () => sortBy(heading);
   heading.onkeydown = event => { if (event.key === "Enter") sortBy(heading); };
 }
-for (const cell of document.querySelectorAll("td")) cell.classList.toggle("long", cell.textContent.length > 48);
-for (const cell of document.querySelectorAll("td")) cell.dataset.heading = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
+for (const cell of document.querySelectorAll("td")) {
+  cell.classList.toggle("long", cell.textContent.length > 48);
+  cell.dataset.heading = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
+}
 
 function fitTables() {
   for (const table of document.querySelectorAll("table")) {

@@ -12,10 +12,6 @@
 namespace culab {
 namespace {
 
-std::string_view sign_of(Fulfilment verdict) {
-  return words("✅", "❌", "➖").at(static_cast<std::size_t>(verdict));
-}
-
 std::string_view sign_of(Grade grade) {
   return words("✅", "🎯", "➖", "⚠", "❌").at(static_cast<std::size_t>(grade));
 }
@@ -62,8 +58,9 @@ Strings expectation_lines(const Run& run, const Experiment& experiment) {
   for (const Judgement& judgement : run.expectations) {
     if (judgement.experiment != experiment.name) continue;
     lines.push_back(fmt::format(
-        "{} {}: {}{}", sign_of(judgement.verdict),
-        words("Held", "Failed", "Not checked").at(static_cast<std::size_t>(judgement.verdict)),
+        "{}: {}{}",
+        words("Met", "❌ Not met", "➖ Not checked")
+            .at(static_cast<std::size_t>(judgement.verdict)),
         markdown::text(judgement.claim),
         judgement.evidence.empty() ? "" : " (" + markdown::text(judgement.evidence) + ")"));
   }
@@ -85,7 +82,8 @@ void add_experiment(Document& document, const Run& run, const View& view) {
     add_tables(document, run, view);
   }
   add_remarks(document, view);
-  document.add("### Expectations", markdown::bullets(expectation_lines(run, view.experiment)));
+  document.add("### What the config expects",
+               markdown::bullets(expectation_lines(run, view.experiment)));
   add_tuning(document, view);
   add_causes(document, run, view);
   add_details(document, view);
@@ -124,7 +122,7 @@ Strings caveats(const Run& run) {
 Files render_report(const Run& run) {
   Document document;
   document.add("# " + markdown::text(run.title));
-  document.add(fmt::format("{} · {} · Results: {}",
+  document.add(fmt::format("{} · {} · Results, one for each variant in each case: {}",
                            markdown::text(run.machine.gpu.empty() ? "No GPU" : run.machine.gpu),
                            markdown::text(run.started), describe_statuses(totals_of(run))));
   document.add(markdown::quotation(run.description));
@@ -133,6 +131,8 @@ Files render_report(const Run& run) {
 
   document.add("## Answers");
   const std::size_t under_answers = document.end();
+  document.add(describe_checks(run));
+  document.add(describe_next_step(run));
   document.add(key_to_answers(run));
   Strings answers;
   for (const Experiment& experiment : run.experiments) {

@@ -96,7 +96,7 @@ TEST_CASE("a config chooses axes, panels, scales and heat maps") {
 TEST_CASE("an expectation can name a case by its label") {
   const Files files =
       files_of(shapes + ", expect: {where: {label: wide}, metric: time, at_most: 8us}");
-  CHECK_CONTAINS(files.at("report.md"), "Held: time is at most 8.00 µs for wide");
+  CHECK_CONTAINS(files.at("report.md"), "Met: time is at most 8.00 µs for wide");
   CHECK_CONTAINS(
       mistakes_in(experiment("demo", shapes + ", expect: {where: {label: odd}, status: ok}")),
       "no case has odd");

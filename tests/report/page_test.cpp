@@ -133,3 +133,26 @@ TEST_CASE("in a browser, a button selects just the line to copy, and a chart has
   CHECK_CONTAINS(seen, "}&gt; cublas: ");
   CHECK_CONTAINS(seen, " TFLOP/s");
 }
+
+TEST_CASE("in a browser, each line that a button copies runs") {
+  Sandbox box;
+  box.environment.push_back("PATH=" + (build_folder / "bin").string());
+  const std::string settings = "variants: suspect, measure: {max_time: 1ms, precision: 50%}";
+  box.run(experiment("rows", settings + ", params: {lesson: drops_tail, rows: 8, width: 256}, "
+                                        "tune: {over: {block: [32, 64]}}"),
+          {"--thorough"});
+  const std::string page =
+      ask_browser(box.read("out/report.html"),
+                  "[...document.querySelectorAll('button')].map(button => (button.click(), "
+                  "'§' + getSelection().toString())).join('') + '§'");
+  const Strings copied = split(boost::replace_all_copy(page, "§", "\1"), '\1');
+  INFO(page);
+  REQUIRE(copied.size() == 6);  // The first and the last are the browser's own tags.
+  const std::string &shows_fault = copied[1], &winner = copied[2], &config = copied[3],
+                    &again = copied[4];
+
+  box.write("config.yaml", config);
+  CHECK(box.execute({"/bin/sh", "-c", again}).code == 0);
+  CHECK_CONTAINS(box.execute({"/bin/sh", "-c", shows_fault}).text, "1 was wrong");
+  CHECK(box.run(experiment("rows", settings + ", " + trimmed(winner)), {"--quick"}).code == 0);
+}

@@ -17,6 +17,6 @@ TEST_CASE("release 1's results open whole and draw a report") {
   const Sandbox box;
   REQUIRE(box.culab({"report", frozen / "results.json", "--out", "out"}).code == 0);
   for (const char* part :
-       {"# Version 1", "NVIDIA H", "`add`: grid 79, block 128", "Held: held of cpu", "A note."})
+       {"# Version 1", "NVIDIA H", "`add`: grid 79, block 128", "Met: held of cpu", "A note."})
     CHECK_CONTAINS(box.read("out/report.md"), part);
 }

@@ -10,7 +10,7 @@
 namespace culab {
 namespace {
 
-constexpr double plot_height = 300, row_height = 28;
+constexpr double plot_height = 300, row_height = 28, legend_row_height = 22;
 constexpr std::size_t most_markers = 40;
 
 double widest(const auto& items, const auto& text, double most) {
@@ -55,11 +55,15 @@ std::vector<Point> place_points(const PlotArea& frame, const Scale& x, const Sca
   return points;
 }
 
-void draw_roof(Svg& svg, const PlotArea& frame, const Scale& x, const Scale& y, const Line& roof) {
-  const std::vector<Point> points = place_points(frame, x, y, roof);
+std::string style_of_roof(std::size_t index) {
+  const auto dashes = words("none", "8 4", "2 3", "8 3 2 3");
+  return fmt::format(R"(stroke-width="1.5" stroke-dasharray="{}")",
+                     dashes.at(index % dashes.size()));
+}
+
+void draw_roof(Svg& svg, const std::vector<Point>& points, std::size_t index) {
   for (std::size_t i = 1; i < points.size(); ++i)
-    svg.line(points[i - 1], points[i], Svg::faint_ink, "stroke-width=\"1.5\"");
-  if (!points.empty()) svg.text({points.back().x, points.back().y - 10}, roof.name, "end");
+    svg.line(points[i - 1], points[i], Svg::faint_ink, style_of_roof(index));
 }
 
 void draw_line(Svg& svg, const PlotArea& frame, const Scale& x, const Scale& y,
@@ -96,7 +100,8 @@ std::string draw(const LineChart& chart) {
   const Scale x(xs, chart.x_unit, Scale::position, chart.x_scale),
       y(ys, chart.y_unit, Scale::amount, chart.y_scale);
 
-  const double legend = widest(chart.lines, &Line::name, 230);
+  const double legend =
+      std::max(widest(chart.lines, &Line::name, 230), widest(chart.roofs, &Line::name, 230));
   const PlotArea frame{Svg::margin + widest(y.ticks(), &Scale::Tick::label, 120) + 8,
                        Svg::width - Svg::margin - (legend > 0 ? legend + 48 : 24), Svg::top + 26,
                        Svg::top + 26 + plot_height};
@@ -117,8 +122,12 @@ std::string draw(const LineChart& chart) {
              "stroke-dasharray=\"5 4\"");
     svg.text({frame.left + 8, height + 11}, chart.reference->name, "start");
   }
-  for (const Line& roof : chart.roofs) draw_roof(svg, frame, x, y, roof);
   double row = frame.top + 6;
+  for (std::size_t i = 0; i < chart.roofs.size(); ++i, row += legend_row_height) {
+    draw_roof(svg, place_points(frame, x, y, chart.roofs[i]), i);
+    draw_roof(svg, {{frame.right + 18, row}, {frame.right + 42, row}}, i);
+    svg.text({frame.right + 48, row}, chart.roofs[i].name, "start", Svg::faint_ink, legend);
+  }
   for (const Line& line : chart.lines) {
     draw_line(svg, frame, x, y, chart, line);
     if (line.name.empty() || row > frame.bottom) continue;
@@ -126,7 +135,7 @@ std::string draw(const LineChart& chart) {
              "stroke-width=\"2\"");
     svg.marker({frame.right + 30, row}, line.colour);
     svg.text({frame.right + 48, row}, line.name, "start", Svg::ink, legend);
-    row += 22;
+    row += legend_row_height;
   }
   return svg.finish();
 }

@@ -29,7 +29,7 @@ struct LineChart {
   Unit x_unit = Unit::none, y_unit = Unit::none;
   std::vector<Line> lines;
   std::optional<Reference> reference;
-  std::vector<Line> roofs;  // Bounds, which are named where they end.
+  std::vector<Line> roofs;  // Bounds, which the legend tells apart by their dashes.
   Scaling x_scale = Scaling::automatic, y_scale = Scaling::automatic;
   std::vector<double> range;  // Values that the scale must hold besides, to match other charts.
 };
@@ -67,6 +67,7 @@ struct Heatmap {
 struct TimelineChart {
   std::string title;
   const Timeline& timeline;
+  double end = 0;  // Of the process, which may be well after its last span.
 };
 
 std::string draw(const LineChart& chart);

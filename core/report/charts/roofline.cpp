@@ -10,7 +10,7 @@
 namespace culab {
 namespace {
 
-constexpr std::size_t most_spots = 13;  // As many as the legend has room for.
+constexpr std::size_t most_spots = 11;  // As many as the legend has room for.
 
 struct Spot {
   std::string name;

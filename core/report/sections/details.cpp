@@ -26,8 +26,7 @@ std::string describe_clean_tools(const Result& result) {
   }
   const std::string tried = markdown::text(join(result.tried, " "));
   if (clean.empty()) return tried;
-  return trimmed(
-      fmt::format("compute-sanitizer ({}) observed nothing in this run. {}", listed(clean), tried));
+  return trimmed(fmt::format("compute-sanitizer ({}) found no fault. {}", listed(clean), tried));
 }
 
 std::string plugin_table(const Table& source) {

@@ -23,6 +23,22 @@ std::string name_rows(const View& view, const Picked& rows) {
              : fmt::format("{} of {}", count_of(rows.size(), "row"), listed(labels));
 }
 
+/// Numbered, with an arrow at the finding's own line. Results of format 1 hold only that line.
+std::string quote_source(const Finding& finding) {
+  const Excerpt excerpt =
+      finding.excerpt.lines.empty() ? Excerpt{finding.line, {finding.source}} : finding.excerpt;
+  const std::size_t digits =
+      std::to_string(excerpt.first_line + std::ssize(excerpt.lines) - 1).size();
+  Strings lines;
+  std::ptrdiff_t number = excerpt.first_line;
+  for (const std::string& text : excerpt.lines) {
+    lines.push_back(fmt::format("{} {:>{}} |{}{}", number == finding.line ? "→" : " ", number,
+                                digits, text.empty() ? "" : " ", text));
+    ++number;
+  }
+  return join(lines, "\n");
+}
+
 /// It gets a paragraph before the results. The others get a line each under them.
 bool stands_out(const Finding& finding) {
   return finding.severity == Severity::error || finding.line > 0 ||
@@ -53,7 +69,9 @@ void add_findings(Document& document, const View& view) {
         place.empty() ? "" : " at " + markdown::code(place), name_of(finding->kind),
         markdown::text(finding->message),
         view.rows.size() > 1 ? " Seen in " + name_rows(view, rows) + "." : ""));
-    if (!finding->source.empty()) document.add(markdown::code_block(finding->source, "cpp"));
+    if (!finding->source.empty())
+      document.add(markdown::code_block(quote_source(*finding),
+                                        is_python({finding->file}) ? "python" : "cpp"));
     document.add(markdown::text(advice_for(*finding)));
     if (!finding->command.empty())
       document.add("This command shows it:", markdown::code_block(finding->command, "sh"));

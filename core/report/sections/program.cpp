@@ -100,8 +100,9 @@ void add_trace(Document& document, const View& view, const Result& result,
   document.add(shares_table(trace.shares));
   const std::string label = case_label(view, result);
   if (!trace.timeline.spans.empty())
-    document.add_chart(TimelineChart{
-        "Timeline of " + result.variant + (label.empty() ? "" : ", " + label), trace.timeline});
+    document.add_chart(
+        TimelineChart{"Timeline of " + result.variant + (label.empty() ? "" : ", " + label),
+                      trace.timeline, trace.shares.total()});
   add_tallies(document, "NVTX range", trace.ranges);
   add_site_table(document, trace.kernels, fill_kernel);
   add_site_table(document, trace.copies, fill_copy);

@@ -30,6 +30,10 @@ void add_details(Document& document, const View& view);
 void add_process(Document& document, const View& view, const Result& result);
 void add_appendix(Document& document, const Run& run);
 
+/// Paragraphs for the first screen. Each is empty if there is nothing to say.
+std::string describe_checks(const Run& run);
+std::string describe_next_step(const Run& run);
+
 /// The first `most` of them, or all if they are fewer.
 template <class Item>
 std::span<const Item> first_of(const std::vector<Item>& items, std::size_t most) {

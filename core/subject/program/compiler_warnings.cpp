@@ -19,7 +19,7 @@ std::vector<CompilerWarning> read_compiler_warnings(const std::string& printed,
     const int line = std::atoi(&text[digits + 1]);
     if (line < 1 || !is_users_source(file) || has(seen, text)) continue;
     seen.push_back(text);
-    warnings.push_back({{file.filename(), line, quote_line(file, line)}, text.substr(mark + 2)});
+    warnings.push_back({quote_line(file, line), text.substr(mark + 2)});
     if (warnings.size() == most_warnings) break;
   }
   return warnings;

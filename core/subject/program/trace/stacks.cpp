@@ -170,7 +170,7 @@ std::vector<ReturnAddress> Texts::callers_of(const std::string& function, event:
 }
 
 SourceLine quote(const Frame& frame) {
-  return {os::Path(frame.path).filename(), frame.line, quote_line(frame.path, frame.line)};
+  return quote_line(frame.path, frame.line);
 }
 
 std::pair<Frame, Frame> find_parting(const std::vector<Frame>& from, const std::vector<Frame>& to) {

@@ -79,6 +79,6 @@ def report(error: BaseException, who: str) -> None:
             end="",
             file=sys.stderr,
         )
-    source = linecache.getline(file, line).strip()
+    source = "".join(linecache.getlines(file))
     texts = map(native.text, (symptom, text, advice, Path(file).name))
     native.fail(*texts, line, native.text(source))
