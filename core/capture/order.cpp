@@ -30,7 +30,7 @@ ReplayOrder parse_order(const std::string& text) {
   return order;
 }
 
-/// The tolerances are those of culab::tolerance_for.
+/// The tolerances are the relative ones of culab::tolerance_for.
 const std::vector<ElementType>& element_types() {
   static const std::vector<ElementType> types{{unknown_type, CULAB_OPAQUE, 1},
                                               {"float16", CULAB_FP16, 2, 2e-3},

@@ -69,6 +69,23 @@ std::string plain_name(const std::string& symbol) {
   return name;
 }
 
+std::vector<std::string> parameter_types_in(std::string_view signature) {
+  std::vector<std::string> types;
+  if (!signature.ends_with(')')) return types;
+  // From the end, since the name may have brackets too.
+  int depth = 1;
+  for (std::size_t end = signature.size() - 1, at = end; depth > 0 && at-- > 0;) {
+    const char letter = signature[at];
+    if (letter == ')' || letter == '>') ++depth;
+    if (letter == '(' || letter == '<') --depth;
+    if (depth > 1 || (depth == 1 && letter != ',')) continue;
+    const std::size_t start = signature.find_first_not_of(' ', at + 1);
+    types.emplace(types.begin(), signature.substr(start, end - start));
+    end = at;
+  }
+  return types;
+}
+
 std::string find_twin(const std::vector<CubinSymbol>& symbols, const std::string& symbol) {
   if (std::ranges::count(symbols, symbol, &CubinSymbol::name) > 0) return symbol;
   const std::string plain = plain_name(symbol);

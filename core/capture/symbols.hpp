@@ -18,6 +18,9 @@ std::vector<CubinSymbol> symbols_of(std::string_view cubin);
 /// names.
 std::string plain_name(const std::string& symbol);
 
+/// "float const*" and "int", from "fill<2>(float const*, int)". None without a list of parameters.
+std::vector<std::string> parameter_types_in(std::string_view signature);
+
 /// The symbol of that cubin for what has this symbol in another. Empty if there is none.
 std::string find_twin(const std::vector<CubinSymbol>& symbols, const std::string& symbol);
 

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "trace/actions.hpp"
 #include "trace/ring.hpp"
 
 namespace culab::injected {
@@ -53,7 +54,7 @@ std::vector<Stretch> find_runtime(int file, std::uintptr_t base) {
   for (const Elf64_Sym& symbol : read_items<Elf64_Sym>(file, table->sh_offset, table->sh_size)) {
     if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_name >= names.size()) continue;
     const std::string_view name(&names[symbol.st_name], names.size() - symbol.st_name);
-    if (name.starts_with("libcudart_static_") || name.starts_with("__cudart"))
+    if (is_private_to_runtime(name))
       functions.push_back({base + symbol.st_value, base + symbol.st_value + symbol.st_size});
   }
   return functions;

@@ -31,6 +31,11 @@ std::string kernel_name(std::string signature) {
   return trimmed(name);
 }
 
+std::string unqualified_name(const std::string& name) {
+  const std::string plain = name.substr(0, name.find('<'));
+  return contains(plain, "::") ? plain.substr(plain.rfind("::") + 2) : plain;
+}
+
 std::string shorten_kernel_name(std::string name) {
   // All of CUTLASS's kernels, and so many of cuBLAS's, are instances of these.
   for (const std::string_view wrapper :
@@ -39,8 +44,7 @@ std::string shorten_kernel_name(std::string name) {
       name = trimmed(name.substr(wrapper.size(), name.size() - wrapper.size() - 1));
   }
   if (name.size() <= 40) return name;
-  name = name.substr(0, name.find('<'));
-  return contains(name, "::") ? name.substr(name.rfind("::") + 2) : name;
+  return unqualified_name(name);
 }
 
 std::string short_kernel_name(const char* mangled) {

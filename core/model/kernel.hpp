@@ -27,6 +27,9 @@ struct Kernel {
 /// "fill<128>", from "void (anonymous namespace)::fill<(int)128>(double*, unsigned long)".
 std::string kernel_name(std::string signature);
 
+/// "fill", from "ops::fill<128>".
+std::string unqualified_name(const std::string& name);
+
 /// A long name loses its template arguments and namespaces.
 std::string shorten_kernel_name(std::string name);
 

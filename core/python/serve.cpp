@@ -118,8 +118,7 @@ int culab_execute(const char* reference, double bytes, double flops) {
 
 int culab_note_gap(const char* check, const char* what, const char* why) {
   return for_python([&](Session& session) {
-    for (VariantState* variant :
-         session.current != nullptr ? std::vector{session.current} : session.active_variants()) {
+    for (VariantState* variant : session.concerned_variants()) {
       if (variant->side == Side::device || session.current != nullptr)
         add_evidence(variant->evidence, {.not_checked = {{check, what, why, true}}});
     }

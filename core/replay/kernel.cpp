@@ -52,13 +52,10 @@ void Kernel::load(const std::string& cubin) {
 }
 
 void Kernel::require_same_parameters() const {
-  const auto describe =
-      find_in_driver<CUresult(CUfunction, std::size_t, std::size_t*, std::size_t*)>(
-          "cuFuncGetParamInfo");
-  if (describe == nullptr) throw Problem("Replaying needs a driver for CUDA 12.4 or later.");
+  const auto slots = parameter_slots_of(function_);
+  if (!slots) throw Problem("Replaying needs a driver for CUDA 12.4 or later.");
   for (std::size_t index = 0; index <= arguments_.size(); ++index) {
-    std::size_t offset = 0, size = 0;
-    if (describe(function_, index, &offset, &size) != CUDA_SUCCESS) size = 0;
+    const std::size_t size = index < slots->size() ? (*slots)[index].size : 0;
     if (size != (index < arguments_.size() ? arguments_[index].size() : 0))
       throw Problem("Parameter " + std::to_string(index + 1) +
                     " of the kernel is not as it was in the program. Keep its parameters, or "

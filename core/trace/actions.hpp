@@ -10,6 +10,11 @@ namespace culab {
 /// "cudaMemcpy", from CUPTI's "cudaMemcpy_ptds_v7000".
 std::string_view plain_function_name(std::string_view name);
 
+/// The static runtime's private functions are named anew for each release.
+constexpr bool is_private_to_runtime(std::string_view function) {
+  return function.starts_with("libcudart_static_") || function.starts_with("__cudart");
+}
+
 /// From the plain name of a function of the runtime or the driver.
 event::Action action_of(std::string_view function);
 

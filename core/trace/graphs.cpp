@@ -22,12 +22,11 @@ std::vector<CUgraphNode> nodes_of(CUgraph graph) {
   });
 }
 
-std::string symbol_of(const CUDA_KERNEL_NODE_PARAMS& params) {
+std::string symbol_of(const GraphKernel& kernel) {
   const auto ask = find_in_driver<CUresult(const char**, void*)>(
-      params.func != nullptr ? "cuFuncGetName" : "cuKernelGetName");
+      kernel.params.func != nullptr ? "cuFuncGetName" : "cuKernelGetName");
   const char* name = "";
-  if (ask != nullptr)
-    ask(&name, params.func != nullptr ? static_cast<void*>(params.func) : params.kern);
+  if (ask != nullptr) ask(&name, kernel.handle());
   return name;
 }
 
@@ -46,7 +45,8 @@ std::vector<GraphKernel> kernels_in(CUgraph graph) {
     DRIVER(cuGraphKernelNodeGetAttribute)(node, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &together);
     DRIVER(cuGraphKernelNodeGetAttribute)(node, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &cluster);
     const auto& [x, y, z] = cluster.clusterDim;
-    kernels.push_back({node, params, symbol_of(params), {x, y, z}, together.cooperative != 0});
+    kernels.push_back({node, params, "", {x, y, z}, together.cooperative != 0});
+    kernels.back().symbol = symbol_of(kernels.back());
   }
   return kernels;
 }

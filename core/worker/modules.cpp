@@ -20,12 +20,10 @@ cudaError_t as_error(CUresult result) {
 }
 
 std::optional<std::vector<std::uint64_t>> argument_sizes_of(CUfunction function) {
-  using Describe = CUresult(CUfunction, std::size_t, std::size_t*, std::size_t*);
-  auto* const describe = find_in_driver<Describe>("cuFuncGetParamInfo");
-  if (describe == nullptr) return std::nullopt;
+  const auto slots = parameter_slots_of(function);
+  if (!slots) return std::nullopt;
   std::vector<std::uint64_t> sizes;
-  std::size_t offset = 0, size = 0;
-  while (describe(function, sizes.size(), &offset, &size) == CUDA_SUCCESS) sizes.push_back(size);
+  for (const ParameterSlot& slot : *slots) sizes.push_back(slot.size);
   return sizes;
 }
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "worker/steps.hpp"
+#include "worker/verify/made_up.hpp"
 
 namespace culab {
 namespace {
@@ -52,7 +53,7 @@ bool change_few_elements(Workspace& workspace) {
              spec.element_size;
     };
     buffer.edit([&](const Region& region) {
-      for (const double place : {0.29, 0.61, 0.83}) {
+      for (const double place : unlikely_places) {
         const std::size_t to = offset(place), from = offset(place - distance);
         if (to != from)
           copy_bytes(region.data() + to, region.data() + from, length * spec.element_size,

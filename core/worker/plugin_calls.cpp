@@ -178,8 +178,7 @@ std::size_t size_of(const Strings& texts) {
 /// Applies `add` to the rows that what the plugin reports now belongs to.
 void record(Session& session, std::size_t bytes, const std::function<void(Evidence&)>& add) {
   if (session.later_run) return;
-  for (VariantState* variant :
-       session.current != nullptr ? std::vector{session.current} : session.active_variants()) {
+  for (VariantState* variant : session.concerned_variants()) {
     variant->reported_bytes += bytes;
     if (variant->reported_bytes > most_reported_bytes) {
       throw Failure(

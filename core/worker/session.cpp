@@ -147,6 +147,10 @@ std::vector<VariantState*> Session::active_variants() {
   return active;
 }
 
+std::vector<VariantState*> Session::concerned_variants() {
+  return current != nullptr ? std::vector{current} : active_variants();
+}
+
 bool Session::is_reference(const VariantState& variant) const {
   const auto its_own = [&](const auto& entry) { return entry.second.variant == variant.name(); };
   return !variant.name().empty() && std::ranges::any_of(workspace.expected, its_own);

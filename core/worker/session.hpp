@@ -56,6 +56,9 @@ class Session {
 
   /// The variants that are still active.
   std::vector<VariantState*> active_variants();
+  /// Those that a report from the plugin is about: the one under way or, if none is, all active
+  /// ones.
+  std::vector<VariantState*> concerned_variants();
   bool runs_on(Side side);
 
   /// Whether its output is what some buffer is expected to hold.

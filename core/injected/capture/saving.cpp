@@ -221,12 +221,10 @@ std::vector<std::string> copy_arguments(CUfunction function, void** pointers, vo
   for (; extra != nullptr && *extra != CU_LAUNCH_PARAM_END; extra += 2) {
     if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER) packed = static_cast<const char*>(extra[1]);
   }
-  const auto describe =
-      find_in_driver<CUresult(CUfunction, std::size_t, std::size_t*, std::size_t*)>(
-          "cuFuncGetParamInfo");
+  const std::vector<ParameterSlot> slots = parameter_slots_of(function).value();
   std::vector<std::string> arguments;
-  for (std::size_t offset = 0, size = 0;
-       describe(function, arguments.size(), &offset, &size) == CUDA_SUCCESS;)
+  arguments.reserve(slots.size());
+  for (const auto& [offset, size] : slots)
     arguments.emplace_back(
         packed != nullptr ? packed + offset : static_cast<const char*>(pointers[arguments.size()]),
         size);

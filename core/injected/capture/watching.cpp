@@ -37,12 +37,12 @@ capture::Shape shape_of(const auto& given) {
 void leave_room_after(const DriverCall& call) {
   constexpr std::uint64_t alignment = 256;
   if (!call.is("cuMemAlloc", "cuMemAllocManaged")) return;
-  auto* address = reinterpret_cast<CUdeviceptr*>(word_of(call.data, 0));
-  const std::uint64_t bytes = word_of(call.data, 1);
+  auto* address = reinterpret_cast<CUdeviceptr*>(call.word(0));
+  const std::uint64_t bytes = call.word(1);
   if (bytes == 0 || bytes % alignment != 0) return;
   const auto allocate = [&](std::uint64_t count) {
     return call.is("cuMemAlloc") ? DRIVER(cuMemAlloc_v2)(address, count)
-                                 : DRIVER(cuMemAllocManaged)(address, count, word_of(call.data, 2));
+                                 : DRIVER(cuMemAllocManaged)(address, count, call.word(2));
   };
   require(DRIVER(cuMemFree_v2)(*address), "spacing its memory");
   if (allocate(bytes + 1) != CUDA_SUCCESS) require(allocate(bytes), "spacing its memory");
@@ -176,51 +176,47 @@ void Capturer::on_graph_launch(CUgraphExec instance) {
 /// Functions of one family begin with the same parameters.
 void Capturer::note_result(const DriverCall& call) {
   const std::string_view function = call.function;
-  const auto word = [&](std::size_t index) { return word_of(call.data, index); };
-  const auto result = [&](std::size_t index) {
-    return *reinterpret_cast<const std::uint64_t*>(word(index));
-  };
   auto& allocations = holdings.allocations;
-  if (call.is("cuMemAllocPitch")) allocations[result(0)] = result(1) * word(3);
+  if (call.is("cuMemAllocPitch")) allocations[call.result(0)] = call.result(1) * call.word(3);
   if (call.is("cuMemAlloc", "cuMemAllocManaged", "cuMemAllocAsync", "cuMemAllocFromPoolAsync",
               "cuMemAllocHost", "cuMemHostAlloc") &&
-      word(1) > 0)
-    allocations[result(0)] = word(1);
-  if (call.is("cuMemHostRegister")) allocations[word(0)] = word(1);
+      call.word(1) > 0)
+    allocations[call.result(0)] = call.word(1);
+  if (call.is("cuMemHostRegister")) allocations[call.word(0)] = call.word(1);
   if (call.is("cuMemFree", "cuMemFreeAsync", "cuMemFreeHost", "cuMemHostUnregister"))
-    allocations.erase(word(0));
+    allocations.erase(call.word(0));
   if (call.is("cuMemMap")) {
     // One array may span pieces that were mapped one after the other.
     const auto before = std::ranges::find_if(
-        allocations, [&](const auto& other) { return other.first + other.second == word(0); });
-    (before != allocations.end() ? before->second : allocations[word(0)]) += word(1);
+        allocations, [&](const auto& other) { return other.first + other.second == call.word(0); });
+    (before != allocations.end() ? before->second : allocations[call.word(0)]) += call.word(1);
   }
-  if (const auto after = allocations.upper_bound(word(0));
+  if (const auto after = allocations.upper_bound(call.word(0));
       call.is("cuMemUnmap") && after != allocations.begin()) {
     const auto [start, bytes] = *std::prev(after);
     allocations.erase(start);
-    if (start < word(0)) allocations[start] = std::min(bytes, word(0) - start);
-    if (const std::uint64_t end = word(0) + word(1); end < start + bytes)
+    if (start < call.word(0)) allocations[start] = std::min(bytes, call.word(0) - start);
+    if (const std::uint64_t end = call.word(0) + call.word(1); end < start + bytes)
       allocations[end] = start + bytes - end;
   }
   if (call.is("cuCtxDestroy", "cuDevicePrimaryCtxReset")) holdings = {};
 
   if (call.is("cuTexObjectCreate")) {
     const auto& given = *static_cast<const cuTexObjectCreate_params*>(call.data.functionParams);
-    holdings.textures[result(0)] = {result(0), *given.pResDesc, *given.pTexDesc};
+    holdings.textures[call.result(0)] = {call.result(0), *given.pResDesc, *given.pTexDesc};
   }
-  if (call.is("cuTexObjectDestroy")) holdings.textures.erase(word(0));
+  if (call.is("cuTexObjectDestroy")) holdings.textures.erase(call.word(0));
   if (function.starts_with("cuModuleLoad") && !holdings.cubins.empty())
-    holdings.cubin_of[reinterpret_cast<CUmodule>(result(0))] = holdings.cubins.size() - 1;
+    holdings.cubin_of[reinterpret_cast<CUmodule>(call.result(0))] = holdings.cubins.size() - 1;
 
   const auto instance = [](std::uint64_t handle) { return reinterpret_cast<CUgraphExec>(handle); };
   if (function.starts_with("cuGraphInstantiate"))
-    note_graph(instance(result(0)), reinterpret_cast<CUgraph>(word(1)));
+    note_graph(instance(call.result(0)), reinterpret_cast<CUgraph>(call.word(1)));
   if (call.is("cuGraphExecUpdate"))
-    note_graph(instance(word(0)), reinterpret_cast<CUgraph>(word(1)));
+    note_graph(instance(call.word(0)), reinterpret_cast<CUgraph>(call.word(1)));
   if ((function.starts_with("cuGraphExec") && function.find("Set") != function.npos) ||
       call.is("cuGraphNodeSetEnabled"))
-    graphs_[instance(word(0))].obstacle =
+    graphs_[instance(call.word(0))].obstacle =
         "nodes of its graph were changed after that was instantiated";
 }
 

@@ -34,6 +34,11 @@ struct Pending {
   }
 };
 
+/// A kernel's pointer may reach to the end of its allocation.
+std::uint64_t furthest_end(const MemoryUse& use) {
+  return use.bytes > 0 ? use.address + use.bytes : use.allocation.start + use.allocation.bytes;
+}
+
 std::optional<Doubt> compare(const MemoryUse& one, const MemoryUse& other) {
   if (!one.writes && !other.writes) return std::nullopt;
   const auto end = [](const MemoryUse& use) {
@@ -115,17 +120,17 @@ class OrderAuditor : public CallCheck {
 };
 
 void OrderAuditor::follow(const DriverCall& call) {
-  const auto word = [&](std::size_t index) { return word_of(call.data, index); };
   if (call.is("cuEventRecord", "cuEventRecordWithFlags"))
-    order_.record(word(0), know(stream_in(call.data, 1)));
-  if (call.is("cuStreamWaitEvent")) order_.stream_waits(know(stream_in(call.data, 0)), word(1));
-  if (call.is("cuEventSynchronize", "cuEventQuery")) order_.host_waits_for_event(word(0));
+    order_.record(call.word(0), know(stream_in(call.data, 1)));
+  if (call.is("cuStreamWaitEvent"))
+    order_.stream_waits(know(stream_in(call.data, 0)), call.word(1));
+  if (call.is("cuEventSynchronize", "cuEventQuery")) order_.host_waits_for_event(call.word(0));
   if (call.is("cuStreamSynchronize", "cuStreamQuery"))
     order_.host_waits_for_stream(know(stream_in(call.data, 0)));
   if (call.is("cuCtxSynchronize", "cuMemFree", "cuMemFreeHost", "cuMemHostUnregister",
               "cuCtxDestroy", "cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxRelease"))
     order_.host_waits_for_all();
-  if (call.is("cuMemHostRegister")) registered_.insert(word(0));
+  if (call.is("cuMemHostRegister")) registered_.insert(call.word(0));
 }
 
 void OrderAuditor::add_work(const StreamWork& work) {
@@ -169,8 +174,7 @@ void OrderAuditor::suspect(HazardKind kind, Doubt doubt, const event::Step& firs
 /// Registered memory may share its first and last page with anything, even a stack.
 GuardedRange OrderAuditor::pages_of(const MemoryUse& use) const {
   static const std::uint64_t page = ::sysconf(_SC_PAGESIZE);
-  const std::uint64_t end =
-      use.bytes > 0 ? use.address + use.bytes : use.allocation.start + use.allocation.bytes;
+  const std::uint64_t end = furthest_end(use);
   const std::uint64_t inwards = registered_.contains(use.allocation.start) ? page - 1 : 0;
   return {(use.address + inwards) / page * page, (end + page - 1 - inwards) / page * page,
           !use.writes};
@@ -209,9 +213,7 @@ bool OrderAuditor::on_touch(std::uint64_t address, bool writes) {
       const GuardedRange range = pages_of(use);
       if (address < range.start || address >= range.end || (range.may_read && !writes))
         return false;
-      const std::uint64_t end =
-          use.bytes > 0 ? use.address + use.bytes : use.allocation.start + use.allocation.bytes;
-      if (address < use.address || address >= end) {
+      if (address < use.address || address >= furthest_end(use)) {
         suspect(HazardKind::early_host, Doubt::much, work.step, {});  // It only shares the page.
       } else {
         suspect(HazardKind::early_host, use.bytes > 0 ? Doubt::none : Doubt::some, work.step,

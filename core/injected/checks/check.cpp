@@ -44,7 +44,7 @@ void keep_books(const DriverCall& call) {
   if (call.is("cuStreamEndCapture") && state.open_captures > 0) --state.open_captures;
   // Like the clocks of the host, so that the output can be compared with another run's.
   if (call.is("cuEventElapsedTime") && call.succeeded())
-    *reinterpret_cast<float*>(word_of(call.data, 0)) = 1;
+    *reinterpret_cast<float*>(call.word(0)) = 1;
 }
 
 void on_driver_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,

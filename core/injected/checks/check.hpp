@@ -13,6 +13,11 @@ struct DriverCall {
   std::optional<StreamWork> work;
 
   [[nodiscard]] bool is(auto... names) const { return ((function == names) || ...); }
+  /// A parameter, and the word that the call has written through one.
+  [[nodiscard]] std::uint64_t word(std::size_t index) const { return word_of(data, index); }
+  [[nodiscard]] std::uint64_t result(std::size_t index) const {
+    return *reinterpret_cast<const std::uint64_t*>(word(index));
+  }
   [[nodiscard]] bool succeeded() const {
     return *static_cast<const CUresult*>(data.functionReturnValue) == CUDA_SUCCESS;
   }

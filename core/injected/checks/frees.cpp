@@ -21,7 +21,7 @@ class FreeAuditor : public CallCheck {
  public:
   void before(const DriverCall& call) override {
     const std::lock_guard lock(mutex_);
-    if (call.is("cuMemFree")) being_freed_ = allocation_at(word_of(call.data, 0));
+    if (call.is("cuMemFree")) being_freed_ = allocation_at(call.word(0));
     if (call.is("cuCtxDestroy", "cuDevicePrimaryCtxReset")) freed_.clear();
     if (call.work && !freed_.empty()) inspect(*call.work);
   }

@@ -45,7 +45,7 @@ class Holder : public CallCheck {
       wait_a_while(find_in_driver<CUresult(void*)>("cuStreamQuery"), stream_in(call.data, 0));
     if (call.is("cuEventQuery"))
       wait_a_while(find_in_driver<CUresult(void*)>("cuEventQuery"),
-                   reinterpret_cast<void*>(word_of(call.data, 0)));
+                   reinterpret_cast<void*>(call.word(0)));
     if (!call.work) return;
 
     // The last rounds of a loop may be the only ones that show in the output.

@@ -16,13 +16,10 @@ class AllocationPoisoner : public CallCheck {
     const bool pitched = call.is("cuMemAllocPitch");
     const bool in_stream = call.is("cuMemAllocAsync", "cuMemAllocFromPoolAsync");
     if (!(pitched || in_stream || call.is("cuMemAlloc")) || !call.succeeded()) return;
-    const auto result = [&](std::size_t index) {
-      return *reinterpret_cast<const std::uint64_t*>(word_of(call.data, index));
-    };
-    const std::uint64_t bytes = pitched ? result(1) * word_of(call.data, 3) : word_of(call.data, 1);
+    const std::uint64_t bytes = pitched ? call.result(1) * call.word(3) : call.word(1);
     CUstream stream =
         in_stream ? stream_in(call.data, call.is("cuMemAllocAsync") ? 2 : 3) : CU_STREAM_LEGACY;
-    DRIVER(cuMemsetD8Async)(result(0), poison, bytes, stream);
+    DRIVER(cuMemsetD8Async)(call.result(0), poison, bytes, stream);
     if (!in_stream) DRIVER(cuStreamSynchronize)(stream);
   }
 };

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <memory>
 
+#include "capture/symbols.hpp"
 #include "injected/calls.hpp"
 #include "trace/driver.hpp"
 
@@ -27,18 +28,9 @@ CUstream resolve(CUstream stream, const CUpti_CallbackData& call) {
 std::vector<bool> find_const_pointers(const char* symbol) {
   const std::unique_ptr<char, void (*)(void*)> demangled(
       abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
-  const std::string_view signature = demangled ? demangled.get() : "";
-  if (!signature.ends_with(')')) return {};
   std::vector<bool> is_const;
-  int depth = 0;
-  for (std::size_t at = signature.size(); at-- > 0;) {
-    const char letter = signature[at];
-    if (letter == ')' || letter == '>') ++depth;
-    if (letter == '(' || letter == '<') --depth;
-    if (depth == 0) break;
-    if (depth == 1 && (letter == ',' || at + 1 == signature.size()))
-      is_const.insert(is_const.begin(), signature.substr(0, at).ends_with("const*"));
-  }
+  for (const std::string& type : capture::parameter_types_in(demangled ? demangled.get() : ""))
+    is_const.push_back(type.ends_with("const*"));
   return is_const;
 }
 

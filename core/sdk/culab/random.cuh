@@ -4,6 +4,8 @@
 // ones, such as very large values, but never with any outside the range that `within` gives.
 #pragma once
 
+#include <cuda_runtime_api.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -49,7 +51,7 @@ inline std::uint64_t seed_for(const char* name, std::uint64_t seed) {
 }
 
 /// From 0 up to 1, by SplitMix64.
-inline double fraction(std::uint64_t seed, std::size_t index) {
+__host__ __device__ inline double fraction(std::uint64_t seed, std::size_t index) {
   std::uint64_t bits = (seed + index + 1) * 0x9E3779B97F4A7C15;
   bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
   bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;

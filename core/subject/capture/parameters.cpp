@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "base/text.hpp"
@@ -193,20 +194,11 @@ Signature read_signature(const os::Path& executable, const std::string& symbol,
 }
 
 Signature demangle_signature(const std::string& symbol) {
-  const std::string name = capture::plain_name(symbol);
   Signature signature;
-  int depth = 0;
-  for (std::size_t at = name.size(), end = at - 1; name.ends_with(')') && at-- > 0;) {
-    if (name[at] == ')' || name[at] == '>') ++depth;
-    if (name[at] == '(' || name[at] == '<') --depth;
-    if (depth > 1 || (depth == 1 && name[at] != ',')) continue;
-    const DataType& pointee = signature.types.emplace_back(
-        DataType{number_of_pointer(trimmed(name.substr(at + 1, end - at - 1)))});
-    signature.parameters.insert(
-        signature.parameters.begin(),
+  for (const std::string& type : capture::parameter_types_in(capture::plain_name(symbol))) {
+    const DataType& pointee = signature.types.emplace_back(DataType{number_of_pointer(type)});
+    signature.parameters.push_back(
         {"", 0, &signature.types.emplace_back(DataType{.pointee = &pointee})});
-    end = at;
-    if (depth == 0) break;
   }
   return signature;
 }

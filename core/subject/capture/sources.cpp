@@ -156,9 +156,7 @@ std::vector<SourceBuild> find_compile_commands(const os::Path& executable) {
 
 CopiedSource copy_source_of(const std::string& symbol, int architecture,
                             std::vector<SourceBuild> candidates, const os::Path& to) {
-  std::string name = short_kernel_name(symbol.c_str());
-  name = name.substr(0, name.find('<'));
-  name = name.substr(name.rfind(':') + 1);
+  const std::string name = unqualified_name(short_kernel_name(symbol.c_str()));
   std::erase_if(candidates,
                 [](const SourceBuild& build) { return build.file.extension() != ".cu"; });
   std::ranges::stable_partition(candidates, [&](const SourceBuild& build) {

@@ -14,10 +14,14 @@ void add_python_hook(os::Command& command, const os::Path& folder) {
   set_variable(command, "PYTHONPATH", folder.string() + (path.empty() ? "" : ":" + path));
 }
 
-}  // namespace
-
 os::Path injected_library() {
   return os::installation() / "lib/culab/libculab-injected.so";
+}
+
+}  // namespace
+
+void inject_into_cuda(os::Command& command) {
+  set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
 }
 
 Events::Events(os::Command& command, Take take)

@@ -8,7 +8,8 @@
 
 namespace culab {
 
-os::Path injected_library();
+/// Has CUDA's driver start the library too, which gives that CUPTI.
+void inject_into_cuda(os::Command& command);
 
 class Events {
  public:

@@ -190,7 +190,7 @@ Attempt ProgramExecutor::run_changed(const Job& job) {
   Listeners listeners{.seen_enough = job.seen_enough};
   SuspectReader reader;
   if (job.tool.empty()) {
-    set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
+    inject_into_cuda(command);
     listeners.event = [&](const Ring::Entry& entry) { reader.add(entry); };
   }
   for (const std::string& entry : job.environment)

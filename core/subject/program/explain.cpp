@@ -89,7 +89,7 @@ Evidence explain_program(CheckRuns& checks, os::Command command, const ProgramTr
     if (!name.empty()) row.not_checked = {counters_gap(no_such_kernel(name, names))};
     return row;
   }
-  set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
+  inject_into_cuda(command);
   set_variable(command, nvdisasm_variable, job.nvdisasm);
   for (const std::string_view what : {explain_hardware, explain_patched, explain_lines}) {
     if (row.not_checked.empty()) run_for(checks, what, targets, command, job.limit, row);

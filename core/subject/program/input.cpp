@@ -186,8 +186,8 @@ std::optional<PipedInput> StandardInput::summary() const {
 
 std::string read_piped_input() {
   constexpr int milliseconds_for_writer = 100;
-  pollfd input{STDIN_FILENO, POLLIN};
-  if (::isatty(STDIN_FILENO) != 0 || ::poll(&input, 1, milliseconds_for_writer) <= 0) return "";
+  if (::isatty(STDIN_FILENO) != 0 || events_of(STDIN_FILENO, milliseconds_for_writer) == 0)
+    return "";
   const os::Descriptor own(::dup(STDIN_FILENO));
   std::string text;
   while (own && own.read_into(text)) continue;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "stats/estimate.hpp"
 #include "subject/program/outputs/comparer.hpp"
 #include "subject/program/parts.hpp"
@@ -70,7 +72,7 @@ Referee::Sample Referee::run(const ProgramTask& task, double limit, bool spoil_r
   if (const std::string why = why_no_check_runs(program); !why.empty()) throw ChecksStopped(why);
   os::Command command = command_for(task, executable);
   Tracer tracer(task, INFINITY);
-  Listeners listeners{.event = [](const Ring::Entry& /*ignored*/) {}};
+  Listeners listeners;
   tracer.attach(command, listeners);
   set_variable(command, freeze_variable, "1");
   if (spoil_results) {

@@ -45,7 +45,7 @@ SourceLine find_failed_assert(const std::string& errors, const os::Path& folder)
 }  // namespace
 
 void Tracer::attach(os::Command& command, Listeners& listeners) {
-  set_variable(command, "CUDA_INJECTION64_PATH", injected_library());
+  inject_into_cuda(command);
   set_variable(command, clocks_variable, "1");
   listeners.start = [this] {
     const Experiment& experiment = task_.step.experiment;

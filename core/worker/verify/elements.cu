@@ -1,18 +1,15 @@
 #include "worker/verify/elements.hpp"
 
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#include <cuda_fp8.h>
-
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 #include <cstring>
+#include <culab/random.cuh>
 #include <future>
 #include <thread>
 #include <vector>
 
 #include "worker/failure.hpp"
+#include "worker/verify/scalars.cuh"
 
 namespace culab {
 namespace {
@@ -22,67 +19,6 @@ constexpr std::size_t steps_for_a_thread = 1 << 21, most_threads = 8;
 constexpr const char* verifying = "verifying a buffer";
 
 // ---- One element ----
-
-__host__ __device__ inline std::uint64_t load(const Scalars& values, std::size_t index) {
-  if (index >= values.count) index = values.count == 1 ? 0 : index % values.count;
-  switch (values.type.bytes) {
-    case 8: return static_cast<const std::uint64_t*>(values.data)[index];
-    case 4: return static_cast<const std::uint32_t*>(values.data)[index];
-    case 2: return static_cast<const std::uint16_t*>(values.data)[index];
-    default: return static_cast<const std::uint8_t*>(values.data)[index];
-  }
-}
-
-__host__ __device__ inline void store(const Scalars& values, std::size_t index,
-                                      std::uint64_t bits) {
-  switch (values.type.bytes) {
-    case 8: static_cast<std::uint64_t*>(values.data)[index] = bits; break;
-    case 4: static_cast<std::uint32_t*>(values.data)[index] = bits; break;
-    case 2: static_cast<std::uint16_t*>(values.data)[index] = bits; break;
-    default: static_cast<std::uint8_t*>(values.data)[index] = bits;
-  }
-}
-
-template <class T>
-__host__ __device__ inline T from_bits(std::uint64_t bits) {
-  T value;
-  memcpy(static_cast<void*>(&value), &bits, sizeof value);
-  return value;
-}
-
-template <class T>
-__host__ __device__ inline std::uint64_t bits_from(T value) {
-  std::uint64_t bits = 0;
-  memcpy(&bits, &value, sizeof value);
-  return bits;
-}
-
-__host__ __device__ inline double value_of(Scalar type, std::uint64_t bits) {
-  const unsigned spare = 64 - 8 * type.bytes;
-  switch (type.kind) {
-    case Scalar::f64: return from_bits<double>(bits);
-    case Scalar::f32: return from_bits<float>(bits);
-    case Scalar::f16: return static_cast<float>(from_bits<__half>(bits));
-    case Scalar::bf16: return static_cast<float>(from_bits<__nv_bfloat16>(bits));
-    case Scalar::e4m3: return static_cast<float>(from_bits<__nv_fp8_e4m3>(bits));
-    case Scalar::e5m2: return static_cast<float>(from_bits<__nv_fp8_e5m2>(bits));
-    case Scalar::signed_integer:
-      return static_cast<double>(static_cast<std::int64_t>(bits << spare) >> spare);
-    default: return static_cast<double>(bits);
-  }
-}
-
-__host__ __device__ std::uint64_t nearest_bits(Scalar type, double value) {
-  switch (type.kind) {
-    case Scalar::f64: return bits_from(value);
-    case Scalar::f32: return bits_from(static_cast<float>(value));
-    case Scalar::f16: return bits_from(__double2half(value));
-    case Scalar::bf16: return bits_from(__double2bfloat16(value));
-    case Scalar::e4m3: return bits_from(__nv_fp8_e4m3(value));
-    case Scalar::e5m2: return bits_from(__nv_fp8_e5m2(value));
-    default: return bits_from(static_cast<std::int64_t>(value));
-  }
-}
 
 __host__ __device__ inline bool is_finite(double value) {
   return fabs(value) < HUGE_VAL;
@@ -188,20 +124,13 @@ struct Drawing {
   Distribution distribution;
   std::uint64_t seed;
 
-  /// From 0 up to 1, by SplitMix64.
-  [[nodiscard]] __host__ __device__ double fraction(std::size_t number) const {
-    std::uint64_t bits = (seed + number + 1) * 0x9E3779B97F4A7C15;
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-    return static_cast<double>((bits ^ (bits >> 31)) >> 11) * 0x1p-53;
-  }
-
   __host__ __device__ void visit(std::size_t index) const {
-    const auto [normal, first, second, least, most] = distribution;
-    const double share = fraction(2 * index);
-    const double value = normal ? first + second * sqrt(-2 * log(1 - share)) *
-                                              cos(2 * M_PI * fraction(2 * index + 1))
-                                : first + (second - first) * share;
+    const auto [is_normal, first, second, least, most] = distribution;
+    const double share = detail::fraction(seed, 2 * index);
+    const double value = is_normal
+                             ? first + second * sqrt(-2 * log(1 - share)) *
+                                           cos(2 * M_PI * detail::fraction(seed, 2 * index + 1))
+                             : first + (second - first) * share;
     const double bounded = fmin(fmax(value, least), most);
     store(target, index,
           nearest_bits(target.type, target.type.floating() ? bounded : floor(bounded)));
@@ -333,42 +262,6 @@ void fill(const Scalars& target, std::uint64_t bits, const Scalars& pattern) {
 
 void draw(const Scalars& target, const Distribution& distribution, std::uint64_t seed) {
   fill_all(Drawing{target, distribution, seed});
-}
-
-std::uint64_t bits_at(const Scalars& values, std::size_t index) {
-  if (!values.on_device) return load(values, index);
-  std::uint64_t bits = 0;
-  const char* address = static_cast<char*>(values.data) + index % values.count * values.type.bytes;
-  check(cudaMemcpy(&bits, address, values.type.bytes, cudaMemcpyDeviceToHost), verifying);
-  return bits;
-}
-
-double to_double(Scalar type, std::uint64_t bits) {
-  return value_of(type, bits);
-}
-
-std::uint64_t to_bits(Scalar type, double value) {
-  return nearest_bits(type, value);
-}
-
-Precision precision_of(Scalar type) {
-  switch (type.kind) {
-    case Scalar::f64: return {DBL_EPSILON, DBL_MIN, DBL_MAX};
-    case Scalar::f32: return {FLT_EPSILON, FLT_MIN, FLT_MAX};
-    case Scalar::f16: return {0x1p-10, 0x1p-14, 65'504};
-    case Scalar::bf16: return {0x1p-7, FLT_MIN, 0x1.FEp127};
-    case Scalar::e4m3: return {0x1p-3, 0x1p-6, 448};
-    case Scalar::e5m2: return {0x1p-2, 0x1p-14, 57'344};
-    default: return {};
-  }
-}
-
-double value_at(const Scalars& values, std::size_t index) {
-  return value_of(values.type, load(values, index));
-}
-
-void set_value(const Scalars& values, std::size_t index, double value) {
-  store(values, index, to_bits(values.type, value));
 }
 
 }  // namespace culab

@@ -31,11 +31,12 @@ void MadeUpInputs::change_all(int choice) const {
 }
 
 void MadeUpInputs::change_few() const {
-  constexpr std::array places{0.29, 0.61, 0.83}, reals{3.0, -3.0, 7.0}, integers{1.0, 2.0, 1.0};
+  constexpr std::array reals{3.0, -3.0, 7.0}, integers{1.0, 2.0, 1.0};
   for (const auto& [buffer, side] : copies_) {
     const Scalars all = scalars_of(*buffer, side);
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      const auto index = static_cast<std::size_t>(places[i] * static_cast<double>(all.count));
+    for (std::size_t i = 0; i < unlikely_places.size(); ++i) {
+      const auto index =
+          static_cast<std::size_t>(unlikely_places[i] * static_cast<double>(all.count));
       const Scalars one{static_cast<std::byte*>(all.data) + index * all.type.bytes, 1, all.type,
                         all.on_device};
       fill(one, to_bits(all.type, all.type.floating() ? reals[i] : integers[i]));

@@ -3,9 +3,14 @@
 
 #include <vector>
 
+#include <array>
+
 #include "worker/verify/workspace.hpp"
 
 namespace culab {
+
+/// Shares of an input's length. A cache is unlikely to take its key from the elements there.
+inline constexpr std::array unlikely_places{0.29, 0.61, 0.83};
 
 /// Gives every element one value. There are two to choose from, 0 and 1, since an input may have
 /// held either all along.

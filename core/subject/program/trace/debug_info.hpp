@@ -1,4 +1,4 @@
-// The functions and source lines of an executable's code; the only user of libdw.
+// The functions and source lines of an executable's code, from libdw.
 #pragma once
 
 #include <cstdint>

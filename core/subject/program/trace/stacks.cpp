@@ -24,11 +24,6 @@ bool is_part_of_cuda(const std::string& line) {
           contains(line, "/libcuda.so") || is_in_shared_runtime(line));
 }
 
-/// The static runtime's private functions are named anew for each release.
-bool is_private_to_runtime(const std::string& function) {
-  return function.starts_with("libcudart_static_") || function.starts_with("__cudart");
-}
-
 /// A line gives the last byte of the call, which lies in the call's own line of source.
 ReturnAddress return_address_in(const std::string& line) {
   const std::string rest = line.substr(std::min(line.size(), in_executable.size()));
@@ -37,9 +32,7 @@ ReturnAddress return_address_in(const std::string& line) {
 
 /// nvcc makes a host function with each kernel's name and lines, which calls a stub of its own.
 bool is_host_twin(const std::string& function, const std::string& stub) {
-  std::string name = kernel_name(function);
-  name = name.substr(0, name.find('<'));
-  name = name.substr(name.rfind(':') + 1);
+  const std::string name = unqualified_name(kernel_name(function));
   return contains(stub, fmt::format("{}{}", name.size(), name)) ||
          contains(stub, "__device_stub_" + name + "<");
 }
