@@ -228,24 +228,7 @@ std::string describe_small_grid(const Kernel& kernel, const Card& card) {
 }
 
 std::optional<FindingKind> finding_for(Cause cause) {
-  switch (cause) {
-    case Cause::uncoalesced: return FindingKind::uncoalesced;
-    case Cause::bank_conflicts: return FindingKind::bank_conflicts;
-    case Cause::divergence: return FindingKind::divergence;
-    case Cause::spills: return FindingKind::spills;
-    case Cause::atomics: return FindingKind::atomics;
-    case Cause::small_grid: return FindingKind::small_grid;
-    case Cause::low_occupancy: return FindingKind::low_occupancy;
-    case Cause::double_precision: return FindingKind::double_precision;
-    case Cause::slow_function: return FindingKind::slow_function;
-    case Cause::integer_division: return FindingKind::integer_division;
-    case Cause::idle_grid: return FindingKind::idle_grid;
-    case Cause::last_wave: return FindingKind::last_wave;
-    case Cause::narrow_loads: return FindingKind::narrow_loads;
-    case Cause::repeated_loads: return FindingKind::repeated_loads;
-    case Cause::debug_build: return FindingKind::debug_build;
-    default: return std::nullopt;
-  }
+  return cause == Cause::unknown ? std::nullopt : from_name<FindingKind>(name_of(cause));
 }
 
 std::string_view waited_for(std::string_view stall) {

@@ -41,7 +41,7 @@ double clock_of(const Counters& counters, const Card& card);
 
 std::string describe_small_grid(const Kernel& kernel, const Card& card);
 
-/// The kind of finding that stands for a cause, if one does.
+/// The kind of finding that stands for a cause, if one does. It has the same name.
 std::optional<FindingKind> finding_for(Cause cause);
 
 /// "global memory", from CUPTI's "long_scoreboard". Empty if warps were not waiting.

@@ -16,10 +16,6 @@ bool is_matched(const Pair& pair) {
   return pair.before != nullptr && pair.after != nullptr;
 }
 
-void add_once(Strings& sentences, const std::string& sentence) {
-  if (!has(sentences, sentence)) sentences.push_back(sentence);
-}
-
 void add_if_changed(Strings& sentences, std::string_view what, const auto& before,
                     const auto& after) {
   if (before != after)
@@ -86,9 +82,7 @@ void doubt_work(const Comparison& comparison, Strings& doubts) {
 std::string describe_arguments(Strings arguments) {
   for (std::string& argument : arguments) argument = shell_word(argument);
   const std::string text = join(arguments, " ");
-  if (text.size() > most_letters_of_arguments)
-    return text.substr(0, most_letters_of_arguments) + "…";
-  return text.empty() ? "none" : text;
+  return text.empty() ? "none" : shortened(text, most_letters_of_arguments);
 }
 
 void doubt_program_inputs(const Comparison& comparison, Strings& doubts) {

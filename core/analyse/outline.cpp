@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "analyse/view.hpp"
+#include "stats/gpu_times.hpp"
 
 namespace culab {
 
@@ -22,14 +23,7 @@ namespace {
 /// Those of repeated runs or else, without intervals, those of its one trace.
 void settle_gpu_times(Result& result) {
   if (result.gpu_times || !result.program || !result.program->trace) return;
-  const ProgramTrace& trace = *result.program->trace;
-  if (trace.partial || trace.kernels.empty()) return;
-  std::map<std::string, double> by_name;
-  for (const KernelSite& site : trace.kernels) by_name[site.kernel.name] += site.gpu_seconds;
-  const auto point = [](double seconds) { return Interval{seconds, seconds, seconds}; };
-  GpuTimes times{1, point(trace.kernel_seconds)};
-  for (const auto& [name, seconds] : by_name) times.kernels.push_back({name, point(seconds)});
-  result.gpu_times = times;
+  if (const auto times = gpu_times_of({&*result.program->trace})) result.gpu_times = *times;
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ View view_of(const Run& run, const Experiment& experiment) {
       view.unlabelled.push_back(experiment.subject.params[i].name);
   }
   for (const Result& result : view.rows) {
-    if (!has(view.gpus, result.gpu)) view.gpus.push_back(result.gpu);
+    add_once(view.gpus, result.gpu);
   }
   return view;
 }

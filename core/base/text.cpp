@@ -81,6 +81,10 @@ bool has(const Strings& items, std::string_view item) {
   return std::ranges::find(items, item) != items.end();
 }
 
+void add_once(Strings& items, const std::string& item) {
+  if (!has(items, item)) items.push_back(item);
+}
+
 bool all_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }

@@ -25,6 +25,8 @@ std::string format_ranges(const std::vector<std::size_t>& ascending);
 std::string trimmed(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 bool has(const Strings& items, std::string_view item);
+/// Appends the item, unless the list has it already.
+void add_once(Strings& items, const std::string& item);
 bool all_digits(std::string_view text);
 
 /// Stands where a text was cut within a line. Whatever is cut before it is stored must have it, so

@@ -91,6 +91,14 @@ void add_kernels(Plugin& plugin, const std::vector<os::Path>& folders, const Str
   build.source_digest = digest(build.source_digest + plugin.kernels.digest);
 }
 
+/// For a plugin that was given as the source at `path`. It has its other sources already.
+void add_kernels_and_revision(Plugin& plugin, const os::Path& path, const Strings& flags,
+                              const os::Path& folder) {
+  add_kernels(plugin, {path.parent_path()}, flags, fs::canonical(folder / "."));
+  plugin.sources = concat(plugin.sources, plugin.kernels.files);
+  note_revision(plugin.sources, plugin.info.build);
+}
+
 }  // namespace
 
 Catalog::Catalog(const Strings& folders) : folders_(folders.begin(), folders.end()) {
@@ -160,9 +168,8 @@ Plugin Catalog::compile_plugin(const PluginRequest& request, const os::Path& fol
   plugin.info.build.flags = compiled.flags;
   plugin.info.build.digest = compiled.digest;
   plugin.info.build.source_digest = compiled.source_digest;
-  add_kernels(plugin, {path.parent_path()}, request.flags, fs::canonical(folder / "."));
-  plugin.sources = concat(compiled.sources, plugin.kernels.files);
-  note_revision(plugin.sources, plugin.info.build);
+  plugin.sources = compiled.sources;
+  add_kernels_and_revision(plugin, path, request.flags, folder);
   return plugin;
 }
 
@@ -188,9 +195,7 @@ Plugin Catalog::find(const PluginRequest& request, const os::Path& folder) {
   const os::Path path = locate(request, folder);
   if (path.extension() == ".py") {
     Plugin plugin = describe_python(path, request.python_arguments);
-    add_kernels(plugin, {path.parent_path()}, request.flags, fs::canonical(folder / "."));
-    plugin.sources = concat(plugin.sources, plugin.kernels.files);
-    note_revision(plugin.sources, plugin.info.build);
+    add_kernels_and_revision(plugin, path, request.flags, folder);
     return plugin;
   }
   Plugin plugin = is_plugin_path(request.name_or_path) ? describe(path, path)

@@ -112,7 +112,7 @@ Ingredients find_ingredients(const Invocation& invocation, const CompileRequest&
   for (const CompilerInputs& inputs : compiled) {
     digests += inputs.steps_digest + inputs.text_digest;
     for (const std::string& file : own_files(inputs.files)) {
-      if (!has(found.own, file)) found.own.push_back(file);
+      add_once(found.own, file);
     }
   }
   found.source_digest = digest_of_sources(found.own);

@@ -31,6 +31,11 @@ Compiled compile(const CompileRequest& request);
 /// The same if the cache has it, and otherwise nothing.
 std::optional<Compiled> find_compiled(const CompileRequest& request);
 
+/// The cause and its remedy, if the compiler's warnings show that the source overrides a value
+/// that was given to that macro. Otherwise empty.
+std::string explain_redefined(const std::string& macro, const std::string& warnings,
+                              const os::Path& source);
+
 /// Throws UsageError if the compiler's warnings show that the source overrides a -D of that macro.
 void refuse_redefined(const std::string& macro, const std::string& warnings,
                       const os::Path& source);

@@ -74,13 +74,19 @@ std::string find_cause(const os::Path& source, const std::string& printed, const
 
 }  // namespace
 
+std::string explain_redefined(const std::string& macro, const std::string& warnings,
+                              const os::Path& source) {
+  if (!contains(warnings, fmt::format("\"{}\" redefined", macro)) &&
+      !contains(warnings, fmt::format("'{}' redefined", macro)))
+    return "";
+  return fmt::format("{0} defines {1} itself, so no other value counts. Put that under #ifndef {1}",
+                     source.filename().string(), macro);
+}
+
 void refuse_redefined(const std::string& macro, const std::string& warnings,
                       const os::Path& source) {
-  if (contains(warnings, fmt::format("\"{}\" redefined", macro)) ||
-      contains(warnings, fmt::format("'{}' redefined", macro)))
-    throw UsageError(
-        fmt::format("{0} defines {1} itself, so no other value counts. Put that under #ifndef {1}",
-                    source.filename().string(), macro));
+  const std::string why = explain_redefined(macro, warnings, source);
+  if (!why.empty()) throw UsageError(why);
 }
 
 std::string explain_failure(const os::Path& source, const std::string& printed,

@@ -46,7 +46,7 @@ Strings flags_for_cards(const std::vector<int>& cards, const std::vector<int>& k
         nearest == card ? machine_code(fmt::format("{}{}", card,
                                                    card >= first_with_own_instructions ? "a" : ""))
                         : fmt::format("-gencode=arch=compute_{0},code=compute_{0}", nearest);
-    if (!has(flags, flag)) flags.push_back(flag);
+    add_once(flags, flag);
   }
   if (!flags.empty()) return flags;
   throw UsageError(

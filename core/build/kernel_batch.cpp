@@ -8,6 +8,7 @@
 
 #include "base/process.hpp"
 #include "base/system.hpp"
+#include "build/compile.hpp"
 #include "build/nvcc.hpp"
 #include "build/toolkit.hpp"
 
@@ -118,12 +119,8 @@ std::string find_problem(const KernelBatch& batch, std::size_t index, const Comp
   const KernelInstance& instance = batch.instances[index];
   const std::string file = batch.source.filename();
   for (const Param& macro : instance.macros) {
-    if (!contains(call.printed, fmt::format("\"{}\" redefined", macro.name)) &&
-        !contains(call.printed, fmt::format("'{}' redefined", macro.name)))
-      continue;
-    return fmt::format(
-        "{0} defines {1} itself, so no other value counts. Put that under #ifndef {1}.", file,
-        macro.name);
+    const std::string why = explain_redefined(macro.name, call.printed, batch.source);
+    if (!why.empty()) return why + ".";
   }
   if (call.code.empty()) return fmt::format("It does not compile: {}", first_error(call));
   if (call.symbols.contains(index)) return "";

@@ -12,7 +12,7 @@ constexpr std::size_t most_charts = 20;
 void read_dimensions(const Section& section, const SubjectInfo& plugin, ChartSpec& chart) {
   Strings dimensions = names_in(plugin.params), used;
   for (const char* name : {label_dimension, variant_dimension, card_dimension}) {
-    if (!has(dimensions, name)) dimensions.emplace_back(name);
+    add_once(dimensions, name);
   }
   const auto read_one = [&](const Node& value, std::string_view key) {
     std::string name = read_choice(value, key, dimensions);

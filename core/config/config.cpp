@@ -34,7 +34,7 @@ void check_flags(const Plan& plan, const Context& context) {
   Strings params;
   for (const Step& step : plan.steps) {
     for (const ParamInfo& param : step.experiment.subject.params) {
-      if (!has(params, param.name)) params.push_back(param.name);
+      add_once(params, param.name);
     }
   }
   for (const Entry& entry : context.overrides) {

@@ -160,7 +160,7 @@ std::optional<Step> read_experiment(const Node& node, Context& context) {
                "expect",   "tune",    "charts",   "quick",    "accept"};
   for (const SubjectKind& kind : context.kinds) {
     for (const std::string& key : concat({kind.key}, kind.own_keys)) {
-      if (!has(keys, key)) keys.push_back(key);
+      add_once(keys, key);
     }
   }
   const Section section(node, "an experiment", keys, mistakes);

@@ -58,7 +58,7 @@ Finding tell_fault(const Evidence& evidence, const ProgramTrace& trace, const Co
   }
   Strings suspects;
   for (const Launch& launch : trace.unfinished) {
-    if (!has(suspects, launch.kernel)) suspects.push_back(launch.kernel);
+    add_once(suspects, launch.kernel);
   }
   return finding_at(
       trace.unfinished.size() == 1 ? trace.unfinished[0].place : fault.place,

@@ -10,6 +10,32 @@
 
 namespace culab {
 
+namespace {
+
+/// The place of the bracket that closes the one at `open`, or else the end of the text.
+std::size_t closing_bracket(const std::string& text, std::size_t open) {
+  int depth = 0;
+  for (std::size_t at = open; at < text.size(); ++at) {
+    if (text[at] == '(') ++depth;
+    if (text[at] == ')' && --depth == 0) return at;
+  }
+  return text.size();
+}
+
+/// "add<3, 4>", from "float add<3, 4>".
+std::string without_return_type(const std::string& function) {
+  std::size_t start = 0;
+  int angles = 0;
+  for (std::size_t at = 0; at < function.size(); ++at) {
+    if (function[at] == '<') ++angles;
+    if (function[at] == '>') --angles;
+    if (function[at] == ' ' && angles == 0) start = at + 1;
+  }
+  return function.substr(start);
+}
+
+}  // namespace
+
 std::string kernel_name(std::string signature) {
   for (const std::string_view noise : {"(anonymous namespace)::", "<unnamed>::"}) {
     for (std::size_t at = 0; (at = signature.find(noise)) != std::string::npos;)
@@ -17,16 +43,23 @@ std::string kernel_name(std::string signature) {
   }
   if (signature.starts_with("void ")) signature.erase(0, signature.find(' ') + 1);
 
-  // Brackets hold the parameters or, among template arguments, a cast.
+  // Brackets hold the parameters. Among template arguments they hold a cast or, after an &, the
+  // whole signature of a function.
   std::string name;
-  int angles = 0, brackets = 0;
-  for (const char letter : signature) {
-    if (letter == '(' && angles == 0) break;
+  int angles = 0;
+  for (std::size_t at = 0; at < signature.size(); ++at) {
+    const char letter = signature[at];
     if (letter == '<') ++angles;
     if (letter == '>') --angles;
-    if (letter == '(') ++brackets;
-    if (brackets == 0) name += letter;
-    if (letter == ')') --brackets;
+    if (letter != '(') {
+      name += letter;
+      continue;
+    }
+    if (angles == 0) break;
+    const std::size_t close = closing_bracket(signature, at);
+    if (name.ends_with('&'))
+      name += without_return_type(kernel_name(signature.substr(at + 1, close - at - 1)));
+    at = close;
   }
   return trimmed(name);
 }

@@ -19,7 +19,7 @@ std::vector<HotLine> hottest_lines(const Profile& profile) {
 std::string no_such_kernel(const std::string& name, const Strings& launched) {
   Strings names;
   for (const std::string& one : launched) {
-    if (!has(names, one)) names.push_back(one);
+    add_once(names, one);
   }
   return fmt::format("it launches no kernel called '{}'.{}", name,
                      names.empty() ? "" : " Choose among " + join(names, ", ") + ".");

@@ -251,7 +251,7 @@ Constraints::~Constraints() = default;
 
 double Constraints::number_for(const std::string& word) {
   if (all_digits(word)) return std::strtod(word.c_str(), nullptr);
-  if (!has(words_, word)) words_.push_back(word);
+  add_once(words_, word);
   return first_word + static_cast<double>(std::ranges::find(words_, word) - words_.begin());
 }
 

@@ -28,7 +28,7 @@ class LaunchPicker {
 
   bool picks(const KernelLaunch& launch) {
     const std::string name = short_kernel_name(launch.symbol);
-    if (!has(names_, name)) names_.push_back(name);
+    add_once(names_, name);
     const bool listed = kernel_.blocks > 0;
     if (listed ? name != kernel_.name : !goes_by(name, kernel_.name)) return false;
     if (listed && number_ == 0 && launch.blocks != kernel_.blocks) return false;

@@ -170,9 +170,7 @@ std::vector<Evidence> Probes::run(Bench& bench) {
   if (bench.experiment.thorough) lock.unlock();
   auto [rows, sizes] = hunt_around(bench, due, first);
   if (!lock) lock.lock();
-  for (const std::string& size : sizes) {
-    if (!has(sizes_, size)) sizes_.push_back(size);
-  }
+  for (const std::string& size : sizes) add_once(sizes_, size);
   for (Evidence& seen : rows) {
     Evidence found{.variant = seen.variant, .incidents = seen.incidents, .hazards = seen.hazards};
     if (!seen.probing->triggers.empty())

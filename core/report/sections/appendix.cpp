@@ -65,9 +65,7 @@ Strings machine_lines(const Run& run) {
     for (const auto& [name, digest] : experiment.files)
       own.push_back(
           fmt::format("**Data** {}: digest {}", markdown::code(name), markdown::text(digest)));
-    for (const std::string& line : own) {
-      if (!has(lines, line)) lines.push_back(line);
-    }
+    for (const std::string& line : own) add_once(lines, line);
   }
   return lines;
 }

@@ -14,9 +14,9 @@ std::string name_rows(const View& view, const Picked& rows) {
   if (rows.size() == view.rows.size() && rows.size() > 1) return "every row";
   Strings labels;
   for (const Result* result : rows) {
-    std::string label =
+    const std::string label =
         rows.size() <= most_rows_named ? row_label(view, *result) : markdown::code(result->variant);
-    if (!has(labels, label)) labels.push_back(std::move(label));
+    add_once(labels, label);
   }
   return rows.size() <= most_rows_named
              ? join(labels, "; ")

@@ -172,9 +172,7 @@ BuildInfo describe_build(const std::vector<ProgramBuild>& jobs, const Program& p
 Strings find_sources(const std::vector<ProgramBuild>& jobs) {
   Strings files;
   for (const ProgramBuild& job : jobs) {
-    for (const std::string& file : job.compiled.sources) {
-      if (!has(files, file)) files.push_back(file);
-    }
+    for (const std::string& file : job.compiled.sources) add_once(files, file);
   }
   return files;
 }

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "stats/estimate.hpp"
+#include "stats/gpu_times.hpp"
 #include "subject/program/outputs/comparer.hpp"
 #include "subject/program/parts.hpp"
 #include "subject/program/tracer.hpp"
@@ -19,30 +19,16 @@ Gap unjudged(std::string why) {
   return {reference_check, "Whether its output is right", std::move(why)};
 }
 
-Interval interval_of(const std::vector<double>& values) {
-  std::vector<Interval> points;
-  points.reserve(values.size());
-  for (const double value : values) points.push_back({value, value, value});
-  return points.size() > 1 ? combine(points) : points[0];
-}
-
+/// Of the longest kernels only, since they are stored.
 std::optional<GpuTimes> times_of(const auto& samples) {
-  std::vector<double> totals;
-  std::map<std::string, std::vector<double>> kernels;
-  for (const auto& sample : samples) {
-    if (!sample.trace || sample.trace->partial || sample.trace->kernels.empty())
-      return std::nullopt;
-    for (const KernelSite& site : sample.trace->kernels) {
-      kernels[site.kernel.name].resize(samples.size());
-      kernels[site.kernel.name][totals.size()] += site.gpu_seconds;
-    }
-    totals.push_back(sample.trace->kernel_seconds);
-  }
-  GpuTimes times{samples.size(), interval_of(totals)};
-  for (const auto& [name, seconds] : kernels) times.kernels.push_back({name, interval_of(seconds)});
-  std::ranges::stable_sort(times.kernels, std::greater{},
+  std::vector<const ProgramTrace*> traces;
+  traces.reserve(samples.size());
+  for (const auto& sample : samples) traces.push_back(sample.trace ? &*sample.trace : nullptr);
+  std::optional<GpuTimes> times = gpu_times_of(traces);
+  if (!times) return std::nullopt;
+  std::ranges::stable_sort(times->kernels, std::greater{},
                            [](const KernelTime& kernel) { return kernel.seconds.estimate; });
-  times.kernels.resize(std::min(times.kernels.size(), most_timed_kernels));
+  times->kernels.resize(std::min(times->kernels.size(), most_timed_kernels));
   return times;
 }
 
