@@ -63,11 +63,12 @@ const std::vector<Stall> stalls{
     {"mio_throttle", "the queue to shared memory", "Make fewer and wider accesses."},
     {"barrier", "a barrier", "Do more work between barriers, or use smaller blocks."},
     {"membar", "a memory fence", "Use fewer fences."},
-    {"wait", "the instruction before", more_independent},
+    {"wait", "the previous instruction", more_independent},
     {"math_pipe_throttle", "an arithmetic unit", more_independent},
-    {"drain", "its last stores", larger_share},
-    {"imc_miss", "its arguments or constants", larger_share},
-    {"no_instructions", "its own code", "Make the code smaller, or give each thread more work."},
+    {"drain", "their last stores to finish", larger_share},
+    {"imc_miss", "kernel arguments or constants", larger_share},
+    {"no_instructions", "instructions to be fetched",
+     "Make the code smaller, or give each thread more work."},
 };
 
 const HardwareUnit& find_busiest(const Counters& counters) {
@@ -99,7 +100,7 @@ std::string describe_wait(const Profile& profile) {
 std::string describe_latency(const Profile& profile, const Card& card) {
   const HardwareUnit& unit = find_busiest(profile.counters);
   return fmt::format(
-      "{} is bound by latency: its busiest unit, {}, is at {}, where 80% is saturated.",
+      "{} is bound by latency: its busiest unit, {}, is at {}, where 80% counts as saturated.",
       profile.kernel.name, unit.name, describe_use(unit, profile.counters, card));
 }
 
@@ -114,8 +115,8 @@ Explanation explain_occupancy(const Profile& profile, const Card& card) {
   return {
       Cause::low_occupancy,
       fmt::format("latency, at an occupancy of {}", percent_text(counters.occupancy)),
-      fmt::format("{} Its {} let it fill only {} of the places for warps, and it takes about 50% "
-                  "to hide most waits.",
+      fmt::format("{} Because of its {}, its theoretical occupancy is only {}, and it takes about "
+                  "50% to hide most latency.",
                   describe_latency(profile, card), possible.limit, percent_text(possible.share)),
       fmt::format(
           "Change its {} so that more warps fit, or load the next data while working on the last.",
@@ -153,8 +154,9 @@ Explanation explain_limit(const Profile& profile, const Card& card) {
             std::string(unit.remedy)};
   return {
       unit.cause, limit + " and latency",
-      fmt::format("{} is bound partly by {}, at {}, where 80% is saturated. The rest is latency{}.",
-                  name, unit.name, reached, describe_wait(profile)),
+      fmt::format(
+          "{} is bound partly by {}, at {}, where 80% counts as saturated. The rest is latency{}.",
+          name, unit.name, reached, describe_wait(profile)),
       std::string(unit.remedy)};
 }
 
@@ -206,10 +208,11 @@ std::string describe_gain(const Explanation& explanation) {
   constexpr double most_worth_telling = 100;
   const double gain = explanation.gain;
   if (gain == 0) return "";
-  if (gain > most_worth_telling) return "The counters set no useful limit on the gain.";
+  if (gain > most_worth_telling)
+    return "Going by the counters, the gain from fixing this could be very large.";
   // A limit is rounded up.
   const double step = gain < 10 ? 0.1 : 1;
-  return fmt::format("The counters allow a gain of at most {:.3g}×.",
+  return fmt::format("Going by the counters, fixing this can make it at most {:.3g}× faster.",
                      step * std::ceil(gain / step));
 }
 

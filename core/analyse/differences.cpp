@@ -59,8 +59,8 @@ void doubt_data(const Comparison& comparison, Strings& doubts) {
     if (files.empty()) continue;
     doubts.push_back(have_like_digests(comparison.before->run, comparison.after->run)
                          ? fmt::format("The data in {} differ.", listed(files))
-                         : fmt::format("The data in {} may differ: an earlier release made other "
-                                       "digests. Measure the old version again.",
+                         : fmt::format("The data in {} may differ: an earlier release of culab "
+                                       "used another checksum. Measure the old version again.",
                                        listed(files)));
   }
 }
@@ -217,7 +217,7 @@ Strings find_lesser_differences(const Comparison& comparison) {
   add_if_changed(warnings, "CPU", before.machine.cpu, after.machine.cpu);
   for (const Pair& pair : comparison.pairs) {
     if (!pair.ratio) continue;
-    add_if_changed(warnings, "method's version", pair.before->method.version,
+    add_if_changed(warnings, "version of culab's timing method", pair.before->method.version,
                    pair.after->method.version);
     if (pair.before->gpu == pair.after->gpu && have_like_digests(before, after))
       add_if_changed(warnings, "card", pair.before->card, pair.after->card);

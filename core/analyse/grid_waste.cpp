@@ -29,7 +29,8 @@ std::optional<Explanation> find_idle_grid(const Profile& profile) {
       fmt::format("{} has a grid far larger than its data: of its {} threads, only one warp in {} "
                   "loads or stores anything.",
                   kernel.name, format_whole(std::llround(kernel.blocks * kernel.threads)), excess),
-      "Check the grid's size and its brackets. For n elements it is (n + threads - 1) / threads "
+      "Check how the grid's size is computed, including the parentheses. For n elements it is (n + "
+      "threads - 1) / threads "
       "blocks.",
       most_gain(counters, {counters.memory, counters.issue * working / warps}),
       profile.launched_at};
@@ -53,7 +54,7 @@ std::optional<Explanation> find_last_wave(const Profile& profile, const Card& ca
       Cause::last_wave,
       fmt::format("its last wave ({:.2f} waves of blocks)", waves),
       fmt::format("{} has a last wave that leaves much of the card idle: its {} are {:.2f} waves "
-                  "of {}, so the multiprocessors are at work for only {} of the time.",
+                  "of {}, so the multiprocessors are busy for only {} of the time.",
                   kernel.name, count_of(static_cast<std::size_t>(kernel.blocks), "block"), waves,
                   format_whole(std::llround(wave)), percent_text(counters.active)),
       "Give each block less work so that there are many waves, or make the grid a whole number of "
@@ -69,7 +70,7 @@ std::optional<Explanation> find_small_grid(const Profile& profile, const Card& c
   return Explanation{
       Cause::small_grid,
       describe_small_grid(kernel, card),
-      fmt::format("{} has {}, so they are at work for only {} of the time.", kernel.name,
+      fmt::format("{} has {}, so the multiprocessors are busy for {} of the time.", kernel.name,
                   describe_small_grid(kernel, card), percent_text(counters.active)),
       spread_the_work,
       most_gain(counters, {highest_use(counters)}),
@@ -92,8 +93,8 @@ std::optional<Explanation> find_small_blocks(const Profile& profile, const Card&
   return Explanation{
       Cause::low_occupancy,
       fmt::format("blocks of {} (an occupancy of {})", threads, reached),
-      fmt::format("{} has blocks of only {}, so it fills only {} of the places for warps.",
-                  kernel.name, threads, reached),
+      fmt::format("{} has blocks of only {}, so its achieved occupancy is only {}.", kernel.name,
+                  threads, reached),
       "Use blocks of 128 to 256 threads, in multiples of 32.",
       most_gain(counters, {counters.memory, counters.issue * kernel.threads / most_threads}),
       profile.launched_at};

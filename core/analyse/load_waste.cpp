@@ -28,9 +28,9 @@ std::optional<Explanation> find_narrow_loads(const Profile& profile) {
   const double bytes = counters.load_sectors * sector / counters.loads;
   return Explanation{
       Cause::narrow_loads,
-      fmt::format("narrow loads ({:.0f} bytes for a warp)", bytes),
-      fmt::format("{} waits for narrow loads: each brings a warp {:.0f} bytes, where it could "
-                  "bring 512, and the memory is at only {} of its peak.",
+      fmt::format("narrow loads ({:.0f} bytes per warp)", bytes),
+      fmt::format("{} waits for narrow loads: each load fetches {:.0f} bytes per warp, where it "
+                  "could fetch 512, and memory bandwidth is at only {} of its peak.",
                   profile.kernel.name, bytes, percent_text(counters.memory)),
       "Have each thread load 16 bytes at a time, as a float4 or the like, or several elements "
       "before it uses any.",

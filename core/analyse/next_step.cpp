@@ -14,7 +14,8 @@ const char* next_step_on_tensor_cores(const Profile& profile, const Card& card) 
            "into a pipeline of several stages, ahead of their use.";
   if (profile.kernel.blocks > card.multiprocessors)
     return "The tensor cores wait while a block starts and while it stores. Specialise the warps, "
-           "so that one loads while the others multiply, and keep each block for tile after tile.";
+           "so that one loads while the others multiply, and use persistent blocks that each work "
+           "through many tiles.";
   if (!uses(marks::multicast))
     return "Little is left to gain. Blocks in a cluster can share a tile by multicast, which "
            "spares L2 and power.";

@@ -59,7 +59,7 @@ std::string tell_match(const View& view, const Result& result, const Style& styl
                        style.text(describe_params(view.experiment.subject, result.tuned)), told);
   const auto speedup = kernel_speedup_of(result);
   if (!speedup) return told;
-  if (is_level(*speedup)) return told + ". Its kernels take as long, as far as can be told";
+  if (is_level(*speedup)) return told + ". Its kernels are not measurably faster or slower";
   return fmt::format("{}. Its kernels are {:.2f}× {}", told, factor_of(*speedup),
                      speedup->estimate > 1 ? "faster" : "slower");
 }
@@ -80,7 +80,7 @@ std::string tell(const View& view, const Result& result, const Style& style) {
   if (find_gap(result, "reference") != nullptr && !find_gap(result, "reference")->optional)
     verdict = " Its output could not be verified.";
   else if (!result.not_checked.empty())
-    verdict = " No fault was found, but not all were looked for.";
+    verdict = " No fault was found, but some checks were not made.";
   if (has_finding(result, Severity::warning))
     verdict = " ⚠ " + tell_finding(result.findings[0], style);
   if (!result.profiles.empty())

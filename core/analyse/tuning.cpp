@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t most_winners_named = 3;
 
 std::string describe_gain(const Result& result, const Tuning& tuning, const Style& style) {
-  if (includes(result.params, result.tuned)) return ", as it was before";
+  if (includes(result.params, result.tuned)) return ", which are the values that it started with";
   const auto gain = gain_of(tuning);
   if (!gain) return "; untuned, it " + style.text(tuning.no_gain);
   if (is_level(*gain)) return ", and no clear gain over untuned";

@@ -30,8 +30,8 @@ std::optional<Waste> find_scattered(const Profile& profile, std::string_view acc
   const double each = sectors / requests;
   return Waste{
       {Cause::uncoalesced, fmt::format("uncoalesced {}s ({:.0f} sectors each)", access, each),
-       fmt::format("{} has uncoalesced {}s: a warp touches {:.0f} sectors of 32 bytes for "
-                   "each, where {:.0f} would hold its data.",
+       fmt::format("{} has uncoalesced {}s: a warp touches {:.0f} sectors of 32 bytes per request, "
+                   "where {:.0f} would hold its data.",
                    profile.kernel.name, access, each, std::max(1.0, each * used)),
        "Give neighbouring threads neighbouring addresses: let threadIdx.x run along a row, "
        "or go through a tile in shared memory.",
@@ -54,7 +54,7 @@ std::optional<Waste> find_conflicts(const Profile& profile) {
          fmt::format("{} has contended atomics: {} of its shared-memory wavefronts repeat an "
                      "access, where under 10% is normal.",
                      profile.kernel.name, share),
-         "Add up within a warp first, or give each warp its own copy.",
+         "Reduce within a warp first, or give each warp its own copy.",
          most_gain(counters, {counters.memory})},
         cost};
   }
@@ -63,7 +63,8 @@ std::optional<Waste> find_conflicts(const Profile& profile) {
        fmt::format("{} has bank conflicts: {} of its shared-memory wavefronts repeat an "
                    "access, where under 10% is normal.",
                    profile.kernel.name, share),
-       "Pad each row of the shared array by one element, or let a warp go along a row.",
+       "Pad each row of the shared array by one element, or have the threads of a warp access "
+       "consecutive elements of a row.",
        most_gain(counters, {counters.memory, counters.l2,
                             while_active(counters, std::max(counters.issue, counters.l1 - cost))})},
       cost};
@@ -77,10 +78,12 @@ std::optional<Waste> find_divergence(const Profile& profile) {
     return std::nullopt;
   return Waste{
       {Cause::divergence, fmt::format("divergence ({:.1f} of {} threads active)", active, lanes),
-       fmt::format("{} diverges: an instruction runs for {:.1f} threads of a warp, where "
-                   "nearly {} is normal.",
-                   profile.kernel.name, active, lanes),
-       "Have the threads of a warp take the same branches, and loop as often: sort the "
+       fmt::format(
+           "{} diverges: on average {:.1f} threads of a warp are active per instruction, where "
+           "nearly {} is normal.",
+           profile.kernel.name, active, lanes),
+       "Have the threads of a warp take the same branches, and the same number of loop iterations: "
+       "sort the "
        "work, or branch by warp.",
        most_gain(counters, {counters.memory, counters.l2,
                             while_active(counters, counters.issue * active / lanes)})},
@@ -121,7 +124,7 @@ std::optional<Waste> find_contention(const Profile& profile) {
        fmt::format("{} has contended atomics: they queue at one of L2's atomic units, which "
                    "is busy {} of the time while the average is {}.",
                    profile.kernel.name, busiest, percent_text(counters.mean_atomics)),
-       "Add up within each thread and block first, so that there are fewer.",
+       "Reduce within each thread and block first, so that there are fewer atomic operations.",
        most_gain(counters, {counters.memory})},
       3 * counters.busiest_atomics};
 }

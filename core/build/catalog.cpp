@@ -41,7 +41,8 @@ Strings key_of(const PluginRequest& request, const os::Path& folder) {
 Plugin describe(const os::Path& path, const os::Path& origin) {
   const std::string stamp = os::file_stamp(path);
   if (stamp.empty())
-    throw UsageError(fmt::format("{} is a link to nothing; mend or remove it", origin.string()));
+    throw UsageError(
+        fmt::format("{} is a broken symbolic link; fix or remove it", origin.string()));
   std::string cause;
   try {
     const Message answer = ask_worker({"describe", path}, load_limit);

@@ -124,7 +124,7 @@ std::string find_problem(const KernelBatch& batch, std::size_t index, const Comp
   }
   if (call.code.empty()) return fmt::format("It does not compile: {}", first_error(call));
   if (call.symbols.contains(index)) return "";
-  return fmt::format("{} is no __global__ function of {}.", instance.expression, file);
+  return fmt::format("{} is not a __global__ function of {}.", instance.expression, file);
 }
 
 bool is_named_in_errors(std::size_t index, const CompilerCall& call) {

@@ -89,7 +89,10 @@ std::optional<os::Path> find_python() {
 
 os::Path require_python() {
   const auto python = find_python();
-  if (!python) throw UsageError("a .py file needs python3, which is not on PATH");
+  if (!python)
+    throw UsageError(
+        "a .py file needs python3, which is not on PATH; activate your environment, or set "
+        "CULAB_PYTHON");
   return *python;
 }
 

@@ -130,10 +130,11 @@ Launch parse_launch(const std::string& text) {
   words.imbue(std::locale::classic());
   std::string key;
   int version = 0;
-  if (!(words >> key >> version) || key != first_word) throw std::runtime_error("it is no capture");
+  if (!(words >> key >> version) || key != first_word)
+    throw std::runtime_error("its launch.txt was not written by culab capture");
   if (version > format)
     throw std::runtime_error("it is of format " + std::to_string(version) +
-                             ", which needs a later culab");
+                             ", which needs a newer version of culab");
   Launch launch;
   bool is_sound = true;
   while (is_sound && words >> key) {

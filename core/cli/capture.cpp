@@ -53,9 +53,9 @@ class NewFolder {
 Plan plan_for_capture(Options options) {
   if (!is_program_file(options.target) &&
       (exists(os::Path(options.target)) || options.arguments.empty()))
-    throw UsageError(
-        fmt::format("{} is no program; give a .cu file with a main(), an executable, or a .py file",
-                    options.target));
+    throw UsageError(fmt::format(
+        "{} is not a program; give a .cu file with a main(), an executable, or a .py file",
+        options.target));
   if (!is_source(options.target)) options.sources = options.macros = options.include_folders = {};
   options.source.in_background = true;
   return load_plan(options);
@@ -80,7 +80,8 @@ void apply_types(const Strings& assignments, capture::Launch& launch) {
       throw UsageError(fmt::format("--type: the launch has no buffer '{}'; {}", name,
                                    suggest(name, names_in(launch.blocks))));
     if (!has(known, type))
-      throw UsageError(fmt::format("--type: '{}' is no type; {}", type, suggest(type, known)));
+      throw UsageError(
+          fmt::format("--type: '{}' is not a known type; {}", type, suggest(type, known)));
     block->type = type;
   }
 }
@@ -121,8 +122,8 @@ std::string config_for(const capture::Launch& launch, const CopiedSource& source
 void tell_outcome(const capture::Launch& launch, const CopiedSource& source, const os::Path& out) {
   const auto& [grid, block, shared_bytes] = launch.shape;
   say(
-      fmt::format("Captured {}, on a grid of {} with blocks of {}. Its replay gives what it gave "
-                  "in the program.",
+      fmt::format("Captured {}, on a grid of {} with blocks of {}. Replayed alone, it gives the "
+                  "same output as in the program.",
                   short_kernel_name(launch.symbol.c_str()), format_shape(grid[0], grid[1], grid[2]),
                   format_shape(block[0], block[1], block[2])));
   if (source.file.empty()) {

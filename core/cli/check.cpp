@@ -33,7 +33,7 @@ ExitCode check(const Options& options) {
                     is_program(plugin) ? "" : plugin.name + ", with ",
                     listed(experiment.variants)));
     if (experiment.tune)
-      say(fmt::format("  in each, {} is tuned over {}", experiment.tune->variant,
+      say(fmt::format("  in each case, {} is tuned over {}", experiment.tune->variant,
                       listed(experiment.tune->over)));
     for (std::size_t index = 0; index < experiment.cases; ++index) {
       os::throw_if_interrupted();

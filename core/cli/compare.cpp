@@ -52,7 +52,7 @@ ExitCode compare(const Options& options) {
   if (conclusion == Conclusion::incomplete)
     say(comparison.compared_all()
             ? "A regression cannot be ruled out; the warnings above say why."
-            : "A regression cannot be ruled out, since not all was compared.");
+            : "A regression cannot be ruled out, since some results were not compared.");
   say("Report: " + (folder / "report.md").string());
   if (comparison.regressed()) return failure;
   const bool enough =

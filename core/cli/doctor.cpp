@@ -70,7 +70,7 @@ std::vector<Strings> examine_gpus(Checklist& checks) {
     if (test.cards[0].draws)
       Checklist::note(what, "It is drawing a desktop or a game, which can distort times.");
     if (test.cards[0].unwatched)
-      Checklist::note(what, "NVML does not give its clock, so slowdowns will go unseen.");
+      Checklist::note(what, "NVML does not report its clock, so culab cannot detect throttling.");
     working.emplace(card.architecture, lanes[i]);
   }
   std::vector<Strings> result;
@@ -111,13 +111,13 @@ void examine_sanitizer(Checklist& checks, const std::vector<Strings>& lanes) {
   }
   const std::string name = "compute-sanitizer " + version_of(*tool, "Version");
   if (lanes.empty())
-    return Checklist::note("sanitizer", name + " was not tried, for want of a GPU");
+    return Checklist::note("sanitizer", name + " was not tried, since there is no working GPU");
   for (const Strings& lane : lanes) {
     const std::string problem = try_sanitizer(*tool, lane);
     if (!problem.empty())
       return checks.fail("sanitizer", fmt::format("{} does not work here. {}", name, problem));
   }
-  Checklist::pass("sanitizer", name + " watched a kernel");
+  Checklist::pass("sanitizer", name + " checked a test kernel");
 }
 
 void examine_plugins(Checklist& checks, Catalog& catalog, const std::vector<Strings>& lanes) {
@@ -145,7 +145,7 @@ void examine_other_tools() {
   } else {
     Checklist::note("CUPTI", problem +
                                  ", or run pip install nvidia-cuda-cupti. Until then, times come "
-                                 "from events, and nothing is traced or explained.");
+                                 "from CUDA events, and nothing is traced or explained.");
   }
   if (!find_cuda_tool("nvdisasm"))
     Checklist::note("nvdisasm",
@@ -174,12 +174,13 @@ void examine_python() {
 void examine_fence() {
   const std::string& problem = fence::why_no_fence();
   if (problem.empty())
-    return Checklist::pass("check runs", "They can be kept from changing your files.");
-  Checklist::note(
-      "check runs",
-      fmt::format("This machine does not let culab keep them from changing your files ({}), so a "
-                  "program runs only once unless you add --safe-to-rerun.",
-                  problem));
+    return Checklist::pass("check runs",
+                           "culab's extra runs of a program can be kept from changing your files.");
+  Checklist::note("check runs",
+                  fmt::format("This machine does not let culab keep its extra runs of a program "
+                              "from changing your files ({}), so a "
+                              "program runs only once unless you add --safe-to-rerun.",
+                              problem));
 }
 
 }  // namespace
@@ -200,7 +201,7 @@ ExitCode doctor(const Options& options) {
   examine_fence();
   examine_plugins(checks, catalog, lanes);
   say(checks.failures == 0 ? "\nAll is well."
-                           : fmt::format("\n{} to mend.", count_of(checks.failures, "thing")));
+                           : fmt::format("\n{} to fix.", count_of(checks.failures, "thing")));
   return checks.failures == 0 ? success : failure;
 }
 

@@ -134,7 +134,7 @@ ExitCode run(const Options& options) {
     throw;
   } catch (const std::system_error& error) {
     throw std::runtime_error(
-        fmt::format("{}. What had finished is kept: mend the cause, then add --resume --out {}",
+        fmt::format("{}. What had finished is kept: fix the cause, then add --resume --out {}",
                     error.what(), shell_word(folder.string())));
   }
 

@@ -37,7 +37,8 @@ std::vector<Trouble> find_wsl_troubles(const os::Path& root, const os::Path& fol
          "This folder is on a Windows drive, where building is slow. Work under ~ instead."});
   troubles.push_back(
       {false,
-       "Windows ends a kernel after about 2 s, and draws its desktop on the same card unseen. "
+       "Windows ends a kernel after about 2 s, and draws its desktop on the same GPU, which culab "
+       "cannot detect. "
        "compute-sanitizer needs EnableDebuggerInterface.bat, from the Windows toolkit, run as "
        "administrator."});
   return troubles;

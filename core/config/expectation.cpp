@@ -15,7 +15,7 @@ void refuse_tuned_values(const Node& node, const Expectation& expectation,
   for (const Param& param : expectation.where) {
     if (has(tune->over, param.name))
       throw Mistake(node.line,
-                    "'{}' is tuned, so only its winning value has a row; remove it from 'where'",
+                    "'{}' is tuned, so only its best value has a result; remove it from 'where'",
                     param.name);
   }
 }

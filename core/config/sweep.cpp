@@ -54,8 +54,8 @@ Axis whole_quotients(const Node& range, const ParamInfo& param, std::int64_t fro
   const double divisor = std::round(1 / times);
   if (std::abs(divisor * times - 1) > 1e-9 || divisor > 0x1p62) {
     throw Mistake(range.line,
-                  "'{}' takes whole numbers, so 'times' must be a whole number, or one over one, "
-                  "such as 0.5; or give a list",
+                  "'{}' takes whole numbers, so 'times' must be a whole number, or the reciprocal "
+                  "of one, such as 0.5; or give a list",
                   param.name);
   }
   if (to <= 0 || from < to) throw endless(range, param);

@@ -57,7 +57,9 @@ void read_budget(const Node& node, Tune& tune) {
     tune.seconds = read_positive(node, "budget", Unit::seconds);
     tune.tries = most_tries;
   } else if (std::isdigit(static_cast<unsigned char>(text.back())) == 0) {
-    throw Mistake(node.line, "'budget' takes tries, all, or a time such as 90s or 5min");
+    throw Mistake(
+        node.line,
+        "'budget' takes a number of candidates to try, 'all', or a time such as 90s or 5min");
   } else {
     tune.tries = read_count(node, "budget", 1, most_tries);
   }

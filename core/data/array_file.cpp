@@ -56,7 +56,8 @@ void read_type(const std::string& value, Header& header) {
   if (header.kind == 'O')
     throw UsageError("it holds pickled Python objects, which could run code; save plain numbers");
   if (!contains("fiucbV", type.substr(2, 1)))
-    throw UsageError(fmt::format("it holds no numbers, but {}'", printable(type.substr(0, 20))));
+    throw UsageError(fmt::format("its dtype, {}', is not numeric; save plain numbers",
+                                 printable(type.substr(0, 20))));
   header.item_bytes = read_number(type.substr(3), "type");
 }
 
@@ -188,7 +189,7 @@ ArrayData parse_array(std::string_view name, std::string contents, const NumberT
   }
   if (array.bytes.size() % element == 0) return array;
   throw UsageError(
-      fmt::format("its {} bytes are no whole number of elements of {} bytes; check its type",
+      fmt::format("its {} bytes are not a whole number of elements of {} bytes; check its type",
                   array.bytes.size(), element));
 }
 

@@ -32,7 +32,7 @@ void require_raw_name(std::string_view name) {
   if (has({".pkl", ".pickle", ".pt", ".pth"}, ending))
     throw UsageError("it is a pickle, which could run code; write the array with numpy.save");
   throw UsageError(fmt::format(
-      "by its ending, {}, it is neither a .npy file nor raw numbers; write the array with "
+      "by its extension, {}, it is neither a .npy file nor raw numbers; write the array with "
       "numpy.save or, if the file does hold nothing but raw numbers, rename it to end in .bin",
       ending));
 }

@@ -36,7 +36,7 @@ class JobFollower {
     const bool watched = job_.mode == Mode::profile || !job_.tool.empty();
     const bool hung = attempt_.lost && attempt_.lost->symptom == Symptom::timed_out;
     if (watched && !hung && !worker_.let_finish(job_.limit))
-      attempt_.lost = Incident{Symptom::timed_out, "It did not end."};
+      attempt_.lost = Incident{Symptom::timed_out, "The process did not exit after its last run."};
     if (attempt_.lost || ruined_ || watched || needs_own_process(job_.mode)) station_.worker = {};
     return std::move(attempt_);
   }

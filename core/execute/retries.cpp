@@ -97,10 +97,10 @@ Outcome isolate(Executor& executor, const Job& job, const std::string& damage) {
   const auto passed = [](const Evidence& row) { return find_failure(row) == nullptr; };
   if (std::ranges::all_of(outcome.rows, passed)) {
     for (Evidence& row : outcome.rows) {
-      row.incidents.push_back(
-          {Symptom::damage_together,
-           "One of the variants did damage while they were timed together, but none did alone. " +
-               damage});
+      row.incidents.push_back({Symptom::damage_together,
+                               "One of the variants corrupted memory while they were timed "
+                               "together, but none did when it was timed alone. " +
+                                   damage});
     }
     return outcome;
   }

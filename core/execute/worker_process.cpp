@@ -99,7 +99,7 @@ Message ask_worker(const Strings& arguments, double limit, const Strings& enviro
 Probe test_gpu_in_worker(const Strings& environment, const Strings& plugins) {
   try {
     return ask_worker(concat({"test"}, plugins), 60, environment)
-        .probe.value_or(Probe{.problem = "It did not load."});
+        .probe.value_or(Probe{.problem = "The plugin could not be loaded."});
   } catch (const WorkerLost& lost) {
     return {.problem = lost.what()};
   }

@@ -180,7 +180,8 @@ void Keeper::run() {
     tell({word::refused, refusal.what()});
   } catch (const std::system_error& error) {
     if (supervision_) {
-      tell({word::refused, fmt::format("do what culab could not follow ({})", error.what())});
+      tell({word::refused,
+            fmt::format("make a system call that culab could not redirect ({})", error.what())});
     } else if (program_ > 0) {
       tell({word::no_fence, error.what()});
     } else {

@@ -31,7 +31,7 @@ std::string try_fence() {
   const News& news = run.listen();
   if (!news.no_fence.empty()) return news.no_fence;
   const bool held = news.exit && news.exit->ok() && file_size(canary) == 0;
-  return held ? "" : "a trial of it failed";
+  return held ? "" : "culab's self-test of that protection failed";
 }
 
 }  // namespace

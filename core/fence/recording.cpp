@@ -30,7 +30,8 @@ void Recording::attempt(const std::function<void()>& step) {
   } catch (const Refusal& refusal) {
     missed_ = refusal.what();
   } catch (const std::system_error& error) {
-    missed_ = std::string("do what culab could not record (") + error.what() + ")";
+    missed_ = std::string("change a file or read input in a way that culab could not record (") +
+              error.what() + ")";
   }
 }
 

@@ -206,7 +206,8 @@ void Redirection::before(const SystemCall& kind, StoppedCall& call, const std::s
       if (call.int_argument(1) == TCSETSF) return call.set_argument(1, TCSETS);
       return call.int_argument(1) == TCFLSH ? call.answer(0) : route_descriptor(kind, call);
     case Effect::forbidden:
-      throw Refusal(fmt::format("call {}, which reaches beyond its own processes", kind.name));
+      throw Refusal(
+          fmt::format("call {}, which can affect other processes on this machine", kind.name));
     default:
       const bool has_path = kind.file.path >= 0 && call.argument(kind.file.path) != 0;
       return has_path ? route_files(kind, call) : route_descriptor(kind, call);

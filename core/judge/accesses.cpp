@@ -27,6 +27,14 @@ Finding tell(const Complaint& complaint, Severity severity, const Evidence& evid
   return finding;
 }
 
+/// As opposed to a failed assert, say, or a misused barrier.
+bool is_of_access(const Complaint& complaint) {
+  using enum FindingKind;
+  const FindingKind kind = complaint.kind;
+  return kind == out_of_bounds || kind == uninitialised || kind == use_after_free ||
+         kind == missing_wait || kind == race || complaint.what.starts_with("A misaligned");
+}
+
 std::string tell_consequence(const GpuFault& fault) {
   return fmt::format(" The GPU faulted with {}{}.", name_of_error(fault.explanation),
                      fault.noticed ? "" : ", and the program never noticed");
@@ -83,12 +91,14 @@ std::optional<Finding> tell_unwritten(const Complaint& complaint, const Evidence
     return std::nullopt;
   Finding finding = tell(complaint, in_own_kernel ? Severity::warning : Severity::note, evidence);
   if (change == nullptr) {
-    finding.message += " With other values in that memory, the output was not seen to change.";
+    finding.message +=
+        " When culab filled that memory with other values, the output did not change.";
   } else {
     finding.severity = Severity::error;
-    finding.message += change->text.empty()
-                           ? " With other values in that memory, the output changes."
-                           : fmt::format(" With other values in that memory, {}.", change->text);
+    finding.message +=
+        change->text.empty()
+            ? " When culab fills that memory with other values, the output changes."
+            : fmt::format(" When culab fills that memory with other values, {}.", change->text);
   }
   return finding;
 }
@@ -116,10 +126,12 @@ std::string describe_complaint(const Complaint& complaint) {
   if (!complaint.kernel.empty()) message += ", in kernel " + shorten_kernel_name(complaint.kernel);
   const std::string offset = format_whole(static_cast<std::int64_t>(complaint.offset.value_or(0)));
   if (complaint.by_host && complaint.offset)
-    return fmt::format("{}. That part starts at byte {}.", message, offset);
+    return fmt::format("{}. The unwritten part starts at byte {}.", message, offset);
   if (complaint.thread.empty()) return message + ".";
   return fmt::format(
-      "{}. It was first seen in {}{}.", message, complaint.thread,
+      "{}. {} {}{}.", message,
+      is_of_access(complaint) ? "The first bad access came from" : "It first happened in",
+      complaint.thread,
       complaint.offset && !complaint.far ? fmt::format(", at byte {} of the buffer", offset) : "");
 }
 

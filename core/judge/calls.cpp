@@ -36,8 +36,8 @@ Finding tell_refusal(const FailedCall& call) {
       fmt::format("The launch of {} was refused{}, so it did not run: {}", call.kernel, times(call),
                   cause),
       trimmed(remedy + (call.seen ? ""
-                                  : " Call cudaGetLastError() after each launch: waiting does not "
-                                    "report this.")));
+                                  : " Call cudaGetLastError() after each launch: "
+                                    "cudaDeviceSynchronize() does not report this error.")));
 }
 
 std::string remedy_for(const FailedCall& call) {
@@ -48,11 +48,11 @@ std::string remedy_for(const FailedCall& call) {
     return "Wait for the event first, with cudaEventSynchronize.";
   if (call.error != cudaErrorInvalidValue) return "";
   if (contains(call.function, "Memcpy"))
-    return "The destination comes first, the direction must fit the two pointers, and the size, in "
-           "bytes, must fit both blocks.";
+    return "The destination comes first, the cudaMemcpyKind must match the two pointers, and the "
+           "size, in bytes, must fit both buffers.";
   if (contains(call.function, "Memset")) return "It needs device memory, and a size that fits it.";
   if (contains(call.function, "Free"))
-    return "Give it just the pointer that the matching allocation gave.";
+    return "Pass exactly the pointer that the matching allocation returned.";
   return "";
 }
 
@@ -61,15 +61,16 @@ Finding tell_failure(const FailedCall& call, const Observed& observed) {
     return finding_at(
         call.place, FindingKind::double_free, Severity::error,
         fmt::format("{} was given memory that had been freed already.", call.function),
-        "Free each block once. If an object owns it, a copy of that object frees it again.");
+        "Free each allocation once. If an object owns it, a copy of that object frees it again.");
   }
   const bool dropped = call.dropped.value_or(false) && !call.seen;
   return finding_at(
       call.place, FindingKind::call_failed, Severity::error,
-      fmt::format("{} failed{} with {}, and {}.{}", call.function, times(call),
-                  name_of_error(call.explanation),
-                  dropped ? "its result was dropped" : "the program then " + observed.ending,
-                  drivers_words(call)),
+      fmt::format(
+          "{} failed{} with {}, and {}.{}", call.function, times(call),
+          name_of_error(call.explanation),
+          dropped ? "the program ignored that error" : "the program then " + observed.ending,
+          drivers_words(call)),
       trimmed(remedy_for(call) + (dropped ? " Check the result of every call." : "")));
 }
 

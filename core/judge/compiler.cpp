@@ -22,12 +22,12 @@ const std::vector<std::pair<std::string_view, const char*>> remedies{
     {"[-Wreturn-type]", "Return a value on every path."},
     {"#20011-D", "Mark the function that is called as __device__ too."},
     {"#20014-D", "Mark the function that is called as __device__ too."},
-    {"#20091-D", "On the host, reach it with cudaMemcpyFromSymbol."},
-    {"#20092-D", "On the host, reach it with cudaMemcpyToSymbol."},
+    {"#20091-D", "On the host, read it with cudaMemcpyFromSymbol."},
+    {"#20092-D", "On the host, write it with cudaMemcpyToSymbol."},
     {"#175-D", "Keep the index within the array."},
     {"#39-D", "Do not divide by zero."},
     {"#1056-D", "A local variable ends with its function; return its value."},
-    {"multi-line comment", "The comment hides the next line. Take the backslash from its end."},
+    {"multi-line comment", "The comment hides the next line. Remove the backslash from its end."},
 };
 
 /// The warnings about style, which say nothing of what the program does.

@@ -33,20 +33,20 @@ Finding tell_lost_output(const ProgramTrace& trace) {
       fmt::format("A kernel's printf output was lost, because the program ended without waiting "
                   "for it. It would have said \"{}\"{}.",
                   join(lines, "\", \""), more ? ", and more" : ""),
-      "Call cudaDeviceSynchronize() before the end.");
+      "Call cudaDeviceSynchronize() before the program exits.");
 }
 
 Finding tell_leak(const MemorySite& site) {
   const std::string bytes = format_quantity(site.unfreed_bytes, Unit::bytes);
   if (site.most_unfreed > 1) {
     return finding_at(site.place, FindingKind::leak, Severity::warning,
-                      fmt::format("{} from here, {} in all, were never freed.",
-                                  count_of(site.unfreed, "block"), bytes),
+                      fmt::format("{} made here, {} in all, were never freed.",
+                                  count_of(site.unfreed, "allocation"), bytes),
                       "Free each when its work is done, or allocate once and reuse it.");
   }
   return finding_at(site.place, FindingKind::leak, Severity::note,
-                    fmt::format("{} from here were never freed.", bytes),
-                    "The exit frees them, but a longer program should do so itself.");
+                    fmt::format("{} allocated here were never freed.", bytes),
+                    "The memory is released at exit, but a long-running program should free it.");
 }
 
 }  // namespace

@@ -104,7 +104,7 @@ Judgement check_expectation(const Run& run, const Experiment& experiment,
   Judgement judgement{experiment.name, Fulfilment::held, claim_of(expectation, plugin)};
   if (is_for_profiler(run))
     return {experiment.name, Fulfilment::not_checked, judgement.claim,
-            "this run was for a profiler"};
+            "this run used --profile, which checks nothing"};
   std::vector<double> values;
   std::string gap;
   std::set<std::pair<std::size_t, std::string_view>> covered;  // Merged runs can hold a row twice.

@@ -55,7 +55,8 @@ std::string declaration_for(const Trigger& trigger, const Inputs& measured) {
     return "say so in the config: accept: [{finding: fragile, why: ...}]";
   if (has_other_values(trigger.inputs, measured))
     return fmt::format(
-        "give the range that '{}' must keep, as in culab::uniform(0, 1).within(0, 1)",
+        "declare the range that the values of '{}' must stay in, as in culab::uniform(0, "
+        "1).within(0, 1)",
         trigger.inputs.buffer);
   const auto limit = [&](std::string_view field) {
     return fmt::format("declare {} with .{} = {}", trigger.param, field, trigger.rule.bound);
@@ -88,7 +89,7 @@ std::string python_declaration_for(const Trigger& trigger, const Experiment& exp
   return fmt::format("make '{}' with {}", trigger.inputs.buffer,
                      pattern == ValuePattern::strided
                          ? "contiguous=True"
-                         : "the range that it must keep, as in within=(0, 1)");
+                         : "the range that its values must stay in, as in within=(0, 1)");
 }
 
 Finding tell_trigger(const Trigger& trigger, const Experiment& experiment) {
@@ -115,7 +116,7 @@ Finding tell_trigger(const Trigger& trigger, const Experiment& experiment) {
   const SourceLine place = trigger.complaint ? line_of(*trigger.complaint) : SourceLine{};
   Finding finding = finding_at(
       place, FindingKind::fragile, Severity::warning, join(sentences, " "),
-      fmt::format("{}Mend it or, if it is not meant for such inputs, {}.",
+      fmt::format("{}Fix it or, if it is not meant for such inputs, {}.",
                   past_32_bits ? "A buffer has more than 2^31 elements there, so an index probably "
                                  "overflows 32 bits: compute it in std::size_t. "
                                : "",

@@ -38,7 +38,7 @@ Graded grade_of(const Experiment& experiment, const Result& row) {
   if (row.status == Status::skipped) return because(Grade::not_checked, "was skipped.");
   if (const Finding* warning = find_unexpected_warning(experiment, row)) {
     return because(Grade::warning,
-                   fmt::format("has the warning {0}. Mend it, or give a reason in the config: "
+                   fmt::format("has the warning {0}. Fix it, or give a reason in the config: "
                                "accept: [{{finding: {0}, why: ...}}]",
                                name_of(warning->kind)));
   }
@@ -58,7 +58,8 @@ Graded grade_of(const Run& run, const Experiment& experiment) {
   for (const Judgement& judgement : run.expectations) {
     if (judgement.experiment == experiment.name) take(grade_of_judgement(judgement));
   }
-  if (is_for_profiler(run)) take({Grade::not_checked, "this run was for a profiler."});
+  if (is_for_profiler(run))
+    take({Grade::not_checked, "this run used --profile, which checks nothing."});
   if (run.partial && rows.size() < experiment.cases * experiment.variants.size())
     take({Grade::not_checked, fmt::format("some cases of {} have not run.", experiment.name)});
   // A shard may have none of its cases, which is no reason to doubt the shard.

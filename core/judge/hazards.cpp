@@ -38,7 +38,8 @@ std::string remedy_for_unordered(const Hazard& hazard, const Evidence& evidence)
     (only_writes(other) ? writes_clash : reads_clash) = true;
   }
   if (hazard.first.what == "atomic" || hazard.second.what == "atomic")
-    return "An atomic operation orders nothing else. If the other access needs every update to be "
+    return "An atomic operation does not order other accesses to the same address. If the other "
+           "access needs every update to be "
            "done, "
            "or must come before them all, move it to a kernel of its own.";
   if (writes_clash && reads_clash)
@@ -96,19 +97,18 @@ Finding tell_left_loop(const Hazard& hazard) {
       place, FindingKind::skipped_barrier, Severity::warning,
       fmt::format(
           "Some threads of kernel {} leave this loop while others still come to its barrier{}. "
-          "It was first seen when {} had left, and {} went on.",
+          "The first time, {} had left the loop while {} went on.",
           hazard.kernel, at_line(hazard.second, place), hazard.first.by, hazard.second.by),
-      "Give every thread of the block the same number of rounds, and test the index inside the "
+      "Give every thread of the block the same number of iterations, and test the index inside the "
       "loop.");
 }
 
 Finding tell_unwritten_shared(const Hazard& hazard, const Evidence& evidence) {
   return finding_at(
       launch_of(hazard.kernel, evidence), FindingKind::uninitialised, Severity::error,
-      fmt::format(
-          "Kernel {} reads shared memory that it has not written. With other values left there by "
-          "the kernel before, {}.",
-          hazard.kernel, hazard.difference),
+      fmt::format("Kernel {} reads shared memory that it has not written. When the previous kernel "
+                  "leaves other values there, {}.",
+                  hazard.kernel, hazard.difference),
       "Write every element that is read, also for threads past the end of the data, and "
       "put __syncthreads() between the writes and the reads.");
 }
@@ -142,7 +142,7 @@ Finding tell_missing_wait(const Hazard& hazard) {
   }
   return finding_at(
       place, FindingKind::missing_wait, Severity::error,
-      fmt::format("{} When {} is held up, {}.", message, first.what, hazard.difference), remedy);
+      fmt::format("{} When culab delays {}, {}.", message, first.what, hazard.difference), remedy);
 }
 
 Finding tell_freed_argument(const Hazard& hazard) {
@@ -154,9 +154,9 @@ Finding tell_freed_argument(const Hazard& hazard) {
                   hazard.second.what, at_line(hazard.second, place),
                   hazard.difference.empty()
                       ? ""
-                      : fmt::format(" When the freed block is filled with other values, {}.",
+                      : fmt::format(" When culab fills the freed memory with other values, {}.",
                                     hazard.difference)),
-      "Keep the block, or the object that owns it, until its last use.");
+      "Keep the allocation, or the object that owns it, until its last use.");
 }
 
 Finding tell_hazard(const Hazard& hazard, const Evidence& evidence) {
@@ -187,8 +187,8 @@ Findings find_hazards(const Evidence& evidence) {
     findings.push_back(
         {FindingKind::unsteady_output, Severity::warning,
          fmt::format("Its output differs between runs by more than rounding: {}.", varies->text),
-         "culab found no cause. If it is meant, as with a random seed or the order of "
-         "atomic operations, accept the warning in a config.",
+         "culab found no cause. If that is intended, as with a random seed or the order of "
+         "atomic operations, list the warning under 'accept' in a config.",
          Origin::schedules});
   return findings;
 }

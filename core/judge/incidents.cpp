@@ -22,32 +22,34 @@ constexpr const char* find_the_nan =
 /// The symptoms that are not here give no finding.
 const std::vector<Meaning> meanings{
     {Symptom::not_compiled, FindingKind::not_compiled, Severity::error,
-     "Mend the code, or give it other values."},
+     "Fix the code, or give its parameters other values."},
     {Symptom::launch_refused, FindingKind::launch_refused, Severity::error},
     {Symptom::call_failed, FindingKind::call_failed, Severity::error},
     {Symptom::gpu_fault, FindingKind::gpu_fault, Severity::error},
     {Symptom::raised, FindingKind::exception, Severity::error},
     {Symptom::failed_check, FindingKind::wrong_output, Severity::error},
     {Symptom::wrong_value, FindingKind::wrong_output, Severity::error,
-     "Outputs, shared memory and the memory around inputs start as poison, so code that reads what "
+     "Before a run, culab fills outputs, shared memory and the memory around inputs with a marker "
+     "value. So code that reads what "
      "it never set, or past the end of an input, can fail here though it passes elsewhere."},
     {Symptom::unwritten_value, FindingKind::wrong_output, Severity::error,
      "Write every element, without using what it held before."},
     {Symptom::expected_nan, FindingKind::wrong_output, Severity::error,
-     "Mend the reference or, if NaN is right, give expect the tolerance {.nan = true}."},
+     "Fix the reference or, if NaN is right, pass expect() the tolerance {.nan = true}."},
     {Symptom::changed_input, FindingKind::changed_input, Severity::error,
-     "If it is meant to change, make it with in_place."},
+     "If it is meant to change, create the buffer with in_place."},
     {Symptom::overrun, FindingKind::out_of_bounds, Severity::error,
      "Test each index against the buffer's size."},
     {Symptom::late_work, FindingKind::escaped_work, Severity::error,
      "Join the thread, or wait for it, before the variant returns."},
     {Symptom::cached_answer, FindingKind::not_repeatable, Severity::error, do_all_the_work},
     {Symptom::trivial_answer, FindingKind::weak_check, Severity::warning,
-     "Choose inputs whose answer takes work to get."},
+     "Choose inputs for which a variant that does nothing would fail the check."},
     {Symptom::loose_tolerance, FindingKind::weak_check, Severity::warning,
      "Use a tolerance that scales with the values, such as culab::tolerance_for."},
     {Symptom::kept_scratch, FindingKind::cached_work, Severity::warning,
-     "If that is meant, fill the buffer in the set-up, and leave it out of 'writes'."},
+     "If that is intended, fill the buffer in the set-up, and leave it out of the variant's "
+     ".writes()."},
     {Symptom::cached_part, FindingKind::cached_work, Severity::warning, do_all_the_work},
     {Symptom::ignores_inputs, FindingKind::cached_work, Severity::warning,
      "Compute the answer from the inputs in every run. If it works on a copy that the set-up made, "
@@ -56,7 +58,7 @@ const std::vector<Meaning> meanings{
      "Look for a rare write out of bounds, with --thorough."},
     {Symptom::not_finite, FindingKind::not_finite, Severity::warning, find_the_nan},
     {Symptom::crashed_after_others, FindingKind::fresh_process, Severity::note,
-     "Look in the variants and cases before it for a stray write."},
+     "Look for an out-of-bounds write in the variants and cases that ran before it."},
     {Symptom::starved_by_leaks, FindingKind::leak, Severity::note,
      "Free what the plugin allocates, or make it with c.output."},
     {Symptom::wanted_input, FindingKind::no_input, Severity::note,
@@ -67,11 +69,14 @@ const std::vector<Meaning> meanings{
 
 std::string told_with_occasion(const Incident& incident) {
   switch (incident.occasion) {
-    case Occasion::later_run: return "Right at first, but not in a later run: " + incident.text;
+    case Occasion::later_run:
+      return "It was right in its first run, but not in a later one: " + incident.text;
     case Occasion::new_inputs:
-      return "Right at first, but not once its inputs held other values: " + incident.text;
+      return "It was right at first, but not after the values of its inputs changed: " +
+             incident.text;
     case Occasion::alone:
-      return "Right beside the others, but not alone in a fresh process: " + incident.text;
+      return "It was right when run with the other variants, but not alone in a fresh process: " +
+             incident.text;
     default: return incident.text;
   }
 }
@@ -83,11 +88,13 @@ const char* remedy_for_relapse(Occasion occasion) {
            "address stays. "
            "If an input may be prepared once, as a model's weights may, wrap it in culab.weight.";
   if (occasion == Occasion::alone)
-    return "Make it compute all that it uses. It may lean on what another variant or case left in "
+    return "Make it compute all that it uses. It may depend on what another variant or case left "
+           "in "
            "memory, or on what an output holds at the start.";
   return "Each run must do all of the work, whatever memory holds: reset counters and sums, set "
          "outputs and shared memory before reading them, capture every kernel of a graph, and "
-         "order streams with events. Scratch that is filled once must be left out of 'writes'.";
+         "order streams with events. A scratch buffer that is filled only once must be left out of "
+         "the variant's .writes().";
 }
 
 }  // namespace

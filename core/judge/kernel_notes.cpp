@@ -78,16 +78,17 @@ Findings find_from_shape(const Result& result, const Kernel& kernel, const Card&
   if (result.cause != Cause::unknown) return findings;
   if (kernel.local_bytes >= least_local_bytes) {
     add(FindingKind::spills,
-        fmt::format("{} keeps {} for each thread in local memory, which is as slow as global.",
-                    kernel.name, format_quantity(kernel.local_bytes, Unit::bytes)),
+        fmt::format(
+            "{} keeps {} for each thread in local memory, which is as slow as global memory.",
+            kernel.name, format_quantity(kernel.local_bytes, Unit::bytes)),
         "Index a thread's own arrays only with constants, or allow more registers.");
   }
   if (const auto possible = occupancy_of(kernel, card);
       possible && possible->share < low_occupancy) {
     add(FindingKind::low_occupancy,
-        fmt::format("{} can fill only {} of the places for warps, because of its {}.", kernel.name,
+        fmt::format("{} has a theoretical occupancy of only {}, because of its {}.", kernel.name,
                     percent_text(possible->share), possible->limit),
-        "That leaves few warps to hide a wait.");
+        "That leaves few warps to hide latency.");
   }
   return findings;
 }

@@ -13,14 +13,14 @@ Findings find_mismatch(const Evidence& evidence) {
       fmt::format("Its output differs from that of {} in {} of {}. First, {}.", match.reference,
                   format_whole(static_cast<std::int64_t>(match.differing)),
                   count_of(match.compared, "value"), match.first);
-  if (match.reference == evidence.variant)
-    message.insert(message.find(" in "), " with the case's own values");
+  if (match.reference == evidence.variant) message.insert(message.find(" in "), " before tuning");
   if (!match.largest.empty() && match.largest != match.first)
     message += fmt::format(" The largest difference is where {}.", match.largest);
   return {
       {FindingKind::wrong_output, match.binding ? Severity::error : Severity::warning, message,
        match.binding
-           ? "If that is meant, a config can set a 'tolerance', or choose the 'outputs' to compare."
+           ? "If that is intended, a config can set a 'tolerance', or choose the 'outputs' to "
+             "compare."
            : "Name a 'reference' to make this an error, or give 'outputs: []' if they are meant to "
              "differ."}};
 }

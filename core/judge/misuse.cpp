@@ -25,8 +25,8 @@ Finding tell_wide_memset(const WideMemset& memset) {
       memset.place, FindingKind::memset_value, Severity::warning,
       fmt::format("cudaMemset was given the value {}, but it sets bytes, so each became 0x{:02x}.",
                   format_whole(memset.value), byte),
-      "Fill wider elements with a kernel or thrust::fill. If this was meant as the size, the order "
-      "is pointer, value, size.");
+      "Fill wider elements with a kernel or thrust::fill. If this was meant as the size, note that "
+      "the order of the arguments is pointer, value, size.");
 }
 
 }  // namespace

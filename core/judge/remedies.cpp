@@ -17,7 +17,8 @@ std::string remedy_for_stray_access(const Complaint& complaint, const ProgramTra
   if (complaint.far || !complaint.offset)
     return "Test the pointer, and each index against its array's size.";
   if (*complaint.offset < 0)
-    return "The index is negative, as i - 1 is at the first element. Treat the edge apart.";
+    return "The index is negative, as i - 1 is at the first element. Handle the boundary as a "
+           "special case.";
   return "Test the index against the array's length, since the last block may have more threads "
          "than "
          "elements. If the index is right, the allocation is too small: its size is in bytes.";
@@ -56,7 +57,8 @@ std::string remedy_for_unwritten_copy(const Complaint& copy, const ProgramTrace&
                                       bool matters) {
   if (!matters) return "That is harmless as long as the program does not use that part.";
   if (copy.offset && ends_with_a_grid(copy, trace))
-    return "A grid ends just there, less than a block short. Round its size up, as in (n + 255) / "
+    return "A kernel's grid covers the data only up to that byte, and less than one block is left "
+           "over. Round the number of blocks up, as in (n + 255) / "
            "256.";
   return "Compare the addresses that the kernels write with those that this copy reads.";
 }
@@ -73,7 +75,7 @@ std::string remedy_for_complaint(const Complaint& complaint, const ProgramTrace&
     case FindingKind::use_after_free:
     case FindingKind::missing_wait:
       return "Order the two streams with cudaEventRecord and cudaStreamWaitEvent.";
-    case FindingKind::double_free: return "Let one thread free each block, once.";
+    case FindingKind::double_free: return "Free each allocation once, from one thread.";
     case FindingKind::race: return "Put __syncthreads() or __syncwarp() between the two accesses.";
     case FindingKind::leak: return "Free what is allocated.";
     default: return "";

@@ -66,17 +66,20 @@ Findings find_unsteady_time(const Standing& standing) {
   const double slowdown =
       timing.sm_clock > 0 && peak_clock > 0 ? peak_clock / timing.sm_clock - 1 : 1;
   warn(timing.throttled > 0 && could_matter(slowdown, standing),
-       "The GPU was slowed by its power or heat limit during some samples.", "They were kept.");
+       "The GPU was slowed by its power or heat limit during some samples.",
+       "Those samples are included in the time.");
   warn(timing.throttled == 0 && timing.sm_clock > 0 && timing.sm_clock < slow_clock * peak_clock,
        fmt::format("The GPU's clock fell to under {:g}% of its peak.", 100 * slow_clock),
-       "It may be locked, or saving power.");
-  warn(timing.samples == 1, "There was time for one sample only, so there is no interval.",
-       "Raise max_time.");
+       "The clock may be locked, or the GPU may be saving power.");
+  warn(timing.samples == 1,
+       "There was time for one sample only, so there is no confidence interval.",
+       "Raise 'max_time' under 'measure' in the config.");
   warn(timing.outliers * 5 > timing.samples && could_matter(unsteady, standing),
        "More than a fifth of the samples were far outliers, so the time is not steady.", "");
   warn(timing.timer == Timer::kernel && timing.census && !suits_tracing(*timing.census),
-       "Kernel records slow work of many launches, and miss the host's part of a copy.",
-       "Use the timer auto.");
+       "The timer 'kernel' uses CUPTI's records, which slow down work of many launches and miss "
+       "the host's part of a copy.",
+       "Set 'timer: auto' under 'measure' in the config.");
 
   // A wide interval is shown with the time, and every comparison allows for it. Only an expectation
   // goes by the estimate alone.
@@ -85,9 +88,9 @@ Findings find_unsteady_time(const Standing& standing) {
     findings.push_back(
         {FindingKind::unsteady_time,
          could_decide_expectation(error, standing) ? Severity::warning : Severity::note,
-         fmt::format("The interval did not narrow to ±{:g}%.",
+         fmt::format("The confidence interval did not narrow to ±{:g}%.",
                      100 * standing.experiment.measure.precision),
-         fmt::format("Raise {}, or quieten the machine.",
+         fmt::format("Raise '{}' under 'measure' in the config, or stop other work on the machine.",
                      timing.processes > 1 ? "repeats" : "max_time"),
          Origin::timing});
   return findings;

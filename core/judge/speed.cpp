@@ -62,7 +62,7 @@ Finding tell_small_copies(const CopySite& site, double each) {
                  "many steps."
                : "Keep the value on the GPU, and read it only every so many steps.");
   }
-  std::string remedy = "Gather the data, and copy it at once.";
+  std::string remedy = "Gather the data into one buffer, and copy that with one call.";
   if (between_launches)
     remedy = python
                  ? "Make the tensor on the GPU with device=, or move all the data before the loop."
@@ -92,8 +92,8 @@ std::optional<Finding> tell_if_slow(const CopySite& site, const ProgramTrace& tr
   if (!site.pageable || !is_much || !matters(site.seconds, trace)) return std::nullopt;
   return finding_at(
       site.place, FindingKind::pageable_copy, Severity::note,
-      fmt::format("Copying {} of pageable memory takes {}, at {}. The host must stage it, and so "
-                  "waits even if the copy is asynchronous.",
+      fmt::format("Copying {} of pageable memory takes {}, at {}. The driver must first copy it "
+                  "through a pinned buffer, so the host waits even if the copy is asynchronous.",
                   size_text(site.bytes), time_text(site.seconds),
                   format_quantity(site.bytes / site.seconds, Unit::bytes_per_second)),
       remedy_for_pageable(site));

@@ -25,7 +25,8 @@ double true_seconds(const TimedStretch& timer) {
 }
 
 std::string remedy_for_timer(const TimedStretch& timer) {
-  if (timer.truly_timed) return "That may be meant, since the program takes the whole time too.";
+  if (timer.truly_timed)
+    return "That may be intended, since the program also measures the whole time of that work.";
   return is_python(timer.place)
              ? "Wait for the GPU before reading the clock, as with torch.cuda.synchronize()."
              : "Call cudaDeviceSynchronize() before reading the clock.";

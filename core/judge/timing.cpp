@@ -32,13 +32,14 @@ Findings find_timing_flaws(const Standing& standing) {
             "The rate is above what the hardware allows: {}, where {} can reach at most {}.",
             format_quantity(ceiling->rate, ceiling->unit), ceiling->what,
             format_quantity(ceiling->most, ceiling->unit)),
-        "The compiler may have dropped work, or the plugin overstates it.");
+        "The compiler may have dropped work, or the plugin may overstate its bytes or operations.");
   }
   if (timing.escaped) {
     add(FindingKind::escaped_work, Severity::warning,
         "Work ran on another stream without being joined to the variant's own, so culab had to "
         "wait for the whole GPU to time it.",
-        "Join the streams with events.");
+        "Make the variant's stream wait for the other, with cudaEventRecord and "
+        "cudaStreamWaitEvent.");
   }
 
   const Census census = timing.census.value_or(Census{});
@@ -50,7 +51,7 @@ Findings find_timing_flaws(const Standing& standing) {
   }
   const std::string share =
       timing.timer == Timer::kernel
-          ? "which kernel records can leave out"
+          ? "which the timer 'kernel' can leave out"
           : fmt::format(
                 "which counts in its time: the GPU works for {}, or {} of it",
                 time_text(census.gpu_seconds),

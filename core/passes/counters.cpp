@@ -20,7 +20,7 @@ std::string why_no_lines(const std::vector<Profile>& profiles, const Job& job) {
       return "nvdisasm was not found. Install it from the CUDA Toolkit, or run pip install "
              "nvidia-cuda-nvdisasm.";
     if (profile.stall.empty() && profile.counters.seconds >= sure_to_be_sampled)
-      return "CUPTI gave no samples, as happens while another process uses the GPU.";
+      return "CUPTI's PC sampling gave no samples, as happens while another process uses the GPU.";
   }
   return "";
 }
@@ -56,7 +56,7 @@ std::vector<Evidence> read_counters(Bench& bench) {
   if (!bench.experiment.explain) return {};
   Job usual = bench.job;
   usual.mode = Mode::explain;
-  usual.title = "counters";
+  usual.title = "reading hardware counters";
   usual.limit = std::max(usual.limit, least_explain_limit);
   usual.variants.clear();
   Job slow = usual;

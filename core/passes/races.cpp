@@ -46,12 +46,13 @@ std::string why_races_incomplete(const Raced& raced, const Job& job) {
   if (!attempt.refusal.empty()) return attempt.refusal;
   if (!raced.problem.empty()) return raced.problem;
   if (attempt.lost && attempt.lost->symptom == Symptom::timed_out)
-    return fmt::format("the detector's run did not finish within {}. --thorough gives it longer.",
-                       format_quantity(job.limit, Unit::seconds));
+    return fmt::format(
+        "the run under culab's race detector did not finish within {}. --thorough gives it longer.",
+        format_quantity(job.limit, Unit::seconds));
   const auto failed = std::ranges::find_if(attempt.rows, find_failure);
   if (failed != attempt.rows.end())
-    return "the detector's run did not come to its end. " + find_failure(*failed)->text;
-  return raced.started ? "" : "the driver did not load the detector.";
+    return "the run under culab's race detector ended early. " + find_failure(*failed)->text;
+  return raced.started ? "" : "the driver did not load culab's race detector.";
 }
 
 }  // namespace
@@ -75,7 +76,7 @@ RaceLog read_race_log(std::string_view text, const os::Path& folder) {
     log.watched.push_back(fields[1]);
     log.skipped.push_back({races_check,
                            "Races in global memory in " + short_kernel_name(fields[1].c_str()),
-                           fields[2] + ", and the detector cannot follow that.", true});
+                           fields[2] + ", and culab's race detector cannot follow that.", true});
   }
   return log;
 }

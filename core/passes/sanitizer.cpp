@@ -113,7 +113,8 @@ Gap sanitizer_gap(SanitizerTool tool, const std::string& why) {
 
 Gap hand_over_gap(const std::string& kernel) {
   return {"hand-over", "Races in shared memory in " + kernel,
-          "its threads wait for each other with a fence and a flag, which racecheck cannot follow.",
+          "its threads wait for each other with a memory fence and a flag, which racecheck cannot "
+          "follow.",
           true};
 }
 

@@ -127,14 +127,16 @@ std::string describe_access(const std::string& title, const std::string& all) {
                                          : contains(title, "atomic") ? "atomic access"
                                                                      : "read",
                                          size, space);
-  if (title.starts_with("Uninitialized")) return fmt::format("A {} that was never written", access);
+  const char* article = access.starts_with("atomic") ? "An" : "A";
+  if (title.starts_with("Uninitialized"))
+    return fmt::format("{} {} that was never written", article, access);
   if (contains(all, "misaligned")) return "A misaligned " + access;
 
   const std::string address = between(all, "Access to 0x", " ") +
                               between(all, "Access at 0x", " ") + between(all, "Address 0x", " "),
                     allocation = between(all, "allocation at ");
   if (space == "global" && !address.empty() && address.size() <= 5)
-    return fmt::format("A {}, through a null pointer", access);
+    return fmt::format("{} {}, through a null pointer", article, access);
   if (space == "global" && is_far(all) && !allocation.empty())
     return fmt::format("An out-of-bounds {}, far from any buffer", access);
   std::string_view side = contains(all, "bytes before") ? "before the start" : "past the end";
@@ -172,10 +174,11 @@ std::string describe(const Strings& record, const std::string& all) {
     return fmt::format("A copy of {} of device memory, some of which was never written",
                        between(title, "of size "));
   if (title.starts_with("Use-after-free"))
-    return "An access to a block of a pool that is freed on another stream, with no wait between";
+    return "An access to memory that cudaFreeAsync frees on another stream, with no "
+           "synchronization between the two";
   if (title.starts_with("Use-before-alloc"))
-    return "An access to a block of a pool that is allocated on another stream, with no wait "
-           "between";
+    return "An access to memory that cudaMallocAsync allocates on another stream, with no "
+           "synchronization between the two";
   if (contains(title, "double free") || contains(title, "Double free"))
     return "A double free: the block had been freed already";
   if (contains(title, "malloc failed"))

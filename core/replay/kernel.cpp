@@ -25,7 +25,8 @@ void Kernel::load(const std::string& cubin) {
   const std::string symbol = capture::find_twin(symbols, launch_.symbol);
   if (symbol.empty())
     throw Problem("The source no longer has the kernel " + capture::plain_name(launch_.symbol) +
-                  ". Keep its name and parameters; if it is a template, keep a launch of it too.");
+                  ". Keep its name and parameters; if it is a template, also keep a launch of it, "
+                  "so that it is instantiated.");
   require(DRIVER(cuModuleLoadData)(&module_, cubin.data()), "loading the kernel");
   require(DRIVER(cuModuleGetFunction)(&function_, module_, symbol.c_str()), "loading the kernel");
   require_same_parameters();
@@ -45,7 +46,9 @@ void Kernel::load(const std::string& cubin) {
         DRIVER(cuModuleGetGlobal_v2)(&address, &bytes, module_, twin.c_str()) != CUDA_SUCCESS)
       continue;
     if (bytes != block.bytes)
-      throw Problem("The variable " + block.name + " has another size than it had in the program.");
+      throw Problem("The variable " + block.name +
+                    " has a different size than it had in the captured program. Keep its size, or "
+                    "capture the new program.");
     starts[index] = variables_[index] = address;
   }
   for (std::string& argument : arguments_) capture::relocate(argument, launch_.blocks, starts);
@@ -58,8 +61,8 @@ void Kernel::require_same_parameters() const {
     const std::size_t size = index < slots->size() ? (*slots)[index].size : 0;
     if (size != (index < arguments_.size() ? arguments_[index].size() : 0))
       throw Problem("Parameter " + std::to_string(index + 1) +
-                    " of the kernel is not as it was in the program. Keep its parameters, or "
-                    "capture the new program.");
+                    " of the kernel was added, removed or changed in size since the capture. Keep "
+                    "its parameters, or capture the new program.");
   }
 }
 

@@ -46,7 +46,7 @@ inline void read_exactly(const std::string& path, std::span<char> bytes) {
     parts.push_back(std::async(std::launch::async, read_part, at));
   if (!std::ranges::all_of(parts, &std::future<bool>::get))
     throw Problem("The capture's file " + path.substr(path.rfind('/') + 1) +
-                  " is missing or cut short.");
+                  " is missing or truncated. Run culab capture again.");
 }
 
 }  // namespace culab::replay

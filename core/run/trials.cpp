@@ -101,7 +101,7 @@ Result Trials::run(const Params& values, double drop_above) {
   if (find_incident(row, Symptom::timed_out) != nullptr && job.limit < job_.limit)
     row.incidents = {{Symptom::timed_out, "It was stopped after " +
                                               format_quantity(job.limit, Unit::seconds) +
-                                              ", which is far longer than others took."}};
+                                              ", which is far longer than other candidates took."}};
   return judged(std::move(row));
 }
 

@@ -24,7 +24,8 @@ constexpr std::size_t most_message_letters = 400;
 std::string message_of(const Result& result) {
   std::string message =
       has_finding(result, Severity::error) ? result.findings[0].message : result.message;
-  if (result.status == Status::ok) message = "The plugin only observes it, so it has no time.";
+  if (result.status == Status::ok)
+    message = "The plugin runs it without timing it, so it cannot be tuned.";
   return shortened(message, most_message_letters);
 }
 
@@ -155,7 +156,7 @@ void Tuner::record_untuned(const Entrant& own, const Entrant& leader) {
   if (is_same_work(own.last.work, leader.last.work)) {
     tuning_.untuned = combine(own.times);
   } else {
-    tuning_.no_gain = "does other work";
+    tuning_.no_gain = "does a different amount of work";
   }
 }
 
@@ -171,7 +172,7 @@ std::optional<Census> Tuner::race() {
     entrants.push_back({own_values_, own != tuning_.trials.end()});
   for (const Entrant& entrant : entrants) trials_.prepare(entrant.values);
 
-  show_(fmt::format("racing the best of {};", tune_.variant));
+  show_(fmt::format("timing the best candidates of {} again;", tune_.variant));
   const auto quiet = keep_quiet();
   for (int round = 0; round < rounds; ++round) {
     std::erase_if(entrants, [&](Entrant& entrant) {

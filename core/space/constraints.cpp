@@ -126,7 +126,7 @@ std::string with_plain_numbers(const std::string& text,
     const bool quoted = *at == '\'' || *at == '"';
     auto end =
         quoted ? std::find(at + 1, text.end(), *at) : std::find_if_not(at, text.end(), in_word);
-    if (quoted && end == text.end()) throw UsageError("a quotation mark has no partner");
+    if (quoted && end == text.end()) throw UsageError("a quotation mark is not closed");
     if (quoted) {
       plain += fmt::format("{:.0f}", for_word({at + 1, end++}));
     } else if (std::isdigit(static_cast<unsigned char>(*at)) != 0) {
@@ -237,7 +237,7 @@ Constraints::Constraints(const Strings& texts, const SubjectInfo& plugin) {
     } catch (const mu::ParserError& error) {
       if (std::ranges::count(text, '(') != std::ranges::count(text, ')'))
         throw UsageError(
-            "a bracket has no partner; in a list, put a condition with a comma in quotes");
+            "its parentheses do not match; in a list, put a condition with a comma in quotes");
       const std::string token = trimmed(error.GetToken());
       throw UsageError(fmt::format(
           "it cannot be read{}; it takes + - * / % **, == != < <= > >=, && || !, ?:, min, max and "

@@ -83,9 +83,10 @@ os::Descriptor claim_folder(const os::Path& folder, Reuse reuse) {
 
 os::Descriptor claim_report_folder(const os::Path& folder, bool force) {
   if (holds_run(folder))
-    throw UsageError(fmt::format(
-        "{} holds the results of a run, which this report is not of. Choose another --out",
-        folder.string()));
+    throw UsageError(
+        fmt::format("{} holds the results of a run, and this report is about other results. Choose "
+                    "another --out",
+                    folder.string()));
   return claim_folder(folder, force ? Reuse::force : Reuse::refuse);
 }
 

@@ -75,7 +75,7 @@ Strings arguments_for_copy(const Plan& plan) {
 void refuse_foreign_sources(const os::Path& folder) {
   if (!exists(folder / sources_folder) || exists(folder / sources_folder / mark)) return;
   throw UsageError((folder / sources_folder).string() +
-                   " is there already, and is no run's copy. Choose another --out");
+                   " is there already, and culab did not make it. Choose another --out");
 }
 
 void copy_sources(const Plan& plan, const os::Path& folder) {

@@ -67,10 +67,12 @@ CUptiResult record_gpu_work(CUpti_BuffersCallbackCompleteFunc deliver,
 }
 
 std::string explain_refusal(CUptiResult status) {
-  if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return "another tool holds CUPTI";
+  if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
+    return "another tool, such as a profiler, is already using CUPTI";
   if (status == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
-    return "this machine keeps them for administrators. Run as root, in a container with "
-           "--cap-add=SYS_ADMIN; or put 'options nvidia NVreg_RestrictProfilingToAdminUsers=0' in "
+    return "this machine lets only administrators read GPU performance counters "
+           "(ERR_NVGPUCTRPERM). Run as root, and give a container --cap-add=SYS_ADMIN; or put "
+           "'options nvidia NVreg_RestrictProfilingToAdminUsers=0' in "
            "a file in /etc/modprobe.d, and reboot. Under WSL2, allow them in the NVIDIA Control "
            "Panel";
   const char* name = "an unknown error";

@@ -67,9 +67,10 @@ void run_up_to(CUgraph graph, CUgraphNode node) {
   }
   for (CUgraphNode other : nodes_of(graph)) {
     if (!needed.contains(other))
-      require(DRIVER(cuGraphDestroyNode)(other), "cutting its graph short");
+      require(DRIVER(cuGraphDestroyNode)(other),
+              "removing the nodes of its graph that it does not depend on");
   }
-  require(DRIVER(cuCtxSynchronize)(), "waiting for the work before it");
+  require(DRIVER(cuCtxSynchronize)(), "waiting for the work before the kernel");
   if (needed.empty()) return;
   CUgraphExec start = nullptr;
   require(DRIVER(cuGraphInstantiateWithFlags)(&start, graph, 0), "running the start of its graph");

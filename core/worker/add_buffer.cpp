@@ -10,7 +10,9 @@ std::optional<std::uint64_t> add_buffer(Session& session, culab_buffer spec) {
   spec.id = session.workspace.buffers.size();
   if (spec.element_size == 0 || spec.count > (std::uint64_t{1} << 62) / spec.element_size) {
     throw Failure(Symptom::cannot_run,
-                  fmt::format("Not enough memory for {} elements in any machine.", spec.count));
+                  fmt::format("Not enough memory for {} elements in any machine. Look for a size "
+                              "that is negative or has overflowed.",
+                              spec.count));
   }
   if (spec.role == CULAB_INPUT || spec.role == CULAB_IN_PLACE) count_buffer(session, spec);
   // Before the plugin computes them, which may take long.

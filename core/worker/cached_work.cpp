@@ -17,8 +17,8 @@ constexpr double certain_factor = 10;
 
 Incident cached_answer(const std::string& store) {
   return {Symptom::cached_answer,
-          fmt::format("Only its first run computes the answer: later ones give it from what that "
-                      "left{}, whatever the inputs hold.",
+          fmt::format("Only its first run computes the answer: later runs reuse the result that "
+                      "the first one stored{}, whatever the inputs hold.",
                       store)};
 }
 
@@ -39,9 +39,9 @@ std::optional<Incident> suspect_first_run(const VariantState& variant) {
   const bool same_kernels = device && !census.first_run_launched_more;
   if (!census.first_run_copied_more && (same_kernels || first > certain_factor * later))
     return cached_answer("");
-  return Incident{
-      Symptom::cached_part,
-      "Only its first run reads the inputs, so the work that it alone does is not timed."};
+  return Incident{Symptom::cached_part,
+                  "Only its first run reads the inputs, so the time leaves out the work that only "
+                  "the first run does."};
 }
 
 bool ignores_inputs(Session& session, VariantState& variant) {
@@ -78,7 +78,7 @@ void look_for_cache(Session& session, VariantState& variant) {
     const MadeUpInputs inputs(session.workspace, variant.side, integers_too);
     if (depends_on_last_run(verifier, run, inputs))
       throw Failure(Symptom::cached_answer,
-                    "It gives its last answer again when only a few elements of the inputs have "
+                    "It repeats its previous answer when only a few elements of the inputs have "
                     "changed.");
     if (!verifier.ignores(inputs, run)) {
       variant.evidence.probing = Probing{.reads_inputs = true};
@@ -87,7 +87,8 @@ void look_for_cache(Session& session, VariantState& variant) {
     if (!inputs.covers_all()) continue;
     return variant.evidence.incidents.push_back(
         {Symptom::ignores_inputs,
-         "Its timed runs do not read the inputs: they leave the same output whatever those hold."});
+         "Its timed runs do not read the inputs: they write the same output whatever the inputs "
+         "hold."});
   }
   variant.evidence.not_checked.push_back({"caches", "Whether its timed runs read the inputs",
                                           "culab can only change inputs that are numbers.", true});
@@ -98,10 +99,9 @@ void look_for_cached_work(Session& session, VariantState& variant) {
     if (ignores_inputs(session, variant))
       throw Failure(Symptom::cached_answer, cached_answer(" in " + listed(kept)).text);
     variant.evidence.incidents.push_back(
-        {Symptom::kept_scratch,
-         fmt::format(
-             "Its timed runs use what its first run left in {}, so making that is not timed.",
-             listed(kept))});
+        {Symptom::kept_scratch, fmt::format("Its timed runs use what its first run left in {}, so "
+                                            "the time leaves out the work of computing that.",
+                                            listed(kept))});
     return;
   }
   const auto suspicion = suspect_first_run(variant);

@@ -39,7 +39,8 @@ class LaunchPicker {
     if (seen_ == 0 && kernel_.blocks == 0) return no_such_kernel(kernel_.name, names_);
     if (seen_ > 0 && seen_ < number_) return no_such_launch(kernel_.name, seen_);
     return kernel_.name +
-           " was not launched again as it had been, or is in a graph that cannot be copied";
+           " was not launched in the same way when culab ran it again for profiling, or is in a "
+           "CUDA graph that cannot be cloned";
   }
 
  private:
@@ -102,7 +103,8 @@ void count_kernel(Session& session, VariantState& variant, Profile& profile,
   reader.prepare();
   bool complete = false;
   for (int runs = 0; !complete; ++runs) {
-    if (runs == most_runs) throw Refused("CUPTI did not finish counting");
+    if (runs == most_runs)
+      throw Refused("CUPTI had not collected all of the counters after many replays of the kernel");
     run_around(
         session, variant, profile.kernel, [&](const KernelLaunch& /*launch*/) { reader.start(); },
         [&](const KernelLaunch& /*launch*/) { complete = reader.stop(profile.counters); });

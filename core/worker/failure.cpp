@@ -9,7 +9,8 @@ std::string_view usual_cause(cudaError_t error) {
   switch (static_cast<int>(error)) {
     case cudaErrorInvalidValue:
     case cudaErrorInvalidConfiguration:
-      return "After a launch this means an impossible shape: more than 1,024 threads in a block, "
+      return "After a launch this means an invalid launch configuration: more than 1,024 threads "
+             "in a block, "
              "an empty or oversized grid, or too much shared memory. Otherwise an argument was out "
              "of range.";
     case cudaErrorLaunchOutOfResources:
@@ -19,8 +20,8 @@ std::string_view usual_cause(cudaError_t error) {
     case cudaErrorIllegalAddress:
       return "A kernel used a null, freed or host pointer, or an index far out of range.";
     case cudaErrorMisalignedAddress:
-      return "A kernel cast a pointer to a wider type at an address that is no multiple of its "
-             "size.";
+      return "A kernel cast a pointer to a wider type at an address that is not a multiple of that "
+             "type's size.";
     case cudaErrorLaunchFailure:
       return "A kernel hit an exception, such as a trap, a double free, or shared memory out of "
              "range.";

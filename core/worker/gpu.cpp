@@ -26,7 +26,8 @@ int driver_version() {
 std::string explain_absence(cudaError_t error) {
   if (error == cudaErrorInsufficientDriver && driver_version() == 0) {
     return "No NVIDIA driver is installed. If this machine has an NVIDIA GPU, install its driver, "
-           "which under WSL2 means that of Windows; in a container, pass the GPU in.";
+           "which under WSL2 means the Windows driver; in a container, pass the GPU in, as with "
+           "docker run --gpus all.";
   }
   if (error == cudaErrorInsufficientDriver) {
     return fmt::format(

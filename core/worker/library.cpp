@@ -58,10 +58,11 @@ ParamInfo describe(const culab_param& param) {
   }
   if (param.multiple_of > 1) info.multiple_of = param.multiple_of;
   if (info.multiple_of > 0 && param.type != CULAB_INTEGER)
-    throw UsageError(fmt::format("'{}' is no Int, so it cannot have 'multiple_of'", info.name));
+    throw UsageError(
+        fmt::format("'{}' is not a culab::Int, so it cannot have 'multiple_of'", info.name));
   if (info.multiple_of > 0 && param.integer % info.multiple_of != 0)
     throw UsageError(
-        fmt::format("the default of '{}' is no multiple of its own 'multiple_of'", info.name));
+        fmt::format("the default of '{}' is not a multiple of its own 'multiple_of'", info.name));
   if (numeric_value(info.value) && (info.value < info.min || info.value > info.max)) {
     throw UsageError(fmt::format("the default of '{}' is outside its own range", info.name));
   }
@@ -77,7 +78,7 @@ VariantInfo describe(const culab_variant& variant) {
 
 MetricInfo describe(const culab_metric& metric) {
   if (text_of(metric.name).starts_with("culab."))
-    throw UsageError("metrics whose names start with 'culab.' are culab's own");
+    throw UsageError("metrics whose names start with 'culab.' are reserved for culab; rename it");
   return {name_from(metric.name), text_of(metric.help), unit_from(metric.unit)};
 }
 
@@ -128,9 +129,10 @@ SubjectInfo describe(const culab_plugin& plugin) {
   for (const KernelFile& kernel : info.kernels) {
     for (const std::string& name : kernel.macros) {
       if (find_named(info.params, name) == nullptr)
-        throw UsageError(fmt::format(
-            "the macro '{}' of {} is no parameter; declare it, and list it in CULAB_EXPERIMENT",
-            name, kernel.file));
+        throw UsageError(
+            fmt::format("the macro '{}' of {} is not a parameter of the plugin; declare it, and "
+                        "list it in CULAB_EXPERIMENT",
+                        name, kernel.file));
     }
   }
   require_distinct(concat(names_in(info.params), {label_dimension}));
@@ -182,7 +184,8 @@ Library load_library(const std::string& path) {
       library->has("culab_entry") ? library->get<decltype(culab_entry)>("culab_entry")() : nullptr;
   if (entry == nullptr) {
     throw UsageError(
-        "it is a library but no culab plugin: it has no culab_entry, which CULAB_EXPERIMENT "
+        "it is a shared library, but not a culab plugin: it has no culab_entry, which "
+        "CULAB_EXPERIMENT "
         "defines");
   }
   if (entry->version != CULAB_ABI_VERSION) {

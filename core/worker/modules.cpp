@@ -66,10 +66,11 @@ void Modules::launch(const BuiltKernel& kernel, const culab_launch& request) {
   Function& function = load(kernel);
   const std::span given(request.argument_sizes, request.argument_count);
   if (function.argument_sizes && !std::ranges::equal(given, *function.argument_sizes)) {
-    throw Failure(Symptom::gave_up,
-                  fmt::format("The kernel takes arguments of ({}) bytes, and was given ({}). Give "
-                              "each the very type that it takes.",
-                              fmt::join(*function.argument_sizes, ", "), fmt::join(given, ", ")));
+    throw Failure(
+        Symptom::gave_up,
+        fmt::format("The kernel takes arguments of ({}) bytes, and was given ({}). Arguments are "
+                    "not converted, so give each exactly the type of the kernel's parameter.",
+                    fmt::join(*function.argument_sizes, ", "), fmt::join(given, ", ")));
   }
 
   if (request.shared_bytes > function.shared_bytes) {

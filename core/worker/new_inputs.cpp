@@ -118,7 +118,7 @@ void look_for_memory_of_inputs(Session& session, VariantState& variant) {
   }
   throw Failure(
       Symptom::cached_answer,
-      fmt::format("It remembers its answer: it takes {} on inputs that it has just seen, and {} "
+      fmt::format("It caches its answer: it takes {} on inputs that it has just seen, and {} "
                   "once a few elements have changed.",
                   format_quantity(seen, Unit::seconds), format_quantity(unseen, Unit::seconds)));
 }
@@ -127,10 +127,10 @@ void look_for_memory_of_inputs(Session& session, VariantState& variant) {
 void note_if_answer_stays(Session& /*session*/, VariantState& variant) {
   if (!variant.verifier->holds_answer()) return;
   variant.verifier->add_weakness({Symptom::trivial_answer,
-                                  "The answer hardly depends on the inputs: that to other random "
-                                  "inputs would pass the check too.",
+                                  "The answer hardly depends on the inputs: the answer for other "
+                                  "random inputs would pass the check too.",
                                   "Choose inputs whose answers differ by more than the tolerance, "
-                                  "such as fewer, or ones of both signs."});
+                                  "such as smaller inputs, or values of both signs."});
 }
 
 }  // namespace
@@ -156,7 +156,7 @@ void verify_on_new_inputs(Session& session) {
     for (VariantState* variant : session.active_variants())
       variant->evidence.not_checked.push_back(
           {"caches", "Whether it is still right when all of its inputs change",
-           "they are the same with every seed. Draw them with culab.normal, or with the "
+           "the inputs are the same with every seed. Draw them with culab.normal, or with the "
            "framework's own generator.",
            true});
   }

@@ -121,7 +121,8 @@ void expect(Session& session, const culab_expectation* from_plugin) {
 bool device_variant_under_way(const Session& session) {
   if (session.current == nullptr) {
     throw Failure(Symptom::gave_up,
-                  "The plugin asked for a variant's output outside a variant or a check.");
+                  "The plugin asked for a variant's output outside a variant or a check. Call read "
+                  "and printed_lines only inside those.");
   }
   return session.current->side == Side::device;
 }

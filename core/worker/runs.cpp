@@ -86,7 +86,8 @@ Verifier::Run checked_run(Session& session, VariantState& variant, Stopwatch::Re
 
 TracedRun last_run(const Trace& trace) {
   const std::vector<TracedRun> runs = find_runs(trace);
-  if (runs.empty()) throw Failure(Symptom::gave_up, "CUPTI lost kernel records.");
+  if (runs.empty())
+    throw Failure(Symptom::gave_up, "CUPTI lost kernel records. Use 'timer: events'.");
   if (has_late_launch(trace, runs.back())) throw late_work();
   return runs.back();
 }

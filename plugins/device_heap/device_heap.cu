@@ -84,7 +84,7 @@ void explain(const culab::Case& c, const Plan& plan, const Summary& summary) {
   const std::size_t addresses = summary.addresses.size();
   c.note(to_string(summary.blocks) + " blocks got " +
          (addresses == 1 ? "one address" : to_string(addresses) + " addresses") +
-         (summary.dirty > 0 ? ", " + to_string(summary.dirty) + " arrived holding old data," : "") +
+         (summary.dirty > 0 ? ", " + to_string(summary.dirty) + " still held old data," : "") +
          " and " + (summary.leaked > 0 ? to_string(summary.leaked) + " bytes" : "nothing") +
          " leaked. " +
          (summary.dirty > 0

@@ -37,8 +37,8 @@ TEST_CASE("each kind of bad library gets its own message and the others still wo
   box.environment[0] += ":bad";
   for (const auto& [name, message] : {std::pair{"text", "not a shared library"},
                                       {"truncated", "truncated"},
-                                      {"dangling", "a link to nothing"},
-                                      {"no_entry", "no culab plugin"},
+                                      {"dangling", "a broken symbolic link"},
+                                      {"no_entry", "not a culab plugin"},
                                       {"newer", "interface 2"},
                                       {"missing_symbol", "nowhere_defined"},
                                       {"missing_library", "library that is missing"},

@@ -183,7 +183,7 @@ TEST_CASE("each mistake names its line and cause") {
       {with("params: {y: 101}"), "must be at most 100"},
       {with("params: {n: {from: 1, to: 9, times: 1}}"), "never gets"},
       {with("params: {n: {from: 1, to: 9, times: 0.5}}"), "never gets"},
-      {with("params: {n: {from: 9, to: 1, times: 0.3}}"), "one over one"},
+      {with("params: {n: {from: 9, to: 1, times: 0.3}}"), "the reciprocal of one"},
       {with("params: {n: {from: 0, to: 9, times: 2}}"), "never gets"},
       {with("params: {n: {from: 1, to: 9, step: -1}}"), "never gets"},
       {with("params: {x: {from: 1, to: 9, step: 0}}"), "never gets"},

@@ -53,11 +53,11 @@ TEST_CASE("a file that cannot be read rightly is refused with the cause") {
   CHECK_CONTAINS(refusal(fixture("float64")), "it holds float64, and the plugin reads float32");
   CHECK_CONTAINS(refusal(fixture("objects")), "pickled");
   CHECK_CONTAINS(refusal(fixture("records")), "records with fields");
-  CHECK_CONTAINS(refusal(fixture("text")), "no numbers");
+  CHECK_CONTAINS(refusal(fixture("text")), "is not numeric");
   CHECK_CONTAINS(refusal(fixture("version1") + "more"), "4 bytes more than its shape");
   CHECK_CONTAINS(refusal("\x80\x04..", "a.pkl"), "a pickle");
   CHECK_CONTAINS(refusal("PK\x03\x04", "a.npz"), "neither a .npy file nor raw");
-  CHECK_CONTAINS(refusal("abcde", "a.bin"), "no whole number of elements");
+  CHECK_CONTAINS(refusal("abcde", "a.bin"), "not a whole number of elements");
   CHECK_CONTAINS(refusal("1.0 2.0\n", "a.dat"), "numbers as text");
   const std::string whole = fixture("version2");
   for (std::size_t size = 6; size < whole.size(); ++size)

@@ -32,7 +32,7 @@ TEST_CASE("GPU: a failed call whose result is never read is an error at its line
     CHECK(result.status == Status::error);
     CHECK(result.findings.at(0).kind == FindingKind::call_failed);
     CHECK_CONTAINS(result.findings[0].source, "// call_failed");
-    CHECK_CONTAINS(result.findings[0].message, "its result was dropped");
+    CHECK_CONTAINS(result.findings[0].message, "the program ignored that error");
   }
 }
 

@@ -39,12 +39,12 @@ TEST_CASE("the rules name each faulty program with its line and blame no sound o
 TEST_CASE("findings give the real reason") {
   for (const auto& [name, text] :
        {words("block_too_big", "2,048 threads in a block, and the limit is 1,024"),
-        words("copy_too_much", "its result was dropped"),
+        words("copy_too_much", "the program ignored that error"),
         words("fault_before_reset", "the program never noticed"),
         words("fault_before_exit", "through a null pointer"),
         words("host_pointer", "Argument 1 of fill"), words("endless", "it was waiting for spin"),
         words("no_wait_at_exit", "\"hello from thread 0\", \"hello from thread 1\"."),
-        words("leak_in_loop", "50 blocks from here, 200 MiB in all")})
+        words("leak_in_loop", "50 allocations made here, 200 MiB in all")})
     CHECK_CONTAINS(told_of(seen_of(std::string(name))), text);
 }
 

@@ -81,7 +81,8 @@ TEST_CASE("only a thorough check runs each variant alone, and a skip there is a 
         std::vector<Incident>{{Symptom::wrong_value, "Why.", "", Occasion::alone}});
   CHECK(rows.at(1).incidents.empty());
   CHECK(rows[1].not_checked ==
-        std::vector<Gap>{{"alone", "Whether it is right alone in a fresh process", "Why."}});
+        std::vector<Gap>{
+            {"alone", "Whether it is right when it runs alone in a fresh process", "Why."}});
 }
 
 TEST_CASE("counters are read in one job, and a crash there costs only the counters") {

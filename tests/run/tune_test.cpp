@@ -64,7 +64,7 @@ TEST_CASE("a value that the plugin reads only once gets a set-up of its own") {
 TEST_CASE("the case's own values give no gain if they do other work, even when they are fastest") {
   const Ran ran = Sandbox().run(
       tune("over: {n: 2000, late: 0}", "variants: host, params: {early: 2, kept: 1, late: 3}"));
-  CHECK_CONTAINS(ran.text, "untuned, it does other work");
+  CHECK_CONTAINS(ran.text, "untuned, it does a different amount of work");
 }
 
 TEST_CASE("faulty candidates are counted with their causes, and none wins or fails the run") {

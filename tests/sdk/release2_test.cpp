@@ -109,5 +109,5 @@ TEST_CASE("data from before digests changed are not said to differ") {
   after.experiments.back().files.begin()->second = digest("the same data");
   const Strings doubts = compare(before, after, 0.02).doubts;
   REQUIRE(doubts.size() == 1);
-  CHECK_CONTAINS(doubts[0], "may differ: an earlier release made other digests");
+  CHECK_CONTAINS(doubts[0], "may differ: an earlier release of culab used another checksum");
 }

@@ -112,7 +112,7 @@ TEST_CASE("a mistake in 'tune' gets its line and remedy") {
   const std::string over = "over: {n: [1, 2]}\n      ";
   for (const auto& [keys, words] : std::vector<std::pair<std::string, std::string>>{
            {over + "where: [n < 9, 'm > 1']", ":6: in 'm > 1', 'm' is not a parameter"},
-           {over + "where: (n < 2", ":6: in '(n < 2', a bracket has no partner"},
+           {over + "where: (n < 2", ":6: in '(n < 2', its parentheses do not match"},
            {over + "where: n = 2", "it cannot be read"},
            {over + "where: 1 <= n <= 9", "two comparisons in a row"},
            {over + "where: n * 0.5 < 9", "whole numbers only"},

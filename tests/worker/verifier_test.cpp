@@ -210,7 +210,7 @@ TEST_CASE("a variant that is right only once is not repeatable") {
   const auto from_queue = [&] {
     for (; next < c.count; ++next) c.out[next] = c.in[next];
   };
-  CHECK(c.judge(from_queue).starts_with("not_repeatable: Right at first"));
+  CHECK(c.judge(from_queue).starts_with("not_repeatable: It was right in its first run"));
 }
 
 TEST_CASE("a change to any byte of an input or a guard zone is damage") {
@@ -292,7 +292,8 @@ TEST_CASE("a plugin's check is called again only for other values") {
       if (++runs == 1 || !stale) c.copy(c.in, c.out);
     });
     CHECK(verdict ==
-          (stale ? "not_repeatable: Right at first, but not in a later run: Not one." : "ok"));
+          (stale ? "not_repeatable: It was right in its first run, but not in a later one: Not one."
+                 : "ok"));
     CHECK(checks == (stale ? 2 : 1));
   }
 }

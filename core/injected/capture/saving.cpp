@@ -26,7 +26,7 @@ const std::string& find_cubin(const Holdings& holdings, CUmodule module,
     if (std::ranges::count(capture::symbols_of(cubin), symbol, &capture::CubinSymbol::name) > 0)
       return cubin;
   }
-  throw std::runtime_error("CUPTI did not show its code");
+  throw std::runtime_error("CUPTI did not report the module that holds the kernel's code");
 }
 
 /// The compiler's own hold addresses of code, or never change.
@@ -84,7 +84,10 @@ class Saver {
   void save_block(const Block& block, const std::string& name) const {
     std::ofstream file(folder_ / name, std::ios::binary);
     read_in_pieces(block, [&](std::string_view piece) { file << piece; });
-    if (!file.flush()) throw std::runtime_error("its memory could not be written to the disk");
+    if (!file.flush())
+      throw std::runtime_error(
+          "the kernel's memory could not be written to disk. Make room, or give --out a folder on "
+          "another disk");
   }
 
   capture::Launch& launch_;
@@ -140,7 +143,7 @@ void Saver::choose_memory(std::vector<Block> candidates, const Holdings& holding
   for (const CUtexObject handle : handles) {
     capture::Texture& texture = launch_.textures.emplace_back(holdings.textures.at(handle));
     if (texture.resource.resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY)
-      throw std::runtime_error("it has a texture with mipmaps, which culab cannot save");
+      throw std::runtime_error("the kernel has a texture with mipmaps, which culab cannot save");
     if (texture.has_array())
       require(DRIVER(cuArray3DGetDescriptor_v2)(&texture.array, texture.resource.res.array.hArray),
               "reading a texture");
@@ -156,9 +159,9 @@ void Saver::require_room() const {
     return std::to_string(count / 1'000'000 + 1) + " MB";
   };
   if (const std::uint64_t room = std::filesystem::space(folder_).available; 2 * bytes > room)
-    throw std::runtime_error("it needs up to " + megabytes(2 * bytes) +
+    throw std::runtime_error("the capture needs up to " + megabytes(2 * bytes) +
                              " while it is made, and that disk has only " + megabytes(room) +
-                             " free. Give --out a folder on another");
+                             " free. Give --out a folder on another disk");
 }
 
 void Saver::save_before() {
@@ -233,7 +236,7 @@ std::vector<std::string> copy_arguments(CUfunction function, void** pointers, vo
 
 void save_launch(capture::Launch launch, CUfunction function, const Holdings& holdings,
                  const Path& folder) {
-  require(DRIVER(cuCtxSynchronize)(), "waiting for the work before it");
+  require(DRIVER(cuCtxSynchronize)(), "waiting for the work before the kernel");
   CUmodule module = nullptr;
   require(DRIVER(cuFuncGetModule)(&module, function), "finding its code");
   const std::string& cubin = find_cubin(holdings, module, launch.symbol);
@@ -245,8 +248,8 @@ void save_launch(capture::Launch launch, CUfunction function, const Holdings& ho
   saver.require_room();
   saver.save_before();
   require(capture::start(launch, function, launch.shape, launch.arguments, nullptr),
-          "launching it");
-  require(DRIVER(cuCtxSynchronize)(), "it ran");
+          "launching the kernel");
+  require(DRIVER(cuCtxSynchronize)(), "the kernel ran");
   saver.save_after();
   leave_file(folder / capture::launch_file, capture::format_launch(launch));
 }

@@ -44,8 +44,10 @@ void leave_room_after(const DriverCall& call) {
     return call.is("cuMemAlloc") ? DRIVER(cuMemAlloc_v2)(address, count)
                                  : DRIVER(cuMemAllocManaged)(address, count, call.word(2));
   };
-  require(DRIVER(cuMemFree_v2)(*address), "spacing its memory");
-  if (allocate(bytes + 1) != CUDA_SUCCESS) require(allocate(bytes), "spacing its memory");
+  require(DRIVER(cuMemFree_v2)(*address),
+          "culab added padding after one of the program's allocations");
+  if (allocate(bytes + 1) != CUDA_SUCCESS)
+    require(allocate(bytes), "culab added padding after one of the program's allocations");
 }
 
 /// A copy of what was instantiated.
@@ -151,7 +153,9 @@ void Capturer::note_graph(CUgraphExec instance, CUgraph graph) {
   if (known.copy != nullptr) DRIVER(cuGraphDestroy)(known.copy);
   known = {};
   if (DRIVER(cuGraphClone)(&known.copy, graph) != CUDA_SUCCESS)
-    known = {.obstacle = "its graph cannot be copied, as one that allocates memory cannot"};
+    known = {.obstacle =
+                 "the kernel is in a CUDA graph that cannot be cloned, such as one with memory "
+                 "allocation nodes"};
   known.kernels = kernels_in(known.obstacle == nullptr ? known.copy : graph);
 }
 
@@ -217,7 +221,7 @@ void Capturer::note_result(const DriverCall& call) {
   if ((function.starts_with("cuGraphExec") && function.find("Set") != function.npos) ||
       call.is("cuGraphNodeSetEnabled"))
     graphs_[instance(call.word(0))].obstacle =
-        "nodes of its graph were changed after that was instantiated";
+        "the kernel is in a CUDA graph whose nodes were changed after it was instantiated";
 }
 
 void Capturer::on_call(const CUpti_CallbackData& call) {

@@ -22,9 +22,10 @@ void probe_caches(Hunt& hunt) {
       if (hunt.prober.answer_changes(hunt.base, row.variant, row.glimpse.value_or({}).digest)) {
         incident = ignoring;
       } else {
-        seen.not_checked.push_back(
-            {"caches", "Whether its timed runs read the inputs",
-             "the right answer is the same on the inputs that culab makes up.", true});
+        seen.not_checked.push_back({"caches", "Whether its timed runs read the inputs",
+                                    "culab tests that by changing the inputs, but the right answer "
+                                    "did not change with them.",
+                                    true});
       }
     }
     if (incident != nullptr) {

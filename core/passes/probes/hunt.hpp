@@ -49,7 +49,7 @@ struct Hunt {
   }
 };
 
-constexpr const char* no_time_to_probe = "no time was left. --thorough makes every probe.";
+constexpr const char* no_time_to_probe = "no time was left. --thorough tries them all.";
 
 /// Settles on a base. Variants that are not right even there are probed no further.
 void find_base(Hunt& hunt);

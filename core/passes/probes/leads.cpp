@@ -30,8 +30,8 @@ class LeadFollower {
     if (smallest_ != lead_.failed && confirm(*lead_.failed, trigger))
       return seen.probing->triggers.push_back(trigger);
     const std::string why =
-        "it failed a probe in a process that had run other cases, and passed it in a fresh one. It "
-        "may keep something from one case to the next, or have a race. ";
+        "it failed on one of them in a process that had run other cases, but passed in a fresh "
+        "process. It may keep state from one case to the next, or have a race condition. ";
     add_evidence(seen, {.not_checked = {{"probes", "Some other sizes or values",
                                          why + failure_of(*lead_.failed).text}}});
   }

@@ -63,7 +63,7 @@ Job Prober::job_at(const ProbePoint& point, const Strings& variants, Mode mode) 
   job.variants = variants;
   job.mode = mode;
   job.census.clear();
-  job.title = "probing";
+  job.title = "trying other sizes and values";
   for (const Evidence& row : bench_.rows) {
     for (const Check& check : row.checks) job.usual_tolerances[check.buffer] = check.relative;
   }

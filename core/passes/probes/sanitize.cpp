@@ -129,7 +129,8 @@ void probe_with_sanitizer(Hunt& hunt, const Strings& variants) {
   // Those that have shown no fault yet, that the check is of use to, and that would not take long.
   const auto choose = [&](Gap gap, const auto& needs_it) {
     gap.why =
-        "the case has no size to make it smaller by, and would take long. --thorough looks for "
+        "the check would take long, and the case has no size parameter that culab could reduce. "
+        "--thorough looks for "
         "them.";
     gap.optional = true;
     Strings chosen;

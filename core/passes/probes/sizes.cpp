@@ -182,7 +182,8 @@ void probe_alignment(Hunt& hunt) {
     if (probed->answer == Answer::wrong) hunt.leads.push_back({probed});
     if (probed->answer == Answer::unclear && probed->failure)
       hunt.seen[probed->variant].not_checked.push_back(
-          {"alignment", "Buffers that start one element off", probed->failure->text, true});
+          {"alignment", "Misaligned buffers, which start one element past an aligned address",
+           probed->failure->text, true});
   }
 }
 

@@ -42,13 +42,14 @@ void note_refusals(const Hunt& hunt, const std::string& variant, Evidence& seen)
   });
   if (refused == hunt.prober.history().end() || !has(hunt.variants, variant)) return;
   seen.not_checked.push_back(
-      {"sizes", "Sizes on which the plugin gave up",
-       fmt::format("the first has {}. {}{}",
-                   describe_params(hunt.bench.experiment.subject, hunt.sizes_at(refused->point)),
-                   refused->failure->text,
-                   hunt.bench.experiment.subject.python
-                       ? ""
-                       : " To declare what it takes, use min, max, multiple_of or culab::skip."),
+      {"sizes", "Sizes that the plugin refused or could not run",
+       fmt::format(
+           "the first such case has {}. {}{}",
+           describe_params(hunt.bench.experiment.subject, hunt.sizes_at(refused->point)),
+           refused->failure->text,
+           hunt.bench.experiment.subject.python
+               ? ""
+               : " To declare which sizes it supports, use min, max, multiple_of or culab::skip."),
        true});
 }
 

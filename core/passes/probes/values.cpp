@@ -70,9 +70,10 @@ class ValueHunt {
     using enum ValuePattern;
     if (std::ranges::any_of(probe(large), shows_use_as_address) ||
         std::ranges::any_of(probe(negative), shows_use_as_address)) {
-      hunt_.leave_out(
-          "values", "Values of '" + buffer + "' outside the range that it is drawn from",
-          "the code seems to use them as positions. To say so, give the range with within().");
+      hunt_.leave_out("values",
+                      "Values of '" + buffer + "' outside the range of its random numbers",
+                      "the code seems to use them as indices or positions. If so, declare their "
+                      "valid range with within().");
       return take_leads(probe(ties));
     }
     for (const ValuePattern pattern : {negative, both_signs, zero_rows, ties, large, row_scales,

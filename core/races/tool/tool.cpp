@@ -142,7 +142,7 @@ void Tool::load(const Sanitizer_ResourceModuleData& loaded) {
     return;
   if (patched_.insert(loaded.context).second)
     require(sanitizerAddPatchesFromFile((folder_ + "/patch").c_str(), loaded.context),
-            "load its patch for this GPU");
+            "load the race detector's code for this GPU");
   for (const auto& [instruction, callback] :
        {std::pair{SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "on_access"},
         {SANITIZER_INSTRUCTION_BARRIER, "on_barrier"}})
@@ -242,7 +242,7 @@ void Tool::begin(const Sanitizer_LaunchData& launch) {
   const Code* code = choose(module->second, launch.functionName, shape);
   require(sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream,
                                          code != nullptr ? watch(launch, *code, shape) : nullptr),
-          "hand a launch its data");
+          "attach the race detector's data to a launch");
 }
 
 void Tool::collect(Sanitizer_StreamHandle stream) {

@@ -22,15 +22,15 @@ std::string describe_values(const Probing& probing) {
   Strings parts, patterns;
   for (const ValuePattern pattern : probing.patterns) patterns.push_back(describe_pattern(pattern));
   if (probing.seeds > 0) parts.push_back("with " + count_of(probing.seeds, "other seed"));
-  if (probing.misaligned) parts.emplace_back("with buffers that start one element off");
+  if (probing.misaligned) parts.emplace_back("with misaligned buffers");
   if (!patterns.empty()) parts.push_back("with inputs that had " + listed(patterns));
   return parts.empty() ? "" : fmt::format("It was right {}.", join(parts, ", and "));
 }
 
 std::string describe_passed(const View& view, const Probing& probing) {
-  Strings sentences{probing.ranges.empty() ? "" : describe_sizes(view, probing),
-                    describe_values(probing),
-                    probing.reads_inputs ? "Its timed runs read their inputs." : ""};
+  Strings sentences{
+      probing.ranges.empty() ? "" : describe_sizes(view, probing), describe_values(probing),
+      probing.reads_inputs ? "Its output changes with its inputs, so it is not cached." : ""};
   Strings tools;
   for (const SanitizerTool tool : probing.tools) tools.emplace_back(name_of(tool));
   if (!tools.empty())
@@ -74,9 +74,9 @@ void add_probes(Document& document, const View& view) {
   for (const auto& [text, variants] : all) lines.push_back(listed(variants) + text);
   document.add("### Verified on");
   document.add(fmt::format(
-      "Besides the measured cases, culab ran untimed probes to try to break each variant.{}",
+      "Besides the measured cases, culab tried to break each variant with other inputs, untimed.{}",
       view.experiment.cases > 1 && !view.experiment.thorough
-          ? " They started only from the cases named here; `--thorough` starts from every case."
+          ? " It varied only the cases that are named here; `--thorough` varies every case."
           : ""));
   document.add(markdown::bullets(lines));
 }

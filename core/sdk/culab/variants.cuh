@@ -156,7 +156,8 @@ void generate(const Buffer<T>& buffer, const Source& source,
   if constexpr (requires { source.size(); }) {
     if (source.size() != buffer.size) {
       throw Failure{CULAB_ERROR, cudaSuccess,
-                    "A container of values differs in size from its buffer."};
+                    "A container of values differs in size from its buffer. Give both the same "
+                    "number of elements."};
     }
   }
   for (std::size_t i = 0; i < buffer.size; ++i) {

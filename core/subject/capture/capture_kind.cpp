@@ -55,9 +55,10 @@ class CaptureSubject : public Subject {
 void CaptureSubject::compile_original(int architecture) {
   const capture::Launch& launch = replay_.stored.launch;
   if (launch.source.empty())
-    throw UsageError(fmt::format(
-        "it was captured on sm_{}, and has no source to compile for this card, which is sm_{}",
-        launch.architecture, architecture));
+    throw UsageError(
+        fmt::format("the kernel was captured on sm_{}, and the capture has no source to compile "
+                    "for this GPU, which is sm_{}. Capture it again on this GPU",
+                    launch.architecture, architecture));
   const os::Path folder = replay_.stored.folder / original_sources;
   replay_.order.captured_code =
       compile({Product::cubin, {folder / launch.source}, launch.flags, {}, folder, {architecture}})
@@ -144,7 +145,8 @@ void read_edit(const config::SubjectNode& node, Replay& replay) {
   experiment.read("build", [&](const Node& value) {
     const config::Section section = config::build_section(value, node.mistakes);
     section.refuse({"libraries", "sources"},
-                   "is not for a capture, whose one source is compiled alone");
+                   "cannot be used with a capture, since its one source file is compiled alone and "
+                   "not linked");
     build.flags = config::read_words(section, "flags");
     build.defines = config::read_words(section, "defines");
     config::require_declared(build.defines, names_in(replay.info.params), value.line);
@@ -178,9 +180,10 @@ void read_capture(const config::SubjectNode& node, Step& step) {
     const auto names_it = [&](const auto& identifier) { return identifier.second == param.name; };
     if (!has(replay.build.defines, param.name) &&
         std::ranges::none_of(identifiers_in(join(replay.shape, " ")), names_it))
-      node.mistakes.add(param.line, fmt::format("the kernel never gets '{0}'; use it in 'launch', "
-                                                "or list it in 'build: {{defines: [{0}]}}'",
-                                                param.name));
+      node.mistakes.add(param.line,
+                        fmt::format("the parameter '{0}' is never passed to the kernel; use it in "
+                                    "'launch', or list it in 'build: {{defines: [{0}]}}'",
+                                    param.name));
   }
   node.experiment.read("types", [&](const Node& value) { read_types(value, replay); });
   node.experiment.read("tolerance", [&](const Node& value) {

@@ -39,8 +39,8 @@ void seal_capture(const os::Path& folder, const capture::Launch& launch) {
 StoredCapture open_capture(const os::Path& folder) {
   const auto refuse = [&](const std::string& why) {
     return UsageError(
-        fmt::format("the capture in {} cannot be used: {}. Copy it again as binary files, or make "
-                    "it anew with culab capture",
+        fmt::format("the capture in {} cannot be used: {}. If you copied the folder, copy it again "
+                    "in binary mode; otherwise run culab capture again",
                     folder.string(), why));
   };
   for (const char* name : {capture::launch_file, digests_file}) {

@@ -91,7 +91,8 @@ Attempt ReplayExecutor::attempt(const Job& job) {
     } else if (!shape) {
       failed = {capture::edited_variant,
                 {{Symptom::launch_refused,
-                  "With these values, its 'launch' has a negative or undefined extent."}}};
+                  "With these values, an expression in 'launch' gives a size that is negative, too "
+                  "large or undefined."}}};
     }
     order.edited_code = edit.code;
     order.edited_shape = shape.value_or(capture::Shape{});

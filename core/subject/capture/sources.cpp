@@ -163,17 +163,17 @@ CopiedSource copy_source_of(const std::string& symbol, int architecture,
     return contains(os::read_file(build.file), name);
   });
   candidates.resize(std::min(candidates.size(), most_candidates));
-  std::string problem =
-      candidates.empty()
-          ? "its source is not known. Name that with --source, and its flags with -D and -I"
-          : "it is in none of the program's .cu files";
+  std::string problem = candidates.empty() ? "its source file is not known. Name the file with "
+                                             "--source, and give its compiler flags with -D and -I"
+                                           : "it is in none of the program's .cu files";
   for (SourceBuild& build : candidates) {
     try {
       const Compiled compiled = compile_candidate(build, architecture);
       if (!capture::find_twin(capture::symbols_of(os::read_file(compiled.file)), symbol).empty())
         return copy_build(build, compiled, name, to);
     } catch (const UsageError& error) {
-      problem = fmt::format("on its own, {}", error.what());
+      problem =
+          fmt::format("its source could not be compiled apart from the program: {}", error.what());
     }
   }
   return {.problem = problem};

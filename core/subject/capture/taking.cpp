@@ -99,9 +99,9 @@ capture::Launch take_launch(const Step& step, KernelChoice choice, Station& stat
   capture::Launch launch = capture::parse_launch(os::read_file(folder / capture::launch_file));
   if (std::ranges::none_of(launch.blocks, &capture::Block::changed))
     refuse_capture(
-        fmt::format("that launch of {} changes no memory that culab can follow, so no edit could "
-                    "be verified. It may "
-                    "repeat an earlier one; choose another with --launch",
+        fmt::format("that launch of {} changes none of the memory that culab found through its "
+                    "arguments and variables, so an edited kernel could not be verified. It may "
+                    "only repeat an earlier launch; choose another with --launch",
                     short_kernel_name(launch.symbol.c_str())));
   return launch;
 }
@@ -119,10 +119,10 @@ void prove_launch(const capture::Launch& launch, const os::Path& folder, Station
   if (const Incident* failure = find_failure(row))
     refuse_capture(
         fmt::format("replayed alone, {} does not do what it did in the program. {}\nThat happens "
-                    "if its result depends on the order of its threads, if it "
-                    "accesses memory out of bounds, or if it hides pointers or uses memory from "
-                    "malloc in a kernel. If it is only rounding in a buffer "
-                    "of unknown type, name the type, as in --type NAME=float32",
+                    "if its result depends on the order of its threads, if it accesses memory out "
+                    "of bounds, if it stores pointers in a form that culab cannot recognise, or if "
+                    "it uses memory from device-side malloc. If the difference is only rounding in "
+                    "a buffer of unknown type, name the type, as in --type NAME=float32",
                     short_kernel_name(launch.symbol.c_str()), failure->text));
   for (std::size_t block = 0; block < launch.blocks.size(); ++block)
     remove(folder / capture::after_file(block));

@@ -16,7 +16,9 @@ PluginRequest read_request(const config::SubjectNode& node) {
   const bool python = request.name_or_path.ends_with(".py");
   if (python) request.python_arguments = read_python_settings(node);
   if (!python)
-    node.experiment.refuse({"tolerance"}, "is not for a plugin in C++, which gives it to c.expect");
+    node.experiment.refuse(
+        {"tolerance"},
+        "cannot be used with a C++ plugin, whose source passes the tolerance to c.expect");
   node.experiment.read("build", [&](const config::Node& build) {
     if (!request.name_or_path.ends_with(".cu") && !python)
       throw config::Mistake(build.line,

@@ -228,7 +228,9 @@ void build_programs(Program& program, Step& step, Catalog& catalog) {
     if (is_source(file)) program.cards = catalog.cards();
     if (has_build && !is_source(file))
       throw UsageError(
-          fmt::format("'build' is only for sources, and {} is none", program.files[i]));
+          fmt::format("'build' is only for programs that culab compiles, and {} is not a source "
+                      "file; remove 'build'",
+                      program.files[i]));
     for (const Strings& flags : find_definitions(program, step, variant))
       jobs.push_back({variant, file, flags});
   }

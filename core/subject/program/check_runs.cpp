@@ -18,8 +18,8 @@ constexpr const char* how_to_declare =
 std::string why_no_check_runs(const Program& program) {
   if (program.safe_to_rerun || fence::why_no_fence().empty()) return "";
   return fmt::format(
-      "they need more runs, and this machine does not let culab keep those from changing your "
-      "files ({}). {}",
+      "these checks need extra runs of the program, and this machine does not let culab keep those "
+      "from changing your files ({}). {}",
       fence::why_no_fence(), how_to_declare);
 }
 
@@ -46,7 +46,9 @@ CheckRun CheckRuns::run(std::string_view purpose, os::Command command, double li
   const Watched watched = watch({order, false, limit, listeners}, input_);
   if (input_.bait_was_taken()) throw NeedsInput();
   if (!watched.refused.empty())
-    throw ChecksStopped(explain_refusal_of("a check run was stopped, since it", watched.refused));
+    throw ChecksStopped(explain_refusal_of(
+        "culab stopped an extra run that it made for checking, since the program",
+        watched.refused));
   if (watched.timed_out || watched.cut_short) return {watched};
   collector.outputs[exit_status] = describe(watched.exit);
   if (layer) collector.add_files(fence::Overlay::files_in(layer->path()), order.command.folder);

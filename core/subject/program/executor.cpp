@@ -35,10 +35,10 @@ bool dies_only_under_tool(const Watched& run, const Watched& traced) {
 Incident death_under_tool(const Watched& run) {
   const Strings errors = split(trimmed(run.err), '\n');
   return {Symptom::process_died,
-          fmt::format(
-              "There, and only there, the program {}.{} The tool needs much more GPU memory "
-              "than the program alone; try a smaller input.",
-              describe(run.exit), errors.empty() ? "" : " It said: \"" + errors.back() + "\".")};
+          fmt::format("This happens only under the tool: the program {}.{} The tool needs much "
+                      "more GPU memory than the program alone; try a smaller input.",
+                      describe(run.exit),
+                      errors.empty() ? "" : " It said: \"" + errors.back() + "\".")};
 }
 
 class ProgramExecutor : public Executor {
@@ -216,7 +216,9 @@ Attempt ProgramExecutor::trace(const Job& job) {
   const CheckRun run = checks_.run(job.title, command, job.limit, listeners);
   checked_ = tracer.finish(run);
   if (!checked_->problem.empty() && !executable_.needs_gpu)
-    throw ChecksStopped("its kernels may be a library's.");
+    throw ChecksStopped(
+        "the program could not be traced, so culab cannot tell its own kernels from those of "
+        "libraries.");
   Evidence row{.variant = task_.variant, .program = Observed{}};
   take_trace(*checked_, nullptr, row);
   return tell_of(run, std::move(row));
@@ -268,8 +270,9 @@ void ProgramExecutor::add_trace(const Job& job, Evidence& row) const {
   if (traced_) return take_trace(*traced_, nullptr, row);
   if (!has_gpu()) return miss("there is no GPU.", true);
   if (task_.program.once || job.mode == Mode::profile)
-    return miss("it was to run only once.", true);
-  if (!checked_) return miss(refusal_ + " --quick traces the real run.", false);
+    return miss("the program was to run only once, and tracing takes an extra run.", true);
+  if (!checked_)
+    return miss(refusal_ + " --quick traces the real run instead of an extra one.", false);
   take_trace(*checked_, real_ ? &real_->watched : nullptr, row);
   if (executable_.needs_gpu && !row.program->trace && find_required_gap(row) == nullptr)
     miss("its traced run made no call to CUDA.", false);

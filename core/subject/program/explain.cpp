@@ -96,7 +96,9 @@ Evidence explain_program(CheckRuns& checks, os::Command command, const ProgramTr
   }
   const auto was_read = [](const Profile& profile) { return profile.counters.cycles > 0; };
   if (std::ranges::none_of(row.profiles, was_read) && row.not_checked.empty())
-    row.not_checked = {counters_gap("its kernels were not launched again as they had been")};
+    row.not_checked = {
+        counters_gap("when the program was run again to read the counters, it did not repeat the "
+                     "launches of its traced run")};
   return row;
 }
 

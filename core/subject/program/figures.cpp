@@ -163,7 +163,7 @@ std::optional<Figure> find_last(std::string_view line, const OutputMetric& metri
     const std::string_view rest = without_indent(line.substr(at + before.size()));
     const auto number = read_number(rest);
     if (!number && !before.empty() && says_no_value(rest))
-      last = {.problem = fmt::format("'{}' stands where the number should",
+      last = {.problem = fmt::format("the output has '{}' where the number should be",
                                      shortened(rest.substr(0, rest.find(' ')), longest_number))};
     if (!number) continue;
 
@@ -175,10 +175,9 @@ std::optional<Figure> find_last(std::string_view line, const OutputMetric& metri
     if (fits(number->length) && (longest == number->length || !metric.after.empty())) {
       last = {number->value};
     } else if (fits(longest)) {
-      last = {.problem = fmt::format(
-                  "'{}' could be read in more than one way. Print a plain number, or put the sign "
-                  "that parts it in the pattern",
-                  shortened(rest.substr(0, longest), longest_number))};
+      last = {.problem = fmt::format("'{}' could be read in more than one way. Print a plain "
+                                     "number, or include the separator or suffix in the pattern",
+                                     shortened(rest.substr(0, longest), longest_number))};
     }
     at = rest.data() - line.data() + longest - 1;
   }

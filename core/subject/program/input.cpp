@@ -35,7 +35,8 @@ short events_of(int descriptor, int milliseconds = 0) {
 
 void write_input(const os::Descriptor& to, std::string_view bytes) {
   if (!to.write(bytes))
-    throw std::system_error(errno, std::generic_category(), "cannot hand on the input");
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot pass standard input on to the program");
 }
 
 }  // namespace
@@ -173,9 +174,11 @@ void StandardInput::end_real_run(const std::optional<std::string>& typed) {
 
 std::string StandardInput::why_not_repeatable() const {
   if (source_ == Source::pipe && size_ > most_input_bytes)
-    return "it read over 64 MiB from a pipe. Give it that input as a file, with <.";
+    return "the program read over 64 MiB from a pipe, which is more than culab keeps to run it "
+           "again. Give it that input as a file, with <.";
   if (source_ == Source::terminal && (!known_ || bytes_.size() > most_typed_bytes))
-    return "culab could not keep what was typed. Give it that input through a pipe or a file.";
+    return "culab could not record what was typed, so it cannot run the program again. Give it "
+           "that input through a pipe or a file.";
   return "";
 }
 

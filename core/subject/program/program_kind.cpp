@@ -12,7 +12,8 @@ void ProgramSubject::build(Step& step, Catalog& catalog) {
   has_reference_ = !program_.reference.empty() || step.experiment.tune;
   if (has_reference_ && program_.once)
     throw UsageError(
-        "a reference, like a search, needs several runs of each program; remove 'once'");
+        "comparing with a reference and tuning both need several runs of each program; remove "
+        "'once'");
   build_programs(program_, step, catalog);
 }
 

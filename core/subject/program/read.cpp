@@ -118,7 +118,8 @@ Closeness read_tolerance(const Node& node, Mistakes& mistakes) {
   const auto read_bound = [](const Node& value, std::string_view what) {
     const double bound = read_number(value, what, Unit::none).real;
     if (bound < 0)
-      throw Mistake(value.line, "'{}' cannot be negative; 0 asks for equal numbers", what);
+      throw Mistake(value.line, "'{}' cannot be negative; use 0 to require exactly equal numbers",
+                    what);
     return bound;
   };
   Closeness closeness;
@@ -169,10 +170,11 @@ Program read_program(const SubjectNode& node, SubjectInfo& info) {
     if (!param.info.required) program.only_tuned.push_back(param.name);
     program.spellings[param.name] = param.spellings;
     if (!sound || uses(program, param.name)) continue;
-    mistakes.add(param.line,
-                 fmt::format("the program never gets '{0}'; write \"{{{0}}}\" in 'args', 'stdin' "
-                             "or 'env', or list it in 'build: {{defines: [{0}]}}'",
-                             param.name));
+    mistakes.add(
+        param.line,
+        fmt::format("the parameter '{0}' is never passed to the program; write \"{{{0}}}\" in "
+                    "'args', 'stdin' or 'env', or list it in 'build: {{defines: [{0}]}}'",
+                    param.name));
   }
   return program;
 }

@@ -111,7 +111,7 @@ void describe_ending(const ProgramTask& task, const RealRun& run, Evidence& row)
           "Processes that it started were still running at the time limit or the interruption, and "
           "were ended.");
   note_if(watched.output_error == EPIPE, Symptom::output_cut,
-          "The pipe that took its output was closed before its end.");
+          "The pipe that its output went to was closed before it had finished, as `| head` does.");
   note_if(!run.output_lost.empty(), Symptom::output_cut, run.output_lost);
   note_if(watched.interrupted, Symptom::interrupted,
           fmt::format("It was interrupted, and then {}.", describe(watched.exit)));

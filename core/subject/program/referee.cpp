@@ -118,7 +118,7 @@ Match Referee::match_with_reference(const Sample& own) const {
 /// other values whenever it copies from the GPU, and its output must show that.
 std::string Referee::why_outputs_prove_nothing(const Match& match, double limit) {
   if (match.compared == 0)
-    return "nothing was left to compare. Have it print or write its results.";
+    return "no part of the output could be compared. Have the program print or write its results.";
   const std::optional<ProgramTrace>& trace = of_reference_[0].trace;
   if (!trace || trace->kernels.empty()) return "";
   const bool copies_back =
@@ -131,8 +131,9 @@ std::string Referee::why_outputs_prove_nothing(const Match& match, double limit)
   }
   return *shows_results_
              ? ""
-             : "the reference's output stays the same whatever it copies back from the GPU, so "
-               "a match proves nothing. Have it print or write its results, or capture the kernel.";
+             : "the reference's output stayed the same when culab overwrote the data that it "
+               "copies back from the GPU, so a match proves nothing. Have it print or write its "
+               "results, or check the kernel alone with culab capture.";
 }
 
 void Referee::compare(const Sample& own, double limit, Evidence& row) {

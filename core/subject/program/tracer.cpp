@@ -72,7 +72,8 @@ Tracing Tracer::finish(const Watched& run) {
   Tracing tracing{run, {}, reader_->problem()};
   if (cost_ > most_cost_)
     tracing.gap = fmt::format(
-        "tracing was stopped once it had cost about {}. --quick or --thorough traces it all",
+        "tracing was stopped once it had slowed the program by about {}. --quick or --thorough "
+        "traces the whole run",
         format_quantity(most_cost_, Unit::seconds));
   if (reader_->dropped_records()) tracing.gap = "CUPTI dropped some of its records";
   if (reader_->uses_profiler())
@@ -81,7 +82,8 @@ Tracing Tracer::finish(const Watched& run) {
         "may lack kernels, and so may the program's own profile in a traced run. --once leaves "
         "CUPTI to the program";
   if (run.lost_events)
-    tracing.gap = "culab was held up for 10 s, so the program went on without it";
+    tracing.gap =
+        "culab did not read the program's trace events for 10 s, so the program went on untraced";
   if (run.interrupted) tracing.gap = "the run was interrupted";
   if (!tracing.problem.empty() || !reader_->used_cuda()) return tracing;
 
@@ -103,7 +105,7 @@ void take_trace(Tracing tracing, const Watched* real, Evidence& row) {
     tracing.gap =
         run.timed_out
             ? fmt::format(
-                  "the traced run was stopped after {}. --quick or --thorough traces it all",
+                  "the traced run was stopped after {}. --quick or --thorough traces the whole run",
                   format_quantity(run.seconds(), Unit::seconds))
             : fmt::format("the traced run {}, unlike the real one. --quick traces the real run",
                           describe(run.exit));
@@ -114,7 +116,7 @@ void take_trace(Tracing tracing, const Watched* real, Evidence& row) {
          tracing.gap + "."});
   if (tracing.lacks_migrations)
     row.not_checked.push_back({trace_check, "Managed memory that moves back and forth",
-                               "CUPTI does not count its moves on this machine.", true});
+                               "CUPTI does not report page migrations on this machine.", true});
   if (!tracing.trace) return;
 
   ProgramTrace& trace = row.program->trace.emplace(std::move(*tracing.trace));

@@ -186,7 +186,9 @@ Watched Watcher::watch() {
   if (news_.start_error != 0)
     throw std::system_error(news_.start_error, std::generic_category(),
                             "cannot run " + request_.order.command.arguments[0]);
-  if (!news_.no_fence.empty()) news_.refused = "start, and could not (" + news_.no_fence + ")";
+  if (!news_.no_fence.empty())
+    news_.refused =
+        "start with your files protected from it, which failed (" + news_.no_fence + ")";
   if (watched_.refused.empty()) watched_.refused = news_.refused;
   watched_.exit = news_.exit.value_or(os::Exit{.signal = SIGKILL});
   if (in_time && news_.exit)

@@ -32,7 +32,9 @@ PluginRequest read_problem(const config::SubjectNode& node) {
   if (!request.name_or_path.ends_with(".py"))
     throw config::Mistake(node.value.line,
                           "'problem' takes a .py file that has Model and get_inputs");
-  node.experiment.refuse({"build"}, "is not for a problem, whose solutions compile themselves");
+  node.experiment.refuse(
+      {"build"},
+      "cannot be used with a KernelBench problem, since each solution compiles its own kernels");
   Strings& arguments = request.python_arguments;
   node.experiment.read_each("solutions", [&](const config::Node& item) {
     for (const std::string& file : find_solutions(item, node.source.folder))

@@ -62,7 +62,8 @@ void count_buffer(Session& session, const culab_buffer& spec) {
                              scalar_of(spec).floating(), spec.drawn != 0});
   glimpse.too_large =
       session.job.most_elements > 0 && count_elements(glimpse) > session.job.most_elements;
-  if (glimpse.too_large) throw Failure(Symptom::cannot_run, "It is too large for a probe.");
+  if (glimpse.too_large)
+    throw Failure(Symptom::cannot_run, "The case is too large for an extra test run.");
 }
 
 void change_values(Session& session, const Buffer& buffer) {
@@ -78,7 +79,9 @@ void change_values(Session& session, const Buffer& buffer) {
 void require_inputs_as_asked(const Session& session) {
   const Inputs& inputs = session.job.inputs;
   if (inputs.seed != 0 && !session.worker.library.info.seeded)
-    throw Failure(Symptom::gave_up, "The plugin takes no seed. Rebuild it with this culab's SDK.");
+    throw Failure(Symptom::gave_up,
+                  "The plugin was built with an earlier SDK, which cannot take a seed. Rebuild it "
+                  "with this culab's SDK.");
   Strings names;
   for (const Buffer& buffer : session.workspace.buffers) {
     if (buffer.has_starting_values()) names.push_back(buffer.name());
@@ -99,7 +102,7 @@ void probe_variants(Session& session) {
   const double infinities = session.glimpse.infinities = count_infinities(session.workspace);
   if (session.job.inputs.pattern != ValuePattern::drawn &&
       (invalid_in_set_up || infinities > session.job.usual_infinities))
-    throw Failure(Symptom::cannot_run, "The reference is not finite on these values.");
+    throw Failure(Symptom::cannot_run, "The reference gives NaN or infinity on these values.");
 
   for (VariantState* variant : session.active_variants()) {
     if (!variant->verifier)

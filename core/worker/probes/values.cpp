@@ -111,8 +111,11 @@ void apply_pattern(const Buffer& buffer, ValuePattern pattern) {
   const Drawn drawn = look_at(buffer, values);
   const bool is_constant = drawn.lowest == drawn.highest;
   if (pattern == ValuePattern::strided && !buffer.may_be_strided)
-    refuse("it is no matrix of a plugin in Python, or must be contiguous");
-  if (pattern == ValuePattern::varied && !is_constant) refuse("its values differ already");
+    refuse(
+        "only a Python plugin's matrices can be transposed, and only those that need not be "
+        "contiguous");
+  if (pattern == ValuePattern::varied && !is_constant)
+    refuse("that pattern is only for inputs whose elements are all equal");
   if (pattern == ValuePattern::both_signs && (is_constant || drawn.lowest * drawn.highest < 0))
     refuse("it has both signs already, or only one value");
   if (drawn.largest == 0 && pattern != ValuePattern::varied) refuse("it holds only zeros");

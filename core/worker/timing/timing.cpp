@@ -50,8 +50,9 @@ class Sampling {
                .census = variant.census};
     if (!choice.fallback.empty())
       variant.evidence.not_checked = {
-          {"census", "Work on the host or on other streams, which kernel records would show",
-           choice.fallback + ". It was timed with events, which add some microseconds."}};
+          {"census",
+           "Work on the host or on other streams, which CUPTI's kernel records would show",
+           choice.fallback + ". It was timed with CUDA events, which add some microseconds."}};
   }
 
   SampleSource source() {

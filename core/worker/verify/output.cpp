@@ -15,8 +15,9 @@ namespace {
 /// Only floating-point numbers can be NaN, or be wrong by rounding.
 std::string advise_on_floats(const Scalars& actual, const Differences& found, Expected& expected) {
   if (std::isnan(to_double(actual.type, bits_at(actual, found.first_wrong))))
-    return "Outputs, shared memory and the memory around inputs start as poison, so a NaN is often "
-           "a read of something that was never set, or past the end of an input.";
+    return "Before a checked run, culab fills the outputs, shared memory and the memory around the "
+           "inputs with NaN or another marker value. So a NaN often comes from reading something "
+           "that was never set, or from reading past the end of an input.";
   constexpr double error_of_bf16 = 0.05;  // Of a typical value, at the worst of many elements.
   const double typical = expected.magnitudes().mean();
   if (const auto honest = expected.honest_error(); honest && std::isfinite(found.worst_error) &&
@@ -107,7 +108,9 @@ Failure Output::describe(const Differences& found) const {
     state =
         "was never written: it still holds the marker value that culab put there before the run";
   } else if (untouched) {
-    state = actual_.type.floating() ? "was never written, or only added to" : "was never written";
+    state = actual_.type.floating() ? "was never written, or only added to: it still holds the NaN "
+                                      "that culab put there before the run"
+                                    : "was never written";
   }
 
   const double right = to_double(wanted().type, bits_at(wanted(), index));
@@ -123,8 +126,8 @@ Failure Output::describe(const Differences& found) const {
     message += fmt::format(" The reference is '{}'.", expected_.variant);
   if (actual_.type.kind == Scalar::opaque && expected_.has_tolerance())
     message +=
-        " The tolerance was not applied, since culab sees no numbers in this type: use one "
-        "that the SDK reference lists.";
+        " The tolerance was not applied, since culab does not know this element type and compares "
+        "its bytes. Use a type that the SDK reference lists.";
 
   Failure failure(untouched ? Symptom::unwritten_value : Symptom::wrong_value, message);
   if (!untouched && actual_.type.floating())

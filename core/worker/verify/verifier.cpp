@@ -23,7 +23,8 @@ Failure in_later_run(Failure failure) {
 
 Failure late_work() {
   return {Symptom::late_work,
-          "Its work went on after it had returned, on another thread, so it has no true time."};
+          "Its work went on after it had returned, on another thread, so its time would leave that "
+          "work out."};
 }
 
 std::uint64_t Verifier::checksum(std::uint64_t id) const {
@@ -53,7 +54,7 @@ void Verifier::gather_outputs() {
       continue;
     }
     gaps_.push_back({"reference", fmt::format("The values of '{}'", buffer.name()),
-                     "its reference could not run. Run it on a machine where that can."});
+                     "its reference could not run. Use a machine on which the reference can run."});
   }
 }
 

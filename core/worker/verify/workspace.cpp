@@ -16,8 +16,8 @@ void require_comparable(const Buffer& buffer, const Buffer& source, bool constan
   const bool enough = constant ? theirs.count > 0 : mine.count == theirs.count;
   if (enough && (same_type || (mine.type.floating() && theirs.type.floating()))) return;
   throw Failure(Symptom::gave_up,
-                fmt::format("'{}' cannot be compared with its reference. Give both as many "
-                            "elements, either of one type or both floating point.",
+                fmt::format("'{}' cannot be compared with its reference. Give both the same number "
+                            "of elements, and either the same type or two floating-point types.",
                             buffer.name()));
 }
 

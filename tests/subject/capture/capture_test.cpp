@@ -132,7 +132,7 @@ TEST_CASE("a capture with any byte changed, or a file missing, is refused") {
     box.write(file, sound);
   }
   box.write("hot/capture/launch.txt", "culab-capture 2\n");
-  CHECK_CONTAINS(box.culab({"check", "hot"}).text, "needs a later culab");
+  CHECK_CONTAINS(box.culab({"check", "hot"}).text, "needs a newer version of culab");
 }
 
 TEST_CASE("mistakes in a capture's config name their line and remedy") {
@@ -140,7 +140,7 @@ TEST_CASE("mistakes in a capture's config name their line and remedy") {
   copy_stored_capture(box);
   for (const auto& [keys, told] : {words("types: {position: float32}", "no buffer 'position'"),
                                    words("launch: {block: [THREADS]}", "THREADS"),
-                                   words("params: {N: 3}", "the kernel never gets 'N'"),
+                                   words("params: {N: 3}", "'N' is never passed to the kernel"),
                                    words("source: gone.cu", "there is no file")}) {
     box.write("hot/config.yaml",
               "experiments:\n  - capture: capture\n    " + std::string(keys) + "\n");

@@ -173,7 +173,7 @@ TEST_CASE("a traced run that never reached CUDA vouches for nothing") {
 TEST_CASE("a trace that lacks something says so and gives no totals") {
   CHECK_FALSE(traced_with({}).program->trace.value().partial);
   for (const auto& [row, why] : {std::pair{traced_with({event::RecordsDropped{}}), "CUPTI dropped"},
-                                 {traced_with({}, {.lost_events = true}), "went on without it"},
+                                 {traced_with({}, {.lost_events = true}), "went on untraced"},
                                  {traced_with({}, {}, 0), "tracing was stopped"}}) {
     CHECK(row.program->trace.value().partial);
     CHECK_CONTAINS(gaps_of(row), why);

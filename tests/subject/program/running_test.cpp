@@ -190,7 +190,7 @@ TEST_CASE("a source from Visual Studio compiles and one that needs Windows says 
 
 TEST_CASE("mistakes in a program's experiment name their line and remedy") {
   for (const auto& [keys, text] :
-       {words("params: {n: 1}", "the program never gets 'n'"),
+       {words("params: {n: 1}", "'n' is never passed to the program"),
         words("args: -n 5", "a list with an item for each argument"),
         words("args: [{n}]", "put it in quotes"), words("metrics: {ms: took}", "needs one {}"),
         words("metrics: {time: '{}'}", "call this one"),

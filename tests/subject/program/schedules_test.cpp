@@ -36,7 +36,7 @@ TEST_CASE("a suspect is a missing wait only if holding its stream changes the ou
   const std::vector<Suspect> suspects{suspect(1, Doubt::none, 10), suspect(2, Doubt::much, 20),
                                       suspect(2, Doubt::some, 21), suspect(2, Doubt::some, 22)};
   const Evidence row = examined(try_schedules, suspects, [](const std::string& title) {
-    return title == "stream 2 held up" ? "sum 0" : "sum 8";
+    return title == "stream 2 delayed" ? "sum 0" : "sum 8";
   });
   REQUIRE(row.hazards.size() == 1);
   CHECK(row.hazards[0].first.place.line == 22);

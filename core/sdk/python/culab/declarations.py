@@ -82,7 +82,7 @@ def inputs(function: Any = None, /, **params: Any) -> Any:
 
     def declare(marked: Callable[..., Any]) -> Callable[..., Any]:
         if declared.inputs is not None:
-            raise ValueError("a file has one @culab.inputs; put another in a file of its own")
+            raise ValueError("a file can have only one @culab.inputs; put another in its own file")
         declared.inputs, declared.params = marked, params
         return marked
 
@@ -104,7 +104,7 @@ def reference(
 
     def declare(marked: Declarable) -> Declarable:
         if declared.reference is not None or isinstance(marked, Kernel):
-            raise ValueError("a file has one reference, which is a Python function")
+            raise ValueError("a file can have only one reference, which must be a Python function")
         declared.reference, declared.wide = _function(marked, name, takes, {}), wide
         return marked
 

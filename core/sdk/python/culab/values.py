@@ -35,7 +35,7 @@ def _extents(shape: tuple[Any, ...]) -> tuple[int, ...]:
     is_one_sequence = len(shape) == 1 and isinstance(shape[0], tuple | list)
     extents = tuple(shape[0] if is_one_sequence else shape)
     if any(extent != int(extent) or extent < 0 for extent in extents):
-        raise ValueError(f"a shape is whole numbers from 0 up, not {extents}")
+        raise ValueError(f"a shape must consist of non-negative integers, not {extents}")
     return tuple(int(extent) for extent in extents)
 
 

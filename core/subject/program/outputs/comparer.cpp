@@ -81,13 +81,14 @@ Match OutputComparer::match(const Outputs& other) const {
   Match match;
   PartComparisons parts = compare(other, true);
   for (const OutputPart& part : varying_)
-    match.left_out.push_back(describe_part(part) + ", which varies by itself");
+    match.left_out.push_back(describe_part(part) + ", which varies between runs of the reference");
   std::erase_if(parts, [&](const auto& entry) {
     const bool may_be_an_error =
         entry.second.is_tiny && entry.second.differing > 0 && closeness_.absolute == 0;
     if (may_be_an_error && !varies(entry.first))
-      match.left_out.push_back(describe_part(entry.first) +
-                               ", which differs but is below 1e-5, as an error from rounding is");
+      match.left_out.push_back(
+          describe_part(entry.first) +
+          ", which differs but is below 1e-5, so it may be a printed rounding error");
     return may_be_an_error || varies(entry.first);
   });
   if (const std::size_t count = match.left_out.size(); count > most_left_out) {

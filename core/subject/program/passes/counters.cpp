@@ -9,7 +9,9 @@ std::vector<Evidence> read_program_counters(Bench& bench) {
   const Evidence& row = bench.rows[0];
   const Attempt& traced = *bench.traced;
   if (!traced.refusal.empty())
-    return {only_gap(row, counters_gap("its check runs could not be made"))};
+    return {only_gap(
+        row,
+        counters_gap("reading them needs extra runs of the program, which could not be made"))};
   const ProgramTrace* trace = checked_trace(bench);
   if (trace == nullptr || trace->fault || traced.lost) return {};
   Job job = bench.job_for(row, Mode::explain, "counters");

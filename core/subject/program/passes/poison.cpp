@@ -33,7 +33,8 @@ std::vector<Evidence> try_poison(Bench& bench) {
   };
   if (checked_trace(bench) == nullptr || std::ranges::none_of(row.diagnoses, objects)) return {};
   try {
-    const Rerun poisoned{"poisoned memory", {fmt::format("{}=1", poison_variable)}};
+    const Rerun poisoned{"new device memory filled with NaN",
+                         {fmt::format("{}=1", poison_variable)}};
     const auto difference = try_change(bench, plain_rerun, poisoned, true);
     if (!difference) return {};
     return {{row.variant, {{Symptom::poison_matters, *difference}}}};

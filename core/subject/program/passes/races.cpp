@@ -36,7 +36,7 @@ std::vector<Evidence> find_program_races(Bench& bench) {
     seen.not_checked.back().optional = unwatched.empty();
   } else if (!unwatched.empty()) {
     seen.not_checked.push_back(
-        races_gap("the detector saw no launch of " + listed(unwatched) + "."));
+        races_gap("the race detector saw no launch of " + listed(unwatched) + "."));
   }
   if (unwatched.empty() && seen.hazards.empty())
     seen.tried = {

@@ -23,7 +23,8 @@ Job job_for_rerun(const Bench& bench, const Rerun& rerun) {
 
 Attempt run_again(Bench& bench, const Rerun& rerun, bool confirming) {
   const Attempt& traced = *bench.traced;
-  const char* no_time = "no time was left for the runs that it takes. --thorough makes them.";
+  const char* no_time =
+      "no time was left for the extra runs that this check needs. --thorough lifts the time limit.";
   Job job = job_for_rerun(bench, rerun);
   job.limit = std::min(confirming ? seconds_left_to_confirm(bench) : seconds_left(bench),
                        2 + 4 * traced.seconds);

@@ -13,8 +13,8 @@ struct Rerun {
 };
 
 inline const Rerun plain_rerun{"unchanged"};
-constexpr const char* audit_title = "in order";
-constexpr const char* shared_poison_title = "poisoned shared memory";
+constexpr const char* audit_title = "streams serialised";
+constexpr const char* shared_poison_title = "shared memory filled with NaN";
 
 /// Why a comparison could not be made, in sentences.
 struct NotCompared : std::runtime_error {

@@ -230,7 +230,9 @@ std::vector<Evidence> note_late_kernels(Bench& bench) {
       !row.program || !row.program->trace || row.program->trace->kernels.empty())
     return {};
   if (std::ranges::none_of(row.program->trace->kernels, &KernelSite::own))
-    return not_sanitized(bench, "all its kernels are a library's.", true);
+    return not_sanitized(
+        bench, "all of its kernels come from libraries, which culab does not check by default.",
+        true);
   return not_sanitized(
       bench,
       fmt::format("it launched no kernel of its own in the first {}. --thorough waits for one.",

@@ -30,7 +30,7 @@ Rerun holding(std::uint32_t stream, const ProgramTrace& trace) {
     pieces_of_work += site.count;
   }
   const double grace = std::clamp(2 * longest, least_grace, most_grace);
-  return {fmt::format("stream {} held up", stream),
+  return {fmt::format("stream {} delayed", stream),
           concat(load_kernels_at_start(trace), {fmt::format("{}={} {:.0f} {}", hold_variable,
                                                             stream, 1e9 * grace, pieces_of_work)})};
 }
@@ -87,7 +87,8 @@ void hold_streams(Bench& bench, const Rerun& audit, const std::vector<Suspect>& 
     if (held++ >= most_held_streams && !bench.experiment.thorough)
       return seen.not_checked.push_back(
           {"schedules", "Missing waits for its other streams",
-           fmt::format("only the {} likeliest were held up. --thorough tries each.",
+           fmt::format("culab delayed only the {} streams that most likely lack a wait. --thorough "
+                       "tries each stream.",
                        most_held_streams),
            true});
     const Rerun hold = holding(suspect.stream, trace);
@@ -118,12 +119,16 @@ std::vector<Evidence> try_schedules(Bench& bench) {
     confirm_freed_arguments(bench, audit, suspects, seen);
     if (seen.hazards.empty()) hold_streams(bench, audit, suspects, seen);
     if (seen.hazards.empty())
-      seen.tried = {best_of_each_stream(suspects).empty()
-                        ? "Its calls leave no two operations on the same memory unordered."
-                        : "Holding up its streams did not change its output."};
+      seen.tried = {
+          best_of_each_stream(suspects).empty()
+              ? "Its CUDA calls show no two operations that use the same memory without "
+                "synchronisation between them."
+              : "Delaying its streams, to expose a missing wait, did not change its output."};
   } catch (const NotCompared& why) {
-    seen.not_checked.push_back({"schedules", "Missing waits, and freed memory in arguments",
-                                why.what(), habits.kernels.empty()});
+    seen.not_checked.push_back(
+        {"schedules",
+         "Missing synchronisation, and pointers to freed memory passed to kernels or copies",
+         why.what(), habits.kernels.empty()});
   }
   return {seen};
 }

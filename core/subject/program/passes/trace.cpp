@@ -21,9 +21,10 @@ std::vector<Evidence> trace_program(Bench& bench) {
   if (bench.experiment.quick && !asked_for_more) return {};
   if (bench.spent > traced_check_limit) {
     bench.traced.emplace();
-    return {only_gap(bench.rows[0],
-                     {"schedules", "Races, missing waits and uninitialised reads",
-                      "memcheck took the time for check runs. --thorough looks for them.", true})};
+    return {only_gap(
+        bench.rows[0],
+        {"schedules", "Races, missing waits and uninitialised reads",
+         "memcheck used up the time allowed for checks. --thorough looks for them.", true})};
   }
   Job job = bench.job_for(bench.rows[0], Mode::trace, "trace");
   if (!asked_for_more) job.limit = std::min(job.limit, traced_check_limit);

@@ -104,6 +104,6 @@ def locate_results(result: Any, left_out: list[Any]) -> list[Located]:
         return [_locate_number(result)]
     raise Fault(
         "failed_check",
-        f"It returns a {type(result).__name__}, which is no tensor or number.",
+        f"It returns a {type(result).__name__}, which is not a tensor or a number.",
         "Return the tensor itself.",
     )

@@ -72,7 +72,7 @@ class Case:
         framework = variant.framework
         assert framework is not None and variant.make is not None
         if framework.unguarded and framework.on_device:
-            what = b"Overruns of the tensors that it allocates, and reads of them before a write"
+            what = b"Out-of-bounds writes and uninitialised reads in the tensors that it allocates"
             native.note_gap(b"guards", what, native.text(framework.unguarded))
         views = inputs.views(framework)
         self.not_results[index] = [views[position] for position in inputs.in_place]

@@ -116,7 +116,7 @@ class CuPy(Framework):
 
 
 class Jax(Framework):
-    unguarded = "JAX takes no other allocator."
+    unguarded = "culab finds them with its own allocator, which JAX cannot use."
 
     def __init__(self) -> None:
         self.jax = importlib.import_module("jax")
@@ -268,7 +268,7 @@ def framework_of(value: Any) -> Framework | None:
             raise Fault(
                 "late_work",
                 f"It gives a {type(value).__name__}, a subclass of {plain[0].__name__} that "
-                "may do its work only when it is looked at, outside the time.",
+                "may do its work only when it is read, which is after the timing has ended.",
                 f"Return a plain {plain[0].__name__}.",
             )
     return None

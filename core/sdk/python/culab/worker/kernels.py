@@ -15,7 +15,7 @@ def _shape_of(given: Formula | Sequence[Formula], names: dict[str, Any]) -> Any:
     formulas = given if isinstance(given, tuple | list) else [given]
     extents = [int(evaluate(formula, names)) for formula in formulas]  # type: ignore[arg-type]
     if len(extents) > 3 or not all(0 <= extent < 2**32 for extent in extents):
-        raise Fault("launch_refused", f"{extents} is no shape of a grid or a block.")
+        raise Fault("launch_refused", f"{extents} is not a valid grid or block size.")
     return (ctypes.c_uint32 * 3)(*extents, *[1] * (3 - len(extents)))
 
 

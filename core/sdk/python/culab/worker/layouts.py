@@ -39,7 +39,7 @@ def spelling_of(dtype: Any) -> str:
 def name_of(dtype: Any) -> str:
     name = spelling_of(dtype)
     if name not in ELEMENTS:
-        raise TypeError(f"culab has no type {name}; it takes {', '.join(ELEMENTS)}")
+        raise TypeError(f"culab does not support the dtype {name}; it takes {', '.join(ELEMENTS)}")
     return name
 
 
@@ -55,7 +55,7 @@ class Layout:
 
     def __post_init__(self) -> None:
         if len(self.strides) != len(self.shape) or any(stride < 0 for stride in self.strides):
-            raise ValueError(f"{self.strides} are no strides for the shape {self.shape}")
+            raise ValueError(f"{self.strides} are not valid strides for the shape {self.shape}")
 
     @property
     def span(self) -> int:

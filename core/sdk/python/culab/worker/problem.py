@@ -52,7 +52,7 @@ class Problem:
         self.module = imports.load(file)
         for name in ("Model", "get_inputs", "get_init_inputs"):
             if not hasattr(self.module, name):
-                raise ValueError(f"a problem needs {name}, as in KernelBench")
+                raise ValueError(f"a KernelBench problem must define {name}")
         self.sizes = {} if "sizes" in keep else self.source.sizes
         self.params: Params = dict(self.sizes)
         self.seed = 0
@@ -142,7 +142,7 @@ class Problem:
         for name, own in self.model.named_parameters():
             if pairs is None and not self.torch.equal(weights[name].cpu(), own):
                 raise Skipped(
-                    "It may have prepared its weights as it was made, so they cannot change."
+                    "Its constructor may preprocess the weights, so culab cannot change them."
                 )
             if pairs is not None and name in pairs:
                 pairs[name].copy_(weights[name])
