@@ -95,9 +95,10 @@ std::string with_case(const View& view, const Result& result, const Style& style
 }
 
 std::string first_sentence(const std::string& text) {
+  constexpr std::size_t most_bytes = 240;
   const std::string line =
-      text.substr(0, std::min({text.find(". "), text.find('\n'), std::size_t{240}}));
-  return line.ends_with('.') ? line : line + '.';
+      shortened(text.substr(0, std::min(text.find(". "), text.find('\n'))), most_bytes);
+  return line.ends_with('.') || line.ends_with(cut_mark) ? line : line + '.';
 }
 
 std::string tell_finding(const Finding& finding, const Style& style) {

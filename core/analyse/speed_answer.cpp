@@ -101,7 +101,7 @@ class SpeedWriter {
     if (!same_work)
       return with_case(view_, *best, style_) + rates(rivals) + "." + unverified(rivals);
     const std::string overview = describe_overview(view_, gpu, style_);
-    const Result* leader = rate_first ? best : rivals[0];
+    const Result* leader = rate_first && std::ranges::count(rivals, best) > 0 ? best : rivals[0];
     const std::string figure =
         rate_first ? "reaches " + rate(*leader)
                    : (rivals.size() > 1 && overview.empty() ? "is fastest, at " : "takes ") +

@@ -21,7 +21,8 @@ std::vector<Evidence> verify_alone(Bench& bench) {
       more.not_checked = {
           {"alone", "Whether it is right when it runs alone in a fresh process", failure->text}};
     } else {
-      more.incidents = {{failure->symptom, failure->text, failure->advice, Occasion::alone}};
+      more.incidents = {
+          {failure->symptom, failure->text, failure->advice, Occasion::alone, failure->place}};
     }
   }
   return seen;

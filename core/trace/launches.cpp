@@ -33,7 +33,10 @@ constexpr CUpti_CallbackId graph_changes[]{
     CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithParams,
     CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithParams_ptsz,
     CUPTI_DRIVER_TRACE_CBID_cuGraphExecUpdate_v2,
-    CUPTI_DRIVER_TRACE_CBID_cuGraphExecKernelNodeSetParams_v2};
+    CUPTI_DRIVER_TRACE_CBID_cuGraphExecKernelNodeSetParams_v2,
+    CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemcpyNodeSetParams,
+    CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemsetNodeSetParams,
+    CUPTI_DRIVER_TRACE_CBID_cuGraphNodeSetEnabled};
 
 struct State {
   std::recursive_mutex mutex;
@@ -77,6 +80,8 @@ std::optional<KernelLaunch> read_launch(CUpti_CallbackId id, const CUpti_Callbac
     const auto& given = *static_cast<const cuLaunchKernel_params*>(data.functionParams);
     take(given.f, given);
   }
+  if (stream == nullptr && std::string_view(data.functionName).ends_with("_ptsz"))
+    stream = CU_STREAM_PER_THREAD;
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
   if (stream != nullptr) DRIVER(cuStreamIsCapturing)(stream, &capture);
   return capture == CU_STREAM_CAPTURE_STATUS_NONE ? std::optional(launch) : std::nullopt;
@@ -99,7 +104,7 @@ void note_graph(std::string_view function, const CUpti_CallbackData& call) {
                                      : reinterpret_cast<CUgraphExec>(given.phGraphExec)];
   if (copy != nullptr) DRIVER(cuGraphDestroy)(std::exchange(copy, nullptr));
   // After a change to one of its nodes, the instance is like no graph that could be copied.
-  if (!function.starts_with("cuGraphExecKernelNode")) DRIVER(cuGraphClone)(&copy, given.hGraph);
+  if (function.find("NodeSet") == std::string_view::npos) DRIVER(cuGraphClone)(&copy, given.hGraph);
 }
 
 /// CUPTI does not see what a thread does inside a callback, so a helper does the work.

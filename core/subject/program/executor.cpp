@@ -32,13 +32,25 @@ bool dies_only_under_tool(const Watched& run, const Watched& traced) {
          (traced.timed_out || (traced.exit.signal == 0 && !end_alike(run, traced)));
 }
 
-Incident death_under_tool(const Watched& run) {
+/// `runs_alone` tells that it was seen to run well without the tool.
+Incident death_under_tool(const Watched& run, bool runs_alone) {
   const Strings errors = split(trimmed(run.err), '\n');
-  return {Symptom::process_died,
-          fmt::format("This happens only under the tool: the program {}.{} The tool needs much "
-                      "more GPU memory than the program alone; try a smaller input.",
-                      describe(run.exit),
-                      errors.empty() ? "" : " It said: \"" + errors.back() + "\".")};
+  const std::string death =
+      fmt::format("program {}.{}", describe(run.exit),
+                  errors.empty() ? "" : " It said: \"" + errors.back() + "\".");
+  return {
+      Symptom::process_died,
+      runs_alone
+          ? "This happens only under the tool: the " + death +
+                " The tool needs much more GPU memory than the program alone; try a smaller input."
+          : "The " + death};
+}
+
+/// The loader's lists keep what the user has put in them.
+void add_to_environment(os::Command& command, const std::string& entry) {
+  const std::string name = entry.substr(0, entry.find('=')), value = entry.substr(name.size() + 1);
+  const std::string before = name.starts_with("LD_") ? variable_of(command, name) : "";
+  set_variable(command, name, before.empty() ? value : value + ":" + before);
 }
 
 class ProgramExecutor : public Executor {
@@ -193,8 +205,7 @@ Attempt ProgramExecutor::run_changed(const Job& job) {
     inject_into_cuda(command);
     listeners.event = [&](const Ring::Entry& entry) { reader.add(entry); };
   }
-  for (const std::string& entry : job.environment)
-    set_variable(command, entry.substr(0, entry.find('=')), entry.substr(entry.find('=') + 1));
+  for (const std::string& entry : job.environment) add_to_environment(command, entry);
 
   const CheckRun run = checks_.run(job.title, command, job.limit, listeners, job.tool_folders);
   Attempt attempt = tell_of(run, {task_.variant});
@@ -203,7 +214,7 @@ Attempt ProgramExecutor::run_changed(const Job& job) {
     attempt.rows[0].incidents = {{Symptom::gave_up, reader.problem() + "."}};
   } else if (run.outputs &&
              (checked_ ? dies_only_under_tool(run, checked_->run) : !run.exit.ok())) {
-    attempt.rows[0].incidents = {death_under_tool(run)};
+    attempt.rows[0].incidents = {death_under_tool(run, checked_.has_value())};
   }
   return attempt;
 }

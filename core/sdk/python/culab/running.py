@@ -75,7 +75,7 @@ def run(*arguments: str | os.PathLike[str], out: str | os.PathLike[str] | None =
     """Does `culab run` with these arguments, in this interpreter's environment.
 
     The report is kept in the folder `out`, if one is given.
-    Raises ValueError if culab refuses the run.
+    Raises ValueError if culab refuses the run, or is killed.
     """
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(out or temporary)
@@ -88,7 +88,7 @@ def run(*arguments: str | os.PathLike[str], out: str | os.PathLike[str] | None =
             encoding="utf-8",
             errors="replace",
         )
-        if done.returncode == 2 or not (folder / "results.json").exists():
+        if done.returncode < 0 or done.returncode == 2 or not (folder / "results.json").exists():
             raise ValueError(done.stdout.strip())
         results = json.loads((folder / "results.json").read_text("utf-8"))["results"]
         page = (folder / "report.html").read_text("utf-8")

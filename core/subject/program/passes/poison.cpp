@@ -9,8 +9,10 @@
 namespace culab {
 namespace {
 
+/// In every kernel, if the symbol is empty. Runs are remembered by their titles, so these must
+/// differ even for overloads.
 Rerun with_shared_poison(const std::string& symbol) {
-  return {shared_poison_title + (symbol.empty() ? "" : " in " + short_kernel_name(symbol.c_str())),
+  return {shared_poison_title + (symbol.empty() ? "" : " in " + symbol),
           {fmt::format("{}={}", poison_shared_variable, symbol)}};
 }
 

@@ -54,10 +54,11 @@ SanitizerRun plan_run(const Bench& bench, SanitizerTool tool, const Portion& por
   const ProgramTrace* trace = checked_trace(bench);
   SanitizerRun run = run_of_program(experiment, tool);
   run.kernels = portion.symbols;
-  if (tool == SanitizerTool::memcheck && trace != nullptr && trace->largest_block > INT32_MAX)
-    run.environment.push_back(fmt::format(
-        "LD_PRELOAD={} {}", (os::installation() / "lib/culab/libculab-spacer.so").string(),
-        os::environment("LD_PRELOAD")));
+  if (tool == SanitizerTool::memcheck && trace != nullptr && trace->largest_block > INT32_MAX) {
+    // LD_PRELOAD itself cannot hold a path with a space.
+    run.environment.push_back("LD_LIBRARY_PATH=" + (os::installation() / "lib/culab").string());
+    run.environment.emplace_back("LD_PRELOAD=libculab-spacer.so");
+  }
   if (portion.launches > 0) {
     run.flags.push_back(fmt::format("--launch-count={}", portion.launches));
   } else if (tool == SanitizerTool::memcheck && (trace == nullptr || !trace->fault)) {

@@ -29,7 +29,7 @@ class Draws:
     def _foresee(self, shape: tuple[Any, ...]) -> None:
         """A probe that is too large should end before gigabytes are made for it."""
         self.counts.append(
-            math.prod(shape[0] if shape and not isinstance(shape[0], int) else shape)
+            math.prod(shape[0] if shape and isinstance(shape[0], tuple | list) else shape)
         )
         if sum(self.counts) > self.most_elements:
             for count in self.counts:
