@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "base/system.hpp"
+#include "report/markdown.hpp"
 #include "support/samples.hpp"
 #include "support/test.hpp"
 
@@ -33,6 +35,38 @@ std::vector<Block> blocks_in(const os::Path& page) {
   return blocks;
 }
 
+/// Saves the files of a guide and runs its commands, in an empty folder. Gives what they printed.
+std::string follow_guide(const std::string& name) {
+  Sandbox box;
+  box.environment.push_back("PATH=" + (build_folder / "bin").string() + ":" +
+                            os::environment("PATH"));
+  std::string said;
+  for (const Block& block : blocks_in("docs/guides/" + name + ".md")) {
+    if (contains(block.argument, ".")) box.write(block.argument, block.text);
+    if (block.language != "sh" || (block.argument == "needs-gpu" && !has_gpu())) continue;
+    const Ran ran = box.execute({"sh", "-e", "-c", block.text});
+    INFO(block.text << ran.text);
+    if (block.argument == "may-fail") {
+      REQUIRE((ran.code == 0 || ran.code == 1));
+    } else if (block.argument == "finds-a-fault") {
+      REQUIRE(ran.code == (has_gpu() ? 1 : 3));
+    } else {
+      REQUIRE(ran.code == 0);
+    }
+    said += ran.text;
+  }
+  return said;
+}
+
+Strings anchors_in(const os::Path& page) {
+  markdown::Anchors anchors;
+  Strings names;
+  for (const std::string& line : split(os::read_file(page), '\n')) {
+    if (line.starts_with('#')) names.push_back(anchors.next(line.substr(line.find(' ') + 1)));
+  }
+  return names;
+}
+
 /// The parser lists the choices when it meets a word that it does not know.
 Strings choices_in(const std::string& config) {
   const std::string message = split(mistakes_in(config), '\n').at(0);
@@ -46,40 +80,70 @@ const os::Path schema_file = source_folder / "configs/config.schema.json";
 
 }  // namespace
 
-TEST_CASE("the tutorial works as typed") {
-  Sandbox box;
-  box.environment.push_back("PATH=" + (build_folder / "bin").string() + ":" +
-                            os::environment("PATH"));
-  std::string said;
-  for (const Block& block : blocks_in("docs/tutorial.md")) {
-    if (contains(block.argument, "/")) box.write(block.argument, block.text);
-    if (block.language != "sh" || block.argument == "in-checkout") continue;
-    if (block.argument == "needs-gpu" && !has_gpu()) continue;
-    const Ran ran = box.execute({"sh", "-e", "-c", block.text});
-    INFO(block.text << ran.text);
-    if (block.argument == "may-fail") {
-      REQUIRE((ran.code == 0 || ran.code == 1));
-    } else if (block.argument == "finds-a-fault") {
-      REQUIRE(ran.code == (has_gpu() ? 1 : 3));
-    } else {
-      REQUIRE(ran.code == 0);
-    }
-    said += ran.text;
-  }
-  CHECK_CONTAINS(said, "19 candidates");
+TEST_CASE("the guide to checking a program works as typed") {
+  const std::string said = follow_guide("check-a-program");
   if (!has_gpu()) return;
-  for (const char* promised :
-       {"program.cu:7: error", "gives the same output as program", "Tuned, edited does best with",
-        "stops before transpose has finished", "uncoalesced stores (32 sectors each)",
-        "Tuned, gpu does best with"})
-    CHECK_CONTAINS(said, promised);
+  CHECK_CONTAINS(said, "transpose.cu:6: error");
+  CHECK_CONTAINS(said, "transpose.cu:19: warning");
+}
+
+TEST_CASE("the guide to judging an edit works as typed") {
+  need_gpu();
+  const std::string said = follow_guide("judge-an-edit");
+  CHECK_CONTAINS(said, "gives the same output as app");
+  CHECK_CONTAINS(said, "Tuned, edited does best with");
+}
+
+TEST_CASE("the guide to comparing kernels in C++ works as typed") {
+  const std::string said = follow_guide("compare-in-cpp");
+  if (has_gpu()) CHECK_CONTAINS(said, "uncoalesced stores (32 sectors each)");
+}
+
+TEST_CASE("the guide to comparing kernels in Python works as typed") {
+  need_python({"torch"});
+  const std::string said = follow_guide("compare-in-python");
+  const std::size_t first_end = said.find("Report: ");
+  CHECK_CONTAINS(said.substr(0, first_end), "large values");
+  CHECK_FALSE(contains(said.substr(first_end), "large values"));
+}
+
+TEST_CASE("the guide to tuning works as typed") {
+  const std::string said = follow_guide("tune");
+  CHECK_CONTAINS(said, "19 candidates");
+  if (has_gpu()) CHECK_CONTAINS(said, "Tuned, gpu does best with");
+}
+
+TEST_CASE("the guide to sharing works as typed") {
+  CHECK_CONTAINS(follow_guide("share"), "both/report.md");
+}
+
+TEST_CASE("the guide to gating a pull request works as typed") {
+  need_gpu();
+  CHECK_CONTAINS(follow_guide("gate-a-pull-request"), "No regression");
+}
+
+TEST_CASE("each link in the manual leads to a file, and to a heading that it has") {
+  std::vector<os::Path> pages{source_folder / "README.md", source_folder / "CHANGELOG.md"};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_folder / "docs")) {
+    if (entry.path().extension() == ".md") pages.push_back(entry.path());
+  }
+  const std::regex link(R"(\]\(([\w./-]*)(?:#([\w-]+))?\))");
+  for (const os::Path& page : pages) {
+    const std::string text = os::read_file(page);
+    for (std::sregex_iterator found(text.begin(), text.end(), link), end; found != end; ++found) {
+      INFO(page << ": " << found->str());
+      const os::Path target = found->length(1) > 0 ? page.parent_path() / found->str(1) : page;
+      REQUIRE(exists(target));
+      if (found->length(2) > 0) CHECK(has(anchors_in(target), found->str(2)));
+    }
+  }
 }
 
 TEST_CASE("the examples in the docs compile and check") {
   const Sandbox box;
   int examples = 0;
   for (const char* page :
-       {"README.md", "docs/sdk.md", "docs/config.md", "docs/measurement.md", "docs/clusters.md",
+       {"README.md", "docs/sdk.md", "docs/config.md", "docs/clusters.md",
         "docs/explain.md", "docs/tuning.md", "docs/reports.md"}) {
     for (const Block& block : blocks_in(page)) {
       if (block.language != "yaml" && block.language != "cpp") continue;
@@ -96,7 +160,7 @@ TEST_CASE("the examples in the docs compile and check") {
   CHECK(examples >= 6);
 }
 
-TEST_CASE("the examples in the guide to Python load") {
+TEST_CASE("the examples in the reference page for Python load") {
   need_python({"numpy", "torch"});
   const Sandbox box;
   int examples = 0;
