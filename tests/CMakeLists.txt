@@ -89,7 +89,7 @@ add_executable(culab-score-search benchmarks/score_search.cpp)
 target_link_libraries(culab-score-search PRIVATE culab_space)
 
 # Without CULAB_FUZZ they are compiled but not linked, so that they cannot go stale.
-foreach(reader config results journal array program)
+foreach(reader config results journal array program outputs capture)
   if(CULAB_FUZZ)
     add_executable(fuzz-${reader} fuzz/${reader}.cpp)
     target_link_options(fuzz-${reader} PRIVATE -fsanitize=fuzzer)
