@@ -136,3 +136,27 @@ CULAB_EXPERIMENT("tiny", "", run, zero, right))");
   CHECK_CONTAINS(ran.text, "tiny[0] is 0, and should be 1e-40");
   CHECK(row(box.results(), "right").verified);
 }
+
+TEST_CASE("each component of a vector or a complex number is drawn by itself") {
+  const Sandbox box;
+  box.write("lanes.cu", R"(
+#include <culab/plugin.cuh>
+#include <complex>
+constexpr culab::Variant right{"right", "", culab::on_host}, real{"real", "", culab::on_host};
+void run(culab::Case& c) {
+  const auto z = c.input<std::complex<float>>("z", 100, culab::uniform(1, 2));
+  const auto v = c.input<float4>("v", 100, culab::normal(5, 0.1));
+  const auto out = c.output<float>("out", 100);
+  const auto whole = [&](std::size_t i) { return std::norm(z.host[i]) * (v.host[i].w - v.host[i].x); };
+  c.expect(out, whole);
+  c.observe(right([&] { for (int i = 0; i < 100; ++i) out.host[i] = whole(i); }),
+            real([&] {
+              for (int i = 0; i < 100; ++i)
+                out.host[i] = std::norm(z.host[i].real()) * (v.host[i].w - v.host[i].x);
+            }));
+}
+CULAB_EXPERIMENT("lanes", "", run, right, real))");
+  box.run(experiment("lanes.cu", "quick: true"));
+  CHECK(row(box.results(), "right").verified);
+  CHECK(row(box.results(), "real").status == Status::wrong);
+}

@@ -162,8 +162,12 @@ void generate(const Buffer<T>& buffer, const Source& source,
   }
   for (std::size_t i = 0; i < buffer.size; ++i) {
     if constexpr (is_random<Source>) {
-      using Drawn = std::conditional_t<is_narrow<T>, float, double>;  // Quicker to round.
-      buffer.host[i] = static_cast<T>(static_cast<Drawn>(draw_within(source, seed, i)));
+      using Lane = typename Lanes<T>::type;
+      using Drawn = std::conditional_t<is_narrow<Lane>, float, double>;  // Quicker to round.
+      constexpr std::size_t lanes = Lanes<T>::count;
+      auto* const numbers = reinterpret_cast<Lane*>(buffer.host);
+      for (std::size_t at = i * lanes; at < (i + 1) * lanes; ++at)
+        numbers[at] = static_cast<Lane>(static_cast<Drawn>(draw_within(source, seed, at)));
     } else if constexpr (std::is_invocable_v<Source, std::size_t>) {
       buffer.host[i] = static_cast<T>(source(i));
     } else if constexpr (requires { source[i]; }) {
