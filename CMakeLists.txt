@@ -4,7 +4,7 @@ if(NOT DEFINED ENV{CMAKE_BUILD_TYPE})
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug")
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
-project(culab VERSION 2.0.0 DESCRIPTION "A CUDA experiment runner" LANGUAGES CXX)
+project(culab VERSION 3.0.0 DESCRIPTION "A CUDA experiment runner" LANGUAGES CXX)
 
 option(CULAB_TESTS "Build the tests" ON)
 option(CULAB_UNITY "Compile each part of core as one file, which is quicker at first and slower after an edit" ON)

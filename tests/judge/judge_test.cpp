@@ -212,6 +212,21 @@ TEST_CASE("a rate that the card cannot reach is flagged even if the data fit in 
   CHECK_FALSE(impossible({.flops = 8e9, .narrowest = 1}));
 }
 
+TEST_CASE("a variant whose work escapes does not lead the rates of a sweep") {
+  Run run = two_sizes();
+  for (Result& result : run.results) {
+    result.work.bytes = 1000;
+    Timing timing = timing_of(result);
+    timing.escaped = result.variant == "b";
+    result.timing = timing;
+  }
+  judge(run);
+  const auto plain = [](std::string_view text) { return std::string(text); };
+  const std::string said = answer(run, view_of(run, run.experiments[0]), {plain, plain});
+  CHECK_CONTAINS(said, "a reaches ");
+  CHECK_FALSE(contains(said, "b reaches "));
+}
+
 TEST_CASE("a row with a doubt never wins without it") {
   const auto plain = [](std::string_view text) { return std::string(text); };
   for (const std::size_t winner : {1, 3}) {

@@ -39,8 +39,9 @@ const std::string small = "rows: 8, width: 256";
 
 TEST_CASE("a probe finds the size or value that breaks a variant and its command shows it") {
   std::string told;
-  for (const char* name : {"drops_tail", "has_limit", "reads_on", "crashes", "starts_from_zero",
-                           "overflows", "online", "one_pass", "divides_by_zero"}) {
+  for (const char* name :
+       {"drops_tail", "has_limit", "reads_on", "crashes", "starts_from_zero", "overflows", "online",
+        "one_pass", "divides_by_zero", "looks_unwritten"}) {
     const Sandbox box;
     const Run run = run_thoroughly(box, lesson(name, small));
     const Result& suspect = row(run, "suspect");

@@ -213,7 +213,8 @@ bool Prober::answer_changes(const ProbePoint& point, const std::string& variant,
 /// A wrong value must again be more than rounding. Anything else is verified at length, which also
 /// tells the shape of a launch that is refused.
 std::optional<Incident> Prober::confirm(const Probed& probed) {
-  const bool wrong_value = probed.failure && probed.failure->symptom == Symptom::wrong_value;
+  const bool wrong_value = probed.failure && (probed.failure->symptom == Symptom::wrong_value ||
+                                              probed.failure->symptom == Symptom::unwritten_value);
   Job job = job_at(probed.point, {probed.variant}, wrong_value ? Mode::probe : Mode::verify);
   job.usual_infinities = usual_at(probed.point, probed.variant).infinities;
   bench_.executor.start_afresh();

@@ -102,7 +102,11 @@ Failure Output::describe(const Differences& found) const {
   const StrictFloats strict;
   const std::size_t index = found.first_wrong;
   const std::string value = format_element(buffer_, actual_, index);
-  const bool untouched = !in_place() && holds_poison(actual_, index, poison_, wanted());
+  // A computed NaN can have the marker's bits in 8-bit types, and in PyTorch's bf16 on the CPU.
+  const bool may_be_computed = poison_ == Poison::nan && actual_.type.floating() &&
+                               actual_.type.bytes <= (actual_.on_device ? 1U : 2U);
+  const bool untouched =
+      !in_place() && !may_be_computed && holds_poison(actual_, index, poison_, wanted());
   std::string state = "is " + value;
   if (untouched && poison_ != Poison::nan) {
     state =

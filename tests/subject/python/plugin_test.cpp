@@ -56,10 +56,10 @@ TEST_CASE(
     "place") {
   need_python({"torch"});
   const Sandbox box;
-  box.write("kinds.py", R"(import culab, torch
+  box.write("kinds.py", R"(import culab, numpy, torch
 @culab.inputs(dtype=[torch.bfloat16, torch.float16, torch.float8_e4m3fn, torch.int8])
 def inputs(dtype):
-    every_other = torch.randn(12, 20)[:, ::2]
+    every_other = torch.randn(numpy.int64(12), 20)[:, ::2]
     return culab.uniform(12, 10, high=9, dtype=dtype), every_other, culab.in_place(culab.normal(12)), 3
 @culab.reference(takes="torch.cpu")
 def plain(x, view, total, times):
