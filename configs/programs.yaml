@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=config.schema.json
 title: Programs, as they are
-description: Each has a `main()`, and none was changed to run here. They are in `configs/programs/`.
+description: Most of these programs have a deliberate bug, which the config expects culab to find. Each has a `main()`, and none was changed to run here. They are in `configs/programs/`.
 experiments:
   - name: fill
     program: [programs/fill.cu, programs/fill_fixed.cu]

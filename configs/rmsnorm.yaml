@@ -4,4 +4,5 @@ description: The variants are in `configs/python/rmsnorm.py`, which needs PyTorc
 experiments:
   - plugin: python/rmsnorm.py
     question: Does a kernel of our own beat PyTorch's?
+    baseline: built_in
     explain: true

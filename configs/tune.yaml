@@ -1,6 +1,8 @@
 # yaml-language-server: $schema=config.schema.json
 title: Tuning a matrix product
-description: The kernel is `plugins/matmul/registers.cuh`. Each candidate is compiled, verified and timed.
+description: >-
+  The kernel is `plugins/matmul/registers.cuh`. A block computes a tile of BM by BN elements, in steps of BK,
+  and a thread TM by TN of them. A warp is WN threads wide, and BLOCKS blocks should fit on a multiprocessor.
 experiments:
   - name: tiles
     plugin: matmul

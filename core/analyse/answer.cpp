@@ -11,13 +11,13 @@
 namespace culab {
 namespace {
 
-std::string more_failures(const Picked& failures, const Result& named) {
-  std::size_t surprises = 0, expected = 0;
-  for (const Result* result : failures) {
-    if (result != &named) ++(result->expected ? expected : surprises);
-  }
-  return (surprises > 0 ? fmt::format(" {} more failed.", surprises) : "") +
-         (expected > 0 ? fmt::format(" {} more failed as expected.", expected) : "");
+std::string count_failures(const Picked& failures) {
+  const auto expected =
+      static_cast<std::size_t>(std::ranges::count(failures, true, &Result::expected));
+  const std::size_t surprises = failures.size() - expected;
+  return (surprises > 0 ? fmt::format(" {} failed.", count_of(surprises, "more result")) : "") +
+         (expected > 0 ? fmt::format(" {} failed as expected.", count_of(expected, "more result"))
+                       : "");
 }
 
 /// Null if it has no warning. Noise is worth a word here only on a row that wins.
@@ -30,14 +30,24 @@ const Finding* doubt_on(const Result& result, bool wins) {
   return nullptr;
 }
 
-std::string describe_first_failure(const View& view, const Style& style) {
-  const Picked failures =
-      pick(view.rows, [](const Result& result) { return is_failure(result.status); });
-  if (failures.empty()) return "";
-  const auto surprise = std::ranges::find(failures, false, &Result::expected);
-  const Result& result = surprise != failures.end() ? **surprise : *failures[0];
-  return with_case(view, result, style) + tell_failure(result, style) +
-         more_failures(failures, result);
+/// The first of each variant, of a few, and surprises before those that are expected.
+std::string describe_failures_in(const View& view, const Style& style) {
+  constexpr std::size_t most_told = 3;
+  Picked failures = pick(view.rows, [](const Result& result) { return is_failure(result.status); });
+  std::ranges::stable_sort(failures, {}, &Result::expected);
+  Strings variants, messages, sentences;
+  Picked rest;
+  for (const Result* result : failures) {
+    if (sentences.size() == most_told || has(variants, result->variant) ||
+        has(messages, result->message)) {
+      rest.push_back(result);
+      continue;
+    }
+    variants.push_back(result->variant);
+    messages.push_back(result->message);
+    sentences.push_back(with_case(view, *result, style) + tell_failure(*result, style));
+  }
+  return join(sentences, " ") + count_failures(rest);
 }
 
 /// One for each variant: on a row that wins, if there is one, and more than noise if it can be.
@@ -58,7 +68,9 @@ std::string describe_doubts(const Run& run, const View& view, const Style& style
       return std::tuple(doubt_on(*result, false) != nullptr, winning.contains(result),
                         result->case_index);
     });
-    const std::string label = case_label(view, *worst);
+    // A fragile variant is right in the measured case.
+    const bool is_of_case = doubt_on(*worst, true)->kind != FindingKind::fragile;
+    const std::string label = is_of_case ? case_label(view, *worst) : "";
     const std::string text = (label.empty() ? "" : " with " + style.text(label)) + ": " +
                              tell_finding(*doubt_on(*worst, true), style);
     Doubt* known = find_named(all, text);
@@ -80,7 +92,7 @@ std::string answer(const Run& run, const View& view, const Style& style) {
   std::erase(sentences, "");
   if (sentences.empty()) sentences.push_back(describe_observations(view, style));
   sentences.insert(sentences.begin(),
-                   {describe_first_failure(view, style), describe_winners(view, style)});
+                   {describe_failures_in(view, style), describe_winners(view, style)});
   sentences.push_back(describe_doubts(run, view, style));
   std::erase(sentences, "");
   if (!sentences.empty()) return join(sentences, " ");

@@ -65,7 +65,7 @@ const std::vector<Stall> stalls{
     {"membar", "a memory fence", "Use fewer fences."},
     {"wait", "the previous instruction", more_independent},
     {"math_pipe_throttle", "an arithmetic unit", more_independent},
-    {"drain", "their last stores to finish", larger_share},
+    {"drain", "the last stores to finish", larger_share},
     {"imc_miss", "kernel arguments or constants", larger_share},
     {"no_instructions", "instructions to be fetched",
      "Make the code smaller, or give each thread more work."},

@@ -37,7 +37,7 @@ constexpr Amount amounts[]{
     {"bytes to and from memory", [](const Counters& c) { return c.memory_bytes; },
      [](const Counters& c) { return c.memory; }},
     work_of<&Counters::l2>("L2 traffic"),
-    work_of<&Counters::fp32>("FP32 and integer multiplying"),
+    work_of<&Counters::fp32>("work on the FMA pipe"),
     work_of<&Counters::fp64>("FP64 work"),
     work_of<&Counters::special>("special functions and conversions"),
     work_of<&Counters::busiest_atomics>("atomics at the busiest unit"),
@@ -74,8 +74,8 @@ Strings describe_changes(const Counters& before, const Counters& after) {
 
   Strings changes;
   for (const auto& [weight, words] : weighed) changes.push_back(words);
-  for (const auto& [name, share] : {std::pair{"the tensor cores' use", &Counters::tensor},
-                                    {"the memory's use", &Counters::memory},
+  for (const auto& [name, share] : {std::pair{"tensor core utilisation", &Counters::tensor},
+                                    {"DRAM utilisation", &Counters::memory},
                                     {"occupancy", &Counters::occupancy}}) {
     if (std::abs(after.*share - before.*share) >= least_change_in_share)
       changes.push_back(fmt::format("{} went from {} to {}", name, percent_text(before.*share),

@@ -57,6 +57,8 @@ std::string describe_overview(const View& view, const std::string& gpu, const St
   }
   if (contests < 2) return "";
   const std::string where = view.gpus.size() > 1 ? "On " + style.text(gpu) + ", " : "";
+  if (ties == contests)
+    return where + (where.empty() ? "No" : "no") + " variant is clearly fastest in any case. ";
   const std::string end =
       ties == 0 ? ". "
                 : fmt::format(" ({} {} too close to call). ", ties, ties == 1 ? "is" : "are");

@@ -64,6 +64,16 @@ std::string tell_match(const View& view, const Result& result, const Style& styl
                      speedup->estimate > 1 ? "faster" : "slower");
 }
 
+/// The first finding of that severity, after `lead`. A note is told only if it has a line.
+std::string tell_first(const Result& result, Severity severity, const std::string& lead,
+                       const Style& style) {
+  for (const Finding& finding : result.findings) {
+    if (finding.severity == severity && (severity != Severity::note || finding.line > 0))
+      return lead + tell_finding(finding, style);
+  }
+  return "";
+}
+
 std::string tell(const View& view, const Result& result, const Style& style) {
   const std::string who = with_case(view, result, style) + style.name(result.variant);
   if (find_incident(result, Symptom::interrupted) != nullptr &&
@@ -75,14 +85,17 @@ std::string tell(const View& view, const Result& result, const Style& style) {
   if (result.status == Status::skipped)
     return fmt::format("{} was skipped. {}", who, style.text(first_sentence(result.message)));
   if (is_failure(result.status))
-    return with_case(view, result, style) + tell_failure(result, style);
+    return with_case(view, result, style) + tell_failure(result, style) +
+           tell_first(result, Severity::warning, " ⚠ ", style);
   std::string verdict = " No fault was found.";
   if (find_gap(result, "reference") != nullptr && !find_gap(result, "reference")->optional)
     verdict = " Its output could not be verified.";
-  else if (!result.not_checked.empty())
+  else if (find_required_gap(result) != nullptr)
     verdict = " No fault was found, but some checks were not made.";
   if (has_finding(result, Severity::warning))
-    verdict = " ⚠ " + tell_finding(result.findings[0], style);
+    verdict = tell_first(result, Severity::warning, " ⚠ ", style);
+  else if (result.profiles.empty())
+    verdict += tell_first(result, Severity::note, " Note at ", style);
   if (!result.profiles.empty())
     verdict += fmt::format(" Its longest kernel, {}, is limited by {}.",
                            style.name(result.profiles[0].kernel.name), style.text(result.limit));

@@ -112,10 +112,29 @@ class SpeedWriter {
         rivals.size() == 1 && is_explained(leader)
             ? ", limited by " + style_.text(leader->limit) + "."
             : ranking(rivals, leader) + "." + launch_bound(rivals) + causes(rivals);
-    return describe_best_values(view_, *best, style_) + overview + lead + rest + unverified(rivals);
+    return describe_best_values(view_, *best, style_) + overview + lead + rest + passed_over(gpu) +
+           unverified(rivals);
   }
 
  private:
+  /// Those that would have won a case but for a fault.
+  [[nodiscard]] std::string passed_over(const std::string& gpu) const {
+    Strings names;
+    for (const Rows one_case : cases_of(view_.rows)) {
+      const Picked timed =
+          pick(one_case, [&](const Result& row) { return row.seconds && row.gpu == gpu; });
+      const Picked contenders = contenders_among(timed);
+      for (const Result* row : timed) {
+        if (time_of(row) < time_of(std::ranges::min(contenders, {}, time_of)))
+          add_once(names, style_.name(row->variant));
+      }
+    }
+    return names.empty()
+               ? ""
+               : fmt::format(" The shorter time of {} does not count, because of a fault.",
+                             listed(names));
+  }
+
   /// Of these rows, and of any that wins another case.
   [[nodiscard]] std::string unverified(const Picked& rivals) const {
     const std::set<const Result*> winning = winning_rows(run_, view_);

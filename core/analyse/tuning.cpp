@@ -37,9 +37,10 @@ std::string describe_winner(const View& view, const Result& result, const Tuning
   const auto ties = std::ranges::count_if(tuning.finalists, [&](const Finalist& finalist) {
     return finalist.values != result.tuned && is_tied(tuning, finalist);
   });
-  return fmt::format("Tuned{}, {} does best with {}{}{}.", where, who, values(result.tuned),
-                     ties > 0 ? fmt::format(" (tied with {} more)", ties) : "",
-                     describe_gain(result, tuning, style));
+  return fmt::format(
+      "Tuned{}, {} does best with {}{}{}.", where, who, values(result.tuned),
+      ties > 0 ? fmt::format(" (tied with {})", count_of(ties, "other candidate")) : "",
+      describe_gain(result, tuning, style));
 }
 
 /// `all` has the fastest first.

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 
 #include "base/error.hpp"
@@ -204,6 +206,21 @@ int set_arguments_aside(int argc, char** argv, Options& options) {
   return count;
 }
 
+std::string explain_extra_word(const CLI::App& app) {
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands()[0];
+  const std::string word = app.remaining(true).at(0);
+  Strings flags;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->nonpositional()) flags.push_back(option->get_name());
+  }
+  const bool takes_more = has(flags, "--set");
+  return fmt::format("{} does not take '{}'; {}{}", command.get_name(), word, suggest(word, flags),
+                     takes_more
+                         ? ". A parameter is given as --set NAME=VALUE, a program's own arguments "
+                           "go after --, and flags for nvcc go in a config, under 'build'"
+                         : "");
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app(help::summary, "culab");
   app.set_version_flag("--version", "culab " CULAB_VERSION);
@@ -215,12 +232,16 @@ int dispatch(int argc, char** argv) {
   if (argc > 1 && argv[1][0] != '-') {
     Strings names;
     for (const CLI::App* known : app.get_subcommands({})) names.push_back(known->get_name());
+    if (!has(names, argv[1]) && std::filesystem::is_regular_file(argv[1]))
+      throw UsageError("a command must come first: culab run " + shell_word(argv[1]));
     if (!has(names, argv[1]))
       throw UsageError("'" + std::string(argv[1]) + "' is not a command; " +
                        suggest(argv[1], names));
   }
   try {
     app.parse(set_arguments_aside(argc, argv, options), argv);
+  } catch (const CLI::ExtrasError&) {
+    throw UsageError(explain_extra_word(app));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : bad_usage;
   }

@@ -78,6 +78,11 @@ std::optional<config::NamedSubject> find_named_subject(const Options& options,
   if (options.arguments.empty() && is_problem_file(options.reference) &&
       (!runs_by_itself(options.reference) || is_solution_file(options.target)))
     return {{.key = "problem", .name = options.reference, .solutions = files}};
+  for (const std::string& setting : options.source.set) {
+    if (!contains(setting, "=") && !options.solutions.empty())
+      throw UsageError(
+          fmt::format("--set takes NAME=VALUE with no space, as in --set {}=100", setting));
+  }
   if (!options.solutions.empty())
     throw UsageError(
         "give one config or program. A program's own arguments go after --, each further source "

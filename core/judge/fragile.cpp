@@ -86,10 +86,10 @@ std::string python_declaration_for(const Trigger& trigger, const Experiment& exp
                                                           : "values");
   if (is_of_size)
     return "declare its sizes, as in culab.Size(4096, min=8, multiple_of=8), or call culab.skip";
-  return fmt::format("make '{}' with {}", trigger.inputs.buffer,
-                     pattern == ValuePattern::strided
-                         ? "contiguous=True"
-                         : "the range that its values must stay in, as in within=(0, 1)");
+  if (pattern == ValuePattern::strided)
+    return fmt::format("make '{}' with contiguous=True", trigger.inputs.buffer);
+  return fmt::format("limit the values of '{}', as in culab.normal(..., within=(0, 1))",
+                     trigger.inputs.buffer);
 }
 
 Finding tell_trigger(const Trigger& trigger, const Experiment& experiment) {

@@ -29,9 +29,8 @@ const std::vector<Meaning> meanings{
     {Symptom::raised, FindingKind::exception, Severity::error},
     {Symptom::failed_check, FindingKind::wrong_output, Severity::error},
     {Symptom::wrong_value, FindingKind::wrong_output, Severity::error,
-     "Before a run, culab fills outputs, shared memory and the memory around inputs with a marker "
-     "value. So code that reads what "
-     "it never set, or past the end of an input, can fail here though it passes elsewhere."},
+     "Check its arithmetic and its indices. If it passes elsewhere, it may read memory that it "
+     "never set, or past the end of an input, which culab fills with a marker value."},
     {Symptom::unwritten_value, FindingKind::wrong_output, Severity::error,
      "Write every element, without using what it held before."},
     {Symptom::expected_nan, FindingKind::wrong_output, Severity::error,

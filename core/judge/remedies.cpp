@@ -19,9 +19,9 @@ std::string remedy_for_stray_access(const Complaint& complaint, const ProgramTra
   if (*complaint.offset < 0)
     return "The index is negative, as i - 1 is at the first element. Handle the boundary as a "
            "special case.";
-  return "Test the index against the array's length, since the last block may have more threads "
-         "than "
-         "elements. If the index is right, the allocation is too small: its size is in bytes.";
+  return "The index must be below the array's length: check the bounds of loops, and remember that "
+         "the last block may have more threads than elements. If the index is right, the "
+         "allocation is too small: its size is in bytes.";
 }
 
 std::string remedy_for_unwritten_read(const ProgramTrace& trace) {

@@ -66,8 +66,9 @@ Findings find_unsteady_time(const Standing& standing) {
   const double slowdown =
       timing.sm_clock > 0 && peak_clock > 0 ? peak_clock / timing.sm_clock - 1 : 1;
   warn(timing.throttled > 0 && could_matter(slowdown, standing),
-       "The GPU was slowed by its power or heat limit during some samples.",
-       "Those samples are included in the time.");
+       fmt::format("The GPU was slowed by its power or heat limit during {} of the timed runs.",
+                   2 * timing.throttled > timing.samples ? "most" : "some"),
+       "The time includes those runs. For a steady time, lock a lower clock with nvidia-smi -lgc.");
   warn(timing.throttled == 0 && timing.sm_clock > 0 && timing.sm_clock < slow_clock * peak_clock,
        fmt::format("The GPU's clock fell to under {:g}% of its peak.", 100 * slow_clock),
        "The clock may be locked, or the GPU may be saving power.");

@@ -180,7 +180,7 @@ std::string describe(const Strings& record, const std::string& all) {
     return "An access to memory that cudaMallocAsync allocates on another stream, with no "
            "synchronization between the two";
   if (contains(title, "double free") || contains(title, "Double free"))
-    return "A double free: the block had been freed already";
+    return "A double free: the allocation had been freed already";
   if (contains(title, "malloc failed"))
     return "A call of malloc or new in a kernel returned null, since the device heap had no room";
   if (title.starts_with("Malloc/Free"))

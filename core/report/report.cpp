@@ -19,7 +19,7 @@ std::string_view sign_of(Grade grade) {
 /// Explains the words of the answers, and the signs that they have.
 std::string key_to_answers(const Run& run) {
   constexpr auto meanings =
-      words("right, and no check found a fault", "the faults that the config expects were found",
+      words("every check passed", "the faults that the config expects were found",
             "no fault was found, but not all could be checked", "there is a warning",
             "something is wrong");
   std::set<Grade> grades;
@@ -30,8 +30,8 @@ std::string key_to_answers(const Run& run) {
     signs.push_back(
         fmt::format("{} {}", sign_of(grade), meanings.at(static_cast<std::size_t>(grade))));
   return fmt::format(
-      "culab checks and times CUDA code. A *variant* is one version of that code, and a *case* is "
-      "one set of sizes or other parameters. Signs: {}.",
+      "culab checks and times CUDA code. A *variant* is one version of that code, a *case* is one "
+      "set of sizes or other parameters, and each variant has a *result* in each case. Signs: {}.",
       join(signs, "; "));
 }
 
@@ -122,9 +122,11 @@ Strings caveats(const Run& run) {
 Files render_report(const Run& run) {
   Document document;
   document.add("# " + markdown::text(run.title));
-  document.add(fmt::format("{} · {} · Results, one for each variant in each case: {}",
-                           markdown::text(run.machine.gpu.empty() ? "No GPU" : run.machine.gpu),
-                           markdown::text(run.started), describe_statuses(totals_of(run))));
+  document.add(fmt::format(
+      "{} · {} · {}: {}", markdown::text(run.machine.gpu.empty() ? "No GPU" : run.machine.gpu),
+      markdown::text(run.started),
+      run.results.size() == 1 ? "Result" : count_of(run.results.size(), "result"),
+      describe_statuses(totals_of(run))));
   document.add(markdown::quotation(run.description));
   for (const std::string& caveat : caveats(run))
     document.add("⚠ **" + markdown::text(caveat) + "**");

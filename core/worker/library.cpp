@@ -184,7 +184,7 @@ Library load_library(const std::string& path) {
       library->has("culab_entry") ? library->get<decltype(culab_entry)>("culab_entry")() : nullptr;
   if (entry == nullptr) {
     throw UsageError(
-        "it is a shared library, but not a culab plugin: it has no culab_entry, which "
+        "it is not a culab plugin: it has no culab_entry, which "
         "CULAB_EXPERIMENT "
         "defines");
   }

@@ -66,7 +66,7 @@ TEST_CASE("the advice for each step of the matmul ladder points to the next") {
   }
   const std::string report = render_report(run).at("report.md");
   CHECK_CONTAINS(report, "MHz at which it ran");
-  CHECK_CONTAINS(report, "the tensor cores' use went from");
+  CHECK_CONTAINS(report, "tensor core utilisation went from");
 }
 
 TEST_CASE("waste is put only at a line that could hold it") {

@@ -205,3 +205,11 @@ TEST_CASE("every shipped config is valid and the tour runs") {
   CHECK(row(run, "host_memcpy").verified);
   CHECK(row(run, "cpu").verified);
 }
+
+TEST_CASE("a slip on the command line gets its remedy") {
+  const Sandbox box;
+  box.write("app.cu", "");
+  CHECK_CONTAINS(box.culab({"run", "fill", "--explian"}).text, "did you mean '--explain'");
+  CHECK_CONTAINS(box.culab({"run", "fill", "--set", "elements", "100"}).text, "--set elements=100");
+  CHECK_CONTAINS(box.culab({"app.cu"}).text, "culab run app.cu");
+}

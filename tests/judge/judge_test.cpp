@@ -224,7 +224,7 @@ TEST_CASE("a variant whose work escapes does not lead the rates of a sweep") {
   const auto plain = [](std::string_view text) { return std::string(text); };
   const std::string said = answer(run, view_of(run, run.experiments[0]), {plain, plain});
   CHECK_CONTAINS(said, "a reaches ");
-  CHECK_FALSE(contains(said, "b reaches "));
+  CHECK_CONTAINS(said, "The shorter time of b does not count");
 }
 
 TEST_CASE("a row with a doubt never wins without it") {

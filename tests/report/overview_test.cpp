@@ -21,12 +21,14 @@ Run demo(const std::string& keys = "") {
 
 }  // namespace
 
-TEST_CASE("a report says what was checked, and of how many results") {
+TEST_CASE("a report says what was checked, and what was not") {
   Run run = demo();
   run.results[1].probing = Probing{.sizes = 3, .tools = {SanitizerTool::memcheck}};
+  run.results[0].not_checked = {{"racecheck", "Races in shared memory", "no time was left.", true}};
   CHECK_CONTAINS(report_of(run),
-                 "**Checked:** the output; other sizes (1 of 2 results); memory accesses, by "
-                 "compute-sanitizer (1 of 2 results).");
+                 "**Checked:** the output; other sizes (for 1 of 2 variants); memory accesses, by "
+                 "compute-sanitizer (for 1 of 2 variants). **Not checked**, for the reasons given "
+                 "below: Races in shared memory.");
 }
 
 TEST_CASE("the next step in a report is for the worst thing in the run") {
@@ -65,4 +67,14 @@ TEST_CASE("a finding shows the lines around its own") {
                  "→ 10 |   printf(\"%f\", 1);\n"
                  "  11 |   return name[1];\n"
                  "  12 | }\n```");
+}
+
+TEST_CASE("an answer names each variant that fails, and a failure that all share is no one's own") {
+  Run run = demo();
+  fail(run.results[0], Symptom::wrong_value, "One thing.");
+  fail(run.results[1], Symptom::wrong_value, "Another.");
+  CHECK_CONTAINS(report_of(run), "`a` is wrong. One thing. `b` is wrong. Another.");
+  run = demo();
+  for (Result& row : run.results) fail(row, Symptom::gave_up, "The same.");
+  CHECK_CONTAINS(report_of(run), "**Next:** Every variant of demo fails in the same way");
 }

@@ -205,7 +205,7 @@ TEST_CASE("a warning takes away the tick and findings come worst first with thei
   CHECK((run.results[0].findings.at(0).file == "k.cu" && run.results[0].findings.at(0).line == 7));
   std::string report = render_report(run).at("report.md");
   CHECK(occurrences(report, "✅") == 0);
-  CHECK_CONTAINS(report, "| events, as `a` needs |");
+  CHECK_CONTAINS(report, "| events, because of `a` |");
   CHECK(in_order(report, "**⚠ Warning** at `k.cu:7` (race): A race.", "cell[i] = 1;"));
 
   fail(run.results[0], Symptom::unwritten_value, "Too large.");

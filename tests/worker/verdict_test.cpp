@@ -82,7 +82,7 @@ TEST_CASE("a variant can be the reference whether or not it is chosen") {
   CHECK(narrow.checks.at(0).reference == "wide");
   CHECK(narrow.metrics.at("culab.largest_error") > 0);
   CHECK(row(alone, "slips").status == Status::wrong);
-  CHECK_CONTAINS(box.read("out/report.md"), " + 1.6% |");
+  CHECK_CONTAINS(box.read("out/report.md"), " + 1.6% of the value |");
 }
 
 TEST_CASE("a reference that fails makes no other variant wrong") {

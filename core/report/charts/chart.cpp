@@ -40,6 +40,7 @@ void draw_x_axis(Svg& svg, const PlotArea& frame, const Scale& scale, const std:
     svg.text({x, frame.bottom + 15}, text, "middle");
     free_from = x + half + 4;
   }
+  if (label.empty()) return;
   svg.text({frame.x(0.5), frame.bottom + 37}, with_scale(label, scale), "middle", Svg::ink,
            frame.right - frame.left);
 }
@@ -156,7 +157,7 @@ std::string draw(const BarChart& chart) {
                captions = widest(chart.bars, &Bar::caption, 200);
   const PlotArea frame{Svg::margin + names + 10, Svg::width - Svg::margin - captions - 8, Svg::top,
                        Svg::top + row_height * static_cast<double>(rows) + 8};
-  Svg svg(frame.bottom + (scale.logarithmic() ? 56 : 38), chart.title, chart.subtitle);
+  Svg svg(frame.bottom + 38, chart.title, with_scale(chart.subtitle, scale));
   draw_x_axis(svg, frame, scale, "");
 
   const double origin = frame.x(scale.place(0));

@@ -67,7 +67,7 @@ struct Heatmap {
 struct TimelineChart {
   std::string title;
   const Timeline& timeline;
-  double end = 0;  // Of the process, which may be well after its last span.
+  Shares shares;  // They add up to the whole process, which may end well after its last span.
 };
 
 std::string draw(const LineChart& chart);

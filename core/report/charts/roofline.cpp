@@ -29,11 +29,13 @@ std::vector<Spot> spots_of(const View& view, const Result& result) {
       spot.bytes +=
           counters.memory_bytes * std::max(1.0, std::round(kernel.seconds / counters.seconds));
   } else if (result.program) {
-    const std::string owner = view.experiment.variants.size() > 1 ? result.variant + ": " : "";
     for (const auto& [kernel, place, counters, lines, stall, mix] : result.profiles) {
       if (counters.tensor > 0.01) continue;
-      spots.push_back({owner + kernel.name, counters.fp32_operations + counters.fp64_operations,
-                       counters.memory_bytes, counters.seconds,
+      const bool is_plain = view.experiment.variants.size() > 1 && result.profiles.size() == 1;
+      const std::string owner = view.experiment.variants.size() > 1 ? result.variant + ": " : "";
+      spots.push_back({is_plain ? result.variant : owner + kernel.name,
+                       counters.fp32_operations + counters.fp64_operations, counters.memory_bytes,
+                       counters.seconds,
                        counters.fp64_operations > counters.fp32_operations ? Arithmetic::fp64
                                                                            : Arithmetic::fp32});
     }
@@ -48,11 +50,12 @@ void draw_case(Document& document, const View& view, const Result& first, const 
                const std::vector<Spot>& spots) {
   const std::string label = case_label(view, first);
   LineChart chart{"Roofline" + (label.empty() ? "" : ", " + label),
-                  view.experiment.name + " · " + card.name,
-                  "arithmetic intensity (FLOP per byte of memory traffic)",
+                  view.experiment.name + " · " + card.name + " · grey lines are the peaks",
+                  "arithmetic intensity (FLOP per DRAM byte)",
                   "throughput",
                   Unit::none,
                   Unit::flops};
+  chart.x_scale = chart.y_scale = Scaling::log;
   double least = 0.1, most = 1000;
   std::set<Arithmetic> kinds{Arithmetic::fp32};
   for (const Spot& spot : spots) {
@@ -71,11 +74,10 @@ void draw_case(Document& document, const View& view, const Result& first, const 
   for (const Arithmetic kind : kinds) {
     const auto peak = peak_of(card, kind);
     if (!peak) continue;
-    chart.roofs.push_back(
-        {std::string(label_of(kind)) + " peak, " + format_quantity(*peak, Unit::flops),
-         {{least, least * card.peak_bandwidth},
-          {*peak / card.peak_bandwidth, *peak},
-          {most, *peak}}});
+    chart.roofs.push_back({std::string(label_of(kind)) + ": " + format_quantity(*peak, Unit::flops),
+                           {{least, least * card.peak_bandwidth},
+                            {*peak / card.peak_bandwidth, *peak},
+                            {most, *peak}}});
   }
   if (!chart.roofs.empty()) document.add_chart(chart);
 }

@@ -1,5 +1,7 @@
 // Draws a program's timeline, with a lane for each thread and stream.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -89,20 +91,22 @@ void draw_legend(Svg& svg, double y) {
 
 std::string draw(const TimelineChart& chart) {
   const Timeline& timeline = chart.timeline;
-  const Window whole{
-      0, std::max(chart.end, std::ranges::max(timeline.spans, {}, &TimelineSpan::end).end)};
+  const Window whole{0, std::max(chart.shares.total(),
+                                 std::ranges::max(timeline.spans, {}, &TimelineSpan::end).end)};
   const auto work = find_gpu_work(timeline);
   const bool zooms = work && least_zoom * (work->end - work->start) < whole.end;
   const double panel = lane_height * static_cast<double>(timeline.lanes.size()) + 14 + panel_gap;
 
   Svg svg(Svg::top + 22 + (zooms ? 2 : 1) * panel, chart.title,
           "From the traced run. A gap on the host is the program's own code, or its exit.");
-  double bottom =
-      draw_panel(svg, timeline, whole, Svg::top + 8,
-                 "From its start to its exit, at " + format_quantity(whole.end, Unit::seconds));
+  double bottom = draw_panel(svg, timeline, whole, Svg::top + 8,
+                             "The whole process, " + format_quantity(whole.end, Unit::seconds));
   if (zooms) {
-    bottom = draw_panel(svg, timeline, *work, bottom + panel_gap,
-                        "The GPU's work, from " + format_quantity(work->start, Unit::seconds));
+    bottom = draw_panel(
+        svg, timeline, *work, bottom + panel_gap,
+        fmt::format("Zoomed in, from {}. The GPU is busy for {} of this.",
+                    format_quantity(work->start, Unit::seconds),
+                    format_quantity(chart.shares.kernels + chart.shares.copies, Unit::seconds)));
   }
   draw_legend(svg, bottom + panel_gap - 8);
   return svg.finish();

@@ -77,7 +77,7 @@ std::string describe_timing(const View& view) {
   for (const Result& result : view.rows) {
     if (!result.timing) continue;
     const Timing& timing = *result.timing;
-    const auto names = words("", "kernel records", "CUDA events", "the wall clock");
+    const auto names = words("", "CUPTI's kernel timestamps", "CUDA events", "the wall clock");
     const bool device = on_device(view.experiment.subject, result.variant);
     timers.insert(device ? fmt::format("{} with a {} L2",
                                        names.at(static_cast<std::size_t>(timing.timer)),
@@ -90,7 +90,7 @@ std::string describe_timing(const View& view) {
   }
   if (timers.empty()) return "";
   const int repeats = view.experiment.measure.repeats;
-  return fmt::format("{} was timed by {}{}: {}, of which {} set aside as far outliers{}.{}",
+  return fmt::format("{} was timed by {}{}: {}, with {} set aside as far outliers{}.{}",
                      markdown::code(view.experiment.name), listed({timers.begin(), timers.end()}),
                      repeats > 1 ? fmt::format(", in {} processes", repeats) : "",
                      count_of(samples, "sample"), count_text(outliers),
@@ -142,10 +142,10 @@ Strings method_lines(const Run& run) {
   }
   if (std::ranges::any_of(run.experiments, runs_programs))
     lines.emplace_back(
-        "A program's output, the figures in it, and its time from start to exit are from its real "
-        "run, which is undisturbed unless the report says that it was traced. Otherwise the trace, "
-        "like compute-sanitizer, had a run of its own. culab does not know the right answer, so "
-        "finding no fault is no proof.");
+        "A program's output and its process time are from one plain run, unless the report says "
+        "that this run was traced. The timeline, the times of kernels and each check are from "
+        "separate runs, so their totals and printed values can differ from it. Unless a reference "
+        "is named, culab does not know the right output, so finding no fault is no proof.");
   if (run.concurrent)
     lines.emplace_back(
         "Cases ran at the same time on several cards or in several jobs. Those on one machine "
@@ -167,7 +167,7 @@ void add_appendix(Document& document, const Run& run) {
   if (run.source.empty()) {
     document.add(fmt::format(
         "Save this as `config.yaml`, and run it with culab {}. Sources and data that do not come "
-        "with culab are not included: ask for a run `--with-source`.",
+        "with culab are not included: ask the sender to run it again with `--with-source`.",
         markdown::text(run.version)));
   } else {
     document.add(

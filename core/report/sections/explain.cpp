@@ -52,9 +52,10 @@ std::string quote_lines(const Profile& profile) {
   Strings lines;
   for (const auto& [place, share, stall, mix] : hottest_lines(profile)) {
     const std::string_view wait = waited_for(stall);
-    lines.push_back(fmt::format("// {}: {} of the samples{}{}", format_place(place),
-                                percent_text(share), wait.empty() ? "" : ", mostly waiting for ",
-                                wait));
+    lines.push_back(
+        fmt::format("// {}: {} of the PC samples", format_place(place), percent_text(share)));
+    if (!wait.empty())
+      lines.back() += fmt::format(", mostly waiting for {} (stall {})", wait, stall);
     if (const std::string kinds = describe_mix(mix); !kinds.empty()) lines.back() += "; " + kinds;
     if (!place.source.empty()) lines.push_back(place.source);
   }
@@ -95,7 +96,7 @@ std::string counters_table(const Run& run, const View& view, const Picked& rows)
   for (const Result* result : rows) {
     for (const Profile& profile : result->profiles) {
       table.row();
-      table.cell("Row", view.rows.size() > 1 ? row_label(view, *result) : "");
+      table.cell("Variant", view.rows.size() > 1 ? row_label(view, *result) : "");
       const bool named = result->profiles.size() > 1 || view.rows.size() == 1;
       table.cell("Kernel", named ? markdown::code(profile.kernel.name) : "");
       for (const BuiltInMetric& metric : built_in_metrics()) {
@@ -124,9 +125,9 @@ std::string changes_table(const View& view, const Picked& rows) {
         const Counters &old = before->profiles[0].counters, &now = result.profiles[0].counters;
         const Strings changes = describe_changes(old, now);
         table.row();
-        table.cell("Row", row_label(view, result));
+        table.cell("Variant", row_label(view, result));
         table.cell("Against", markdown::code(before->variant));
-        table.figure("That kernel's speed-up", fmt::format("{:.2f}×", old.seconds / now.seconds));
+        table.figure("Kernel speed-up", format_quantity(old.seconds / now.seconds, Unit::times));
         table.cell("What changed", changes.empty() ? "little" : join(changes, "; "));
       }
       before = &result;
@@ -147,12 +148,13 @@ void add_causes(Document& document, const Run& run, const View& view) {
       tell(document, view, *result, profile, card != nullptr ? *card : Card{});
   }
   document.add(
-      "How much of its peak each unit reached at the kernel's clock, and what was counted. An "
-      "empty cell is under 1%.",
+      "Utilisation, in percent of each unit's peak at the clock at which the kernel ran, and other "
+      "counters. Shares under 1% are left blank, and so is the clock unless it was lowered. "
+      "Sectors are per request of a warp, where 4 is ideal for floats and 16 for float4. Bank "
+      "conflicts are a share of shared-memory wavefronts.",
       counters_table(run, view, rows));
   document.add(
-      "How each row's longest kernel differs from that of the row before, while their counters "
-      "were read:",
+      "What changed from one variant to the next, in one profiled launch of the longest kernel:",
       changes_table(view, rows));
   add_roofline(document, run, view);
 }

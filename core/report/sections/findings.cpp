@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t most_gaps = 50, most_rows_named = 4;
 
 std::string name_rows(const View& view, const Picked& rows) {
-  if (rows.size() == view.rows.size() && rows.size() > 1) return "every row";
+  if (rows.size() == view.rows.size() && rows.size() > 1) return "every result";
   Strings labels;
   for (const Result* result : rows) {
     const std::string label =
@@ -20,7 +20,15 @@ std::string name_rows(const View& view, const Picked& rows) {
   }
   return rows.size() <= most_rows_named
              ? join(labels, "; ")
-             : fmt::format("{} of {}", count_of(rows.size(), "row"), listed(labels));
+             : fmt::format("{} of {}", count_of(rows.size(), "result"), listed(labels));
+}
+
+/// A fragile variant is right in the cases that its rows measured.
+std::string name_rows(const View& view, const Picked& rows, const Finding& finding) {
+  if (finding.kind != FindingKind::fragile) return name_rows(view, rows);
+  Strings variants;
+  for (const Result* row : rows) add_once(variants, markdown::code(row->variant));
+  return listed(variants);
 }
 
 /// Numbered, with an arrow at the finding's own line. Results of format 1 hold only that line.
@@ -68,7 +76,7 @@ void add_findings(Document& document, const View& view) {
         words("❌ Error", "⚠ Warning", "Note").at(static_cast<std::size_t>(finding->severity)),
         place.empty() ? "" : " at " + markdown::code(place), name_of(finding->kind),
         markdown::text(finding->message),
-        view.rows.size() > 1 ? " Seen in " + name_rows(view, rows) + "." : ""));
+        view.rows.size() > 1 ? " Seen in " + name_rows(view, rows, *finding) + "." : ""));
     if (!finding->source.empty())
       document.add(markdown::code_block(quote_source(*finding),
                                         is_python({finding->file}) ? "python" : "cpp"));
@@ -106,7 +114,7 @@ void add_gaps(Document& document, const View& view) {
     if (known != nullptr) known->rows.push_back(&row);
   };
   for (const Result& row : view.rows) {
-    if (row.status == Status::skipped) add("Anything, since it was skipped: " + row.message, row);
+    if (row.status == Status::skipped) add("Skipped: " + row.message, row);
     for (const Gap& gap : row.not_checked) add(describe_gap(gap), row);
   }
   Strings lines;

@@ -43,8 +43,10 @@ std::string describe_compared(const Match& match) {
           ? "Nothing could be compared."
           : fmt::format("{} in {} {} compared, and {}.", count_of(match.compared, "value"),
                         listed(match.outputs), match.compared == 1 ? "was" : "were",
-                        match.differing == 0 ? "none differs by more than the tolerance"
-                                             : count_text(match.differing) + " did not match");
+                        match.differing == 0
+                            ? "none differs by more than the tolerance for rounding, which is "
+                              "about 0.01% unless the config sets one"
+                            : count_text(match.differing) + " did not match");
   if (!match.left_out.empty()) text += " Left out: " + join(match.left_out, "; ") + ".";
   return markdown::text(text);
 }

@@ -11,10 +11,11 @@ std::string describe_sizes(const View& view, const Probing& probing) {
   Strings ranges;
   for (const auto& [name, least, most] : probing.ranges) {
     const Unit unit = unit_of_param(view.experiment.subject, name);
-    ranges.push_back(
-        fmt::format("{} from {} to {}", name, format_whole(least, unit), format_whole(most, unit)));
+    const std::string from = format_whole(least, unit), to = format_whole(most, unit);
+    ranges.push_back(least == most ? fmt::format("{} = {}", name, from)
+                                   : fmt::format("{} from {} to {}", name, from, to));
   }
-  return fmt::format("It was right at {}, with {}.", count_of(probing.sizes, "other size"),
+  return fmt::format("The output was right at {}, with {}.", count_of(probing.sizes, "other size"),
                      listed(ranges));
 }
 
@@ -30,15 +31,15 @@ std::string describe_values(const Probing& probing) {
 std::string describe_passed(const View& view, const Probing& probing) {
   Strings sentences{
       probing.ranges.empty() ? "" : describe_sizes(view, probing), describe_values(probing),
-      probing.reads_inputs ? "Its output changes with its inputs, so it is not cached." : ""};
+      probing.reads_inputs ? "It changes with the inputs, so it is no stored result." : ""};
   Strings tools;
   for (const SanitizerTool tool : probing.tools) tools.emplace_back(name_of(tool));
+  Params sizes = probing.sanitized;  // No size is 0, so those are parameters that were left unset.
+  std::erase_if(sizes, [](const Param& size) { return numeric_value(size.value) == 0; });
   if (!tools.empty())
-    sentences.push_back(
-        fmt::format("compute-sanitizer ({}) found no fault{}.", listed(tools),
-                    probing.sanitized.empty()
-                        ? ""
-                        : " with " + describe_params(view.experiment.subject, probing.sanitized)));
+    sentences.push_back(fmt::format(
+        "compute-sanitizer ({}) found no fault{}.", listed(tools),
+        sizes.empty() ? "" : " with " + describe_params(view.experiment.subject, sizes)));
   if (probing.watched_for_races) sentences.emplace_back("No race in global memory was seen.");
   std::erase(sentences, "");
   return join(sentences, " ");

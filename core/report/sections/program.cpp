@@ -23,7 +23,7 @@ std::string shares_table(const Shares& shares) {
   Grid table;
   for (const auto& [name, seconds] : {std::pair{"Starting CUDA and loading code", shares.start_up},
                                       {"Importing Python modules", shares.imports},
-                                      {"The host, and the exit", shares.host},
+                                      {"Host code, and exiting", shares.host},
                                       {"Launching", shares.launching},
                                       {"Copies", shares.copies},
                                       {"Kernels", shares.kernels},
@@ -31,7 +31,7 @@ std::string shares_table(const Shares& shares) {
     if (seconds <= 0) continue;
     const double share = seconds / shares.total();
     table.row();
-    table.cell("Where the time went", name);
+    table.cell("Where the time went in the traced run", name);
     table.figure("Time", time_text(seconds));
     table.figure("Share", share < 0.001 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * share));
   }
@@ -102,7 +102,7 @@ void add_trace(Document& document, const View& view, const Result& result,
   if (!trace.timeline.spans.empty())
     document.add_chart(
         TimelineChart{"Timeline of " + result.variant + (label.empty() ? "" : ", " + label),
-                      trace.timeline, trace.shares.total()});
+                      trace.timeline, trace.shares});
   add_tallies(document, "NVTX range", trace.ranges);
   add_site_table(document, trace.kernels, fill_kernel);
   add_site_table(document, trace.copies, fill_copy);

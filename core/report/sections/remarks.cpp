@@ -25,13 +25,13 @@ Strings launch_remarks(const View& view) {
     if (result == nullptr || !result->timing || !result->seconds) continue;
     const Census census = result->timing->census.value_or(Census{});
     const std::size_t launches = std::max<std::size_t>(1, census.launches + census.copies);
-    lines.push_back(fmt::format("{} measures launching, not its work: {} takes {}, against its {}.",
-                                row_label(view, *result),
-                                census.graph
-                                    ? "a graph chaining " + count_of(launches, "empty kernel")
-                                    : "launching " + count_of(launches, "empty kernel"),
-                                format_quantity(result->timing->launch_floor, Unit::seconds),
-                                format_quantity(result->seconds->estimate, Unit::seconds)));
+    lines.push_back(
+        fmt::format("The time of {} is mostly launch overhead: {} takes {}, against its {}.",
+                    row_label(view, *result),
+                    census.graph ? "a graph chaining " + count_of(launches, "empty kernel")
+                                 : "launching " + count_of(launches, "empty kernel"),
+                    format_quantity(result->timing->launch_floor, Unit::seconds),
+                    format_quantity(result->seconds->estimate, Unit::seconds)));
   }
   return lines;
 }
@@ -56,7 +56,7 @@ std::string variants_table(const View& view) {
     table.figure("Launches", census.launches > 0 ? count_text(census.launches) : "");
     table.cell(view.varying.empty() ? "Kernels" : "Kernels, in the last case", join(kernels, "; "));
   }
-  return table.render();
+  return table.columns_in_use() > 1 ? table.render() : "";
 }
 
 }  // namespace

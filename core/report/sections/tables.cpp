@@ -65,7 +65,7 @@ void add_figure_cells(Grid& table, const View& view, const Result& result, const
   table.figure("Bandwidth", is_mostly_arithmetic(result.work) ? "" : figure(metric::bandwidth));
   table.figure("Throughput", figure(metric::flops));
   for (const auto& [heading, name] :
-       {std::pair{"Kernels", metric::kernel_time}, {"Copies", metric::copy_time}})
+       {std::pair{"Kernel time", metric::kernel_time}, {"Copy time", metric::copy_time}})
     table.figure(heading, metric_of(result, name) > 0 ? figure(name) : "");
   for (const MetricInfo& metric : view.experiment.subject.metrics)
     table.cell("metric " + metric.name, markdown::text(metric.name), figure(metric.name),
@@ -80,7 +80,8 @@ void add_error_cells(Grid& table, const Result& result) {
       });
   Strings terms;
   if (worst.absolute > 0) terms.push_back(fmt::format("{:.3g}", worst.absolute));
-  if (worst.relative > 0) terms.push_back(fmt::format("{:.3g}%", 100 * worst.relative));
+  if (worst.relative > 0)
+    terms.push_back(fmt::format("{:.3g}% of the value", 100 * worst.relative));
   const std::string of = result.checks.size() > 1 ? " in " + markdown::code(worst.buffer) : "";
   table.figure("Largest error",
                terms.empty() ? "" : fmt::format("{:.3g}{}", worst.largest_error, of));
@@ -91,7 +92,7 @@ std::string timer_text(const Result& result) {
   if (!result.timing) return "";
   const std::string& neighbour = result.timing->neighbour;
   return fmt::format("{}{}", name_of(result.timing->timer),
-                     neighbour.empty() ? "" : ", as " + markdown::code(neighbour) + " needs");
+                     neighbour.empty() ? "" : ", because of " + markdown::code(neighbour));
 }
 
 /// Of the longest kernel, from its shape.
@@ -211,6 +212,19 @@ std::string fixed_params(const View& view) {
   return parts.empty() ? "" : fmt::format("With {}:", join(parts, ", and "));
 }
 
+/// Why two figures in the table may seem to disagree.
+std::string explain_columns(const View& view) {
+  if (std::ranges::any_of(
+          view.rows, [](const Result& row) { return metric_of(row, metric::kernel_time) > 0; }))
+    return "The process time includes starting CUDA, which varies by tenths of a second. The "
+           "kernel time is the sum over all launches.";
+  if (std::ranges::all_of(view.rows, [](const Result& row) { return row.profiles.empty(); }))
+    return "";
+  return "Percentages under *Limited by* are from hardware counters, at the clock at which the "
+         "kernel ran. Rates are from the time and the work that the plugin states, so the two can "
+         "differ.";
+}
+
 }  // namespace
 
 void add_param_cell(Grid& table, const View& view, const Param& param) {
@@ -245,6 +259,7 @@ void add_tables(Document& document, const Run& run, const View& view) {
   document.add(fixed_params(view));
   if (view.rows.size() <= most_table_rows) document.add(cards_table(view));
   document.add(results_table(view, lines));
+  document.add(explain_columns(view));
   document.add(markdown::fold(further_table(run, view, lines)));
   if (left_out > 0)
     document.add(fmt::format("Failures come first. {} more are in `results.csv`.",

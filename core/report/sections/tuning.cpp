@@ -21,16 +21,16 @@ std::string winners_table(const View& view, const Picked& rows) {
     table.cell("Case", markdown::text(case_label(view, *result)));
     for (const Param& param : result->tuned) add_param_cell(table, view, param);
     table.figure("Time", result->program ? "" : format_time(*result));
-    table.figure(
-        "Kernels' time",
-        result->gpu_times ? format_time(result->gpu_times->total, result->gpu_times->runs) : "");
+    table.figure("Kernel time", result->gpu_times
+                                    ? format_time(result->gpu_times->total, result->gpu_times->runs)
+                                    : "");
     const auto gain = metric_of(*result, metric::gain);
     table.figure("Gain over untuned", gain ? format_quantity(*gain, Unit::times) : "");
   }
   return table.render();
 }
 
-/// From the race or, if there was none, from the trials.
+/// From the final round or, if there was none, from the trials.
 std::string best_table(const View& view, const Tuning& tuning) {
   std::vector<Finalist> best = tuning.finalists;
   if (best.empty()) {
@@ -45,10 +45,10 @@ std::string best_table(const View& view, const Tuning& tuning) {
     if (&one == best.data()) standing = tuning.finalists.empty() ? "best so far" : "**winner**";
     table.row();
     for (const Param& param : one.values) add_param_cell(table, view, param);
-    table.figure(tuning.finalists.empty() ? "Time, roughly" : "Time, side by side",
+    table.figure(tuning.finalists.empty() ? "Rough time" : "Time",
                  format_quantity(seconds, Unit::seconds));
     table.figure("Time ÷ best", fmt::format("{:.3f}", seconds / best[0].seconds.estimate));
-    table.cell("Standing", standing);
+    table.cell("Outcome", standing);
   }
   return table.render();
 }
@@ -128,7 +128,8 @@ void add_tuning(Document& document, const View& view) {
   for (const Result* result : first_of(rows, most_cases_told)) {
     const Tuning& tuning = *result->tuning;
     document.add("### Tuning " + row_label(view, *result));
-    document.add(describe_search(tuning) + " All are in `trials.csv`.");
+    document.add(describe_search(tuning) + " All are in `trials.csv`." +
+                 (tuning.finalists.empty() ? "" : " The best were timed again, taking turns:"));
     document.add(best_table(view, tuning));
     if (const auto gain = gain_of(tuning); gain && gain->high < 1) {
       document.add("The untuned values are faster than any that were tried, so keep them.");
@@ -136,7 +137,9 @@ void add_tuning(Document& document, const View& view) {
       add_lines_to_use(document, view.experiment.subject, *result);
     }
     document.add(
-        "What mattered: how much slower a leading candidate became when only this value changed.",
+        "How much each parameter matters: the largest slow-down from changing only its value, "
+        "starting from the winner. Where that was not tried, it starts from the best candidate for "
+        "which it was.",
         influence_table(view, tuning, result->tuned));
     document.add(markdown::bullets(failure_lines(view, tuning)));
   }

@@ -1,4 +1,4 @@
-title: My starter experiment
+title: The experiment starter
 experiments:
   - plugin: starter.cu
     question: From what size does the GPU beat the CPU?

@@ -24,11 +24,12 @@ std::string advise_on_floats(const Scalars& actual, const Differences& found, Ex
                                                    found.largest_error < error_of_bf16 * typical &&
                                                    actual.type.bytes >= 4)
     return fmt::format(
-        "The reference's own error is at most {:.3g}. An error of this size often comes from a "
-        "narrower type, such "
-        "as TF32, which tl.dot uses unless it gets input_precision=\"ieee\". If that is meant, set "
-        "a 'tolerance' in a config.",
-        *honest);
+        "The reference's own error is at most {:.3g}. Check the formula, and look for a step in a "
+        "narrower type{}. Only if that precision is meant, set a 'tolerance' in a config.",
+        *honest,
+        actual.on_device
+            ? ", such as TF32, which tl.dot uses unless it gets input_precision=\"ieee\""
+            : "");
   const double small = std::max(1e-3, 4 * precision_of(actual.type).epsilon) * typical;
   if (!std::isfinite(found.worst_error) || found.largest_error > small) return "";
   return "An error this small may be rounding, and then only needs a tolerance.";

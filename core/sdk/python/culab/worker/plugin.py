@@ -52,9 +52,8 @@ def load(file: Path) -> Subject:
     module = imports.load(file)
     make_inputs, reference = declared.inputs, declared.reference
     if make_inputs is None or reference is None:
-        raise ValueError(
-            "a plugin needs a function with @culab.inputs, and one with @culab.reference"
-        )
+        missing = "@culab.inputs" if make_inputs is None else "@culab.reference"
+        raise ValueError(f"a plugin needs a function with {missing}, and this file has none")
     # JAX and CuPy may be imported for one variant alone, and they import NumPy themselves.
     usual_framework = next(iter(frameworks.in_use()), "numpy")
     names = _parameter_names(reference.function)
