@@ -94,7 +94,7 @@ std::string tell(const View& view, const Result& result, const Style& style) {
     verdict = " No fault was found, but some checks were not made.";
   if (has_finding(result, Severity::warning))
     verdict = tell_first(result, Severity::warning, " ⚠ ", style);
-  else if (result.profiles.empty())
+  else if (result.profiles.empty() && view.experiment.variants.size() == 1)
     verdict += tell_first(result, Severity::note, " Note at ", style);
   if (!result.profiles.empty())
     verdict += fmt::format(" Its longest kernel, {}, is limited by {}.",

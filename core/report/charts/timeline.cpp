@@ -102,11 +102,10 @@ std::string draw(const TimelineChart& chart) {
   double bottom = draw_panel(svg, timeline, whole, Svg::top + 8,
                              "The whole process, " + format_quantity(whole.end, Unit::seconds));
   if (zooms) {
-    bottom = draw_panel(
-        svg, timeline, *work, bottom + panel_gap,
-        fmt::format("Zoomed in, from {}. The GPU is busy for {} of this.",
-                    format_quantity(work->start, Unit::seconds),
-                    format_quantity(chart.shares.kernels + chart.shares.copies, Unit::seconds)));
+    bottom = draw_panel(svg, timeline, *work, bottom + panel_gap,
+                        fmt::format("Zoomed in, from {}. Kernels run for {} of this.",
+                                    format_quantity(work->start, Unit::seconds),
+                                    format_quantity(chart.shares.kernels, Unit::seconds)));
   }
   draw_legend(svg, bottom + panel_gap - 8);
   return svg.finish();

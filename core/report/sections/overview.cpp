@@ -134,7 +134,7 @@ std::string step_for_sound_run(const Run& run) {
         return grade_of(run, experiment).grade == Grade::as_expected;
       }))
     return "Each fault is one that the config expects. Its section shows the cause and the fix.";
-  if (std::ranges::all_of(run.results, &Result::reference))
+  if (!run.results.empty() && std::ranges::all_of(run.results, &Result::reference))
     return "Only the reference ran, so nothing was compared. Add a variant, as with "
            "`@culab.variant`.";
   if (std::ranges::any_of(run.experiments, &Experiment::quick))
