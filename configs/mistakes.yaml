@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=config.schema.json
 title: Mistakes that go unnoticed
-description: A one-off program runs each of these without a word. Here each is caught, beside its fix.
+description: A one-off program reports no error for any of these. Here each is caught, beside its fix.
 experiments:
   - name: bounds
     plugin: mistakes

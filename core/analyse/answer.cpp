@@ -93,7 +93,11 @@ std::string answer(const Run& run, const View& view, const Style& style) {
   if (sentences.empty()) sentences.push_back(describe_observations(view, style));
   sentences.insert(sentences.begin(),
                    {describe_failures_in(view, style), describe_winners(view, style)});
-  sentences.push_back(describe_doubts(run, view, style));
+  // That a variant is wrong on other inputs matters more than its speed.
+  const bool is_fragile = std::ranges::any_of(
+      view.rows, [](const Result& row) { return has_finding(row, FindingKind::fragile); });
+  sentences.insert(is_fragile ? sentences.begin() + 1 : sentences.end(),
+                   describe_doubts(run, view, style));
   std::erase(sentences, "");
   if (!sentences.empty()) return join(sentences, " ");
   if (view.rows.empty()) return "Not run.";

@@ -153,14 +153,15 @@ void doubt_timing(const Comparison& comparison, Strings& doubts) {
 }
 
 void doubt_unclear_rises(const Comparison& comparison, Strings& doubts) {
-  const auto rose = [](const Pair& pair) {
-    return pair.change == Change::unclear && pair.ratio->estimate > 1;
+  const auto may_have_risen = [&](const Pair& pair) {
+    return pair.change == Change::unclear && pair.ratio->high > 1 + comparison.threshold;
   };
-  for (const Pair* pair : first_timed_pairs(comparison, rose))
+  for (const Pair* pair : first_timed_pairs(comparison, may_have_risen))
     doubts.push_back(fmt::format(
-        "The time of {} rose by {}, and the measurement is too coarse to tell whether the true "
-        "rise is past the threshold. Use more 'repeats', a longer run, or a wider --threshold.",
-        comparison.name_of(*pair), format_quantity(pair->ratio->estimate - 1, Unit::percent)));
+        "The time of {} changed by {:+.1f}%, but its confidence interval reaches {:+.1f}%, which "
+        "is past the threshold. Use more 'repeats', a finer 'precision', or a wider --threshold.",
+        comparison.name_of(*pair), 100 * (pair->ratio->estimate - 1),
+        100 * (pair->ratio->high - 1)));
 }
 
 void doubt_completeness(const Comparison& comparison, Strings& doubts) {
@@ -168,14 +169,14 @@ void doubt_completeness(const Comparison& comparison, Strings& doubts) {
   if (!comparison.compared_any())
     doubts.emplace_back(
         "Nothing could be compared. Rows match by experiment name, parameters, variant and card, "
-        "and must have run on both sides.");
+        "and must have run on both sides. Rows that were skipped, as for want of a GPU, have not.");
   const auto lost = std::ranges::find_if(comparison.pairs, [](const Pair& pair) {
     return is_matched(pair) && pair.before->verified && pair.after->status == Status::ok &&
            !pair.after->verified && !pair.after->reference;
   });
   if (lost != comparison.pairs.end())
-    doubts.push_back(
-        fmt::format("Some rows are no longer verified, first {}.", comparison.name_of(*lost)));
+    doubts.push_back(trimmed(fmt::format("Some rows are no longer verified, first {}. {}",
+                                         comparison.name_of(*lost), lost->after->message)));
   const auto failed =
       std::ranges::find(after.expectations, Fulfilment::failed, &Judgement::verdict);
   if (failed != after.expectations.end())

@@ -26,6 +26,12 @@ void settle_gpu_times(Result& result) {
   if (const auto times = gpu_times_of({&*result.program->trace})) result.gpu_times = *times;
 }
 
+/// Why it failed or, if it only fails on other inputs, on which.
+std::string message_of(const Result& row) {
+  const auto fragile = std::ranges::find(row.findings, FindingKind::fragile, &Finding::kind);
+  return row.message.empty() && fragile != row.findings.end() ? fragile->message : row.message;
+}
+
 }  // namespace
 
 void slim(Result& result) {
@@ -34,11 +40,12 @@ void slim(Result& result) {
   result.checks = std::vector<Check>();
   std::string().swap(result.output);
   std::string().swap(result.limit);
-  if (result.timing) result.timing->census.reset();
+  if (result.timing) result.timing->census = {};
   if (result.program) result.program = Observed{.input = result.program->input};
   result.tuning = {};
-  std::erase_if(result.findings,
-                [](const Finding& finding) { return finding.kind != FindingKind::debug_build; });
+  std::erase_if(result.findings, [](const Finding& finding) {
+    return finding.kind != FindingKind::debug_build && finding.kind != FindingKind::fragile;
+  });
   result.findings.shrink_to_fit();
 }
 
@@ -66,7 +73,7 @@ Outline outline_of(Run run) {
          shared(row.label),
          shared(row.gpu),
          shared(row.card),
-         shared(row.message),
+         shared(message_of(row)),
          std::move(row.params),
          std::move(row.tuned),
          row.status,

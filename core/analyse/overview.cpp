@@ -59,9 +59,9 @@ std::string describe_overview(const View& view, const std::string& gpu, const St
   const std::string where = view.gpus.size() > 1 ? "On " + style.text(gpu) + ", " : "";
   if (ties == contests)
     return where + (where.empty() ? "No" : "no") + " variant is clearly fastest in any case. ";
-  const std::string end =
-      ties == 0 ? ". "
-                : fmt::format(" ({} {} too close to call). ", ties, ties == 1 ? "is" : "are");
+  const std::string end = ties == 0 ? ". "
+                                    : fmt::format(" ({} of those {} too close to call). ", ties,
+                                                  ties == 1 ? "is" : "are");
   if (winners.size() == 1)
     return fmt::format("{}{} is fastest in every case{}{}", where, style.name(winners[0].name),
                        which, end);

@@ -53,7 +53,7 @@ std::string tell_match(const View& view, const Result& result, const Style& styl
   const std::string& reference = result.match->reference;
   std::string told = reference == result.variant
                          ? "gives the same output as before"
-                         : "gives the same output as " + style.name(reference);
+                         : "gives the same output as " + style.name(reference) + ", up to rounding";
   if (!result.tuned.empty())
     told = fmt::format("is fastest with {}, and {}",
                        style.text(describe_params(view.experiment.subject, result.tuned)), told);

@@ -102,21 +102,43 @@ class SpeedWriter {
       return with_case(view_, *best, style_) + rates(rivals) + "." + unverified(rivals);
     const std::string overview = describe_overview(view_, gpu, style_);
     const Result* leader = rate_first && std::ranges::count(rivals, best) > 0 ? best : rivals[0];
-    const std::string figure =
-        rate_first ? "reaches " + rate(*leader)
-                   : (rivals.size() > 1 && overview.empty() ? "is fastest, at " : "takes ") +
-                         format_quantity(time_of(leader), Unit::seconds);
+    const std::string figure = rate_first
+                                   ? "reaches " + rate(*leader)
+                                   : verb_for(*leader, rivals.size() > 1 && overview.empty()) +
+                                         format_quantity(time_of(leader), Unit::seconds);
     const std::string lead =
         with_case(view_, *best, style_) + style_.name(leader->variant) + " " + figure;
     const std::string rest =
         rivals.size() == 1 && is_explained(leader)
             ? ", limited by " + style_.text(leader->limit) + "."
             : ranking(rivals, leader) + "." + launch_bound(rivals) + causes(rivals);
-    return describe_best_values(view_, *best, style_) + overview + lead + rest + passed_over(gpu) +
-           unverified(rivals);
+    return describe_best_values(view_, *best, style_) + overview + lead + rest +
+           (rate_first ? onset(*leader) : "") + passed_over(gpu) + unverified(rivals);
   }
 
  private:
+  [[nodiscard]] std::string verb_for(const Result& leader, bool is_compared) const {
+    if (is_compared) return "is fastest, at ";
+    const bool others_fail = std::ranges::any_of(view_.rows, [&](const Result& row) {
+      return row.variant != leader.variant && is_failure(row.status);
+    });
+    return others_fail && leader.verified ? "is correct, and takes " : "takes ";
+  }
+
+  /// In a sweep of one parameter, the first case in which it nearly reaches its best rate.
+  [[nodiscard]] std::string onset(const Result& best) const {
+    constexpr double nearly = 0.9;
+    if (view_.varying.size() != 1 || !best.label.empty()) return "";
+    const Result& first = *std::ranges::find_if(view_.rows, [&](const Result& row) {
+      return &row == &best || (row.variant == best.variant && row.gpu == best.gpu &&
+                               rate_of(row) >= nearly * rate_of(best).value_or(0));
+    });
+    // A higher rate than the best is one that L2 flatters.
+    if (&first == &best || rate_of(first) > rate_of(best)) return "";
+    return fmt::format(" {} already reaches {} with {}.", style_.name(best.variant),
+                       format_rate(first), style_.text(case_label(view_, first)));
+  }
+
   /// Those that would have won a case but for a fault.
   [[nodiscard]] std::string passed_over(const std::string& gpu) const {
     Strings names;

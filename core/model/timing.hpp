@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/boxed.hpp"
 #include "base/names.hpp"
 #include "model/kernel.hpp"
 
@@ -75,7 +76,7 @@ struct Timing {
   double call_seconds = 0;  // That the host takes to call a Python function: the median.
   double sm_clock = 0;      // Hertz, the lowest seen; 0 if unknown.
   std::string neighbour;    // The variant for whose sake this one was timed with events.
-  std::optional<Census> census;
+  Boxed<Census> census;
 };
 
 /// The unit that does a run's operations. These match the plugin interface.

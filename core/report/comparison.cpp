@@ -142,10 +142,14 @@ std::string_view headline(const Comparison& comparison) {
 }
 
 std::string describe(std::string_view side, const Run& run) {
-  return fmt::format(
-      "**{}**: {}", side,
-      markdown::text(fmt::format("{}, {}, on {}", run.title, run.started,
-                                 run.machine.gpu.empty() ? "no GPU" : run.machine.gpu)));
+  Strings parts{run.title, run.started,
+                run.machine.gpu.empty() ? "without a GPU" : "on " + run.machine.gpu};
+  for (const Experiment& experiment : run.experiments) {
+    const BuildInfo& build = experiment.subject.build;
+    if (!build.commit.empty())
+      add_once(parts, "commit " + build.commit.substr(0, 12) + (build.edited ? " with edits" : ""));
+  }
+  return fmt::format("**{}**: {}", side, markdown::text(join(parts, ", ")));
 }
 
 }  // namespace

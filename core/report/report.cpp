@@ -16,6 +16,17 @@ std::string_view sign_of(Grade grade) {
   return words("✅", "🎯", "➖", "⚠", "❌").at(static_cast<std::size_t>(grade));
 }
 
+/// A row that is ok may still be wrong on other inputs.
+std::string count_warnings(const Run& run) {
+  const auto count =
+      static_cast<std::size_t>(std::ranges::count_if(run.results, [](const Result& row) {
+        return row.status == Status::ok && has_finding(row, Severity::warning);
+      }));
+  return count == 0 ? ""
+                    : fmt::format("; {} of those that are ok {} a warning", count_text(count),
+                                  count == 1 ? "has" : "have");
+}
+
 /// Explains the words of the answers, and the signs that they have.
 std::string key_to_answers(const Run& run) {
   constexpr auto meanings =
@@ -126,7 +137,7 @@ Files render_report(const Run& run) {
       "{} · {} · {}: {}", markdown::text(run.machine.gpu.empty() ? "No GPU" : run.machine.gpu),
       markdown::text(run.started),
       run.results.size() == 1 ? "Result" : count_of(run.results.size(), "result"),
-      describe_statuses(totals_of(run))));
+      describe_statuses(totals_of(run)) + count_warnings(run)));
   document.add(markdown::quotation(run.description));
   for (const std::string& caveat : caveats(run))
     document.add("⚠ **" + markdown::text(caveat) + "**");

@@ -160,11 +160,11 @@ void Tuner::record_untuned(const Entrant& own, const Entrant& leader) {
   }
 }
 
-std::optional<Census> Tuner::race() {
+Boxed<Census> Tuner::race() {
   std::vector<Entrant> entrants;
   for (const Params& values : choose_finalists()) entrants.push_back({values});
   tuning_.finalists.clear();
-  if (entrants.empty()) return std::nullopt;
+  if (entrants.empty()) return {};
   const auto own = std::ranges::find(tuning_.trials, own_values_, &Trial::values);
   const bool own_failed = own != tuning_.trials.end() && !passed(own->end);
   if (own_failed) tuning_.no_gain = verb_for(own->end, 1);
@@ -188,7 +188,7 @@ std::optional<Census> Tuner::race() {
     return combine(entrant.times).estimate * (entrant.values == own_values_ ? own_advantage : 1);
   });
   const auto leader = std::ranges::find_if(entrants, &Entrant::finalist);
-  if (leader == entrants.end()) return std::nullopt;
+  if (leader == entrants.end()) return {};
   for (const Entrant& entrant : entrants) {
     if (entrant.finalist) tuning_.finalists.push_back({entrant.values, combine(entrant.times)});
     if (entrant.values == own_values_) record_untuned(entrant, *leader);

@@ -18,7 +18,7 @@ class Tuner {
   void search();
 
   /// Gives what the leader asks of the GPU, if that is known.
-  std::optional<Census> race();
+  Boxed<Census> race();
 
   /// The variant's row: that of the first finalist that passes `measure`, or a failure.
   Evidence confirm_winner(const std::function<Evidence(const Params& values)>& measure);

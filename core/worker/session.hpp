@@ -19,7 +19,7 @@ struct VariantState {
   bool helper = false;  // It is here only to give expected values, and gets no result.
   culab_body body{};    // Valid during `execute`.
   std::optional<Verifier> verifier;
-  std::optional<Census> census;
+  Boxed<Census> census;
   Conditions conditions;  // Of its timed runs, on the device.
   double first_run_seconds = 0;
   std::uint64_t digest = 0;  // As in Glimpse.

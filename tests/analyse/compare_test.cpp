@@ -2,7 +2,9 @@
 
 #include "analyse/compare.hpp"
 
+#include <fmt/format.h>
 #include "model/json.hpp"
+
 #include "support/samples.hpp"
 #include "support/test.hpp"
 
@@ -66,12 +68,11 @@ TEST_CASE("a rise that is too uncertain to judge is not called no regression") {
   for (const double rise : {0.01, 0.1, 0.29}) {
     Run after = one_row();
     set_time(after.results[0], 1e-3 * (1 + rise), 0.3);
-    CHECK_CONTAINS(doubts_about(one_row(), after),
-                   "rose by " + format_quantity(rise, Unit::percent));
+    CHECK_CONTAINS(doubts_about(one_row(), after), fmt::format("changed by +{:.1f}%", 100 * rise));
   }
   Run within_threshold = one_row(), fell = one_row();
   set_time(within_threshold.results[0], 1.01e-3);
-  set_time(fell.results[0], 0.9e-3, 0.2);
+  set_time(fell.results[0], 0.9e-3, 0.1);
   CHECK(doubts_about(one_row(), within_threshold).empty());
   CHECK(doubts_about(one_row(), fell).empty());
 }
@@ -100,7 +101,9 @@ TEST_CASE("compare --strict fails, and says why, if a program was given somethin
     const Sandbox box;
     run_steadily(box, config(first), "old", flags);
     run_steadily(box, config("env: {B: '2', A: 1}, stdin: a, args: ['-n', 100]"), "new", flags);
-    CHECK(box.culab({"compare", "old", "new", "--strict"}).code == 0);
+    // One run of a program cannot rule out a slow-down of under 10%.
+    CHECK(box.culab({"compare", "old", "new", "--strict"}).code == 3);
+    CHECK(box.culab({"compare", "old", "new", "--strict", "--threshold", "15%"}).code == 0);
 
     for (const auto& [keys, why] : {words("args: [-n, 1], stdin: a, env: {A: 1, B: 2}",
                                           "The arguments of true differ: -n 100, then -n 1."),
@@ -109,7 +112,8 @@ TEST_CASE("compare --strict fails, and says why, if a program was given somethin
                                     words("args: [-n, 100], stdin: a, env: {A: 1}",
                                           "The environment variables of true differ.")}) {
       run_steadily(box, config(std::string(keys)), "new", flags);
-      const Ran ran = box.culab({"compare", "old", "new", "--strict", "--out", "c", "--force"});
+      const Ran ran = box.culab(
+          {"compare", "old", "new", "--strict", "--threshold", "15%", "--out", "c", "--force"});
       CHECK(ran.code == 3);
       CHECK_CONTAINS(ran.text, why);
       CHECK_CONTAINS(box.read("c/report.md"), why);
@@ -117,4 +121,23 @@ TEST_CASE("compare --strict fails, and says why, if a program was given somethin
       CHECK_CONTAINS(box.read("c/comparison.json"), "incomplete");
     }
   }
+}
+
+TEST_CASE("a wide interval does not rule out a regression, even if the time fell") {
+  const Run before = run_of(experiment("demo", "variants: a"));
+  Run after = before;
+  set_time(after.results[0], 0.95 * seconds_of(before.results[0]), 0.25);
+  CHECK(compare(before, after, 0.03).conclusion() == Conclusion::incomplete);
+  set_time(after.results[0], 0.95 * seconds_of(before.results[0]), 0.05);
+  CHECK(compare(before, after, 0.03).conclusion() == Conclusion::no_regression);
+}
+
+TEST_CASE("a comparison says on which inputs a variant is newly wrong") {
+  const Run before = run_of(experiment("demo", "variants: a"));
+  Run after = before;
+  after.results[0].verified = false;
+  after.results[0].findings = {
+      {FindingKind::fragile, Severity::warning, "It is wrong when n is odd."}};
+  slim(after.results[0]);
+  CHECK_CONTAINS(join(compare(before, after, 0.03).doubts, " "), "It is wrong when n is odd.");
 }

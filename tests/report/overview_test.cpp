@@ -27,7 +27,8 @@ TEST_CASE("a report says what was checked, and what was not") {
   run.results[0].not_checked = {{"racecheck", "Races in shared memory", "no time was left.", true}};
   CHECK_CONTAINS(report_of(run),
                  "**Checked:** the output; other sizes (for 1 of 2 variants); memory accesses, by "
-                 "compute-sanitizer (for 1 of 2 variants). **Not checked**, for the reasons given "
+                 "compute-sanitizer (for 1 of 2 variants). **Not checked, or only in part**, for "
+                 "the reasons given "
                  "below: Races in shared memory.");
 }
 

@@ -47,7 +47,7 @@ std::vector<Spot> spots_of(const View& view, const Result& result) {
 }
 
 void draw_case(Document& document, const View& view, const Result& first, const Card& card,
-               const std::vector<Spot>& spots) {
+               const std::vector<Spot>& spots, const Strings& variants) {
   const std::string label = case_label(view, first);
   LineChart chart{"Roofline" + (label.empty() ? "" : ", " + label),
                   view.experiment.name + " · " + card.name + " · grey lines are the peaks",
@@ -64,7 +64,6 @@ void draw_case(Document& document, const View& view, const Result& first, const 
     most = std::max(most, intensity * 2);
     kinds.insert(spot.arithmetic);
     // A variant has the colour that it has in other charts.
-    const Strings& variants = view.experiment.variants;
     const std::size_t colour = has(variants, spot.name)
                                    ? std::ranges::find(variants, spot.name) - variants.begin()
                                    : chart.lines.size();
@@ -94,7 +93,7 @@ void add_roofline(Document& document, const Run& run, const View& view) {
       std::ranges::copy(spots_of(view, result), std::back_inserter(spots));
     const Card* card = card_of(run, rows.front());
     if (spots.empty() || card == nullptr || card->peak_bandwidth <= 0) continue;
-    return draw_case(document, view, rows.front(), *card, spots);
+    return draw_case(document, view, rows.front(), *card, spots, variants_by_colour(run, view));
   }
 }
 

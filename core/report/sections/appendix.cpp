@@ -137,8 +137,8 @@ Strings method_lines(const Run& run) {
     lines.insert(
         lines.begin() + 1,
         "Only variants that passed were timed, after warm-up and in turn. Each time is the mean "
-        "over all samples, per run, and ± is its 95% interval. With one process, that does not "
-        "cover the spread between processes.");
+        "over all samples, per run, and ± is its 95% interval. That covers the spread between "
+        "processes only where there were several.");
   }
   if (std::ranges::any_of(run.experiments, runs_programs))
     lines.emplace_back(
@@ -175,6 +175,8 @@ void add_appendix(Document& document, const Run& run) {
                     "data. Run it there with culab {}.",
                     markdown::text(run.version)));
   }
+  if (contains(run.config, "<masked-"))
+    document.add("First replace each masked value with your own.");
   document.add(markdown::code_block(run.config, "yaml"));
   document.add(markdown::code_block(join(command, " "), "sh"));
 }

@@ -168,7 +168,7 @@ class Drawing {
 
   /// A variant keeps its colour from chart to chart.
   [[nodiscard]] std::size_t colour_of(const Group& series, std::size_t place) const {
-    const Strings& variants = view_.experiment.variants;
+    const Strings variants = variants_by_colour(run_, view_);
     const bool by_variant = spec_.lines.empty() || spec_.lines == Strings{variant_dimension};
     if (!by_variant || variants.size() > most_lines) return place;
     return std::ranges::find(variants, series.marks[0].row->variant) - variants.begin();
@@ -281,6 +281,15 @@ class Drawing {
 };
 
 }  // namespace
+
+Strings variants_by_colour(const Run& run, const View& view) {
+  Strings all;
+  for (const Experiment& experiment : run.experiments) {
+    if (experiment.subject.name != view.experiment.subject.name) continue;
+    for (const std::string& variant : experiment.variants) add_once(all, variant);
+  }
+  return all.size() <= most_lines ? all : view.experiment.variants;
+}
 
 void add_charts(Document& document, const Run& run, const View& view) {
   const std::size_t before = document.chart_count();

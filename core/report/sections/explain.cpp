@@ -108,10 +108,18 @@ std::string counters_table(const Run& run, const View& view, const Picked& rows)
       }
       const Card* card = card_of(run, *result);
       const double clock = card != nullptr ? clock_of(profile.counters, *card) : 0;
-      table.figure("Clock", clock > 0 ? clock_text(clock) : "");
+      table.figure("Clock while profiled", clock > 0 ? clock_text(clock) : "");
     }
   }
   return table.render();
+}
+
+/// Otherwise one launch of each does not do the same work.
+bool launch_alike(const Result& left, const Result& right) {
+  const auto launches = [](const Result& row) {
+    return row.timing.value_or(Timing{}).census.value_or(Census{}).launches;
+  };
+  return launches(left) == launches(right);
 }
 
 /// Each row against the explained row before it in its case.
@@ -121,7 +129,8 @@ std::string changes_table(const View& view, const Picked& rows) {
     const Result* before = nullptr;
     for (const Result& result : one_case) {
       if (result.profiles.empty()) continue;
-      if (before != nullptr && std::ranges::count(rows, &result) > 0) {
+      if (before != nullptr && std::ranges::count(rows, &result) > 0 &&
+          launch_alike(*before, result)) {
         const Counters &old = before->profiles[0].counters, &now = result.profiles[0].counters;
         const Strings changes = describe_changes(old, now);
         table.row();
@@ -149,7 +158,8 @@ void add_causes(Document& document, const Run& run, const View& view) {
   }
   document.add(
       "Utilisation, in percent of each unit's peak at the clock at which the kernel ran, and other "
-      "counters. Shares under 1% are left blank, and so is the clock unless it was lowered. "
+      "counters. Shares under 1% are left blank, and so is the clock of a kernel that is too short "
+      "to tell it. "
       "Sectors are per request of a warp, where 4 is ideal for floats and 16 for float4. Bank "
       "conflicts are a share of shared-memory wavefronts.",
       counters_table(run, view, rows));

@@ -67,7 +67,7 @@ std::size_t count_variants(const Run& run, bool (*wanted)(const Result&)) {
 /// "`fill` in fill", or just the variant if the run has one experiment.
 std::string name_row(const Run& run, const Result& row) {
   return markdown::code(row.variant) +
-         (run.experiments.size() > 1 ? " in " + markdown::text(row.experiment) : "");
+         (run.experiments.size() > 1 ? " in the experiment " + markdown::code(row.experiment) : "");
 }
 
 std::string advise(const Run& run, const Result& row, const Finding& finding,
@@ -111,8 +111,8 @@ std::string step_for(const Run& run, Grade grade) {
         return advise(run, row, *find_unexpected_warning(experiment, row),
                       "Look at the warning on");
       if (row.status == Status::skipped)
-        return fmt::format("Run this again where {} need not be skipped. {}", name_row(run, row),
-                           markdown::text(first_sentence(row.message)));
+        return fmt::format("{} was skipped, so run this again on a machine that can run it. {}",
+                           name_row(run, row), markdown::text(first_sentence(row.message)));
       if (const Gap* gap = find_required_gap(row))
         return fmt::format("Complete the checks of {}. {}", name_row(run, row),
                            markdown::text(describe_gap(*gap)));
@@ -166,9 +166,10 @@ std::string describe_checks(const Run& run) {
   }
   if (missed.size() > most_gaps_named) missed.back() = "More";
   return trimmed((made.empty() ? "" : "**Checked:** " + join(made, "; ") + ".") +
-                 (missed.empty() ? ""
-                                 : " **Not checked**, for the reasons given below: " +
-                                       join(missed, ". ") + "."));
+                 (missed.empty()
+                      ? ""
+                      : " **Not checked, or only in part**, for the reasons given below: " +
+                            join(missed, ". ") + "."));
 }
 
 std::string describe_next_step(const Run& run) {

@@ -31,7 +31,8 @@ std::string describe_values(const Probing& probing) {
 std::string describe_passed(const View& view, const Probing& probing) {
   Strings sentences{
       probing.ranges.empty() ? "" : describe_sizes(view, probing), describe_values(probing),
-      probing.reads_inputs ? "It changes with the inputs, so it is no stored result." : ""};
+      probing.reads_inputs ? "The output changes with the inputs, so it is not a cached answer."
+                           : ""};
   Strings tools;
   for (const SanitizerTool tool : probing.tools) tools.emplace_back(name_of(tool));
   Params sizes = probing.sanitized;  // No size is 0, so those are parameters that were left unset.

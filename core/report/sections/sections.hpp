@@ -30,6 +30,10 @@ void add_details(Document& document, const View& view);
 void add_process(Document& document, const View& view, const Result& result);
 void add_appendix(Document& document, const Run& run);
 
+/// A variant's place here is its colour. Experiments on one plugin share the list, if there are
+/// enough colours.
+Strings variants_by_colour(const Run& run, const View& view);
+
 /// Paragraphs for the first screen. Each is empty if there is nothing to say.
 std::string describe_checks(const Run& run);
 std::string describe_next_step(const Run& run);
@@ -52,7 +56,8 @@ void add_param_cell(Grid& table, const View& view, const Param& param);
 /// "1,000".
 std::string count_text(std::size_t count);
 
-/// "1.40 ms ± 0.2%".
+/// "1.40 ms ± 0.2%". One sample has no interval.
+std::string format_time(const Interval& seconds);
 std::string format_time(const Interval& seconds, std::size_t samples);
 std::string format_time(const Result& result);
 

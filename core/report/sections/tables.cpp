@@ -221,8 +221,8 @@ std::string explain_columns(const View& view) {
   if (std::ranges::all_of(view.rows, [](const Result& row) { return row.profiles.empty(); }))
     return "";
   return "Percentages under *Limited by* are from hardware counters, at the clock at which the "
-         "kernel ran. Rates are from the time and the work that the plugin states, so the two can "
-         "differ.";
+         "kernel ran. Rates are the nominal bytes or operations divided by the time, so the two "
+         "can differ.";
 }
 
 }  // namespace
@@ -238,9 +238,12 @@ std::string count_text(std::size_t count) {
   return format_whole(static_cast<std::int64_t>(count));
 }
 
+std::string format_time(const Interval& seconds) {
+  return format_quantity(seconds.estimate, Unit::seconds) + plus_or_minus(seconds);
+}
+
 std::string format_time(const Interval& seconds, std::size_t samples) {
-  return format_quantity(seconds.estimate, Unit::seconds) +
-         (samples > 1 ? plus_or_minus(seconds) : "");
+  return samples > 1 ? format_time(seconds) : format_quantity(seconds.estimate, Unit::seconds);
 }
 
 std::string format_time(const Result& result) {

@@ -46,7 +46,8 @@ std::string best_table(const View& view, const Tuning& tuning) {
     table.row();
     for (const Param& param : one.values) add_param_cell(table, view, param);
     table.figure(tuning.finalists.empty() ? "Rough time" : "Time",
-                 format_quantity(seconds, Unit::seconds));
+                 tuning.finalists.empty() ? format_quantity(seconds, Unit::seconds)
+                                          : format_time(one.seconds));
     table.figure("Time ÷ best", fmt::format("{:.3f}", seconds / best[0].seconds.estimate));
     table.cell("Outcome", standing);
   }
@@ -137,9 +138,8 @@ void add_tuning(Document& document, const View& view) {
       add_lines_to_use(document, view.experiment.subject, *result);
     }
     document.add(
-        "How much each parameter matters: the largest slow-down from changing only its value, "
-        "starting from the winner. Where that was not tried, it starts from the best candidate for "
-        "which it was.",
+        "How much each parameter matters near the winner: the largest slow-down from changing only "
+        "that parameter. With other values of the rest, it may matter more.",
         influence_table(view, tuning, result->tuned));
     document.add(markdown::bullets(failure_lines(view, tuning)));
   }

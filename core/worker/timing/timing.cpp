@@ -198,7 +198,7 @@ class Sampling {
 
 }  // namespace
 
-Conditions conditions_for(Timer timer, Cache cache, const std::optional<Census>& census) {
+Conditions conditions_for(Timer timer, Cache cache, const Boxed<Census>& census) {
   const bool drained = !census || census->unjoined;
   // A gate would hide the host's work, which includes staging a pageable copy, and whatever work
   // does not wait for the stream.

@@ -13,7 +13,7 @@ struct TimerChoice {
 };
 
 /// How a variant's runs must be made for their time to be whole.
-Conditions conditions_for(Timer timer, Cache cache, const std::optional<Census>& census);
+Conditions conditions_for(Timer timer, Cache cache, const Boxed<Census>& census);
 
 /// Gives each timed variant its time, and blames any damage that the timed runs did.
 void time_variants(Session& session, const TimerChoice& choice, const Measure& measure);

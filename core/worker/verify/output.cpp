@@ -111,7 +111,8 @@ Failure Output::describe(const Differences& found) const {
   std::string state = "is " + value;
   if (untouched && poison_ != Poison::nan) {
     state =
-        "was never written: it still holds the marker value that culab put there before the run";
+        "was never written, or was read before it was set: it still holds the marker value that "
+        "culab put there before the run";
   } else if (untouched) {
     state = actual_.type.floating() ? "was never written, or only added to: it still holds the NaN "
                                       "that culab put there before the run"
