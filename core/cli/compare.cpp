@@ -49,6 +49,7 @@ ExitCode compare(const Options& options) {
 
   say(comparison.summary());
   const Conclusion conclusion = comparison.conclusion();
+  if (conclusion == Conclusion::no_regression) say("No regression was found.");
   if (conclusion == Conclusion::incomplete)
     say(comparison.compared_all()
             ? "A regression cannot be ruled out; the warnings above say why."

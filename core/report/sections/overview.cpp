@@ -32,7 +32,7 @@ constexpr std::array kinds_of_check{
     KindOfCheck{"the output",
                 [](const Result& row) {
                   return row.output_checked || row.match ||
-                         has_finding(row, FindingKind::wrong_output);
+                         (row.status == Status::wrong && !row.program);
                 }},
     KindOfCheck{"other sizes",
                 [](const Result& row) { return row.probing && row.probing->sizes > 0; }},
