@@ -62,7 +62,8 @@ constexpr const char* capture = R"(Example:
   culab capture app.cu --kernel solve --out hot -- 1024   Save a launch and its inputs
   culab run hot                                           Check and time your edit of it)";
 
-constexpr const char* list = R"(A plugin is a file that gives culab kernels to call, and their expected output.
+constexpr const char* list =
+    R"(A plugin is a file that gives culab kernels to call, and their expected output.
 
 Examples:
   culab list          List the plugins that come with culab

@@ -142,9 +142,8 @@ TEST_CASE("each link in the manual leads to a file, and to a heading that it has
 TEST_CASE("the examples in the docs compile and check") {
   const Sandbox box;
   int examples = 0;
-  for (const char* page :
-       {"README.md", "docs/sdk.md", "docs/config.md", "docs/clusters.md",
-        "docs/explain.md", "docs/tuning.md", "docs/reports.md"}) {
+  for (const char* page : {"README.md", "docs/sdk.md", "docs/config.md", "docs/clusters.md",
+                           "docs/explain.md", "docs/tuning.md", "docs/reports.md"}) {
     for (const Block& block : blocks_in(page)) {
       if (block.language != "yaml" && block.language != "cpp") continue;
       const std::string file = !block.argument.empty()   ? block.argument
