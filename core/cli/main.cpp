@@ -14,6 +14,11 @@ namespace {
 
 using Command = ExitCode (*)(const Options&);
 
+void repeatable(CLI::App* parent, const char* name, Strings& values, const char* type,
+                const char* help) {
+  parent->add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
 void declare_run_flags(CLI::App* run, Options& options) {
   run->add_flag("--resume", options.resume,
                 "Finish the interrupted run in the folder that --out names")
@@ -82,22 +87,35 @@ void declare_capture_flags(CLI::App* capture, Options& options) {
                    "Save the Nth launch of the kernel, counting from 1")
       ->type_name("N")
       ->check(CLI::PositiveNumber);
-  capture
-      ->add_option("--type", options.types,
-                   "A buffer's element type, if culab cannot tell it, such as out=float32")
-      ->type_name("BUFFER=TYPE")
-      ->allow_extra_args(false);
+  repeatable(capture, "--type", options.types, "BUFFER=TYPE",
+             "A buffer's element type, if culab cannot tell it, such as out=float32");
   capture->add_flag("--safe-to-rerun", options.source.safe_to_rerun,
                     "Let the program change files and use the network");
+}
+
+/// What `run` and `check` are given.
+void declare_target(CLI::App* reader, Options& options) {
+  reader
+      ->add_option("CONFIG", options.target,
+                   "A YAML config; a program, with its arguments after --; or a plugin's name, "
+                   ".so, .cu or .py")
+      ->required();
+  reader->add_option("SOLUTIONS", options.solutions,
+                     "More solutions to the KernelBench problem that --reference names");
+  repeatable(reader, "--only", options.source.only, "EXPERIMENT",
+             "Use only this experiment of the config");
+  repeatable(reader, "--set", options.source.set, "PARAM=VALUE",
+             "Give a parameter a value, a list or a range");
+  reader
+      ->add_option(
+          "--reference", options.reference,
+          "The original program, whose output this one must match, or a KernelBench problem")
+      ->type_name("FILE");
 }
 
 void declare_commands(CLI::App& app, Options& options, Command& chosen) {
   const auto command = [&](const char* name, const char* help, Command function) {
     return app.add_subcommand(name, help)->callback([&chosen, function] { chosen = function; });
-  };
-  const auto repeatable = [](CLI::App* parent, const char* name, Strings& values, const char* type,
-                             const char* help) {
-    parent->add_option(name, values, help)->type_name(type)->allow_extra_args(false);
   };
 
   auto* run =
@@ -128,24 +146,7 @@ void declare_commands(CLI::App& app, Options& options, Command& chosen) {
   merge->footer(help::merge);
   create->footer(help::create);
 
-  for (auto* reader : {run, check}) {
-    reader
-        ->add_option("CONFIG", options.target,
-                     "A YAML config; a program, with its arguments after --; or a plugin's name, "
-                     ".so, .cu or .py")
-        ->required();
-    reader->add_option("SOLUTIONS", options.solutions,
-                       "More solutions to the KernelBench problem that --reference names");
-    repeatable(reader, "--only", options.source.only, "EXPERIMENT",
-               "Use only this experiment of the config");
-    repeatable(reader, "--set", options.source.set, "PARAM=VALUE",
-               "Give a parameter a value, a list or a range");
-    reader
-        ->add_option(
-            "--reference", options.reference,
-            "The original program, whose output this one must match, or a KernelBench problem")
-        ->type_name("FILE");
-  }
+  for (auto* reader : {run, check}) declare_target(reader, options);
   for (auto* reader : {run, check, capture}) {
     repeatable(reader, "--source", options.sources, "FILE",
                "Compile this file too, and link it with the program");
