@@ -21,7 +21,8 @@ Ran tune_matmul_by_macros(const Sandbox& box) {
   std::string header;
   for (const std::string& name : names)
     header += fmt::format("constexpr int the_{0} = {0};\n#undef {0}\n", name);
-  std::filesystem::copy(source_folder / "plugins/matmul", box / "matmul");
+  std::filesystem::copy(source_folder / "plugins/matmul", box / "matmul",
+                        std::filesystem::copy_options::recursive);
   box.write("matmul/macros.cuh", header + "#include \"registers.cuh\"\n");
 
   const std::string kernel =
@@ -74,7 +75,8 @@ void tune() {
 
 void edit_kernel() {
   const Sandbox box;
-  std::filesystem::copy(source_folder / "plugins/matmul", box / "matmul");
+  std::filesystem::copy(source_folder / "plugins/matmul", box / "matmul",
+                        std::filesystem::copy_options::recursive);
   const auto after_editing = [&](const os::Path& file) {
     box.write(file, box.read(file) + '\n');
     return must(box.run(experiment("matmul/matmul.cu", "quick: true, variants: registers")))

@@ -10,7 +10,7 @@ const os::Path program_fixtures = source_folder / "tests/fixtures/programs";
 inline void check_known_programs(const Run& run) {
   REQUIRE(run.results.size() > 10);
   for (const Result& result : run.results) {
-    INFO(result.variant << ": " << findings_of(result));
+    INFO(result.variant << ": " << findings_of(result) << gaps_of(result));
     if (result.experiment == "sound") {
       CHECK(result.status == Status::ok);
       CHECK_FALSE(has_finding(result, Severity::warning));
