@@ -113,7 +113,8 @@ class SpeedWriter {
             ? ", limited by " + style_.text(leader->limit) + "."
             : ranking(rivals, leader) + "." + launch_bound(rivals) + causes(rivals);
     return describe_best_values(view_, *best, style_) + overview + lead + rest +
-           (rate_first ? onset(*leader) : "") + passed_over(gpu) + unverified(rivals);
+           (rate_first ? onset(*leader) : "") + bound_by_host(gpu) + passed_over(gpu) +
+           unverified(rivals);
   }
 
  private:
@@ -137,6 +138,22 @@ class SpeedWriter {
     if (&first == &best || rate_of(first) > rate_of(best)) return "";
     return fmt::format(" {} already reaches {} with {}.", style_.name(best.variant),
                        format_rate(first), style_.text(case_label(view_, first)));
+  }
+
+  /// For Python, of the first case whose winner a loop of calls could not keep busy.
+  [[nodiscard]] std::string bound_by_host(const std::string& gpu) const {
+    for (const Rows one_case : cases_of(view_.rows)) {
+      const Result* fastest = fastest_in(one_case);
+      if (fastest == nullptr || fastest->gpu != gpu) continue;
+      const double on_host = metric_of(*fastest, metric::host_time).value_or(0);
+      if (on_host <= time_of(fastest)) continue;
+      return fmt::format(
+          " These are the GPU's times. {}{} also takes {} on the host for each call, which limits "
+          "a loop of calls unless that is a CUDA graph.",
+          with_case(view_, *fastest, style_), style_.name(fastest->variant),
+          format_quantity(on_host, Unit::seconds));
+    }
+    return "";
   }
 
   /// Those that would have won a case but for a fault.

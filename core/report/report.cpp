@@ -30,7 +30,7 @@ std::string count_warnings(const Run& run) {
 /// Explains the words of the answers, and the signs that they have.
 std::string key_to_answers(const Run& run) {
   constexpr auto meanings =
-      words("every check passed", "the faults that the config expects were found",
+      words("it passed every check that ran", "the faults that the config expects were found",
             "no fault was found, but not all could be checked", "there is a warning",
             "something is wrong");
   std::set<Grade> grades;

@@ -227,6 +227,18 @@ TEST_CASE("a variant whose work escapes does not lead the rates of a sweep") {
   CHECK_CONTAINS(said, "The shorter time of b does not count");
 }
 
+TEST_CASE("an answer says when the host's time for a call outweighs the winner's") {
+  const auto said = [](double call_seconds) {
+    Run run = two_sizes();
+    for (Result& result : run.results) result.timing.value().call_seconds = call_seconds;
+    judge(run);
+    const auto plain = [](std::string_view text) { return std::string(text); };
+    return answer(run, view_of(run, run.experiments[0]), {plain, plain});
+  };
+  CHECK_CONTAINS(said(20e-6), "With n = 10, b also takes 20.0 µs on the host for each call");
+  CHECK_FALSE(contains(said(1e-6), "on the host"));
+}
+
 TEST_CASE("a row with a doubt never wins without it") {
   const auto plain = [](std::string_view text) { return std::string(text); };
   for (const std::size_t winner : {1, 3}) {

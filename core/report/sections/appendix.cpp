@@ -134,11 +134,11 @@ Strings method_lines(const Run& run) {
   }
   std::erase(lines, "");
   if (lines.size() > 1) {
-    lines.insert(
-        lines.begin() + 1,
-        "Only variants that passed were timed, after warm-up and in turn. Each time is the mean "
-        "over all samples, per run, and ± is its 95% interval. That covers the spread between "
-        "processes only where there were several.");
+    lines.insert(lines.begin() + 1,
+                 "Only variants that passed were timed, after warm-up and in turn. Each time is "
+                 "the mean over all samples but far outliers, per run, and ± is its 95% interval. "
+                 "That covers the spread between "
+                 "processes only where there were several.");
   }
   if (std::ranges::any_of(run.experiments, runs_programs))
     lines.emplace_back(

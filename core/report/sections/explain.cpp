@@ -137,7 +137,8 @@ std::string changes_table(const View& view, const Picked& rows) {
         table.cell("Variant", row_label(view, result));
         table.cell("Against", markdown::code(before->variant));
         table.figure("Kernel speed-up", format_quantity(old.seconds / now.seconds, Unit::times));
-        table.cell("What changed", changes.empty() ? "little" : join(changes, "; "));
+        table.cell("What changed",
+                   changes.empty() ? "none of the counted amounts" : join(changes, "; "));
       }
       before = &result;
     }

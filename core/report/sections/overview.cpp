@@ -31,7 +31,7 @@ struct KindOfCheck {
 constexpr std::array kinds_of_check{
     KindOfCheck{"the output",
                 [](const Result& row) {
-                  return row.output_checked || row.match ||
+                  return row.output_checked || (row.match && row.match->binding) ||
                          (row.status == Status::wrong && !row.program);
                 }},
     KindOfCheck{"other sizes",

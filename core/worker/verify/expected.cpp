@@ -66,6 +66,13 @@ bool Expected::calibrate(const Scalars& honest, bool may_widen) {
   const StrictFloats strict;
   const Differences found = compare(honest, values(honest.on_device), allowance());
   if (!may_widen) return found.wrong == 0;
+  // An answer of exactly zero leaves a relative tolerance no room for the reference's own rounding.
+  if (magnitudes().mean() == 0 && std::isfinite(found.worst_error) &&
+      found.largest_error < relative_) {
+    absolute_ = std::max(absolute_, room * found.largest_error);
+    honest_error_ = found.largest_error;
+    return true;
+  }
   const double needed = room * found.largest_share * relative_;
   if (found.wrong > 0 && (found.largest_share <= 1 || !std::isfinite(found.worst_error) ||
                           relative_ == 0 || needed > widest))

@@ -196,3 +196,21 @@ def compiles(x):
   REQUIRE(box.run(experiment(box / "slow.py", briefly)).code == 0);
   CHECK_CONTAINS(findings_of(row(box.results(), "compiles")), "negative values");
 }
+
+TEST_CASE("a reference's own rounding is not the truth where the answer is exactly zero") {
+  need_python({"torch"});
+  const Sandbox box;
+  box.write("norm.py", R"(import culab, torch
+@culab.inputs()
+def inputs():
+    return culab.normal(64, 1, dtype=torch.bfloat16)
+@culab.reference(takes="torch.cpu")
+def eager(x):
+    return torch.nn.functional.layer_norm(x, (1,))
+culab.variant(lambda x: x - x.mean(-1, keepdim=True), name="exact", takes="torch.cpu")
+culab.variant(lambda x: x * 1, name="uncentred", takes="torch.cpu")
+)");
+  box.run(experiment("norm.py", std::string("quick: true, ") + briefly));
+  CHECK(row(box.results(), "exact").status == Status::ok);
+  CHECK(row(box.results(), "uncentred").status == Status::wrong);
+}
