@@ -1,6 +1,7 @@
 // Repeats and passes, with no process.
 
 #include "passes/passes.hpp"
+#include "build/toolkit.hpp"
 #include "passes/examine.hpp"
 #include "support/samples.hpp"
 #include "support/scripted.hpp"
@@ -97,7 +98,8 @@ TEST_CASE("counters are read in one job, and a crash there costs only the counte
   });
   const auto rows = examined(executor, "explain: true", {.after_measuring = {read_counters}});
   CHECK(executor.log == Strings{"measure a b", "explain a b"});
-  CHECK((rows.at(0).profiles.size() == 1 && rows[0].not_checked.empty()));
+  CHECK(rows.at(0).profiles.size() == 1);
+  CHECK(rows[0].not_checked.empty() == find_cuda_tool("nvdisasm").has_value());
   CHECK(find_failure(rows.at(1)) == nullptr);
   CHECK(rows[1].not_checked ==
         std::vector{counters_gap("it failed while the counters were read. It crashed.")});
