@@ -83,7 +83,8 @@ add_test(NAME "Slurm: a real cluster of two nodes"
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/slurm/cluster" $<TARGET_FILE:culab-slurm-tests>)
 set_tests_properties("Slurm: a real cluster of two nodes" PROPERTIES LABELS slurm SKIP_RETURN_CODE 77 TIMEOUT 300)
 
-add_executable(culab-benchmark benchmarks/benchmark.cpp benchmarks/tuning.cpp)
+add_executable(culab-benchmark benchmarks/main.cpp benchmarks/checks.cpp benchmarks/runner.cpp
+               benchmarks/timing.cpp benchmarks/tuning.cpp)
 target_link_libraries(culab-benchmark PRIVATE test_support)
 add_executable(culab-score-search benchmarks/score_search.cpp)
 target_link_libraries(culab-score-search PRIVATE culab_space)

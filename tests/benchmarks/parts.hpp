@@ -1,4 +1,4 @@
-// What the parts of culab-benchmark share, and those that have files of their own.
+// The parts of culab-benchmark, and what they share.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +18,28 @@ inline double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+// runner.cpp
+void limits();
+void overhead();
+void scale();
+void interrupt();
+void merge();
+void patterns();
+void edit();
+
+// checks.cpp
+void programs();
+void probes();
+void explain();
+
+// tuning.cpp
 void tune();
 void edit_kernel();
+
+// timing.cpp
+void spin();
+void cold();
+void reference();
+void repeatability();
 
 }  // namespace culab::test

@@ -1,7 +1,9 @@
 // Any bytes can be a program's output, or what its compiler or the sanitizer printed.
 #include "passes/sanitizer.hpp"
+#include "subject/program/compare_output.hpp"
 #include "subject/program/figures.hpp"
 #include "subject/program/parts.hpp"
+#include "subject/program/trace/printed_times.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace culab;

@@ -49,6 +49,7 @@ struct Hunt {
   }
 };
 
+constexpr double seconds_for_one = 0.2, seconds_for_restart = 0.4;
 constexpr const char* no_time_to_probe = "no time was left. --thorough tries them all.";
 
 /// Settles on a base. Variants that are not right even there are probed no further.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <utility>
 
 #include "passes/probes/hunt.hpp"
 
@@ -11,8 +10,7 @@ namespace culab {
 namespace {
 
 constexpr double most_default_elements = 0x1p28, most_thorough_elements = 0x1p30;
-constexpr double seconds_for_one = 0.2, thorough_seconds_for_one = 5;
-constexpr double seconds_for_restart = 0.4;
+constexpr double thorough_seconds_for_one = 5;
 
 /// A default of 0 that stands for another size is probed as if it were a small size.
 std::int64_t centre_of(const Hunt& hunt, const SizeAxis& axis) {
@@ -111,113 +109,10 @@ class SizeHunt {
   std::set<std::pair<std::string, std::string>> refused_;  // Variants and sizes.
 };
 
-/// Every size twice as large, as far as the config goes.
-ProbePoint doubled(const Hunt& hunt, ProbePoint point) {
-  for (const SizeAxis& axis : hunt.layout.sizes) {
-    const std::int64_t value = point.size(axis.name);
-    if (value > 0)
-      point =
-          point.with(axis.name, std::min(axis.at_least(2 * value), hunt.layout.largest_of(axis)));
-  }
-  return point;
-}
-
 }  // namespace
-
-/// A kernel that needs whole tiles fails in a case that is too small, and says more if it is probed
-/// from one in which it is right.
-void find_base(Hunt& hunt) {
-  constexpr int most_doublings = 3;
-  hunt.base = {hunt.layout.base, hunt.bench.job.inputs};
-  hunt.prober.allow(std::max(hunt.prober.seconds_left(), seconds_for_one));
-  const auto needs_larger = [](const Probed* probed) {
-    return probed->answer == Answer::wrong ||
-           (probed->failure && probed->failure->symptom != Symptom::wrong_value &&
-            probed->failure->symptom != Symptom::timed_out);
-  };
-  // The process has run the measured case, of which the plugin may have kept something.
-  if (std::ranges::any_of(hunt.prober.probe(hunt.base, hunt.variants), needs_larger)) {
-    hunt.prober.begin_again();
-    hunt.prober.allow(hunt.prober.seconds_left() + seconds_for_restart);
-  }
-  const std::vector<const Probed*> smallest = hunt.prober.probe(hunt.base, hunt.variants);
-  std::vector<const Probed*> results = smallest;
-  for (int doublings = 0; doublings < most_doublings && hunt.prober.has_time() &&
-                          std::ranges::any_of(results, needs_larger);
-       ++doublings) {
-    hunt.base = doubled(hunt, hunt.base);
-    results = hunt.prober.probe(hunt.base, hunt.variants);
-  }
-
-  const Strings variants = std::exchange(hunt.variants, {});
-  for (std::size_t i = 0; i < variants.size(); ++i) {
-    const Probed& probed = *results[i];
-    if (smallest[i]->answer == Answer::wrong) hunt.leads.push_back({smallest[i]});
-    if (probed.answer == Answer::wrong && smallest[i]->answer != Answer::wrong)
-      hunt.leads.push_back({&probed});
-    if (probed.answer == Answer::wrong) continue;
-    if (probed.glimpse.buffers.empty() ||
-        (probed.failure && probed.failure->symptom != Symptom::wrong_value)) {
-      hunt.seen[variants[i]].not_checked.push_back(
-          {"probes", "Other sizes and values",
-           "no small case of it could be run" + (probed.failure
-                                                     ? ". " + probed.failure->text
-                                                     : " in time. --thorough gives it longer.")});
-      continue;
-    }
-    hunt.prober.take_as_base(probed);
-    hunt.variants.push_back(variants[i]);
-  }
-}
 
 void probe_sizes(Hunt& hunt) {
   SizeHunt(hunt).run();
-}
-
-void probe_alignment(Hunt& hunt) {
-  if (hunt.bench.experiment.subject.aligned_buffers) return;
-  ProbePoint point = hunt.base;
-  point.inputs.misaligned = true;
-  for (const Probed* probed : hunt.prober.probe(point, hunt.variants)) {
-    if (probed->answer == Answer::wrong) hunt.leads.push_back({probed});
-    if (probed->answer == Answer::unclear && probed->failure)
-      hunt.seen[probed->variant].not_checked.push_back(
-          {"alignment", "Misaligned buffers, which start one element past an aligned address",
-           probed->failure->text, true});
-  }
-}
-
-/// From the config's own sizes, it raises the first that can take a buffer past 2^31 elements.
-void probe_past_32_bits(Hunt& hunt) {
-  constexpr double wanted = 0x1.02p31;
-  Strings variants = hunt.variants_without_size_lead();
-  std::erase_if(variants, [&](const std::string& variant) {
-    return !on_device(hunt.bench.experiment.subject, variant);
-  });
-  if (variants.empty()) return;
-  const auto elements_at = [&](const ProbePoint& point) {
-    return largest_buffer(hunt.prober.survey(point.params, 0).value_or(Glimpse{}));
-  };
-  const ProbePoint start{hunt.layout.largest, hunt.base.inputs};
-  const double small = elements_at(hunt.base), usual = elements_at(start);
-  for (const SizeAxis& axis : hunt.layout.sizes) {
-    const std::int64_t value = start.size(axis.name), centre = hunt.base.size(axis.name);
-    const double power = std::round(
-        std::log2(elements_at(hunt.base.with(axis.name, axis.at_least(2 * centre))) / small));
-    if (value == 0 || !(power >= 1) || usual == 0 || usual > 0x1p31) continue;
-    const double needed =
-        std::ceil(static_cast<double>(value) * std::pow(wanted / usual, 1 / power));
-    if (needed > static_cast<double>(axis.most)) continue;
-
-    const ProbePoint huge = start.with(axis.name, axis.at_least(static_cast<std::int64_t>(needed)));
-    for (const Probed* probed : hunt.prober.probe(huge, variants, 16 * wanted)) {
-      if (probed->answer == Answer::wrong) hunt.leads.push_back({probed, axis.name, value});
-      if (probed->answer == Answer::unclear && probed->failure)
-        hunt.seen[probed->variant].not_checked.push_back(
-            {"sizes", "Buffers of more than 2^31 elements", probed->failure->text, true});
-    }
-    return;
-  }
 }
 
 }  // namespace culab

@@ -1,8 +1,8 @@
-// What two runs of one program printed differently.
+#include "subject/program/compare_output.hpp"
 
 #include <algorithm>
 
-#include "subject/program/figures.hpp"
+#include "base/text.hpp"
 
 namespace culab {
 namespace {

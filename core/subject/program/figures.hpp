@@ -1,4 +1,4 @@
-// Reads a program's output: the numbers in it, and how it differs from another run's.
+// Reads the metrics that a config names from a program's output.
 #pragma once
 
 #include "subject/program/program.hpp"
@@ -31,14 +31,5 @@ class FigureReader {
 
 /// Buffering hides which stream printed last, so a figure that differs between them has no value.
 Figures join_streams(Figures out, const Figures& err);
-
-/// Whether the text gives this time, in any usual unit and to at least two digits.
-bool shows_time(std::string_view text, double seconds);
-
-/// Whether it has a word that goes with a time or a rate.
-bool speaks_of_time(std::string_view text);
-
-/// The lines of `fuller` that `other` lacks, but for those that only have other numbers in them.
-std::string extra_lines(const std::string& fuller, const std::string& other);
 
 }  // namespace culab

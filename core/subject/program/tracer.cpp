@@ -6,7 +6,7 @@
 
 #include "base/system.hpp"
 #include "execute/worker_process.hpp"
-#include "subject/program/figures.hpp"
+#include "subject/program/compare_output.hpp"
 
 namespace culab {
 namespace {

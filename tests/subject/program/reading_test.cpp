@@ -2,8 +2,10 @@
 
 #include "judge/rules.hpp"
 #include "passes/sanitizer.hpp"
+#include "subject/program/compare_output.hpp"
 #include "subject/program/figures.hpp"
 #include "subject/program/parts.hpp"
+#include "subject/program/trace/printed_times.hpp"
 #include "support/test.hpp"
 
 using namespace culab;

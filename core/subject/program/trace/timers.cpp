@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "subject/program/figures.hpp"
+#include "subject/program/trace/printed_times.hpp"
 #include "subject/program/trace/shares.hpp"
 #include "trace/actions.hpp"
 
