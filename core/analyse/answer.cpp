@@ -68,11 +68,10 @@ std::string describe_doubts(const Run& run, const View& view, const Style& style
       return std::tuple(doubt_on(*result, false) != nullptr, winning.contains(result),
                         result->case_index);
     });
-    // A fragile variant is right in the measured case.
-    const bool is_of_case = doubt_on(*worst, true)->kind != FindingKind::fragile;
-    const std::string label = is_of_case ? case_label(view, *worst) : "";
-    const std::string text = (label.empty() ? "" : " with " + style.text(label)) + ": " +
-                             tell_finding(*doubt_on(*worst, true), style);
+    const Finding& doubt = *doubt_on(*worst, true);
+    const std::string label = is_of_measured_case(doubt) ? case_label(view, *worst) : "";
+    const std::string text =
+        (label.empty() ? "" : " with " + style.text(label)) + ": " + tell_finding(doubt, style);
     Doubt* known = find_named(all, text);
     (known != nullptr ? *known : all.emplace_back(Doubt{text}))
         .variants.push_back(style.name(variant));

@@ -27,8 +27,9 @@ std::string format_rate(const Result& result) {
                          unit_of_metric({}, leading_rate(result.work)));
 }
 
-/// One that does not read its inputs is no rival to those that do.
-Picked contenders_among(const Picked& timed) {
+/// The fastest first. One that does not read its inputs is no rival to those that do.
+Picked contenders_among(Picked timed) {
+  std::ranges::stable_sort(timed, {}, time_of);
   Picked honest = timed;
   std::erase_if(honest, [](const Result* result) {
     return find_incident(*result, Symptom::ignores_inputs) != nullptr && !result->verified;
@@ -40,7 +41,6 @@ Picked contenders_among(const Picked& timed) {
              (finding.kind == FindingKind::fragile || finding.kind == FindingKind::escaped_work);
     });
   };
-  std::ranges::stable_sort(honest, {}, time_of);
   honest.erase(honest.begin(), std::ranges::find_if_not(honest, is_faulty));
   return honest.empty() ? timed : honest;
 }
@@ -88,11 +88,9 @@ class SpeedWriter {
   [[nodiscard]] std::string speed_on(const std::string& gpu) const {
     const Result* best = best_on(run_, view_, gpu);
     if (best == nullptr) return "";
-    Picked rivals = pick(view_.rows, [&](const Result& result) {
+    const Picked rivals = contenders_among(pick(view_.rows, [&](const Result& result) {
       return result.seconds && result.gpu == gpu && result.case_index == best->case_index;
-    });
-    rivals = contenders_among(rivals);
-    std::ranges::stable_sort(rivals, {}, time_of);
+    }));
 
     const bool same_work = std::ranges::all_of(
         rivals, [&](const Result* result) { return is_same_work(result->work, best->work); });
@@ -162,10 +160,10 @@ class SpeedWriter {
     for (const Rows one_case : cases_of(view_.rows)) {
       const Picked timed =
           pick(one_case, [&](const Result& row) { return row.seconds && row.gpu == gpu; });
-      const Picked contenders = contenders_among(timed);
+      if (timed.empty()) continue;
+      const double best = time_of(contenders_among(timed).front());
       for (const Result* row : timed) {
-        if (time_of(row) < time_of(std::ranges::min(contenders, {}, time_of)))
-          add_once(names, style_.name(row->variant));
+        if (time_of(row) < best) add_once(names, style_.name(row->variant));
       }
     }
     return names.empty()
@@ -282,7 +280,7 @@ std::string describe_speed(const Run& run, const View& view, const std::string& 
 const Result* fastest_in(Rows one_case) {
   const Picked timed =
       contenders_among(pick(one_case, [](const Result& result) { return result.seconds; }));
-  return timed.size() > 1 ? std::ranges::min(timed, {}, time_of) : nullptr;
+  return timed.size() > 1 ? timed.front() : nullptr;
 }
 
 std::set<const Result*> winning_rows(const Run& run, const View& view) {

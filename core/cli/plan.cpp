@@ -71,6 +71,19 @@ std::string read_config_file(const Options& options) {
   }
 }
 
+/// Only KernelBench's solutions come several to a command.
+[[noreturn]] void refuse_stray_words(const Options& options) {
+  for (const std::string& setting : options.source.set) {
+    if (!contains(setting, "="))
+      throw UsageError(
+          fmt::format("--set takes NAME=VALUE with no space, as in --set {}=100", setting));
+  }
+  throw UsageError(
+      "give one config or program. A program's own arguments go after --, each further source "
+      "after a --source, and compiler flags other than -D and -I in a config. Several KernelBench "
+      "solutions need their problem, as in --reference problem.py");
+}
+
 /// The subject that the command line names in place of a config, if it does.
 std::optional<config::NamedSubject> find_named_subject(const Options& options,
                                                        const config::SubjectKinds& kinds) {
@@ -78,17 +91,7 @@ std::optional<config::NamedSubject> find_named_subject(const Options& options,
   if (options.arguments.empty() && is_problem_file(options.reference) &&
       (!runs_by_itself(options.reference) || is_solution_file(options.target)))
     return {{.key = "problem", .name = options.reference, .solutions = files}};
-  for (const std::string& setting : options.source.set) {
-    if (!contains(setting, "=") && !options.solutions.empty())
-      throw UsageError(
-          fmt::format("--set takes NAME=VALUE with no space, as in --set {}=100", setting));
-  }
-  if (!options.solutions.empty())
-    throw UsageError(
-        "give one config or program. A program's own arguments go after --, each further source "
-        "after a --source, and compiler flags other than -D and -I in a config. Several "
-        "KernelBench "
-        "solutions need their problem, as in --reference problem.py");
+  if (!options.solutions.empty()) refuse_stray_words(options);
 
   const auto kind = std::ranges::find_if(kinds, [&](const config::SubjectKind& one) {
     return one.is_named_by(options.target, !options.arguments.empty());

@@ -94,9 +94,7 @@ std::string python_declaration_for(const Trigger& trigger, const Experiment& exp
 
 Finding tell_trigger(const Trigger& trigger, const Experiment& experiment) {
   const std::string condition = condition_of(trigger, experiment.inputs);
-  Params in_use = trigger.sizes;
-  std::erase_if(in_use, [](const Param& size) { return numeric_value(size.value) == 0; });
-  const std::string sizes = describe_params(experiment.subject, in_use);
+  const std::string sizes = describe_sizes(experiment.subject, trigger.sizes);
   Strings sentences;
   if (condition.empty()) {
     sentences = {fmt::format("It {} {}.", verb_for(trigger),

@@ -45,6 +45,11 @@ struct Finding {
   Excerpt excerpt;
 };
 
+/// A fragile variant is right in the cases that were measured, and wrong in a probe's.
+inline bool is_of_measured_case(const Finding& finding) {
+  return finding.kind != FindingKind::fragile;
+}
+
 /// Its remedy or, if the config accepts it, the reason.
 inline std::string advice_for(const Finding& finding) {
   return finding.accepted.empty() ? finding.remedy : "The config accepts this: " + finding.accepted;

@@ -46,8 +46,8 @@ struct Probing {
   bool misaligned = false;
   bool reads_inputs = false;
   std::vector<SanitizerTool> tools;
-  bool watched_for_races = false;  // In global memory.
   Params sanitized;                // The sizes at which they ran.
+  bool watched_for_races = false;  // In global memory.
   std::vector<Trigger> triggers;
 };
 

@@ -112,4 +112,9 @@ std::string describe_params(const SubjectInfo& plugin, const Params& params, con
   return join(parts, ", ");
 }
 
+std::string describe_sizes(const SubjectInfo& plugin, Params sizes) {
+  std::erase_if(sizes, [](const Param& size) { return numeric_value(size.value) == 0; });
+  return describe_params(plugin, sizes);
+}
+
 }  // namespace culab

@@ -175,4 +175,7 @@ void add_card(Machine& machine, const Card& card);
 std::string describe_params(const SubjectInfo& plugin, const Params& params);
 std::string describe_params(const SubjectInfo& plugin, const Params& params, const Strings& names);
 
+/// The same for the sizes of a probe. No size is 0, so such a parameter was left unset.
+std::string describe_sizes(const SubjectInfo& plugin, Params sizes);
+
 }  // namespace culab

@@ -12,6 +12,9 @@ namespace {
 
 constexpr std::size_t instruction_bytes = 16;
 
+/// Code whose time belongs to its caller. It is more than `is_foreign_file`, since the user may
+/// keep CUTLASS in the project, where a fault in it has a line to quote and an edit of it must be
+/// built.
 bool is_in_library(const std::string& frame) {
   constexpr std::array folders{"-linux/include/",   "/cuda/include/",  "/usr/include/",
                                "/include/c++/",     "/site-packages/", "/dist-packages/",

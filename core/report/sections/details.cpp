@@ -27,9 +27,8 @@ std::string describe_clean_tools(const Result& result) {
   const std::string tried = markdown::text(join(result.tried, " "));
   if (clean.empty()) return tried;
   if (!result.hazards.empty())
-    return fmt::format(
-        "compute-sanitizer ({}) does not see this kind of fault, and found no other.",
-        listed(clean));
+    return fmt::format("compute-sanitizer ({}) did not see this fault, and found no other.",
+                       listed(clean));
   return trimmed(fmt::format("compute-sanitizer ({}) found no fault. {}", listed(clean), tried));
 }
 

@@ -23,9 +23,8 @@ std::string name_rows(const View& view, const Picked& rows) {
              : fmt::format("{} of {}", count_of(rows.size(), "result"), listed(labels));
 }
 
-/// A fragile variant is right in the cases that its rows measured.
 std::string name_rows(const View& view, const Picked& rows, const Finding& finding) {
-  if (finding.kind != FindingKind::fragile) return name_rows(view, rows);
+  if (is_of_measured_case(finding)) return name_rows(view, rows);
   Strings variants;
   for (const Result* row : rows) add_once(variants, markdown::code(row->variant));
   return listed(variants);

@@ -51,14 +51,22 @@ constexpr std::array kinds_of_check{
 using Variants =
     std::set<std::pair<std::string_view, std::string_view>>;  // With their experiments.
 
-/// A reference is taken on trust, so it does not count.
-std::size_t count_variants(const Run& run, bool (*wanted)(const Result&)) {
-  Variants variants, references;
+Variants references_of(const Run& run) {
+  Variants references;
   for (const Result& row : run.results) {
-    if (row.status != Status::skipped && wanted(row)) variants.emplace(row.experiment, row.variant);
     if (row.reference) references.emplace(row.experiment, row.variant);
     if (row.match && row.match->binding && row.match->reference != row.variant)
       references.emplace(row.experiment, row.match->reference);
+  }
+  return references;
+}
+
+/// A reference is taken on trust, so it does not count.
+std::size_t count_variants(const Run& run, const Variants& references,
+                           bool (*wanted)(const Result&)) {
+  Variants variants;
+  for (const Result& row : run.results) {
+    if (row.status != Status::skipped && wanted(row)) variants.emplace(row.experiment, row.variant);
   }
   for (const auto& reference : references) variants.erase(reference);
   return variants.size();
@@ -150,10 +158,12 @@ std::string step_for_sound_run(const Run& run) {
 }  // namespace
 
 std::string describe_checks(const Run& run) {
-  const std::size_t all = count_variants(run, [](const Result& /*row*/) { return true; });
+  const Variants references = references_of(run);
+  const std::size_t all =
+      count_variants(run, references, [](const Result& /*row*/) { return true; });
   Strings made, missed;
   for (const auto& [name, was_made] : kinds_of_check) {
-    const std::size_t some = count_variants(run, was_made);
+    const std::size_t some = count_variants(run, references, was_made);
     if (some == 0) continue;
     made.push_back(some == all ? name
                                : fmt::format("{} (for {} of {} variants)", name, count_text(some),
@@ -174,13 +184,13 @@ std::string describe_checks(const Run& run) {
 
 std::string describe_next_step(const Run& run) {
   if (is_for_profiler(run)) return "";
-  const Strings steps{step_for(run, Grade::failed),
-                      step_for_expectations(run),
-                      step_for(run, Grade::warning),
-                      run.partial ? "Finish the run: give the same command with `--resume`." : "",
-                      step_for(run, Grade::not_checked),
-                      step_for_sound_run(run)};
-  return "**Next:** " + *std::ranges::find_if_not(steps, &std::string::empty);
+  std::string step = step_for(run, Grade::failed);
+  if (step.empty()) step = step_for_expectations(run);
+  if (step.empty()) step = step_for(run, Grade::warning);
+  if (step.empty() && run.partial) step = "Finish the run: give the same command with `--resume`.";
+  if (step.empty()) step = step_for(run, Grade::not_checked);
+  if (step.empty()) step = step_for_sound_run(run);
+  return "**Next:** " + step;
 }
 
 }  // namespace culab

@@ -7,7 +7,7 @@
 namespace culab {
 namespace {
 
-std::string describe_sizes(const View& view, const Probing& probing) {
+std::string describe_ranges(const View& view, const Probing& probing) {
   Strings ranges;
   for (const auto& [name, least, most] : probing.ranges) {
     const Unit unit = unit_of_param(view.experiment.subject, name);
@@ -30,17 +30,15 @@ std::string describe_values(const Probing& probing) {
 
 std::string describe_passed(const View& view, const Probing& probing) {
   Strings sentences{
-      probing.ranges.empty() ? "" : describe_sizes(view, probing), describe_values(probing),
+      probing.ranges.empty() ? "" : describe_ranges(view, probing), describe_values(probing),
       probing.reads_inputs ? "The output changes with the inputs, so it is not a cached answer."
                            : ""};
   Strings tools;
   for (const SanitizerTool tool : probing.tools) tools.emplace_back(name_of(tool));
-  Params sizes = probing.sanitized;  // No size is 0, so those are parameters that were left unset.
-  std::erase_if(sizes, [](const Param& size) { return numeric_value(size.value) == 0; });
+  const std::string sizes = describe_sizes(view.experiment.subject, probing.sanitized);
   if (!tools.empty())
-    sentences.push_back(fmt::format(
-        "compute-sanitizer ({}) found no fault{}.", listed(tools),
-        sizes.empty() ? "" : " with " + describe_params(view.experiment.subject, sizes)));
+    sentences.push_back(fmt::format("compute-sanitizer ({}) found no fault{}.", listed(tools),
+                                    sizes.empty() ? "" : " with " + sizes));
   if (probing.watched_for_races) sentences.emplace_back("No race in global memory was seen.");
   std::erase(sentences, "");
   return join(sentences, " ");

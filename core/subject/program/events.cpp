@@ -10,8 +10,7 @@ void add_python_hook(os::Command& command, const os::Path& folder) {
   create_directory(folder);
   for (const char* file : {"sitecustomize.py", "culab_hook.py"})
     create_symlink(os::installation() / "lib/culab/hook" / file, folder / file);
-  const std::string path = variable_of(command, "PYTHONPATH");
-  set_variable(command, "PYTHONPATH", folder.string() + (path.empty() ? "" : ":" + path));
+  prepend_to_variable(command, "PYTHONPATH", folder);
 }
 
 os::Path injected_library() {
@@ -34,10 +33,8 @@ Events::Events(os::Command& command, Take take)
     create_symlink(injected_library(), library);
   }
   set_variable(command, ring_variable, folder() / "ring");
-  set_variable(command, "LD_PRELOAD",
-               trimmed(library.string() + " " + variable_of(command, "LD_PRELOAD")));
-  set_variable(command, "ASAN_OPTIONS",
-               "verify_asan_link_order=0:" + variable_of(command, "ASAN_OPTIONS"));
+  prepend_to_variable(command, "LD_PRELOAD", library);
+  prepend_to_variable(command, "ASAN_OPTIONS", "verify_asan_link_order=0");
   const bool traced = !variable_of(command, clocks_variable).empty();
   if (traced || !variable_of(command, freeze_variable).empty())
     add_python_hook(command, folder() / "python");
@@ -64,6 +61,11 @@ void set_variable(os::Command& command, const std::string& name, const std::stri
   std::erase_if(command.environment,
                 [&](const std::string& entry) { return entry.starts_with(name + "="); });
   command.environment.push_back(name + "=" + value);
+}
+
+void prepend_to_variable(os::Command& command, const std::string& name, const std::string& entry) {
+  const std::string before = variable_of(command, name);
+  set_variable(command, name, before.empty() ? entry : entry + ":" + before);
 }
 
 }  // namespace culab

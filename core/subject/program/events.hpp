@@ -38,4 +38,7 @@ class Events {
 std::string variable_of(const os::Command& command, const std::string& name);
 void set_variable(os::Command& command, const std::string& name, const std::string& value);
 
+/// For a list with colons, such as LD_PRELOAD, which keeps what the user has put in it.
+void prepend_to_variable(os::Command& command, const std::string& name, const std::string& entry);
+
 }  // namespace culab

@@ -46,11 +46,13 @@ Incident death_under_tool(const Watched& run, bool runs_alone) {
           : "The " + death};
 }
 
-/// The loader's lists keep what the user has put in them.
 void add_to_environment(os::Command& command, const std::string& entry) {
   const std::string name = entry.substr(0, entry.find('=')), value = entry.substr(name.size() + 1);
-  const std::string before = name.starts_with("LD_") ? variable_of(command, name) : "";
-  set_variable(command, name, before.empty() ? value : value + ":" + before);
+  if (name.starts_with("LD_")) {
+    prepend_to_variable(command, name, value);
+  } else {
+    set_variable(command, name, value);
+  }
 }
 
 class ProgramExecutor : public Executor {
