@@ -189,6 +189,7 @@ void Keeper::run() {
     }
   }
   if (!released_) kill_descendants();
+  if (redirection_ && redirection_->sought_driver()) tell({word::sought_driver});
   if (abandoned_) {
     for (const std::string& folder : concat(order_.shared, {order_.layer})) os::remove_tree(folder);
   } else if (recording_) {

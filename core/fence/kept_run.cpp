@@ -74,6 +74,7 @@ bool KeptRun::hear(int milliseconds) {
   if (kind == word::no_fence) news_.no_fence = message.at(1);
   if (kind == word::refused) news_.refused = message.at(1);
   if (kind == word::typed) news_.typed = message.at(1);
+  if (kind == word::sought_driver) news_.sought_driver = true;
   if (kind == word::paused) news_.paused = true;
   if (kind == word::ended) {
     news_.exit = os::Exit{std::stoi(message.at(1)), std::stoi(message.at(2))};

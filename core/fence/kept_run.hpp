@@ -13,6 +13,7 @@ struct News {
   double start = 0, end = 0;     // Of that, on the clock of os::now.
   bool all_ended = false;
   bool paused = false;
+  bool sought_driver = false;  // Known only of a fenced run.
   int start_error = 0;
   std::string no_fence;  // Why this machine does not allow it.
   std::string refused;   // Completes "it tried to ...". In a recorded run, what was not recorded.

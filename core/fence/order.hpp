@@ -46,6 +46,7 @@ constexpr const char* not_started = "not started";  // With errno.
 constexpr const char* no_fence = "no fence";        // With the reason.
 constexpr const char* refused = "refused";          // With what the run tried.
 constexpr const char* typed = "typed";
+constexpr const char* sought_driver = "sought driver";
 constexpr const char* paused = "paused";
 constexpr const char* ended = "ended";  // The exit code, the signal, the start and the end.
 }  // namespace word

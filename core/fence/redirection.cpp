@@ -84,6 +84,7 @@ Redirection::Route Redirection::look(const Place& place, bool prefer_original) c
 
 Redirection::Route Redirection::open(const Place& place, int flags) {
   if (!place.nameless) refuse_special_files(place, flags);
+  sought_driver_ |= contains(place.path, "/libcuda.so");
   if (is_outside_overlay(place) || !opens_to_change(flags) || is_special(place.entry))
     return look(place, false);
   if (!place.entry) return (flags & O_CREAT) != 0 ? create(place) : look(place, false);

@@ -14,6 +14,9 @@ class Redirection : public Policy {
   /// Throws Refusal.
   void before(const SystemCall& kind, StoppedCall& call, const std::set<int>& family) override;
 
+  /// Whether a process has tried to load CUDA's driver, found or not.
+  [[nodiscard]] bool sought_driver() const { return sought_driver_; }
+
  private:
   /// What becomes of one name in a call. By default, the kernel gets it as it is.
   struct Route {
@@ -38,6 +41,7 @@ class Redirection : public Policy {
 
   Overlay overlay_;
   Strings shared_;
+  bool sought_driver_ = false;
 };
 
 }  // namespace culab::fence

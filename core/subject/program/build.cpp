@@ -95,8 +95,10 @@ struct ProgramBuild {
 
 /// A script or a binary, which runs as it is.
 void take_as_it_is(ProgramBuild& job) {
-  job.executable = {.command = command_for(job.file), .stamp = os::file_stamp(job.file)};
   const std::string bytes = os::read_file(job.file);
+  job.executable = {.command = command_for(job.file),
+                    .names_cuda = contains(bytes, "cuda"),
+                    .stamp = os::file_stamp(job.file)};
   job.compiled.digest = digest(bytes);
   if (bytes.starts_with(elf_start)) {
     job.executable_digest = job.compiled.digest;
@@ -124,6 +126,7 @@ void prepare(ProgramBuild& job, const Program& program) {
   const auto is_cuda = [](const os::Path& source) { return source.extension() == ".cu"; };
   job.executable = {.command = {job.compiled.file},
                     .needs_gpu = std::ranges::any_of(request.sources, is_cuda),
+                    .names_cuda = contains(os::read_file(job.file), "cuda"),
                     .stamp = os::file_stamp(job.compiled.file),
                     .warnings = job.compiled.warnings};
   job.debug = has_debug_code(os::read_file(job.compiled.file));

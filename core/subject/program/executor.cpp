@@ -281,7 +281,7 @@ void ProgramExecutor::add_trace(const Job& job, Evidence& row) const {
     row.not_checked.push_back({trace_check, all_of_cuda, why, optional});
   };
   if (traced_) return take_trace(*traced_, nullptr, row);
-  if (!has_gpu()) return miss("there is no GPU.", true);
+  if (!has_gpu()) return miss("there is no GPU.", !executable_.names_cuda);
   if (task_.program.once || job.mode == Mode::profile)
     return miss("the program was to run only once, and tracing takes an extra run.", true);
   if (!checked_)

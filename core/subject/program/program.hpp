@@ -16,11 +16,12 @@ struct OutputMetric {
 
 /// One file of `program`, with one set of definitions.
 struct Executable {
-  Strings command;         // What goes before the arguments.
-  bool needs_gpu = false;  // It was compiled from CUDA.
-  std::string stamp;       // Of its file, which changes when that does.
-  std::string warnings;    // The compiler's, as it wrote them.
-  std::string failure;     // Why it did not compile.
+  Strings command;          // What goes before the arguments.
+  bool needs_gpu = false;   // It was compiled from CUDA.
+  bool names_cuda = false;  // Its file does, so it probably uses a GPU if there is one.
+  std::string stamp;        // Of its file, which changes when that does.
+  std::string warnings;     // The compiler's, as it wrote them.
+  std::string failure;      // Why it did not compile.
 };
 
 /// The text that a program gets for each value of a parameter that has fractions: "0.10" for 0.1.

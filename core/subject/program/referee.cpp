@@ -116,7 +116,11 @@ Match Referee::match_with_reference(const Sample& own) const {
 
 /// Many programs print only their parameters and their times. So one run of the reference gets
 /// other values whenever it copies from the GPU, and its output must show that.
-std::string Referee::why_outputs_prove_nothing(const Match& match, double limit) {
+std::string Referee::why_outputs_prove_nothing(const Sample& own, const Match& match,
+                                               double limit) {
+  const bool wants_gpu = own.run.sought_driver || executable_for(task_).names_cuda;
+  if (wants_gpu && task_.station.gpu->cards.empty())
+    return "it uses CUDA, but there is no GPU, so none of its kernels ran.";
   if (match.compared == 0)
     return "no part of the output could be compared. Have the program print or write its results.";
   const std::optional<ProgramTrace>& trace = of_reference_[0].trace;
@@ -141,7 +145,7 @@ void Referee::compare(const Sample& own, double limit, Evidence& row) {
   if (!match.binding && !OutputComparer(of_reference_[0].outputs).resembles(own.outputs)) return;
   row.match = match;
   if (match.differing > 0 || !match.binding) return;
-  const std::string why = why_outputs_prove_nothing(match, limit);
+  const std::string why = why_outputs_prove_nothing(own, match, limit);
   row.output_checked = why.empty();
   if (!why.empty()) row.not_checked.push_back(unjudged(why));
 }

@@ -30,7 +30,7 @@ class Referee {
   [[nodiscard]] Sample run(const ProgramTask& task, double limit, bool spoil_results = false) const;
   void sample_reference(double limit);
   [[nodiscard]] Match match_with_reference(const Sample& own) const;
-  std::string why_outputs_prove_nothing(const Match& match, double limit);
+  std::string why_outputs_prove_nothing(const Sample& own, const Match& match, double limit);
   void compare(const Sample& own, double limit, Evidence& row);
   Evidence judge_or_throw(const Job& job);
 

@@ -194,6 +194,7 @@ Watched Watcher::watch() {
   if (in_time && news_.exit)
     std::tie(watched_.start, watched_.end) = std::pair(news_.start, news_.end);
   watched_.paused |= news_.paused;
+  watched_.sought_driver = news_.sought_driver;
   watched_.output_error = output_.error();
   watched_.interrupted |= output_.error() == EPIPE && !watched_.exit.ok();
   watched_.lost_events = events_ && events_->ring().abandoned();

@@ -44,7 +44,8 @@ struct Watched {
   bool interrupted = false;  // By a signal to culab, or by the end of what read its output.
   bool paused = false;       // As by Ctrl-Z, so its time means nothing.
   bool lost_events = false;
-  int output_error = 0;  // In passing its output on.
+  bool sought_driver = false;  // As in fence::News.
+  int output_error = 0;        // In passing its output on.
   Children children = Children::none_left;
   double start = 0, end = 0;  // On the clock of os::now.
   std::string out, err;       // Shortened.

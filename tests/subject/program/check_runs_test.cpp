@@ -27,8 +27,9 @@ struct Script {
 
   explicit Script(const std::string& text, bool is_cuda = false) {
     box.write_program("program", text);
-    program.executables[{"program", {}}] = {
-        {box / "program"}, is_cuda, os::file_stamp(box / "program")};
+    program.executables[{"program", {}}] = {.command = {box / "program"},
+                                            .needs_gpu = is_cuda,
+                                            .stamp = os::file_stamp(box / "program")};
   }
 
   [[nodiscard]] Evidence examined(const std::vector<Pass>& passes) const {

@@ -59,6 +59,29 @@ TEST_CASE("an edit is not verified if nothing is left to compare, or the referen
   }
 }
 
+TEST_CASE("without a GPU, a program that uses CUDA passes no gate") {
+  need_program("nvcc");
+  Sandbox box;
+  box.environment.emplace_back("CUDA_VISIBLE_DEVICES=");
+  box.write("app.cu", R"(#include <cstdio>
+__global__ void store(int* value) { *value = 7; }
+int main() {
+  int value = 0, *on_gpu = nullptr;
+  cudaMalloc(&on_gpu, sizeof value);
+  store<<<1, 1>>>(on_gpu);
+  cudaMemcpy(&value, on_gpu, sizeof value, cudaMemcpyDeviceToHost);
+  std::printf("%d\n", value);
+})");
+  REQUIRE(box.execute({"nvcc", "app.cu", "-o", "app"}).code == 0);
+  box.write_program("wrapper", "./app");
+  CHECK(box.culab({"run", "./app", "--strict", "--out", "alone"}).code == 3);
+
+  CHECK(box.culab({"run", "./wrapper", "--reference", "./app", "--out", "out"}).code == 0);
+  const Result edit = row(box.results(), "wrapper");
+  CHECK_FALSE(edit.verified);
+  CHECK_CONTAINS(find_gap(edit, "reference")->why, "none of its kernels ran");
+}
+
 TEST_CASE("a config chooses the outputs and the tolerance") {
   const auto is_verified = [](const std::string& keys) {
     return judged_against(Sandbox(), "echo old; echo 100 >a", "echo new; echo 101 >a",
