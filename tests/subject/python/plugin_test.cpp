@@ -214,3 +214,12 @@ culab.variant(lambda x: x * 1, name="uncentred", takes="torch.cpu")
   CHECK(row(box.results(), "exact").status == Status::ok);
   CHECK(row(box.results(), "uncentred").status == Status::wrong);
 }
+
+TEST_CASE("the sources of a Python plugin are the user's files alone") {
+  need_python({"numpy"});
+  const Sandbox box;
+  box.write("mine.py", doubling);
+  box.culab({"run", "mine.py", "--quick", "--with-source", "--out", "out"});
+  CHECK(box.read("out/sources/mine.py") == doubling);
+  CHECK(box.results().experiments.at(0).subject.build.commit.empty());
+}

@@ -16,6 +16,7 @@ _INSTALLED = [
     *(Path(folder) for folder in [*site.getsitepackages(), site.getusersitepackages()]),
     Path(sysconfig.get_path("stdlib")),
     Path(__file__).parents[2],
+    native.PATH.parent / "python",  # In a build tree, that is a link to the folder above.
 ]
 
 
