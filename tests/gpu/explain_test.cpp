@@ -83,14 +83,16 @@ int main() {
   cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
   cudaMemsetAsync(values, 0, 4096 * 1024 * sizeof(float), cudaStreamPerThread);
   square<<<4096, 1024, 0, cudaStreamPerThread>>>(values);
-  square<<<2048, 1024, 0, cudaStreamPerThread>>>(values);
+  square<<<2048, 1024>>>(values);
   cudaStreamEndCapture(cudaStreamPerThread, &graph);
   cudaGraphInstantiate(&instance, graph);
   for (int i = 0; i < 3; ++i) cudaGraphLaunch(instance, cudaStreamPerThread);
   cudaFree(values);
 })");
   const Result result =
-      explained(box, "experiments: [{program: graph.cu, explain: {kernel: square, launch: 4}}]")
+      explained(box,
+                "experiments: [{program: graph.cu, explain: {kernel: square, launch: 4}, "
+                "build: {flags: [--default-stream=per-thread]}}]")
           .results.at(0);
   INFO(gaps_of(result));
   CHECK(result.profiles.at(0).kernel.blocks == 2048);

@@ -106,6 +106,37 @@ TEST_CASE("poison is blamed for a line or a file only if that comes back without
   CHECK_FALSE(blamed_for("od -An -N4 -tu4 /dev/urandom | tee out.txt"));
 }
 
+TEST_CASE("of two overloads, the one that reads unwritten shared memory is blamed") {
+  const auto trace_with_overloads = [](Bench& bench) {
+    trace_program(bench);
+    ProgramTrace trace =
+        launching({.symbol = "_Z3sumPf", .launches = 1, .uses_shared_memory = true});
+    trace.habits.kernels.push_back(
+        {.symbol = "_Z3sumPd", .launches = 1, .uses_shared_memory = true});
+    bench.traced.value().rows.at(0).program->trace = trace;
+    return std::vector<Evidence>{};
+  };
+  const Script script(std::string("case ${") + poison_shared_variable +
+                      "-none} in '' | _Z3sumPd) echo sum nan ;; *) echo sum 7.5 ;; esac");
+  const Evidence row = script.examined({trace_with_overloads, try_poison_in_shared_memory});
+  REQUIRE(row.hazards.size() == 1);
+  CHECK(row.hazards[0].kind == HazardKind::unwritten_shared);
+}
+
+TEST_CASE("a check run keeps what the user has put in the loader's lists") {
+  const Script script("echo $LD_PRELOAD");
+  ::setenv("LD_PRELOAD", "libm.so.6", 1);
+  const Attempt attempt = program_executor(script.task)
+                              ->attempt({.variants = {"program"},
+                                         .mode = Mode::bare,
+                                         .limit = 30,
+                                         .environment = {"LD_PRELOAD=libdl.so.2"}});
+  ::unsetenv("LD_PRELOAD");
+  REQUIRE(attempt.outputs != nullptr);
+  CHECK_CONTAINS(attempt.outputs->at(standard_output), "libdl.so.2:");
+  CHECK_CONTAINS(attempt.outputs->at(standard_output), "libm.so.6");
+}
+
 TEST_CASE("the trace chooses the sanitizer's tools, and each that is left out leaves a gap") {
   const OwnKernel once{"k", 0, 1}, often{"k", 0, 100'000};
   ProgramTrace with_shared = launching({.symbol = "k", .launches = 1, .uses_shared_memory = true});
