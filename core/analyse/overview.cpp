@@ -63,8 +63,8 @@ std::string describe_overview(const View& view, const std::string& gpu, const St
                                     : fmt::format(" ({} of those {} too close to call). ", ties,
                                                   ties == 1 ? "is" : "are");
   if (winners.size() == 1)
-    return fmt::format("{}{} is fastest in every case{}{}", where, style.name(winners[0].name),
-                       which, end);
+    return fmt::format("{}{} {} in every case{}{}", where, style.name(winners[0].name),
+                       ties == 0 ? "is fastest" : "has the shortest time", which, end);
   if (labelled && contests <= most_contests_named) return by_label(view, winners, style) + end;
 
   Strings parts;

@@ -53,7 +53,8 @@ std::string tell_match(const View& view, const Result& result, const Style& styl
   const std::string& reference = result.match->reference;
   std::string told = reference == result.variant
                          ? "gives the same output as before"
-                         : "gives the same output as " + style.name(reference) + ", up to rounding";
+                         : "gives the same output as " + style.name(reference);
+  if (result.match->tolerated > 0) told += ", to within " + describe_tolerated(*result.match);
   if (!result.tuned.empty())
     told = fmt::format("is fastest with {}, and {}",
                        style.text(describe_params(view.experiment.subject, result.tuned)), told);

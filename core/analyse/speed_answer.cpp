@@ -18,6 +18,11 @@ double time_of(const Result* result) {
   return result->seconds.value_or(Interval{}).estimate;
 }
 
+/// Of one call among many, which the host may be slower to make than the GPU is to run.
+double time_in_loop(const Result* result) {
+  return std::max(time_of(result), metric_of(*result, metric::host_time).value_or(0));
+}
+
 std::optional<double> rate_of(const Result& result) {
   return metric_of(result, leading_rate(result.work));
 }
@@ -143,13 +148,20 @@ class SpeedWriter {
     for (const Rows one_case : cases_of(view_.rows)) {
       const Result* fastest = fastest_in(one_case);
       if (fastest == nullptr || fastest->gpu != gpu) continue;
-      const double on_host = metric_of(*fastest, metric::host_time).value_or(0);
-      if (on_host <= time_of(fastest)) continue;
+      if (time_in_loop(fastest) == time_of(fastest)) continue;
+      const Result* in_loop = std::ranges::min(
+          contenders_among(pick(one_case, [](const Result& row) { return row.seconds; })), {},
+          time_in_loop);
+      const auto each = [](const Result* row) {
+        return format_quantity(time_in_loop(row), Unit::seconds);
+      };
       return fmt::format(
           " These are the GPU's times. {}{} also takes {} on the host for each call, which limits "
-          "a loop of calls unless that is a CUDA graph.",
-          with_case(view_, *fastest, style_), style_.name(fastest->variant),
-          format_quantity(on_host, Unit::seconds));
+          "a loop of calls unless that is a CUDA graph.{}",
+          with_case(view_, *fastest, style_), style_.name(fastest->variant), each(fastest),
+          in_loop == fastest ? ""
+                             : fmt::format(" In such a loop {} is fastest, at {} a call.",
+                                           style_.name(in_loop->variant), each(in_loop)));
     }
     return "";
   }

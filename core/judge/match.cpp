@@ -19,7 +19,8 @@ Findings find_mismatch(const Evidence& evidence) {
   return {
       {FindingKind::wrong_output, match.binding ? Severity::error : Severity::warning, message,
        match.binding
-           ? "If that is intended, a config can set a 'tolerance', or choose the 'outputs' to "
+           ? "If the difference is intended, a config can set a 'tolerance', or choose the "
+             "'outputs' to "
              "compare."
            : "Name a 'reference' to make this an error, or give 'outputs: []' if they are meant to "
              "differ."}};

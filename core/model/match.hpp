@@ -29,6 +29,12 @@ struct Match {
   std::string first, largest;               // Differences, as clauses.
   Strings left_out;                         // "the number 2 in lines like ... of stdout"
   std::optional<GpuTimes> reference_times;  // From runs that took turns with the row's.
+  /// The largest difference within the tolerance, as a share of the number or, if that is larger,
+  /// of the mean magnitude in its column.
+  double tolerated = 0;
 };
+
+/// "0.007%", rounded up.
+std::string describe_tolerated(const Match& match);
 
 }  // namespace culab

@@ -56,7 +56,8 @@ TEST_CASE("the answer is computed from the data") {
   CHECK(said() ==
         "b is fastest in every case. With n = 100, b takes 50.0 µs, 2.00× faster than a.");
   set_time(run.results[0], 5.1e-6, 0.1);
-  CHECK(said().starts_with("b is fastest in every case (1 of those is too close to call). "));
+  CHECK(said().starts_with(
+      "b has the shortest time in every case (1 of those is too close to call). "));
   set_time(run.results[0], 1e-9);
   CHECK(said().starts_with("a is fastest in 1 of 2 cases and b in 1. With n = 100, b takes"));
   for (Result& result : run.results) result.label = result.case_index == 0 ? "small" : "large";

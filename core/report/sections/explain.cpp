@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analyse/causes.hpp"
 #include "analyse/counter_changes.hpp"
@@ -48,6 +49,24 @@ std::string describe_cached_bytes(const Result& result, const Card& card) {
       format_quantity(counters.memory_bytes, Unit::bytes));
 }
 
+/// A kernel's counters know neither what its launch costs nor which bytes it must move.
+std::string describe_headroom(const Result& result, const Card& card, double gain) {
+  if (!result.seconds || !result.timing || !result.timing->census ||
+      result.timing->census->launches != 1)
+    return "";
+  const double for_launch = result.timing->launch_floor;
+  const bool fills_l2 = result.work.footprint > card.l2_cache && card.peak_bandwidth > 0;
+  const double for_bytes =
+      fills_l2 ? std::min(result.work.bytes, result.work.footprint) / card.peak_bandwidth : 0;
+  const double left = result.seconds->estimate / std::max(for_launch, for_bytes);
+  if (left <= 1 || left > 0.9 * gain) return "";
+  return fmt::format("{} about {:.3g}× for the variant as a whole.",
+                     for_bytes > for_launch
+                         ? "Unless it moves fewer bytes, the memory's peak allows only"
+                         : "The cost of its launch allows only",
+                     std::round(10 * left) / 10);
+}
+
 std::string quote_lines(const Profile& profile) {
   Strings lines;
   for (const auto& [place, share, stall, mix] : hottest_lines(profile)) {
@@ -65,8 +84,12 @@ std::string quote_lines(const Profile& profile) {
 void tell(Document& document, const View& view, const Result& result, const Profile& profile,
           const Card& card) {
   Strings sentences;
-  for (const Explanation& one : explain_profile(profile, card))
-    sentences.insert(sentences.end(), {one.sentence, describe_gain(one), one.remedy});
+  const Explanations all = explain_profile(profile, card);
+  for (const Explanation& one : all) {
+    const std::string headroom =
+        &one == all.data() ? describe_headroom(result, card, one.gain) : "";
+    sentences.insert(sentences.end(), {one.sentence, describe_gain(one), headroom, one.remedy});
+  }
   sentences.push_back(describe_cached_bytes(result, card));
   std::erase(sentences, "");
   const std::string place = format_place(profile.launched_at);

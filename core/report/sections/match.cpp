@@ -37,16 +37,22 @@ std::string kernels_table(const Result& result, const GpuTimes& before, const Gp
   return table.render();
 }
 
+std::string describe_differences(const Match& match) {
+  if (match.differing > 0) return count_text(match.differing) + " did not match";
+  if (match.tolerated == 0) return "none differs";
+  return fmt::format(
+      "they differ by up to {}. That is within the tolerance for rounding, which is about 0.01% or "
+      "the last printed digit unless the config sets one",
+      describe_tolerated(match));
+}
+
 std::string describe_compared(const Match& match) {
   std::string text =
       match.compared == 0
           ? "Nothing could be compared."
           : fmt::format("{} in {} {} compared, and {}.", count_of(match.compared, "value"),
                         listed(match.outputs), match.compared == 1 ? "was" : "were",
-                        match.differing == 0
-                            ? "none differs by more than the tolerance for rounding, which is "
-                              "about 0.01% unless the config sets one"
-                            : count_text(match.differing) + " did not match");
+                        describe_differences(match));
   if (!match.left_out.empty()) text += " Left out: " + join(match.left_out, "; ") + ".";
   return markdown::text(text);
 }

@@ -95,6 +95,13 @@ void add_tallies(Document& document, const std::string& heading,
   });
 }
 
+std::string explain_calls(const std::vector<TimeTotal>& calls) {
+  const std::string first = "The time of a program's first call includes starting CUDA.";
+  return std::ranges::count(calls, 0U, &TimeTotal::count) == 0
+             ? first
+             : first + " A call that has no count is recorded only when it is slow.";
+}
+
 void add_trace(Document& document, const View& view, const Result& result,
                const ProgramTrace& trace) {
   document.add(shares_table(trace.shares));
@@ -107,6 +114,7 @@ void add_trace(Document& document, const View& view, const Result& result,
   add_site_table(document, trace.kernels, fill_kernel);
   add_site_table(document, trace.copies, fill_copy);
   add_tallies(document, "CUDA call", trace.calls);
+  if (!trace.calls.empty()) document.add(explain_calls(trace.calls));
   std::vector<FailedCall> own = trace.failures;
   std::erase_if(own, [](const FailedCall& call) { return !call.own; });
   add_site_table(document, own, fill_failure);

@@ -28,6 +28,14 @@ TEST_CASE("an edit is verified if it differs by rounding, and by what varies any
   CHECK_CONTAINS(box.read("out/report.md"), "gives the same output as `app`");
 }
 
+TEST_CASE("an answer says how near an edit's numbers are, unless they are the same") {
+  const Sandbox near, same;
+  judged_against(near, "echo 45.87588", "echo 45.87870");
+  CHECK_CONTAINS(near.read("out/report.md"), "the same output as `app`, to within 0.007%. ");
+  judged_against(same, "echo 45.87588 nan", "echo 45.875880 nan");
+  CHECK_CONTAINS(same.read("out/report.md"), "the same output as `app`. ");
+}
+
 TEST_CASE("a wrong edit is told by its first and its largest difference") {
   const Result row = judged_against(Sandbox(), "printf '1.50\\n2.50\\n3.50\\n' >out.txt",
                                     "printf '1.50\\n2.60\\n9.50\\n' >out.txt");
@@ -59,7 +67,7 @@ TEST_CASE("an edit is not verified if nothing is left to compare, or the referen
   }
 }
 
-TEST_CASE("without a GPU, a program that uses CUDA passes no gate") {
+TEST_CASE("a program that uses CUDA passes no gate without a GPU") {
   need_program("nvcc");
   Sandbox box;
   box.environment.emplace_back("CUDA_VISIBLE_DEVICES=");

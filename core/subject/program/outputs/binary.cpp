@@ -30,7 +30,10 @@ PartComparison compare_floats(const std::string& name, std::string_view expected
   for (std::size_t index = 0; index < part.compared; ++index) {
     const double wanted = number_at<Float>(expected, index),
                  given = number_at<Float>(actual, index);
-    if (Closeness::within(wanted, given, closeness.allowance(wanted, mean))) continue;
+    if (Closeness::within(wanted, given, closeness.allowance(wanted, mean))) {
+      note_tolerated(part, wanted, given, mean);
+      continue;
+    }
     note_difference(part, std::abs(wanted - given), [&] {
       return fmt::format("number {} of {}, counted from 0, is {:.7g} in place of {:.7g}", index,
                          name, given, wanted);

@@ -22,6 +22,7 @@ struct PartComparison {
   std::size_t first_line = 0;
   std::string first, largest;  // Clauses: line 2 of stdout has "sum 7" in place of "sum 8".
   double largest_error = 0;
+  double tolerated = 0;  // As in Match.
   bool is_tiny = false;  // It is a few numbers near zero, as a printed error is.
 };
 
@@ -32,6 +33,14 @@ void note_difference(PartComparison& part, double error, const auto& tell) {
   if (part.differing > 1 && error <= part.largest_error) return;
   part.largest_error = error;
   part.largest = tell();
+}
+
+/// For numbers that match. `mean` is the mean magnitude of those that belong together.
+inline void note_tolerated(PartComparison& part, double expected, double actual, double mean) {
+  if (std::isfinite(expected) && std::isfinite(actual) && expected != actual)
+    part.tolerated =
+        std::max(part.tolerated, std::abs(expected - actual) /
+                                     std::max({std::abs(expected), std::abs(actual), mean}));
 }
 
 using PartComparisons = std::map<OutputPart, PartComparison>;

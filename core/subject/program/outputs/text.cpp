@@ -58,6 +58,10 @@ struct Column {
     largest = std::max(largest, std::abs(value.number));
     ++count;
   }
+
+  [[nodiscard]] double mean() const {
+    return sum / static_cast<double>(std::max<std::size_t>(1, count));
+  }
 };
 
 bool are_alike(const PrintedValue& expected, const PrintedValue& actual, const Column& column,
@@ -74,7 +78,7 @@ bool are_alike(const PrintedValue& expected, const PrintedValue& actual, const C
            Closeness::within(expected.number, actual.number,
                              closeness.of_whole * std::abs(expected.number));
 
-  const double mean = column.sum / static_cast<double>(std::max<std::size_t>(1, column.count));
+  const double mean = column.mean();
   const double place =
       std::min(column.finest_place, actual.last_place > 0 ? actual.last_place : INFINITY);
   const bool may_round =
@@ -94,7 +98,11 @@ std::vector<PartComparison> compare_columns(const OutputPart& lines, const Lines
     const auto wanted = read_printed_line(usual.text).values,
                given = read_printed_line(other.text).values;
     for (std::size_t index = 0; index < std::min(wanted.size(), given.size()); ++index) {
-      if (are_alike(wanted[index], given[index], columns[index], closeness)) continue;
+      if (are_alike(wanted[index], given[index], columns[index], closeness)) {
+        note_tolerated(found[index], wanted[index].number, given[index].number,
+                       columns[index].mean());
+        continue;
+      }
       if (found[index].differing == 0) found[index].first_line = other.number;
       note_difference(found[index], std::abs(wanted[index].number - given[index].number), [&] {
         return fmt::format("line {} of {} has {} in place of {}", other.number, lines.output,
