@@ -152,6 +152,12 @@ Explanation explain_limit(const Profile& profile, const Card& card) {
     return {unit.cause, limit,
             fmt::format("{} is bound by {}, which it saturates at {}.", name, unit.name, reached),
             std::string(unit.remedy)};
+  if (profile.counters.issue >= saturated)
+    return {unit.cause, limit + " and instruction issue",
+            fmt::format("{} is bound partly by {}, at {}. With its other instructions, it "
+                        "saturates instruction issue, at {}.",
+                        name, unit.name, reached, percent_text(profile.counters.issue)),
+            std::string(unit.remedy)};
   return {
       unit.cause, limit + " and latency",
       fmt::format(

@@ -107,23 +107,35 @@ void doubt_program_inputs(const Comparison& comparison, Strings& doubts) {
   }
 }
 
+bool has_unknown_output(const Pair& pair) {
+  return pair.before->program && pair.after->program &&
+         (!pair.before->program->output_digests || !pair.after->program->output_digests);
+}
+
+Strings changed_outputs(const Pair& pair) {
+  if (!pair.before->program || !pair.after->program || has_unknown_output(pair)) return {};
+  OutputDigests changed;
+  std::ranges::set_symmetric_difference(*pair.before->program->output_digests,
+                                        *pair.after->program->output_digests,
+                                        std::inserter(changed, changed.end()));
+  Strings names;
+  for (const auto& [name, digest] : changed) names.push_back(name);
+  return names;
+}
+
 void doubt_outputs(const Comparison& comparison, Strings& doubts) {
-  const auto changed_outputs = [](const Pair& pair) {
-    Strings names;
-    if (!pair.before->program || !pair.after->program) return names;
-    const auto &old = pair.before->program->output_digests,
-               &now = pair.after->program->output_digests;
-    for (const auto& [name, digest] : old) {
-      if (!now.empty() && (!now.contains(name) || now.at(name) != digest)) names.push_back(name);
-    }
-    return names;
-  };
-  for (const Pair* pair : first_timed_pairs(
-           comparison, [&](const Pair& one) { return !changed_outputs(one).empty(); }))
+  for (const Pair* pair :
+       first_timed_pairs(comparison, [](const Pair& one) { return !changed_outputs(one).empty(); }))
     doubts.push_back(
         fmt::format("The output of {} has changed, in {}. To see whether that is only rounding, "
                     "run the new program with --reference and the old one.",
                     comparison.name_of(*pair), listed(changed_outputs(*pair))));
+  for (const Pair* pair : first_timed_pairs(comparison, has_unknown_output))
+    doubts.push_back(fmt::format(
+        "The output of {} was not compared, because it varies by itself or one run has no record "
+        "of it. Measure both with 'repeats' and without --quick, "
+        "and name the steady ones in 'outputs'. To compare only times, give 'outputs: []'.",
+        comparison.name_of(*pair)));
 }
 
 std::string_view name_sides(bool before, bool after) {
@@ -169,7 +181,7 @@ void doubt_completeness(const Comparison& comparison, Strings& doubts) {
   if (!comparison.compared_any())
     doubts.emplace_back(
         "Nothing could be compared. Rows match by experiment name, parameters, variant and card, "
-        "and must have run on both sides. Rows that were skipped, as for want of a GPU, have not.");
+        "and a row that fails or is skipped has no time to compare.");
   const auto lost = std::ranges::find_if(comparison.pairs, [](const Pair& pair) {
     return is_matched(pair) && pair.before->verified && pair.after->status == Status::ok &&
            !pair.after->verified && !pair.after->reference;

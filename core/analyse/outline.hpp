@@ -33,7 +33,7 @@ struct Outline {
 
     struct OfProgram {
       std::optional<GpuTimes> gpu_times;
-      std::map<std::string, std::string> output_digests;
+      Boxed<OutputDigests> output_digests;
     };
     Boxed<OfProgram> program;
     Boxed<Counters> counters;  // Of its longest kernel, if that was explained.

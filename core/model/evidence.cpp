@@ -29,7 +29,7 @@ void add_evidence(Evidence& row, const Evidence& more) {
   row.reference |= more.reference;
   if (more.match) row.match = more.match;
   if (more.gpu_times) row.gpu_times = more.gpu_times;
-  row.output_digests.insert(more.output_digests.begin(), more.output_digests.end());
+  if (more.output_digests) row.output_digests = more.output_digests;
   if (more.probing) row.probing = more.probing;
   row.diagnoses.insert(row.diagnoses.end(), more.diagnoses.begin(), more.diagnoses.end());
   row.hazards.insert(row.hazards.end(), more.hazards.begin(), more.hazards.end());

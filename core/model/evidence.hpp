@@ -92,7 +92,7 @@ struct Evidence {
   Strings tried;  // What a pass did without finding a hazard, in sentences.
   Boxed<Match> match;
   Boxed<GpuTimes> gpu_times;
-  std::map<std::string, std::string> output_digests;  // Of a program, with its numbers rounded.
+  Boxed<OutputDigests> output_digests;  // Of a program, unless they are unknown or vary.
   Boxed<Probing> probing;
   Boxed<Glimpse> glimpse;         // Only from the job of a probe to its pass.
   std::vector<Profile> profiles;  // The longest kernel first.

@@ -1,6 +1,7 @@
 // How a program's outputs and GPU time compare with those of another program.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "base/text.hpp"
@@ -20,6 +21,9 @@ struct GpuTimes {
   Interval total;
   std::vector<KernelTime> kernels;  // Longest first.
 };
+
+/// By the name of each output, with its numbers rounded.
+using OutputDigests = std::map<std::string, std::string>;
 
 struct Match {
   std::string reference;

@@ -81,6 +81,7 @@ TEST_CASE("other piped input, or tracing on one side, is not called no regressio
   const auto with = [](const Observed& observed) {
     Run run = one_row();
     run.results[0].program = observed;
+    run.results[0].output_digests = OutputDigests{};
     return run;
   };
   const Run piped = with({.input = PipedInput{4, "ab"}});
@@ -94,7 +95,8 @@ TEST_CASE("other piped input, or tracing on one side, is not called no regressio
 
 TEST_CASE("compare --strict fails, and says why, if a program was given something else") {
   const auto config = [](const std::string& keys) {
-    return "experiments: [{program: 'true', " + keys + "}, {program: echo}]";
+    return "experiments: [{program: 'true', outputs: [], " + keys +
+           "}, {program: echo, outputs: []}]";
   };
   const std::string first = "args: [-n, 100], stdin: a, env: {A: 1, B: 2}";
   for (const Strings& flags : {Strings{}, Strings{"--only", "true"}}) {

@@ -62,7 +62,7 @@ std::string influence_table(const View& view, const Tuning& tuning, const Params
     table.row();
     table.cell("Parameter", markdown::code(name));
     const std::string value = format_value(worst, unit_of_param(view.experiment.subject, name));
-    table.figure("Worst value", cost < least_influence ? "" : markdown::text(value));
+    table.figure("Worst value", cost < least_influence ? "no effect" : markdown::text(value));
     table.figure("Slower by", format_quantity(cost, Unit::times));
   }
   return table.render();

@@ -307,6 +307,7 @@ Evidence ProgramExecutor::measure(const Job& job) {
   Evidence row = blank_row();
   add_trace(job, row);
   row.program->input = input_.summary();
+  if (task_.program.outputs == Strings{}) row.output_digests = OutputDigests{};
   if (real_) describe_ending(task_, *real_, row);
   if (!ran)
     row.incidents.push_back({Symptom::interrupted, "It was interrupted before its real run."});

@@ -28,10 +28,13 @@ std::unique_ptr<Executor> ProgramSubject::executor_for(const Step& step, const J
 /// They come first, so that they find the files as the real run will.
 Passes ProgramSubject::passes() const {
   if (program_.once) return {};
+  const Pass note_digests = [chosen = program_.outputs](Bench& bench) {
+    return note_outputs(bench, chosen);
+  };
   std::vector<Pass> checks{
       trace_program,    check_accesses,       find_program_races,          try_schedules,
       sanitize_further, try_poison,           try_poison_in_shared_memory, compare_runs,
-      note_outputs,     read_program_counters};
+      note_digests,     read_program_counters};
   if (program_.has_python_kernels) checks.insert(checks.begin(), check_accesses_first);
   checks.emplace_back(has_reference_ ? judge_against_reference : compare_with_baseline);
   return {checks, {note_late_kernels}};

@@ -32,6 +32,15 @@ std::optional<GpuTimes> times_of(const auto& samples) {
   return times;
 }
 
+/// Nothing if they vary.
+Boxed<OutputDigests> steady_digests_of(const auto& samples, const Program& program) {
+  const OutputDigests first = digests_of(samples[0].outputs, program.outputs);
+  for (const auto& sample : samples) {
+    if (!sample.run.ended_well() || digests_of(sample.outputs, program.outputs) != first) return {};
+  }
+  return first;
+}
+
 }  // namespace
 
 /// A search's values are for the variant that is tuned. Without a reference, its candidates must
@@ -81,10 +90,8 @@ Referee::Sample Referee::run(const ProgramTask& task, double limit, bool spoil_r
     if (program.safe_to_rerun && is_regular_file(file) && os::file_stamp(file) != stamp)
       sample.outputs.try_emplace(name, os::read_file(file));
   }
-  std::erase_if(sample.outputs, [&](const auto& output) {
-    return output.first != exit_status &&
-           (program.outputs ? !has(named, output.first) : output.first == standard_error);
-  });
+  std::erase_if(sample.outputs,
+                [&](const auto& output) { return !is_compared(output.first, program.outputs); });
   return sample;
 }
 
@@ -173,6 +180,7 @@ Evidence Referee::judge_or_throw(const Job& job) {
     if (!own[0].run.ended_well()) break;
   }
   if (const auto times = times_of(own); times && own.size() > 1) row.gpu_times = *times;
+  row.output_digests = steady_digests_of(own, program);
   if (!compares) return row;
   if (of_reference_.size() < 2 && match_with_reference(own[0]).differing > 0)
     sample_reference(job.limit);

@@ -147,3 +147,28 @@ TEST_CASE("the last of few digits may flip in one number of a thousand, and no m
   CHECK_FALSE(is_verified("7s/63/61/"));
   CHECK_FALSE(is_verified("7,9s/63/62/"));
 }
+
+TEST_CASE(
+    "a comparison rules out a regression only if a program's output is known to be the same") {
+  const auto conclusion = [](const std::string& old, const std::string& now,
+                             const std::string& keys = "") {
+    const Sandbox box;
+    box.write("gate.yaml", "experiments: [{program: ./app, measure: {repeats: 2}" + keys + "}]");
+    for (const auto& [folder, script] : {std::pair{"old", old}, {"new", now}}) {
+      box.write_program("app", script);
+      box.culab({"run", "gate.yaml", "--out", folder});
+    }
+    return box.culab({"compare", "old", "new", "--threshold", "100000%", "--strict"});
+  };
+  const std::string noise = "od -An -N4 -tu4 /dev/urandom; ",
+                    many = "for i in $(seq 30); do echo 1 >a$i; done; ";
+  CHECK(conclusion("echo sum 1000", "echo sum 1000").code == 0);
+  for (const char* now : {"echo sum 999", "echo sum -nan", "echo FAILED", ":"})
+    CHECK_CONTAINS(conclusion("echo sum 1000", now).text, "has changed, in stdout");
+  CHECK(conclusion("echo 1000 >sum.txt", "echo 999 >sum.txt").code == 3);
+  CHECK(conclusion(many + "echo 1000", many + "echo 999").code == 3);
+  CHECK_CONTAINS(conclusion(noise, noise).text, "was not compared");
+  CHECK_CONTAINS(conclusion("echo 7", "echo 8", ", quick: true").text, "was not compared");
+  CHECK(conclusion(noise, noise, ", quick: true, outputs: []").code == 0);
+  CHECK(conclusion(noise + "echo 7 >a", noise + "echo 7 >a", ", outputs: [a]").code == 0);
+}

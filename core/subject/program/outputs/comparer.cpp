@@ -122,13 +122,16 @@ bool OutputComparer::resembles(const Outputs& other) const {
   });
 }
 
-std::map<std::string, std::string> digests_of(const Outputs& outputs) {
+bool is_compared(const std::string& name, const std::optional<Strings>& chosen) {
+  return name == exit_status || (chosen ? has(*chosen, name) : name != standard_error);
+}
+
+OutputDigests digests_of(const Outputs& outputs, const std::optional<Strings>& chosen) {
   constexpr std::size_t most_outputs = 20;
-  std::map<std::string, std::string> digests;
+  constexpr const char* the_rest = "its other outputs";
+  OutputDigests digests;
   for (const auto& [name, bytes] : outputs) {
-    if (bytes.empty() || name == standard_error || name == exit_status ||
-        digests.size() == most_outputs)
-      continue;
+    if (bytes.empty() || name == exit_status || !is_compared(name, chosen)) continue;
     Strings lines = is_text(bytes) ? split(bytes, '\n') : Strings{};
     for (std::string& line : lines) {
       PrintedLine read = read_printed_line(line);
@@ -141,7 +144,12 @@ std::map<std::string, std::string> digests_of(const Outputs& outputs) {
       }
       line = read.form;
     }
-    digests[name] = digest(lines.empty() ? bytes : join(lines, "\n"));
+    const std::string own = digest(lines.empty() ? bytes : join(lines, "\n"));
+    if (digests.size() < most_outputs) {
+      digests[name] = own;
+    } else {
+      digests[the_rest] = digest(join({digests[the_rest], name, own}, "\n"));
+    }
   }
   return digests;
 }

@@ -38,7 +38,11 @@ class OutputComparer {
   std::set<OutputPart> varying_;
 };
 
-/// Of each, with numbers in text rounded to four digits, so that most rounding leaves it the same.
-std::map<std::string, std::string> digests_of(const Outputs& outputs);
+/// `chosen` are those that a config names in `outputs`, if it has that key.
+bool is_compared(const std::string& name, const std::optional<Strings>& chosen);
+
+/// Of each that is compared, with numbers in text rounded to four digits, so that most rounding
+/// leaves it the same.
+OutputDigests digests_of(const Outputs& outputs, const std::optional<Strings>& chosen = {});
 
 }  // namespace culab

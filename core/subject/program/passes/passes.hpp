@@ -38,7 +38,7 @@ std::vector<Evidence> judge_against_reference(Bench& bench);
 std::vector<Evidence> compare_with_baseline(Bench& bench);
 
 /// Runs nothing. Keeps digests of what a run with frozen clocks left, for `culab compare`.
-std::vector<Evidence> note_outputs(Bench& bench);
+std::vector<Evidence> note_outputs(Bench& bench, const std::optional<Strings>& chosen);
 
 std::vector<Evidence> read_program_counters(Bench& bench);
 

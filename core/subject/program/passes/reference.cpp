@@ -18,12 +18,14 @@ std::vector<Evidence> compare_with_baseline(Bench& bench) {
   return bench.run(job).rows;
 }
 
-std::vector<Evidence> note_outputs(Bench& bench) {
+std::vector<Evidence> note_outputs(Bench& bench, const std::optional<Strings>& chosen) {
   const Evidence& row = bench.rows[0];
-  if (find_incident(row, Symptom::output_varies) != nullptr) return {};
+  const bool has_repeats = bench.job.measure.repeats > 1;  // The referee then has better runs.
+  if (has_repeats || find_incident(row, Symptom::output_varies) != nullptr) return {};
   for (const std::string& title : Strings{plain_rerun.title, races_check, audit_title}) {
     if (!bench.outputs[title].empty())
-      return {{.variant = row.variant, .output_digests = digests_of(*bench.outputs[title][0])}};
+      return {
+          {.variant = row.variant, .output_digests = digests_of(*bench.outputs[title][0], chosen)}};
   }
   return {};
 }
