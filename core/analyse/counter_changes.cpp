@@ -76,6 +76,7 @@ Strings describe_changes(const Counters& before, const Counters& after) {
   for (const auto& [weight, words] : weighed) changes.push_back(words);
   for (const auto& [name, share] : {std::pair{"tensor core utilisation", &Counters::tensor},
                                     {"DRAM utilisation", &Counters::memory},
+                                    {"the multiprocessors' busy time", &Counters::active},
                                     {"occupancy", &Counters::occupancy}}) {
     if (std::abs(after.*share - before.*share) >= least_change_in_share)
       changes.push_back(fmt::format("{} went from {} to {}", name, percent_text(before.*share),

@@ -132,9 +132,9 @@ void doubt_outputs(const Comparison& comparison, Strings& doubts) {
                     comparison.name_of(*pair), listed(changed_outputs(*pair))));
   for (const Pair* pair : first_timed_pairs(comparison, has_unknown_output))
     doubts.push_back(fmt::format(
-        "The output of {} was not compared, because it varies by itself or one run has no record "
-        "of it. Measure both with 'repeats' and without --quick, "
-        "and name the steady ones in 'outputs'. To compare only times, give 'outputs: []'.",
+        "The output of {} was not compared, because a run has no record of it. One is kept with "
+        "'repeats' and without --quick, unless the output varies by itself. Name only steady "
+        "streams and files in 'outputs', or give 'outputs: []' to compare only times.",
         comparison.name_of(*pair)));
 }
 
@@ -211,6 +211,7 @@ Strings find_doubts(const Comparison& comparison) {
   doubt_outputs(comparison, doubts);
   doubt_timing(comparison, doubts);
   doubt_unclear_rises(comparison, doubts);
+  doubt_checks(comparison, doubts);
   doubt_completeness(comparison, doubts);
   return doubts;
 }

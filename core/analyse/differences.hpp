@@ -21,6 +21,9 @@ std::vector<const Outline::Row*> match_rows(const Outline& before, const Outline
 /// are not whole or not exact enough.
 Strings find_doubts(const Comparison& comparison);
 
+/// The part of those that is about the checks: what they newly found, and where they were eased.
+void doubt_checks(const Comparison& comparison, Strings& doubts);
+
 /// What is worth knowing, but leaves the conclusion alone.
 Strings find_lesser_differences(const Comparison& comparison);
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "analyse/answer.hpp"
 #include "analyse/view.hpp"
 #include "stats/gpu_times.hpp"
 
@@ -11,7 +12,8 @@ std::string Outline::name_of(const Row& row) const {
   const std::string experiment(row.experiment), variant(row.variant);
   const SubjectInfo& plugin = find_named(run.experiments, experiment)->subject;
   const Strings& names = (row.label.empty() ? varying : unlabelled).at(experiment);
-  Strings parts{experiment + ": " + variant + (row.tuned.empty() ? "" : ", tuned"),
+  Strings parts{(variant == experiment ? "" : experiment + ": ") + variant +
+                    (row.tuned.empty() ? "" : ", tuned"),
                 std::string(row.label), describe_params(plugin, row.params, names),
                 std::string(several_gpus ? row.gpu : "")};
   std::erase(parts, "");
@@ -26,25 +28,41 @@ void settle_gpu_times(Result& result) {
   if (const auto times = gpu_times_of({&*result.program->trace})) result.gpu_times = *times;
 }
 
-/// Why it failed or, if it only fails on other inputs, on which.
-std::string message_of(const Result& row) {
-  const auto fragile = std::ranges::find(row.findings, FindingKind::fragile, &Finding::kind);
-  return row.message.empty() && fragile != row.findings.end() ? fragile->message : row.message;
+/// A warning that speaks of the code, and not of its timing. It counts even if a config accepts it.
+bool is_fault(const Finding& finding) {
+  return (finding.severity == Severity::warning || !finding.accepted.empty()) &&
+         finding.kind != FindingKind::unsteady_time && finding.kind != FindingKind::host_work &&
+         finding.kind != FindingKind::debug_build;
+}
+
+void note_checks(const Result& row, Outline::Checked& checked) {
+  for (const Finding& finding : row.findings) {
+    if (!is_fault(finding)) continue;
+    add_once(checked.faults, finding.kind == FindingKind::fragile
+                                 ? "fragile. " + first_sentence(finding.message)
+                                 : std::string(name_of(finding.kind)) + ".");
+  }
+  for (const Check& check : row.checks) {
+    Check& widest = checked.tolerances[check.buffer];
+    widest.absolute = std::max(widest.absolute, check.absolute);
+    widest.relative = std::max(widest.relative, check.relative);
+  }
 }
 
 }  // namespace
 
 void slim(Result& result) {
+  constexpr std::size_t cases_with_tolerances = 1000;
   settle_gpu_times(result);
   result.metrics = {};
-  result.checks = std::vector<Check>();
+  if (result.case_index >= cases_with_tolerances) result.checks = std::vector<Check>();
   std::string().swap(result.output);
   std::string().swap(result.limit);
   if (result.timing) result.timing->census = {};
   if (result.program) result.program = Observed{.input = result.program->input};
   result.tuning = {};
   std::erase_if(result.findings, [](const Finding& finding) {
-    return finding.kind != FindingKind::debug_build && finding.kind != FindingKind::fragile;
+    return finding.kind != FindingKind::debug_build && !is_fault(finding);
   });
   result.findings.shrink_to_fit();
 }
@@ -63,6 +81,7 @@ Outline outline_of(Run run) {
   };
   outline.rows.reserve(run.results.size());
   for (Result& row : std::exchange(run.results, {})) {
+    note_checks(row, outline.checked[{row.experiment, row.variant}]);
     const Timing timing = row.timing.value_or(Timing{});
     const auto input = row.program ? row.program->input : std::nullopt;
     const bool debug = find_named(run.experiments, row.experiment)->subject.build.debug ||
@@ -73,7 +92,7 @@ Outline outline_of(Run run) {
          shared(row.label),
          shared(row.gpu),
          shared(row.card),
-         shared(message_of(row)),
+         shared(row.message),
          std::move(row.params),
          std::move(row.tuned),
          row.status,

@@ -39,10 +39,17 @@ struct Outline {
     Boxed<Counters> counters;  // Of its longest kernel, if that was explained.
   };
 
+  /// What the checks made of one variant, in all its cases.
+  struct Checked {
+    Strings faults;  // The kind of each warning or, for `fragile`, its first sentence.
+    std::map<std::string, Check> tolerances;  // The widest, by buffer, in the first cases.
+  };
+
   Run run;  // Without its results.
   std::vector<Row> rows;
   std::unique_ptr<std::set<std::string>> texts = std::make_unique<std::set<std::string>>();
   std::map<std::string, Strings> varying, unlabelled;  // As a View has them, for each experiment.
+  std::map<std::pair<std::string, std::string>, Checked> checked;  // By experiment and variant.
   bool several_gpus = false;
   std::map<std::string, ProgramInputs> program_inputs;  // By experiment; from the run's config.
 

@@ -143,3 +143,36 @@ TEST_CASE("a comparison says on which inputs a variant is newly wrong") {
   slim(after.results[0]);
   CHECK_CONTAINS(join(compare(before, after, 0.03).doubts, " "), "It is wrong when n is odd.");
 }
+
+TEST_CASE("a new fault is not hidden by an old one, nor by the config that accepts it") {
+  const Finding odd{FindingKind::fragile, Severity::warning, "It is wrong when n is odd. At 7."};
+  Run before = one_row();
+  before.results[0].findings = {odd};
+  Run after = before;
+  after.results[0].findings[0].message = "It is wrong when n is odd. At 9.";
+  after.results[0].findings.push_back({FindingKind::unsteady_time, Severity::warning});
+  CHECK(doubts_about(before, after).empty());
+
+  after.results[0].findings = {
+      odd, {FindingKind::fragile, Severity::warning, "It is wrong when 'in' has ties."}};
+  CHECK(doubts_about(before, after) ==
+        "In demo, a has the new warning fragile. It is wrong when 'in' has ties.");
+  after.results[0].findings = {
+      {.kind = FindingKind::race, .severity = Severity::note, .accepted = "harmless"}};
+  CHECK(doubts_about(before, after) == "In demo, a has the new warning race.");
+}
+
+TEST_CASE("a change that eases its own checks is not called no regression") {
+  Run before = one_row();
+  before.results[0].checks = {{.buffer = "out", .relative = 1e-4}};
+  Run quick = before, tolerant = before, narrow = before;
+  quick.experiments[0].quick = true;
+  tolerant.results[0].checks[0].relative = 0.5;
+  find_named(narrow.experiments[0].subject.params, "n")->multiple_of = 4;
+  for (const auto& [eased, how] : {std::pair{quick, "it was a quick run"},
+                                   {tolerant, "the tolerance of 'out' is wider"},
+                                   {narrow, "it allows fewer values of n"}}) {
+    CHECK_CONTAINS(doubts_about(before, eased), how);
+    CHECK(doubts_about(eased, before).empty());
+  }
+}

@@ -135,6 +135,8 @@ void add_tuning(Document& document, const View& view) {
     if (const auto gain = gain_of(tuning); gain && gain->high < 1) {
       document.add("The untuned values are faster than any that were tried, so keep them.");
     } else if (!result->tuned.empty()) {
+      if (has_finding(*result, FindingKind::fragile))
+        document.add("⚠ The winner is wrong on some other inputs, as its finding `fragile` says.");
       add_lines_to_use(document, view.experiment.subject, *result);
     }
     document.add(
