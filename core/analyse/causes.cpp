@@ -124,6 +124,13 @@ Explanation explain_occupancy(const Profile& profile, const Card& card) {
       most_gain(counters, {highest_use(counters)})};
 }
 
+std::string_view remedy_for(const Stall* stall, const Counters& counters) {
+  if (stall == nullptr) return larger_share;
+  if (stall->remedy == more_in_flight && counters.loads == 0 && counters.stores > 0)
+    return "It only stores, so make fewer and wider stores.";
+  return stall->remedy;
+}
+
 Explanation explain_latency(const Profile& profile, const Card& card) {
   const Counters& counters = profile.counters;
   const Stall* stall = find_named(stalls, profile.stall);
@@ -138,7 +145,7 @@ Explanation explain_latency(const Profile& profile, const Card& card) {
           unseen_memory
               ? " This GPU has no counters for its memory, whose bandwidth may be the real limit."
               : ""),
-      std::string(stall != nullptr ? stall->remedy : larger_share)};
+      std::string(remedy_for(stall, counters))};
 }
 
 Explanation explain_limit(const Profile& profile, const Card& card) {

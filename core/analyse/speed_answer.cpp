@@ -139,8 +139,10 @@ class SpeedWriter {
     });
     // A higher rate than the best is one that L2 flatters.
     if (&first == &best || rate_of(first) > rate_of(best)) return "";
-    return fmt::format(" {} already reaches {} with {}.", style_.name(best.variant),
-                       format_rate(first), style_.text(case_label(view_, first)));
+    const bool is_helped = caches_spanned(run_, first) < caches_spanned(run_, best);
+    return fmt::format(" {} already reaches {} with {}{}.", style_.name(best.variant),
+                       format_rate(first), style_.text(case_label(view_, first)),
+                       is_helped ? ", but there L2 holds part of the data" : "");
   }
 
   /// For Python, of the first case whose winner a loop of calls could not keep busy.

@@ -124,7 +124,8 @@ std::optional<Waste> find_contention(const Profile& profile) {
        fmt::format("{} has contended atomics: they queue at one of L2's atomic units, which "
                    "is busy {} of the time while the average is {}.",
                    profile.kernel.name, busiest, percent_text(counters.mean_atomics)),
-       "Reduce within each thread and block first, so that there are fewer atomic operations.",
+       "Make fewer atomic operations: have each thread sum more elements, and reduce within its "
+       "block first.",
        most_gain(counters, {counters.memory})},
       3 * counters.busiest_atomics};
 }

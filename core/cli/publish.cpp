@@ -167,8 +167,8 @@ ExitCode summarise(const Run& run, const os::Path& folder, bool strict, bool pas
   for (const std::string& caveat : caveats(run)) say(caveat);
   const auto skipped = std::ranges::find(run.results, Status::skipped, &Result::status);
   if (skipped != run.results.end())
-    say(fmt::format("Skipped {} in {}: {}", skipped->variant, skipped->experiment,
-                    skipped->message));
+    say(fmt::format("Skipped {} in {}{}: {}", skipped->variant, skipped->experiment,
+                    totals.of(Status::skipped) > 1 ? ", among others" : "", skipped->message));
   say(describe_statuses(totals) + (verdicts.empty() ? "" : "; " + verdicts));
   const std::string doubt = strict && !totals.failed() ? find_doubt(run) : "";
   if (!doubt.empty()) say("This does not pass --strict: " + doubt);

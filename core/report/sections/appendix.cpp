@@ -174,6 +174,10 @@ void add_appendix(Document& document, const Run& run) {
         fmt::format("The run's folder holds the config that was measured, with its sources and "
                     "data. Run it there with culab {}.",
                     markdown::text(run.version)));
+    if (std::ranges::any_of(run.experiments, runs_programs))
+      document.add(
+          "Files that a program opens or imports as it runs were not copied, so ask the sender for "
+          "those.");
   }
   if (contains(run.config, "<masked-"))
     document.add("First replace each masked value with your own.");

@@ -39,7 +39,9 @@ std::string describe_passed(const View& view, const Probing& probing) {
   if (!tools.empty())
     sentences.push_back(fmt::format("compute-sanitizer ({}) found no fault{}.", listed(tools),
                                     sizes.empty() ? "" : " with " + sizes));
-  if (probing.watched_for_races) sentences.emplace_back("No race in global memory was seen.");
+  if (probing.watched_for_races)
+    sentences.emplace_back(
+        "No race between warps was seen in global memory; races within a warp are not sought.");
   std::erase(sentences, "");
   return join(sentences, " ");
 }

@@ -150,25 +150,26 @@ TEST_CASE("the last of few digits may flip in one number of a thousand, and no m
 
 TEST_CASE(
     "a comparison rules out a regression only if a program's output is known to be the same") {
-  const auto conclusion = [](const std::string& old, const std::string& now,
-                             const std::string& keys = "") {
+  const auto compared = [](const std::string& old, const std::string& now,
+                           const std::string& keys = "") {
     const Sandbox box;
     box.write("gate.yaml", "experiments: [{program: ./app, measure: {repeats: 2}" + keys + "}]");
     for (const auto& [folder, script] : {std::pair{"old", old}, {"new", now}}) {
       box.write_program("app", script);
       box.culab({"run", "gate.yaml", "--out", folder});
     }
-    return box.culab({"compare", "old", "new", "--threshold", "100000%", "--strict"});
+    return box.culab({"compare", "old", "new", "--strict"}).text;
   };
   const std::string noise = "od -An -N4 -tu4 /dev/urandom; ",
                     many = "for i in $(seq 30); do echo 1 >a$i; done; ";
-  CHECK(conclusion("echo sum 1000", "echo sum 1000").code == 0);
+  CHECK_FALSE(contains(compared("echo sum 1000", "echo sum 1000"), "The output of"));
   for (const char* now : {"echo sum 999", "echo sum -nan", "echo FAILED", ":"})
-    CHECK_CONTAINS(conclusion("echo sum 1000", now).text, "has changed, in stdout");
-  CHECK(conclusion("echo 1000 >sum.txt", "echo 999 >sum.txt").code == 3);
-  CHECK(conclusion(many + "echo 1000", many + "echo 999").code == 3);
-  CHECK_CONTAINS(conclusion(noise, noise).text, "was not compared");
-  CHECK_CONTAINS(conclusion("echo 7", "echo 8", ", quick: true").text, "was not compared");
-  CHECK(conclusion(noise, noise, ", quick: true, outputs: []").code == 0);
-  CHECK(conclusion(noise + "echo 7 >a", noise + "echo 7 >a", ", outputs: [a]").code == 0);
+    CHECK_CONTAINS(compared("echo sum 1000", now), "has changed, in stdout");
+  CHECK_CONTAINS(compared("echo 1000 >sum.txt", "echo 999 >sum.txt"), "has changed");
+  CHECK_CONTAINS(compared(many + "echo 1000", many + "echo 999"), "has changed");
+  CHECK_CONTAINS(compared(noise, noise), "was not compared");
+  CHECK_CONTAINS(compared("echo 7", "echo 8", ", quick: true"), "was not compared");
+  CHECK_FALSE(contains(compared(noise, noise, ", quick: true, outputs: []"), "The output of"));
+  CHECK_FALSE(contains(compared(noise + "echo 7 >a", noise + "echo 7 >a", ", outputs: [a]"),
+                       "The output of"));
 }
