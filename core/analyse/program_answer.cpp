@@ -55,6 +55,7 @@ std::string tell_match(const View& view, const Result& result, const Style& styl
                          ? "gives the same output as before"
                          : "gives the same output as " + style.name(reference);
   if (result.match->tolerated > 0) told += ", to within " + describe_tolerated(*result.match);
+  if (!result.match->left_out.empty()) told += ", apart from some values that were left out";
   if (!result.tuned.empty())
     told = fmt::format("is fastest with {}, and {}",
                        style.text(describe_params(view.experiment.subject, result.tuned)), told);

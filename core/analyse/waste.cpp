@@ -99,7 +99,8 @@ std::optional<Waste> find_spills(const Profile& profile) {
     return std::nullopt;
   // The stack of a call such as malloc is local memory too, but is not what such a call waits for.
   const double way_to_memory = std::max({counters.l1, counters.l2, counters.memory});
-  if (profile.kernel.local_bytes == 0 && way_to_memory < least_use_by_stack * counters.active)
+  if (profile.kernel.local_bytes == 0 && (way_to_memory < least_use_by_stack * counters.active ||
+                                          counters.busiest_atomics >= least_atomic_use))
     return std::nullopt;
   const std::string share = percent_text(counters.local_accesses / counters.instructions);
   return Waste{{Cause::spills, fmt::format("spills ({} of instructions)", share),

@@ -174,7 +174,7 @@ std::string describe_checks(const Run& run) {
       if (missed.size() <= most_gaps_named) add_once(missed, markdown::text(gap.what));
     }
   }
-  if (missed.size() > most_gaps_named) missed.back() = "More";
+  if (missed.size() > most_gaps_named) missed.back() = "There are more";
   return trimmed((made.empty() ? "" : "**Checked:** " + join(made, "; ") + ".") +
                  (missed.empty()
                       ? ""

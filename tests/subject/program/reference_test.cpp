@@ -36,6 +36,18 @@ TEST_CASE("an answer says how near an edit's numbers are, unless they are the sa
   CHECK_CONTAINS(same.read("out/report.md"), "the same output as `app`. ");
 }
 
+TEST_CASE("an error that only larger numbers hide keeps an edit from being verified") {
+  const std::string start = "printf 'residual %e\\n' 1e3 1e1 1e-1 ";
+  const Result stalled = judged_against(Sandbox(), start + "1e-3 1e-6", start + "1e-3 1e-3");
+  CHECK(stalled.status == Status::ok);
+  CHECK_FALSE(stalled.verified);
+  CHECK_CONTAINS(gaps_of(stalled), "line 5 of stdout has \"residual 1.000000e-03\"");
+  CHECK(judged_against(Sandbox(), start + "1e-3 1e-6", start + "1e-3 1.2e-6").verified);
+
+  const std::string wave = "for i in $(seq 50); do echo 0.8414710; echo -0.9589243; done; echo ";
+  CHECK(judged_against(Sandbox(), wave + "1.2e-07", wave + "-3.6e-07").verified);
+}
+
 TEST_CASE("a wrong edit is told by its first and its largest difference") {
   const Result row = judged_against(Sandbox(), "printf '1.50\\n2.50\\n3.50\\n' >out.txt",
                                     "printf '1.50\\n2.60\\n9.50\\n' >out.txt");

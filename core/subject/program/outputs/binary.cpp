@@ -22,22 +22,21 @@ template <class Float>
 PartComparison compare_floats(const std::string& name, std::string_view expected,
                               std::string_view actual, const Closeness& closeness) {
   PartComparison part{.compared = expected.size() / sizeof(Float)};
-  double mean = 0;
-  for (std::size_t index = 0; index < part.compared; ++index) {
-    if (const double number = number_at<Float>(expected, index); std::isfinite(number))
-      mean += std::abs(number) / static_cast<double>(part.compared);
-  }
+  Magnitudes all;
+  for (std::size_t index = 0; index < part.compared; ++index)
+    all.add(number_at<Float>(expected, index));
   for (std::size_t index = 0; index < part.compared; ++index) {
     const double wanted = number_at<Float>(expected, index),
                  given = number_at<Float>(actual, index);
-    if (Closeness::within(wanted, given, closeness.allowance(wanted, mean))) {
-      note_tolerated(part, wanted, given, mean);
-      continue;
-    }
-    note_difference(part, std::abs(wanted - given), [&] {
+    const auto tell = [&] {
       return fmt::format("number {} of {}, counted from 0, is {:.7g} in place of {:.7g}", index,
                          name, given, wanted);
-    });
+    };
+    if (Closeness::within(wanted, given, closeness.allowance(wanted, all.mean()))) {
+      note_tolerated(part, wanted, given, all, closeness, tell);
+    } else {
+      note_difference(part, std::abs(wanted - given), tell);
+    }
   }
   return part;
 }

@@ -22,7 +22,8 @@ struct PartComparison {
   std::size_t first_line = 0;
   std::string first, largest;  // Clauses: line 2 of stdout has "sum 7" in place of "sum 8".
   double largest_error = 0;
-  double tolerated = 0;  // As in Match.
+  double tolerated = 0;  // These two are as in Match.
+  std::string masked;
   bool is_tiny = false;  // It is a few numbers near zero, as a printed error is.
 };
 
@@ -35,12 +36,42 @@ void note_difference(PartComparison& part, double error, const auto& tell) {
   part.largest = tell();
 }
 
-/// For numbers that match. `mean` is the mean magnitude of those that belong together.
-inline void note_tolerated(PartComparison& part, double expected, double actual, double mean) {
-  if (std::isfinite(expected) && std::isfinite(actual) && expected != actual)
-    part.tolerated =
-        std::max(part.tolerated, std::abs(expected - actual) /
-                                     std::max({std::abs(expected), std::abs(actual), mean}));
+/// Of the numbers that belong together.
+class Magnitudes {
+ public:
+  void add(double number) {
+    if (!std::isfinite(number)) return;
+    sum_ += std::abs(number);
+    ++count_;
+    if (number == 0) return;
+    sum_of_logs_ += std::log(std::abs(number));
+    ++not_zero_;
+  }
+
+  [[nodiscard]] double mean() const { return sum_ / std::max(1.0, count_); }
+
+  /// Unlike the mean, it is not set by a few large ones. Zeros are left out.
+  [[nodiscard]] double geometric_mean() const {
+    return not_zero_ > 0 ? std::exp(sum_of_logs_ / not_zero_) : 0;
+  }
+
+ private:
+  double sum_ = 0, sum_of_logs_ = 0, count_ = 0, not_zero_ = 0;
+};
+
+/// For numbers that match. `tell` gives the clause for the first that may be masked: it is far off,
+/// and passes only because much larger numbers share its column.
+void note_tolerated(PartComparison& part, double expected, double actual, const Magnitudes& column,
+                    const Closeness& closeness, const auto& tell) {
+  constexpr double far_off = 0.01, leeway = 2;
+  if (!std::isfinite(expected) || !std::isfinite(actual) || expected == actual) return;
+  const double error = std::abs(expected - actual),
+               size = std::max(std::abs(expected), std::abs(actual));
+  part.tolerated = std::max(part.tolerated, error / std::max(size, column.mean()));
+  if (part.masked.empty() && error > far_off * size &&
+      error <= closeness.allowance(expected, column.mean()) &&
+      error > leeway * closeness.allowance(expected, column.geometric_mean()))
+    part.masked = tell();
 }
 
 using PartComparisons = std::map<OutputPart, PartComparison>;

@@ -45,8 +45,8 @@ std::string excerpt(std::string_view line, std::string_view value = {}) {
 
 /// The values at one place in all lines of a form.
 struct Column {
-  double sum = 0, largest = 0, finest_place = INFINITY;
-  std::size_t count = 0;
+  Magnitudes magnitudes;
+  double largest = 0, finest_place = INFINITY;
   bool has_fractions = false;
 
   void add(const PrintedValue& value) {
@@ -54,13 +54,8 @@ struct Column {
     if (!std::isfinite(value.number)) return;
     if (value.kind == PrintedValue::fraction)
       finest_place = std::min(finest_place, value.last_place);
-    sum += std::abs(value.number);
+    magnitudes.add(value.number);
     largest = std::max(largest, std::abs(value.number));
-    ++count;
-  }
-
-  [[nodiscard]] double mean() const {
-    return sum / static_cast<double>(std::max<std::size_t>(1, count));
   }
 };
 
@@ -78,7 +73,7 @@ bool are_alike(const PrintedValue& expected, const PrintedValue& actual, const C
            Closeness::within(expected.number, actual.number,
                              closeness.of_whole * std::abs(expected.number));
 
-  const double mean = column.mean();
+  const double mean = column.magnitudes.mean();
   const double place =
       std::min(column.finest_place, actual.last_place > 0 ? actual.last_place : INFINITY);
   const bool may_round =
@@ -98,17 +93,18 @@ std::vector<PartComparison> compare_columns(const OutputPart& lines, const Lines
     const auto wanted = read_printed_line(usual.text).values,
                given = read_printed_line(other.text).values;
     for (std::size_t index = 0; index < std::min(wanted.size(), given.size()); ++index) {
-      if (are_alike(wanted[index], given[index], columns[index], closeness)) {
-        note_tolerated(found[index], wanted[index].number, given[index].number,
-                       columns[index].mean());
-        continue;
-      }
-      if (found[index].differing == 0) found[index].first_line = other.number;
-      note_difference(found[index], std::abs(wanted[index].number - given[index].number), [&] {
+      const auto tell = [&] {
         return fmt::format("line {} of {} has {} in place of {}", other.number, lines.output,
                            excerpt(other.text, given[index].text),
                            excerpt(usual.text, wanted[index].text));
-      });
+      };
+      const double before = wanted[index].number, after = given[index].number;
+      if (are_alike(wanted[index], given[index], columns[index], closeness)) {
+        note_tolerated(found[index], before, after, columns[index].magnitudes, closeness, tell);
+        continue;
+      }
+      if (found[index].differing == 0) found[index].first_line = other.number;
+      note_difference(found[index], std::abs(before - after), tell);
     }
   }
   return found;
