@@ -162,7 +162,7 @@ class SpeedWriter {
           "a loop of calls unless that is a CUDA graph.{}",
           with_case(view_, *fastest, style_), style_.name(fastest->variant), each(fastest),
           in_loop == fastest ? ""
-                             : fmt::format(" In such a loop {} is fastest, at {} a call.",
+                             : fmt::format(" Without a graph, {} is fastest, at {} a call.",
                                            style_.name(in_loop->variant), each(in_loop)));
     }
     return "";

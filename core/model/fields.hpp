@@ -186,7 +186,7 @@ CULAB_FIELDS(GpuTimes) { ALWAYS(runs); ALWAYS(total); MAYBE(kernels); }
 CULAB_FIELDS(Match) {
   ALWAYS(reference); ALWAYS(binding); MAYBE(outputs); ALWAYS(compared); ALWAYS(differing);
   MAYBE(first); MAYBE(largest); MAYBE(left_out); MAYBE(reference_times); MAYBE(tolerated);
-  MAYBE(masked);
+  MAYBE(unsure);
 }
 CULAB_FIELDS(Evidence) {
   ALWAYS(variant); MAYBE(not_checked); MAYBE(seconds); ALWAYS(metrics); MAYBE(ranges);

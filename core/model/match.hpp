@@ -36,7 +36,7 @@ struct Match {
   /// The largest difference within the tolerance, as a share of the number or, if that is larger,
   /// of the mean magnitude in its column.
   double tolerated = 0;
-  std::string masked;  // The first of those that is far off for its own size, as a clause.
+  std::string unsure;  // The first difference that may or may not be rounding, with a remedy.
 };
 
 /// "0.007%", rounded up.

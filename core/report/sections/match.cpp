@@ -39,7 +39,7 @@ std::string kernels_table(const Result& result, const GpuTimes& before, const Gp
 
 std::string describe_differences(const Match& match) {
   if (match.differing > 0) return count_text(match.differing) + " did not match";
-  if (!match.masked.empty()) return match.masked + ", which may or may not be rounding";
+  if (!match.unsure.empty()) return "some differences may or may not be rounding";
   if (match.tolerated == 0) return "none differs";
   return fmt::format(
       "they differ by up to {}. That is within the tolerance for rounding, which is about 0.01% or "

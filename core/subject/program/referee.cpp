@@ -130,11 +130,7 @@ std::string Referee::why_outputs_prove_nothing(const Sample& own, const Match& m
     return "it uses CUDA, but there is no GPU, so none of its kernels ran.";
   if (match.compared == 0)
     return "no part of the output could be compared. Have the program print or write its results.";
-  if (!match.masked.empty())
-    return fmt::format(
-        "{}, which is small only beside much larger numbers in its column. If that is rounding, "
-        "say how much is allowed in a config, as in tolerance: {{rel: 1e-4, abs: 1e-6}}.",
-        match.masked);
+  if (!match.unsure.empty()) return match.unsure;
   const std::optional<ProgramTrace>& trace = of_reference_[0].trace;
   if (!trace || trace->kernels.empty()) return "";
   const bool copies_back =

@@ -48,6 +48,21 @@ TEST_CASE("an error that only larger numbers hide keeps an edit from being verif
   CHECK(judged_against(Sandbox(), wave + "1.2e-07", wave + "-3.6e-07").verified);
 }
 
+TEST_CASE("raw floats that differ by rounding are not called wrong, and %g's are explained") {
+  const auto writing = [](const std::string& second) {  // 1.0F, and another.
+    return R"(printf '\000\000\200\077)" + second + "' >u.bin";
+  };
+  const std::string two = writing(R"(\000\000\000\100)");
+  const Result rounded = judged_against(Sandbox(), two, writing(R"(\001\000\000\100)"));
+  CHECK(rounded.status == Status::ok);
+  CHECK_FALSE(rounded.verified);
+  CHECK_CONTAINS(gaps_of(rounded), "u.bin differs from byte 4 on, but only as rounding would");
+  CHECK(judged_against(Sandbox(), two, writing(R"(\000\000\100\100)")).status == Status::wrong);
+
+  CHECK_CONTAINS(judged_against(Sandbox(), "echo sum 397369", "echo sum 397366").message,
+                 "print a float with %e");
+}
+
 TEST_CASE("a wrong edit is told by its first and its largest difference") {
   const Result row = judged_against(Sandbox(), "printf '1.50\\n2.50\\n3.50\\n' >out.txt",
                                     "printf '1.50\\n2.60\\n9.50\\n' >out.txt");

@@ -65,6 +65,9 @@ bool differ_by_rounding(std::string_view expected, std::string_view actual,
                         const Closeness& closeness) {
   constexpr double least_real = 1e-20;
   if (expected.size() != actual.size() || expected.size() % sizeof(Float) != 0) return false;
+  Magnitudes all;
+  for (std::size_t index = 0; index < expected.size() / sizeof(Float); ++index)
+    all.add(number_at<Float>(expected, index));
   for (std::size_t index = 0; index < expected.size() / sizeof(Float); ++index) {
     if (std::memcmp(&expected[index * sizeof(Float)], &actual[index * sizeof(Float)],
                     sizeof(Float)) == 0)
@@ -72,7 +75,7 @@ bool differ_by_rounding(std::string_view expected, std::string_view actual,
     const double wanted = number_at<Float>(expected, index),
                  given = number_at<Float>(actual, index);
     if (!(std::abs(wanted) + std::abs(given) > least_real) ||
-        !Closeness::within(wanted, given, closeness.allowance(wanted, 0)))
+        !Closeness::within(wanted, given, closeness.allowance(wanted, all.geometric_mean())))
       return false;
   }
   return true;
@@ -83,12 +86,18 @@ bool differ_by_rounding(std::string_view expected, std::string_view actual,
 PartComparison compare_binary(const std::string& name, const std::string& expected,
                               const std::string& actual, const Closeness& closeness) {
   if (const auto part = compare_arrays(name, expected, actual, closeness)) return *part;
-  if (expected == actual ||
-      (closeness.lenient && (differ_by_rounding<float>(expected, actual, closeness) ||
-                             differ_by_rounding<double>(expected, actual, closeness))))
-    return {.compared = 1};
-  const auto first = std::ranges::mismatch(expected, actual).in1;
-  return {1, 1, 0, fmt::format("{} differs from byte {} on", name, first - expected.begin())};
+  if (expected == actual) return {.compared = 1};
+  const std::string difference =
+      fmt::format("{} differs from byte {} on", name,
+                  std::ranges::mismatch(expected, actual).in1 - expected.begin());
+  if (!differ_by_rounding<float>(expected, actual, closeness) &&
+      !differ_by_rounding<double>(expected, actual, closeness))
+    return {1, 1, 0, difference};
+  if (closeness.lenient) return {.compared = 1};
+  return {.compared = 1,
+          .unsure = difference +
+                    ", but only as rounding would if it holds floats. culab cannot know that, so "
+                    "write it as a .npy file or as text, or leave it out of 'outputs'."};
 }
 
 }  // namespace culab

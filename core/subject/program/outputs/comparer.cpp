@@ -100,7 +100,7 @@ Match OutputComparer::match(const Outputs& other) const {
   for (const auto& [part, found] : parts) {
     match.compared += found.compared;
     match.differing += found.differing;
-    if (match.masked.empty()) match.masked = found.masked;
+    if (match.unsure.empty()) match.unsure = found.unsure;
     match.tolerated = std::max(match.tolerated, found.tolerated);
     if (!part.output.empty() && !has(match.outputs, part.output))
       match.outputs.push_back(part.output);

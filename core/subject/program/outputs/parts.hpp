@@ -23,7 +23,7 @@ struct PartComparison {
   std::string first, largest;  // Clauses: line 2 of stdout has "sum 7" in place of "sum 8".
   double largest_error = 0;
   double tolerated = 0;  // These two are as in Match.
-  std::string masked;
+  std::string unsure;
   bool is_tiny = false;  // It is a few numbers near zero, as a printed error is.
 };
 
@@ -59,7 +59,7 @@ class Magnitudes {
   double sum_ = 0, sum_of_logs_ = 0, count_ = 0, not_zero_ = 0;
 };
 
-/// For numbers that match. `tell` gives the clause for the first that may be masked: it is far off,
+/// For numbers that match. `tell` gives the clause for the first that is far off,
 /// and passes only because much larger numbers share its column.
 void note_tolerated(PartComparison& part, double expected, double actual, const Magnitudes& column,
                     const Closeness& closeness, const auto& tell) {
@@ -68,10 +68,13 @@ void note_tolerated(PartComparison& part, double expected, double actual, const 
   const double error = std::abs(expected - actual),
                size = std::max(std::abs(expected), std::abs(actual));
   part.tolerated = std::max(part.tolerated, error / std::max(size, column.mean()));
-  if (part.masked.empty() && error > far_off * size &&
+  if (part.unsure.empty() && error > far_off * size &&
       error <= closeness.allowance(expected, column.mean()) &&
       error > leeway * closeness.allowance(expected, column.geometric_mean()))
-    part.masked = tell();
+    part.unsure =
+        tell() +
+        ", which is small only beside much larger numbers in its column. If that is rounding, say "
+        "how much is allowed in a config, as in tolerance: {rel: 1e-4, abs: 1e-6}.";
 }
 
 using PartComparisons = std::map<OutputPart, PartComparison>;

@@ -104,7 +104,14 @@ std::vector<PartComparison> compare_columns(const OutputPart& lines, const Lines
         continue;
       }
       if (found[index].differing == 0) found[index].first_line = other.number;
-      note_difference(found[index], std::abs(before - after), tell);
+      // From 100,000 on, %g prints a float with no fraction.
+      const bool may_be_float = !columns[index].has_fractions && !closeness.lenient &&
+                                before >= 1e5 && before < 1e6 &&
+                                std::abs(before - after) <= between_programs.allowance(before, 0);
+      note_difference(found[index], std::abs(before - after), [&] {
+        return tell() +
+               (may_be_float ? " (whole numbers must be equal, so print a float with %e)" : "");
+      });
     }
   }
   return found;
