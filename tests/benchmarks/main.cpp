@@ -10,6 +10,7 @@ using namespace culab;
 using namespace culab::test;
 
 int main(int argc, char** argv) try {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // A part that is stopped keeps what it has measured.
   const Strings chosen(argv + 1, argv + argc);
   for (const auto& [name, part] : {std::pair{"limits", &limits},
                                    {"overhead", overhead},
