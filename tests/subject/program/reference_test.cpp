@@ -63,6 +63,17 @@ TEST_CASE("raw floats that differ by rounding are not called wrong, and %g's are
                  "print a float with %e");
 }
 
+TEST_CASE("the largest doubles in a column do not spoil a config's tolerance") {
+  const std::string unreached = "printf 'distance %s\\n' 1.797693e+308 1.797693e+308 ";
+  const auto status_with = [&](const char* last) {
+    return judged_against(Sandbox(), unreached + "2.500000", unreached + last,
+                          "reference: app, tolerance: {rel: 1e-3}")
+        .status;
+  };
+  CHECK(status_with("2.500100") == Status::ok);
+  CHECK(status_with("2.600000") == Status::wrong);
+}
+
 TEST_CASE("a wrong edit is told by its first and its largest difference") {
   const Result row = judged_against(Sandbox(), "printf '1.50\\n2.50\\n3.50\\n' >out.txt",
                                     "printf '1.50\\n2.60\\n9.50\\n' >out.txt");

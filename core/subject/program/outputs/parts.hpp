@@ -41,14 +41,14 @@ class Magnitudes {
  public:
   void add(double number) {
     if (!std::isfinite(number)) return;
-    sum_ += std::abs(number);
     ++count_;
+    mean_ += (std::abs(number) - mean_) / count_;  // A sum would overflow on DBL_MAX.
     if (number == 0) return;
     sum_of_logs_ += std::log(std::abs(number));
     ++not_zero_;
   }
 
-  [[nodiscard]] double mean() const { return sum_ / std::max(1.0, count_); }
+  [[nodiscard]] double mean() const { return mean_; }
 
   /// Unlike the mean, it is not set by a few large ones. Zeros are left out.
   [[nodiscard]] double geometric_mean() const {
@@ -56,7 +56,7 @@ class Magnitudes {
   }
 
  private:
-  double sum_ = 0, sum_of_logs_ = 0, count_ = 0, not_zero_ = 0;
+  double mean_ = 0, sum_of_logs_ = 0, count_ = 0, not_zero_ = 0;
 };
 
 /// For numbers that match. `tell` gives the clause for the first that is far off,
