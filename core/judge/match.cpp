@@ -20,8 +20,7 @@ Findings find_mismatch(const Evidence& evidence) {
       {FindingKind::wrong_output, match.binding ? Severity::error : Severity::warning, message,
        match.binding
            ? "If the difference is intended, a config can set a 'tolerance', or choose the "
-             "'outputs' to "
-             "compare."
+             "'outputs' to compare."
            : "Name a 'reference' to make this an error, or give 'outputs: []' if they are meant to "
              "differ."}};
 }

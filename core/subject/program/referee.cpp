@@ -36,7 +36,9 @@ std::optional<GpuTimes> times_of(const auto& samples) {
 Boxed<OutputDigests> steady_digests_of(const auto& samples, const Program& program) {
   const OutputDigests first = digests_of(samples[0].outputs, program.outputs);
   for (const auto& sample : samples) {
-    if (!sample.run.ended_well() || digests_of(sample.outputs, program.outputs) != first) return {};
+    const bool is_steady = sample.outputs == samples[0].outputs ||
+                           digests_of(sample.outputs, program.outputs) == first;
+    if (!sample.run.ended_well() || !is_steady) return {};
   }
   return first;
 }
