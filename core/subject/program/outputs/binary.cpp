@@ -19,8 +19,8 @@ double number_at(std::string_view bytes, std::size_t index) {
 }
 
 template <class Float>
-Magnitudes magnitudes_of(std::string_view bytes) {
-  Magnitudes all;
+ColumnScale scale_of(std::string_view bytes) {
+  ColumnScale all;
   for (std::size_t index = 0; index < bytes.size() / sizeof(Float); ++index)
     all.add(number_at<Float>(bytes, index));
   return all;
@@ -30,7 +30,7 @@ template <class Float>
 PartComparison compare_floats(const std::string& name, std::string_view expected,
                               std::string_view actual, const Closeness& closeness) {
   PartComparison part{.compared = expected.size() / sizeof(Float)};
-  const Magnitudes all = magnitudes_of<Float>(expected);
+  const ColumnScale all = scale_of<Float>(expected);
   for (std::size_t index = 0; index < part.compared; ++index) {
     const double wanted = number_at<Float>(expected, index),
                  given = number_at<Float>(actual, index);
@@ -71,7 +71,7 @@ bool differ_by_rounding(std::string_view expected, std::string_view actual,
                         const Closeness& closeness) {
   constexpr double least_real = 1e-20;
   if (expected.size() != actual.size() || expected.size() % sizeof(Float) != 0) return false;
-  const double typical = magnitudes_of<Float>(expected).geometric_mean();
+  const double typical = scale_of<Float>(expected).geometric_mean();
   for (std::size_t index = 0; index < expected.size() / sizeof(Float); ++index) {
     if (std::memcmp(&expected[index * sizeof(Float)], &actual[index * sizeof(Float)],
                     sizeof(Float)) == 0)

@@ -37,7 +37,7 @@ void note_difference(PartComparison& part, double error, const auto& tell) {
 }
 
 /// Of the numbers that belong together.
-class Magnitudes {
+class ColumnScale {
  public:
   void add(double number) {
     if (!std::isfinite(number)) return;
@@ -61,7 +61,7 @@ class Magnitudes {
 
 /// For numbers that match. `tell` gives the clause for the first that is far off,
 /// and passes only because much larger numbers share its column.
-void note_tolerated(PartComparison& part, double expected, double actual, const Magnitudes& column,
+void note_tolerated(PartComparison& part, double expected, double actual, const ColumnScale& column,
                     const Closeness& closeness, const auto& tell) {
   constexpr double far_off = 0.01, leeway = 2;
   if (!std::isfinite(expected) || !std::isfinite(actual) || expected == actual) return;

@@ -45,7 +45,7 @@ std::string excerpt(std::string_view line, std::string_view value = {}) {
 
 /// The values at one place in all lines of a form.
 struct Column {
-  Magnitudes magnitudes;
+  ColumnScale scale;
   double largest = 0, finest_place = INFINITY;
   bool has_fractions = false;
 
@@ -54,7 +54,7 @@ struct Column {
     if (!std::isfinite(value.number)) return;
     if (value.kind == PrintedValue::fraction)
       finest_place = std::min(finest_place, value.last_place);
-    magnitudes.add(value.number);
+    scale.add(value.number);
     largest = std::max(largest, std::abs(value.number));
   }
 };
@@ -73,7 +73,7 @@ bool are_alike(const PrintedValue& expected, const PrintedValue& actual, const C
            Closeness::within(expected.number, actual.number,
                              closeness.of_whole * std::abs(expected.number));
 
-  const double mean = column.magnitudes.mean();
+  const double mean = column.scale.mean();
   const double place =
       std::min(column.finest_place, actual.last_place > 0 ? actual.last_place : INFINITY);
   const bool may_round =
@@ -100,7 +100,7 @@ std::vector<PartComparison> compare_columns(const OutputPart& lines, const Lines
       };
       const double before = wanted[index].number, after = given[index].number;
       if (are_alike(wanted[index], given[index], columns[index], closeness)) {
-        note_tolerated(found[index], before, after, columns[index].magnitudes, closeness, tell);
+        note_tolerated(found[index], before, after, columns[index].scale, closeness, tell);
         continue;
       }
       if (found[index].differing == 0) found[index].first_line = other.number;
