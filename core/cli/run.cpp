@@ -90,7 +90,7 @@ Journal open_journal(const Options& options, const Plan& plan, const RunSettings
                      const os::Path& folder) {
   Run fresh = begin_run(plan, settings);
   if (options.with_source) {
-    refuse_foreign_sources(folder);
+    refuse_foreign_sources(plan, folder);
     fresh.source = arguments_for_copy(plan);
   }
   const Reuse reuse = options.resume ? Reuse::resume : options.force ? Reuse::force : Reuse::refuse;

@@ -1,8 +1,12 @@
 #include "store/sources.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
+#include <utility>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/system.hpp"
 #include "store/privacy.hpp"
@@ -12,7 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* mark = ".copied-by-culab";
+/// It has a line for each copy, so that a file which the user has added or edited is told from
+/// them.
+constexpr const char* list_file = ".copied-by-culab";
 
 std::set<os::Path> files_of(const Plan& plan) {
   std::set<os::Path> files;
@@ -62,6 +68,39 @@ std::string place_of_config(const Plan& plan) {
   return (sources_folder / within / "config.yaml").lexically_normal();
 }
 
+std::string config_to_copy(const Plan& plan) {
+  return Privacy(plan.config, plan.options).hidden_config(portable(plan.config, plan));
+}
+
+os::Path place_of(const os::Path& file, const os::Path& root) {
+  return sources_folder / file.lexically_relative(root);
+}
+
+std::string line_for(const os::Path& folder, const os::Path& place) {
+  return digest_file(folder / place) + "  " + place.string();
+}
+
+std::set<std::string> read_list(const os::Path& folder) {
+  const os::Path file = folder / sources_folder / list_file;
+  std::set<std::string> lines;
+  for (const std::string& line : split(exists(file) ? os::read_file(file) : "", '\n')) {
+    if (!line.empty()) lines.insert(line);
+  }
+  return lines;
+}
+
+/// Those that are as culab wrote them, and the folders that are then empty.
+void remove_copies(const os::Path& folder, const std::set<std::string>& list) {
+  std::vector<os::Path> copies;
+  for (const auto& entry : fs::recursive_directory_iterator(folder / sources_folder)) {
+    const os::Path place = entry.path().lexically_relative(folder);
+    if (entry.is_regular_file() && list.contains(line_for(folder, place))) copies.push_back(entry);
+  }
+  for (os::Path path : copies) {
+    while (fs::remove(path) && fs::is_empty(path.parent_path())) path = path.parent_path();
+  }
+}
+
 }  // namespace
 
 Strings arguments_for_copy(const Plan& plan) {
@@ -72,10 +111,27 @@ Strings arguments_for_copy(const Plan& plan) {
   return arguments;
 }
 
-void refuse_foreign_sources(const os::Path& folder) {
-  if (!exists(folder / sources_folder) || exists(folder / sources_folder / mark)) return;
-  throw UsageError((folder / sources_folder).string() +
-                   " is there already, and culab did not make it. Choose another --out");
+void refuse_foreign_sources(const Plan& plan, const os::Path& folder) {
+  if (!exists(folder / sources_folder)) return;
+  if (!exists(folder / sources_folder / list_file))
+    throw UsageError((folder / sources_folder).string() +
+                     " is there already, and culab did not make it. Choose another --out");
+  const std::set<std::string> list = read_list(folder);
+  if (list.empty()) return;  // As in format 1, whose copies cannot be told from edited ones.
+
+  const auto refuse_to_lose = [&](const os::Path& place, const std::string& new_digest) {
+    if (!is_regular_file(folder / place) || list.contains(line_for(folder, place)) ||
+        digest_file(folder / place) == new_digest)
+      return;
+    throw UsageError(fmt::format(
+        "{} was added or edited after culab copied the sources, and the new copy would replace it. "
+        "Move it away, or choose another --out",
+        (folder / place).string()));
+  };
+  const os::Path root = common_folder(plan);
+  for (const os::Path& file : files_of(plan))
+    refuse_to_lose(place_of(file, root), digest_file(file));
+  refuse_to_lose(place_of_config(plan), digest(config_to_copy(plan)));
 }
 
 void copy_sources(const Plan& plan, const os::Path& folder) {
@@ -84,17 +140,25 @@ void copy_sources(const Plan& plan, const os::Path& folder) {
   const auto is_within = [&](const os::Path& path) { return os::is_within(path, copies); };
   const bool runs_the_copy =
       is_within(plan.folder) || std::ranges::any_of(files_of(plan), is_within);
-  if (!runs_the_copy) fs::remove_all(copies);
-  os::write_file(copies / mark, "");
+  std::set<std::string> list = read_list(folder);
+  if (list.empty()) os::write_file(copies / list_file, "");
+  if (!runs_the_copy) remove_copies(folder, std::exchange(list, {}));
+
   for (const os::Path& file : files_of(plan)) {
-    const os::Path copy = folder / sources_folder / file.lexically_relative(root);
+    const os::Path place = place_of(file, root), copy = folder / place;
     fs::create_directories(copy.parent_path());
     if (exists(copy) && equivalent(file, copy)) continue;
     fs::remove(copy);  // It may be read-only.
     fs::copy_file(file, copy);
+    list.insert(line_for(folder, place));
   }
-  os::write_file(folder / place_of_config(plan),
-                 Privacy(plan.config, plan.options).hidden_config(portable(plan.config, plan)));
+  const os::Path config = place_of_config(plan);
+  const std::string text = config_to_copy(plan);
+  if (!exists(folder / config) || os::read_file(folder / config) != text) {
+    os::write_file(folder / config, text);
+    list.insert(line_for(folder, config));
+  }
+  os::write_file(copies / list_file, join({list.begin(), list.end()}, "\n") + "\n");
 }
 
 }  // namespace culab

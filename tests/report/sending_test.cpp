@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <fstream>
+
 #include "judge/judge.hpp"
 #include "report/report.hpp"
 #include "support/samples.hpp"
@@ -90,6 +92,43 @@ TEST_CASE("a run records its sources' commit, and with them its folder runs else
   remove_all(box / "work");
   REQUIRE(box.culab({"run", "sent/sources/run/config.yaml", "--out", "out"}).code == 0);
   CHECK(box.results().results.at(0).output == "second!");
+}
+
+TEST_CASE("a new copy of the sources loses no file that the user has added to it or edited") {
+  const Sandbox box;
+  box.write_program("app.sh", "echo first");
+  box.write("inputs/words", "one");
+  const std::string plain = "experiments: [{program: ./app.sh, once: true}]";
+  REQUIRE(box.run("experiments: [{program: ./app.sh, once: true, stdin_file: inputs/words}]",
+                  {"--with-source"})
+              .code == 0);
+
+  SECTION("an added file stays, and a copy that is no longer needed goes") {
+    box.write("out/sources/data/extra.dat", "mine");
+    box.write_program("app.sh", "echo second");
+    REQUIRE(box.run(plain, {"--with-source"}).code == 0);
+    CHECK(box.read("out/sources/data/extra.dat") == "mine");
+    CHECK_CONTAINS(box.read("out/sources/app.sh"), "second");
+    CHECK_FALSE(exists(box / "out/sources/inputs"));
+  }
+  SECTION("an edited copy that is no longer needed stays") {
+    box.write("out/sources/inputs/words", "mine");
+    REQUIRE(box.run(plain, {"--with-source"}).code == 0);
+    CHECK(box.read("out/sources/inputs/words") == "mine");
+  }
+  SECTION("an edited copy is not replaced, even after it was run in place") {
+    const std::string edited = GENERATE("out/sources/app.sh", "out/sources/config.yaml");
+    const std::string text = box.read(edited) + "\n# Mine.\n";
+    std::ofstream(box / edited) << text;  // In place, so that a script can still be run.
+    const Ran in_place =
+        box.culab({"run", "out/sources/config.yaml", "--with-source", "--force", "--out", "out"});
+    CHECK(in_place.code == (edited.ends_with(".sh") ? 0 : 2));  // A config's copy has no comments.
+    const Ran ran = box.run(plain, {"--with-source"});
+    CHECK(ran.code == 2);
+    CHECK_CONTAINS(ran.text, edited + " was added or edited");
+    CHECK(box.read(edited) == text);
+    CHECK(box.results().results.size() == 1);
+  }
 }
 
 TEST_CASE("a variant that is known to be faulty is not introduced as the fastest") {
