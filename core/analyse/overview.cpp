@@ -34,6 +34,27 @@ std::string by_label(const View& view, const std::vector<Winner>& winners, const
   return join(parts, "; ");
 }
 
+/// Where the lead changes hands once as one number grows. Otherwise nothing.
+std::string by_range(const View& view, const std::vector<Winner>& winners, const Style& style) {
+  if (view.varying.size() != 1 || view.gpus.size() != 1 || winners.size() != 2) return "";
+  const std::string& name = view.varying[0];
+  std::vector<double> values;
+  for (const Winner& winner : winners) {
+    for (const Result* row : winner.rows) {
+      const Param* param = find_named(row->params, name);
+      const auto value = param != nullptr ? numeric_value(param->value) : std::nullopt;
+      if (!value || (!values.empty() && *value <= values.back())) return "";
+      values.push_back(*value);
+    }
+  }
+  const auto label = [&](const Result* row) {
+    return style.text(describe_params(view.experiment.subject, row->params, {name}));
+  };
+  return fmt::format("{} is fastest up to {}, and {} from {}", style.name(winners[0].name),
+                     label(winners[0].rows.back()), style.name(winners[1].name),
+                     label(winners[1].rows.front()));
+}
+
 }  // namespace
 
 std::string describe_overview(const View& view, const std::string& gpu, const Style& style) {
@@ -66,6 +87,9 @@ std::string describe_overview(const View& view, const std::string& gpu, const St
     return fmt::format("{}{} {} in every case{}{}", where, style.name(winners[0].name),
                        ties == 0 ? "is fastest" : "has the shortest time", which, end);
   if (labelled && contests <= most_contests_named) return by_label(view, winners, style) + end;
+  if (const std::string ranges = by_range(view, winners, style); !ranges.empty() && which.empty())
+    return ranges +
+           (ties == 0 ? ". " : fmt::format(" ({} too close to call). ", count_of(ties, "case")));
 
   Strings parts;
   for (const auto& [name, rows] : winners) {

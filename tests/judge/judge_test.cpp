@@ -59,7 +59,10 @@ TEST_CASE("the answer is computed from the data") {
   CHECK(said().starts_with(
       "b has the shortest time in every case (1 of those is too close to call). "));
   set_time(run.results[0], 1e-9);
-  CHECK(said().starts_with("a is fastest in 1 of 2 cases and b in 1. With n = 100, b takes"));
+  CHECK(said().starts_with("a is fastest up to n = 10, and b from n = 100. With n = 100, b takes"));
+  std::swap(run.results[0].params, run.results[2].params);
+  std::swap(run.results[1].params, run.results[3].params);
+  CHECK(said().starts_with("a is fastest in 1 of 2 cases and b in 1. With n = 10, b takes"));
   for (Result& result : run.results) result.label = result.case_index == 0 ? "small" : "large";
   CHECK(said().starts_with("a is fastest for small; b for large. For large, b takes"));
   for (Result& result : run.results) result.label.clear();
