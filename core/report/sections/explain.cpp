@@ -159,7 +159,11 @@ std::string changes_table(const View& view, const Picked& rows) {
         table.row();
         table.cell("Variant", row_label(view, result));
         table.cell("Against", markdown::code(before->variant));
-        table.figure("Kernel speed-up", format_quantity(old.seconds / now.seconds, Unit::times));
+        if (result.program) {
+          table.figure("Kernel speed-up", format_speedup(old.seconds / now.seconds));
+        } else if (const auto speedup = speedup_over(before, result)) {
+          table.figure("Speed-up", format_speedup(speedup->estimate));
+        }
         table.cell("What changed",
                    changes.empty() ? "none of the counted amounts" : join(changes, "; "));
       }
@@ -182,13 +186,14 @@ void add_causes(Document& document, const Run& run, const View& view) {
   }
   document.add(
       "Utilisation, in percent of each unit's peak at the clock at which the kernel ran, and other "
-      "counters. Shares under 1% are left blank, and so is the clock of a kernel that is too short "
-      "to tell it. "
+      "counters. Shares under 1% are left blank. The clock is an estimate, which can be 10% off, "
+      "and is left blank for a kernel that is too short to tell it. "
       "Sectors are per request of a warp, where 4 is ideal for floats and 16 for float4. Bank "
       "conflicts are a share of shared-memory wavefronts.",
       counters_table(run, view, rows));
   document.add(
-      "What changed from one variant to the next, in one profiled launch of the longest kernel:",
+      "What changed from one variant to the next. The counters are from one launch of the longest "
+      "kernel:",
       changes_table(view, rows));
   add_roofline(document, run, view);
 }
