@@ -33,6 +33,22 @@ void judge_kernels(Pair& pair, double threshold) {
     pair.change = change;
 }
 
+void judge_whole_times(Pair& pair, double threshold) {
+  const Outline::Row &before = *pair.before, &after = *pair.after;
+  const double difference = after.seconds->estimate - before.seconds->estimate,
+               resolution = std::max(before.method.resolution, after.method.resolution);
+  pair.ratio = ratio_of(*before.seconds, *after.seconds,
+                        before.method.samples > 1 && after.method.samples > 1);
+  pair.change = judge_times(*pair.ratio, difference, resolution, threshold);
+
+  // The interval leaves out the outliers, but whatever caused them can move all samples. It would
+  // hardly make two times agree.
+  if (pair.change == Change::same || (!before.method.unsteady && !after.method.unsteady)) return;
+  pair.ratio->low /= 1 + unsteady_error;
+  pair.ratio->high *= 1 + unsteady_error;
+  pair.change = judge_times(*pair.ratio, difference, resolution, threshold);
+}
+
 void judge(Pair& pair, double threshold) {
   const Outline::Row &before = *pair.before, &after = *pair.after;
   if (is_failure(after.status) && !is_failure(before.status) &&
@@ -43,11 +59,7 @@ void judge(Pair& pair, double threshold) {
   } else if (is_failure(before.status) && is_failure(after.status) && !after.expected) {
     pair.change = Change::still_fails;
   } else if (before.seconds && after.seconds && before.seconds->estimate > 0) {
-    pair.ratio = ratio_of(*before.seconds, *after.seconds,
-                          before.method.samples > 1 && after.method.samples > 1);
-    const double resolution = std::max(before.method.resolution, after.method.resolution);
-    pair.change = judge_times(*pair.ratio, after.seconds->estimate - before.seconds->estimate,
-                              resolution, threshold);
+    judge_whole_times(pair, threshold);
     judge_kernels(pair, threshold);
   } else {
     const bool skipped = before.status == Status::skipped || after.status == Status::skipped;

@@ -228,6 +228,16 @@ Strings find_lesser_differences(const Comparison& comparison) {
         "The tuned values differ, first in {}: ({}), then ({}).", comparison.name_of(*pair),
         describe_params(plugin, pair->before->tuned), describe_params(plugin, pair->after->tuned)));
   }
+  const auto may_be_noise = [](const Pair& pair) {
+    return (pair.change == Change::slower || pair.change == Change::faster) && !pair.gpu_ratio &&
+           pair.after->method.timer == Timer::wall &&
+           !(pair.before->method.repeated && pair.after->method.repeated);
+  };
+  for (const Pair* pair : first_timed_pairs(comparison, may_be_noise))
+    warnings.push_back(fmt::format(
+        "{} was timed on the CPU in a single process, and such times move from one process to the "
+        "next. Confirm the change with 'repeats' under 'measure' in the config.",
+        comparison.name_of(*pair)));
   add_if_changed(warnings, "CPU", before.machine.cpu, after.machine.cpu);
   for (const Pair& pair : comparison.pairs) {
     if (!pair.ratio) continue;

@@ -100,7 +100,8 @@ Outline outline_of(Run run) {
          row.reference,
          row.expected,
          row.seconds,
-         {timing.timer, timing.cache, timing.method, timing.samples, timing.resolution},
+         {timing.timer, timing.cache, timing.method, timing.processes > 1,
+          timing.processes == 1 && has_many_outliers(timing), timing.samples, timing.resolution},
          row.work.bytes,
          row.work.flops,
          shared(input && input->bytes > 0 ? std::to_string(input->bytes) + " " + input->digest

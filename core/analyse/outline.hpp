@@ -15,6 +15,8 @@ struct Outline {
     Timer timer = Timer::wall;
     Cache cache = Cache::warm;
     int version = 0;
+    bool repeated = false;  // In several processes.
+    bool unsteady = false;  // It has many outliers, and its interval comes from one process.
     std::size_t samples = 0;
     double resolution = 0;
   };

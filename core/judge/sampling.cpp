@@ -13,7 +13,6 @@ namespace {
 
 constexpr double slow_clock = 0.7;  // Of the peak. Some cards run at 78% of it by default.
 constexpr double harmless = 0.05;   // An error in a figure that no reader would mind.
-constexpr double unsteady = 0.5;    // How far off a time with many outliers may be.
 
 bool is_within(double doubt, double value, double other) {
   return std::max(value, other) <= (1 + doubt) * std::min(value, other);
@@ -75,7 +74,7 @@ Findings find_unsteady_time(const Standing& standing) {
   warn(timing.samples == 1,
        "There was time for one sample only, so there is no confidence interval.",
        "Raise 'max_time' under 'measure' in the config.");
-  warn(timing.outliers * 5 > timing.samples && could_matter(unsteady, standing),
+  warn(has_many_outliers(timing) && could_matter(unsteady_error, standing),
        "More than a fifth of the samples were far outliers, so the time is not steady.", "");
   warn(timing.timer == Timer::kernel && timing.census && !suits_tracing(*timing.census),
        "The timer 'kernel' uses CUPTI's records, which slow down work of many launches and miss "

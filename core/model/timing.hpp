@@ -79,6 +79,13 @@ struct Timing {
   Boxed<Census> census;
 };
 
+/// How far off a time with many outliers may be, as a share of it.
+constexpr double unsteady_error = 0.5;
+
+inline bool has_many_outliers(const Timing& timing) {
+  return timing.outliers * 5 > timing.samples;
+}
+
 /// The unit that does a run's operations. These match the plugin interface.
 CULAB_NAMED_ENUM(Arithmetic, unstated, fp32, fp64, tensor_16, tensor_tf32);
 

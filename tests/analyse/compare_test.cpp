@@ -40,6 +40,27 @@ void run_steadily(const Sandbox& box, const std::string& config, const std::stri
 
 }  // namespace
 
+TEST_CASE("a time with many outliers shows only a large change, unless it has repeats") {
+  const auto compared = [](double ratio, std::size_t outliers, int processes) {
+    Run before = one_row(), after = one_row();
+    for (Run* run : {&before, &after})
+      run->results[0].timing = Timing{.samples = 20, .outliers = outliers, .processes = processes};
+    set_time(before.results[0], 500e-6, 0.003);
+    set_time(after.results[0], 500e-6 * ratio, 0.003);
+    return compare(before, after, 0.02);
+  };
+  CHECK(compared(1.345, 5, 1).conclusion() == Conclusion::incomplete);
+  CHECK(compared(0.8, 5, 1).count(Change::unclear) == 1);
+  CHECK(compared(1, 5, 1).conclusion() == Conclusion::no_regression);
+  CHECK(compared(2, 5, 1).conclusion() == Conclusion::regression);
+
+  const Comparison steady = compared(1.345, 4, 1), repeated = compared(1.345, 5, 3);
+  CHECK(steady.conclusion() == Conclusion::regression);
+  CHECK_CONTAINS(join(steady.warnings, "\n"), "was timed on the CPU in a single process");
+  CHECK(repeated.conclusion() == Conclusion::regression);
+  CHECK(repeated.warnings.empty());
+}
+
 TEST_CASE("less work in less time is not called no regression") {
   Run after = one_row();
   CHECK(doubts_about(one_row(), after).empty());
