@@ -106,6 +106,11 @@ ExitCode run(const Options& options) {
     throw UsageError(fmt::format(
         "--slurm needs the number of shards; add 'slurm: {{shards: 4}}' to {}", options.target));
 
+  if (contains(plan.config, mask_start))
+    complain(fmt::format(
+        "{} has {}...> in place of a secret. If the run needs that value, put in your own.",
+        options.target, mask_start));
+
   if (is_foreground(plan)) leave_output_to_program();
   const os::Path folder = choose_folder(options, os::Path(options.target).stem());
   Journal journal = open_journal(options, plan, settings, folder);

@@ -151,6 +151,9 @@ struct Run {
 
 bool covers(const Expectation& expectation, const Result& result);
 
+/// How the text that is stored in place of a secret starts.
+constexpr const char* mask_start = "<masked-";
+
 /// Whether their digests, and the ids of their cards, were made in one way and so can be compared.
 inline bool have_like_digests(const Run& left, const Run& right) {
   return (left.upgraded_from == 1) == (right.upgraded_from == 1);

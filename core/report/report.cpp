@@ -84,7 +84,7 @@ void add_experiment(Document& document, const Run& run, const View& view) {
                                                       : view.experiment.question);
   document.add(question.empty() ? "" : "**" + question + "**");
   if (view.rows.empty()) return document.add("None of its cases ran.");
-  add_findings(document, view);
+  add_findings(document, run, view);
   add_matches(document, view);
   // Of one whole process, a table would only repeat the answer.
   if (view.rows.size() > 1 || !view.rows[0].program || !view.experiment.subject.metrics.empty()) {

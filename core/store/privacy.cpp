@@ -22,7 +22,7 @@ using Masks = std::map<std::string, std::string>;  // By the private text.
 
 /// Two digits let `compare` see that a value has changed, and give next to nothing away.
 std::string mask_for(const std::string& secret) {
-  return "<masked-" + short_digest(secret, 2) + ">";
+  return mask_start + short_digest(secret, 2) + ">";
 }
 
 bool is_alphanumeric(char letter) {

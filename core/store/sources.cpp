@@ -9,6 +9,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/system.hpp"
+#include "config/node.hpp"
 #include "store/privacy.hpp"
 
 namespace culab {
@@ -68,8 +69,18 @@ std::string place_of_config(const Plan& plan) {
   return (sources_folder / within / "config.yaml").lexically_normal();
 }
 
+/// A config without a title has its file's name, which the copy does not keep.
+std::string titled_config(const Plan& plan) {
+  config::Mistakes mistakes("");
+  config::Node root = *config::load_yaml(plan.config, mistakes);
+  if (find_named(root.entries, "title") != nullptr) return plan.config;
+  const config::Node title{.kind = config::Node::scalar, .quoted = true, .text = plan.title};
+  root.entries.insert(root.entries.begin(), {"title", 0, std::make_shared<config::Node>(title)});
+  return config::emit_yaml(root);
+}
+
 std::string config_to_copy(const Plan& plan) {
-  return Privacy(plan.config, plan.options).hidden_config(portable(plan.config, plan));
+  return Privacy(plan.config, plan.options).hidden_config(portable(titled_config(plan), plan));
 }
 
 os::Path place_of(const os::Path& file, const os::Path& root) {

@@ -92,6 +92,7 @@ TEST_CASE("a run records its sources' commit, and with them its folder runs else
   remove_all(box / "work");
   REQUIRE(box.culab({"run", "sent/sources/run/config.yaml", "--out", "out"}).code == 0);
   CHECK(box.results().results.at(0).output == "second!");
+  CHECK(box.results().title == "c");
 }
 
 TEST_CASE("a new copy of the sources loses no file that the user has added to it or edited") {

@@ -77,6 +77,8 @@ slurm: {shards: 2, account: MADEUP6, options: [--mail-user=MADEUP7@example.com]}
   check_absent(box / "out", {"MADEUP"});
   CHECK(box.culab({"run", "config.yaml", "--out", "out", "--set", "password=MADEUP8", "--resume"})
             .code == 0);
+  CHECK_CONTAINS(box.culab({"run", "out/sources/config.yaml", "--out", "theirs"}).text,
+                 "in place of a secret");
   box.write("config.yaml", "title: Other\n" + config);
   CHECK(box.culab({"report", "out", "--config", "config.yaml"}).code == 0);
   check_absent(box / "out", {"MADEUP"});

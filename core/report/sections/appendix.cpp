@@ -179,7 +179,7 @@ void add_appendix(Document& document, const Run& run) {
           "Files that a program opens or imports as it runs were not copied, so ask the sender for "
           "those.");
   }
-  if (contains(run.config, "<masked-"))
+  if (contains(run.config, mask_start))
     document.add("First replace each masked value with your own.");
   document.add(markdown::code_block(run.config, "yaml"));
   document.add(markdown::code_block(join(command, " "), "sh"));

@@ -65,7 +65,7 @@ std::vector<Sighting> findings_to_tell(const View& view, bool standing_out) {
 
 }  // namespace
 
-void add_findings(Document& document, const View& view) {
+void add_findings(Document& document, const Run& run, const View& view) {
   const std::vector<Sighting> sightings = findings_to_tell(view, true);
   if (!sightings.empty()) document.add("### Findings");
   for (const auto& [finding, rows] : sightings) {
@@ -80,8 +80,11 @@ void add_findings(Document& document, const View& view) {
       document.add(markdown::code_block(quote_source(*finding),
                                         is_python({finding->file}) ? "python" : "cpp"));
     document.add(markdown::text(advice_for(*finding)));
-    if (!finding->command.empty())
-      document.add("This command shows it:", markdown::code_block(finding->command, "sh"));
+    if (finding->command.empty()) continue;
+    document.add("This command shows it:", markdown::code_block(finding->command, "sh"));
+    if (!run.source.empty())
+      document.add(fmt::format("If you were sent this folder, run it there, with {} as its file.",
+                               markdown::code(run.source[0])));
   }
   if (sightings.size() == most_distinct)
     document.add("Any further findings are in `results.json`.");

@@ -16,7 +16,7 @@ constexpr Style markdown_style{markdown::text, markdown::code};
 /// More than this many rows are left to results.csv.
 constexpr std::size_t most_table_rows = 1000;
 
-void add_findings(Document& document, const View& view);
+void add_findings(Document& document, const Run& run, const View& view);
 void add_matches(Document& document, const View& view);
 void add_charts(Document& document, const Run& run, const View& view);
 void add_tables(Document& document, const Run& run, const View& view);
