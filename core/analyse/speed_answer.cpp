@@ -237,11 +237,15 @@ class SpeedWriter {
            std::ranges::count(view_.experiment.expect, result->variant, &Expectation::variant) > 0;
   }
 
-  /// Ends the sentence that gives the leader's figure. It compares with the baseline or, if that
-  /// has no time, with the slowest.
-  [[nodiscard]] std::string ranking(const Picked& rivals, const Result* leader) const {
+  /// If the baseline has no time, the slowest stands in for it.
+  [[nodiscard]] const Result* baseline_among(const Picked& rivals) const {
     const auto named = std::ranges::find(rivals, view_.experiment.baseline, &Result::variant);
-    const Result* baseline = named != rivals.end() ? *named : rivals.back();
+    return named != rivals.end() ? *named : rivals.back();
+  }
+
+  /// Ends the sentence that gives the leader's figure.
+  [[nodiscard]] std::string ranking(const Picked& rivals, const Result* leader) const {
+    const Result* baseline = baseline_among(rivals);
     Picked others = rivals;
     std::erase(others, baseline);
     Strings parts;
@@ -275,8 +279,19 @@ class SpeedWriter {
   [[nodiscard]] std::string causes(const Picked& rivals) const {
     const auto slowest = std::find_if(rivals.rbegin(), rivals.rend(), is_explained);
     if (slowest == rivals.rend()) return "";
-    return fmt::format(" {} is limited by {}.", style_.name((*slowest)->variant),
-                       style_.text((*slowest)->limit));
+    return fmt::format(" {} is {}limited by {}.", style_.name((*slowest)->variant),
+                       lag(**slowest, rivals), style_.text((*slowest)->limit));
+  }
+
+  /// How far it is behind the fastest, unless the ranking has told of it.
+  [[nodiscard]] std::string lag(const Result& slow, const Picked& rivals) const {
+    const auto speedup = speedup_over(rivals[0], slow);
+    const Result* baseline = baseline_among(rivals);
+    Picked others = rivals;
+    std::erase(others, baseline);
+    if (&slow == baseline || is_asked_about(&slow, others) || !speedup || is_level(*speedup))
+      return "";
+    return fmt::format("{} than {}, and is ", in_words(*speedup), style_.name(rivals[0]->variant));
   }
 
   const Run& run_;

@@ -148,6 +148,8 @@ std::string step_for_sound_run(const Run& run) {
   if (std::ranges::any_of(run.experiments, &Experiment::quick))
     return "This was a quick run. Run it again without `--quick` to have culab try to break the "
            "code.";
+  if (std::ranges::any_of(run.results, [](const Result& row) { return !row.tuned.empty(); }))
+    return "No fix is needed. The tuning section, below, says which values to use.";
   if (std::ranges::any_of(run.experiments, &Experiment::explain))
     return "No fix is needed. To gain speed, see what limits each kernel, below.";
   if (std::ranges::any_of(run.results, [](const Result& row) { return row.cause != Cause::none; }))

@@ -62,7 +62,7 @@ std::string influence_table(const View& view, const Tuning& tuning, const Params
     table.row();
     table.cell("Parameter", markdown::code(name));
     const std::string value = format_value(worst, unit_of_param(view.experiment.subject, name));
-    table.figure("Worst value", cost < least_influence ? "no effect" : markdown::text(value));
+    table.figure("Worst value", cost < least_influence ? "none is slower" : markdown::text(value));
     table.figure("Slower by", format_quantity(cost, Unit::times));
   }
   return table.render();
@@ -130,7 +130,10 @@ void add_tuning(Document& document, const View& view) {
     const Tuning& tuning = *result->tuning;
     document.add("### Tuning " + row_label(view, *result));
     document.add(describe_search(tuning) + " All are in `trials.csv`." +
-                 (tuning.finalists.empty() ? "" : " The best were timed again, taking turns:"));
+                 (tuning.finalists.empty()
+                      ? ""
+                      : " The best were timed again, taking turns. One is *tied* if its confidence "
+                        "interval cannot tell it from the winner."));
     document.add(best_table(view, tuning));
     if (const auto gain = gain_of(tuning); gain && gain->high < 1) {
       document.add("The untuned values are faster than any that were tried, so keep them.");
