@@ -11,7 +11,8 @@ namespace culab::python {
 struct Current {
   Session* session = nullptr;
   PythonCallbacks callbacks{};
-  bool wants_host = false;  // The reference reads the host's copy of the inputs.
+  bool wants_host = false;            // The reference reads the host's copy of the inputs.
+  std::optional<Poison> host_poison;  // For what the next call allocates on the host.
 };
 
 Current& current();

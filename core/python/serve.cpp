@@ -1,9 +1,11 @@
 // The worker's loop, with Python as its plugin, and the calls that Python makes within a variant.
 
+#include <malloc.h>
 #include <sys/prctl.h>
 
 #include <cfenv>
 #include <csignal>
+#include <utility>
 
 #include "model/json.hpp"
 #include "python/bridge.hpp"
@@ -34,7 +36,11 @@ Functions functions_of(Session& session, const char* reference) {
   const auto prepare = [&](const VariantState& variant, Poison poison) {
     python.prepare(index_of(variant));
     session.throw_reported();
-    if (variant.side == Side::device) tensor_pool().poison(byte_of(poison));
+    if (variant.side == Side::device) {
+      tensor_pool().poison(byte_of(poison));
+    } else if (variant.verifier->checked_runs() == 0) {  // Later ones may be timed.
+      current().host_poison = poison;
+    }
   };
   const auto collect = [&](const VariantState& variant) {
     if (const auto overrun = tensor_pool().find_overrun()) throw *overrun;
@@ -44,9 +50,19 @@ Functions functions_of(Session& session, const char* reference) {
   return {reference, prepare, collect, python.draw_inputs, python.compute_expected};
 }
 
+/// Has malloc fill each new block, and so each tensor on the host.
+void poison_new_blocks(Poison poison) {
+  constexpr int enabled =
+      0x100;  // glibc takes 0 for off, and fills with the low byte's complement.
+  ::mallopt(M_PERTURB, enabled | (0xFF - byte_of(poison)));
+}
+
 void call_function(void* index, void* stream) {
   tensor_pool().begin_run();
+  const std::optional<Poison> poison = std::exchange(current().host_poison, std::nullopt);
+  if (poison) poison_new_blocks(*poison);
   current().callbacks.call(*static_cast<int*>(index), stream);
+  if (poison) ::mallopt(M_PERTURB, 0);
 }
 
 void call_work(Session& session, const std::function<void(Session&)>* work) {

@@ -17,7 +17,8 @@ std::string advise_on_floats(const Scalars& actual, const Differences& found, Ex
   if (std::isnan(to_double(actual.type, bits_at(actual, found.first_wrong))))
     return "Before a checked run, culab fills the outputs, shared memory and the memory around the "
            "inputs with NaN or another marker value. So a NaN often comes from reading something "
-           "that was never set, or from reading past the end of an input.";
+           "that was never set, or from reading past the end of an input. It can also come from an "
+           "overflow, as in inf / inf.";
   constexpr double error_of_bf16 = 0.05;  // Of a typical value, at the worst of many elements.
   const double typical = expected.magnitudes().mean();
   if (const auto honest = expected.honest_error(); honest && std::isfinite(found.worst_error) &&

@@ -85,6 +85,30 @@ def forgets_total(x, view, total, times):
   }
 }
 
+TEST_CASE("a tensor that a function allocates on the host does not start as zeros") {
+  const std::string framework = GENERATE("numpy", "torch");
+  need_python({framework});
+  const Sandbox box;
+  box.write("relu.py", "import culab\nimport " + framework + R"( as xp
+@culab.inputs(n=9_000_000)  # So large that malloc takes fresh pages.
+def inputs(n):
+    return culab.normal(n)
+@culab.reference
+def clipped(x):
+    return x.clip(0)
+@culab.variant
+def from_zeros(x):
+    return xp.where(x > 0, x, xp.zeros_like(x))
+@culab.variant
+def from_empty(x):
+    return xp.where(x > 0, x, xp.empty_like(x))
+)");
+  CHECK(box.run(experiment("relu.py", briefly), {"--quick"}).code == 1);
+  const Run run = box.results();
+  CHECK(row(run, "from_zeros").verified);
+  CHECK(row(run, "from_empty").status == Status::wrong);
+}
+
 TEST_CASE("a crash or a hang in Python costs one row") {
   need_python({"numpy"});
   const Sandbox box;
