@@ -14,6 +14,7 @@ constexpr std::size_t most_contests_named = 6;
 struct Winner {
   std::string name;
   std::vector<const Result*> rows;
+  bool wins_clearly = false;  // In some case.
 };
 
 bool has_tie(Rows one_case, const Result& fastest) {
@@ -25,7 +26,7 @@ bool has_tie(Rows one_case, const Result& fastest) {
 
 std::string by_label(const View& view, const std::vector<Winner>& winners, const Style& style) {
   Strings parts;
-  for (const auto& [name, rows] : winners) {
+  for (const auto& [name, rows, wins_clearly] : winners) {
     Strings labels;
     for (const Result* row : rows) labels.push_back(style.text(case_label(view, *row)));
     parts.push_back(fmt::format("{}{} for {}", style.name(name), parts.empty() ? " is fastest" : "",
@@ -37,6 +38,7 @@ std::string by_label(const View& view, const std::vector<Winner>& winners, const
 /// Where the lead changes hands once as one number grows. Otherwise nothing.
 std::string by_range(const View& view, const std::vector<Winner>& winners, const Style& style) {
   if (view.varying.size() != 1 || view.gpus.size() != 1 || winners.size() != 2) return "";
+  if (!std::ranges::all_of(winners, &Winner::wins_clearly)) return "";
   const std::string& name = view.varying[0];
   std::vector<double> values;
   for (const Winner& winner : winners) {
@@ -70,11 +72,15 @@ std::string describe_overview(const View& view, const std::string& gpu, const St
       continue;
     }
     Winner* known = find_named(winners, fastest->variant);
-    (known != nullptr ? *known : winners.emplace_back(Winner{fastest->variant}))
-        .rows.push_back(fastest);
+    Winner& winner = known != nullptr ? *known : winners.emplace_back(Winner{fastest->variant});
+    winner.rows.push_back(fastest);
     labelled &= !fastest->label.empty();
     ++contests;
-    if (has_tie(one_case, *fastest)) ++ties;
+    if (has_tie(one_case, *fastest)) {
+      ++ties;
+    } else {
+      winner.wins_clearly = true;
+    }
   }
   if (contests < 2) return "";
   const std::string where = view.gpus.size() > 1 ? "On " + style.text(gpu) + ", " : "";
@@ -92,7 +98,7 @@ std::string describe_overview(const View& view, const std::string& gpu, const St
            (ties == 0 ? ". " : fmt::format(" ({} too close to call). ", count_of(ties, "case")));
 
   Strings parts;
-  for (const auto& [name, rows] : winners) {
+  for (const auto& [name, rows, wins_clearly] : winners) {
     parts.push_back(style.name(name) + (parts.empty()
                                             ? fmt::format(" is fastest in {} of {} cases{}",
                                                           rows.size(), contests, which)

@@ -57,7 +57,9 @@ bool is_as_fast(const Interval& speedup) {
 std::string in_words(const Interval& speedup) {
   if (is_as_fast(speedup)) return "as fast";
   if (is_level(speedup)) return "not clearly faster or slower";
-  return format_quantity(factor_of(speedup), Unit::times) +
+  constexpr double widest_firm = 1.5;  // About ±20%.
+  return (speedup.high > widest_firm * speedup.low ? "roughly " : "") +
+         format_quantity(factor_of(speedup), Unit::times) +
          (speedup.estimate > 1 ? " faster" : " slower");
 }
 
