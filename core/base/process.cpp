@@ -13,8 +13,10 @@
 #include <cstring>
 #include <map>
 #include <system_error>
+#include <thread>
 
 #include "base/signals.hpp"
+#include "base/system.hpp"
 
 namespace culab::os {
 namespace {
@@ -29,6 +31,15 @@ std::vector<std::string> environment_of(const Command& command) {
     if (std::ranges::none_of(changes, changes_it)) all.emplace_back(*entry);
   }
   return all;
+}
+
+/// A killed process holds its GPU for a moment, and under a tool it is not our own child.
+void await_group(pid_t group) {
+  constexpr double limit = 5;  // One may have a parent elsewhere that never reaps it.
+  for (const double started = now(); ::kill(-group, 0) == 0 && now() - started < limit;) {
+    if (::waitpid(-group, nullptr, WNOHANG) <= 0)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 }  // namespace
@@ -58,6 +69,7 @@ Process::Process(const Command& command) {
   const auto environment = environment_of(command);
   const auto argv = pointers_to(command.arguments), envp = pointers_to(environment);
   const pid_t parent = ::getpid();
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);  // A container's first process may never reap the orphans.
 
   id_ = ::fork();
   if (id_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
@@ -90,6 +102,7 @@ Process::~Process() {
   ::kill(-id_, SIGKILL);
   ::kill(id_, SIGKILL);  // In case it left its group.
   TEMP_FAILURE_RETRY(::waitpid(id_, nullptr, 0));
+  await_group(id_);
 }
 
 void Process::write(std::string_view text) {

@@ -31,7 +31,7 @@ std::string describe(Exit exit);
 std::vector<char*> pointers_to(const std::vector<std::string>& strings);
 
 /// A child in a process group of its own, with pipes for its three streams. The group is killed
-/// with the object, and the child dies with the thread that started it.
+/// and awaited with the object, and the child dies with the thread that started it.
 class Process {
  public:
   explicit Process(const Command& command);

@@ -37,7 +37,7 @@ class ForkServer {
   ForkServer(const ForkServer&) = delete;
   ForkServer& operator=(const ForkServer&) = delete;
 
-  /// It first ends its workers, and whatever they have started.
+  /// It first ends its workers.
   ~ForkServer() {
     process_.close_input();
     std::string ignored;

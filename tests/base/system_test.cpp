@@ -34,6 +34,17 @@ TEST_CASE("a signal is named") {
   CHECK(os::describe({.signal = SIGWINCH}).starts_with("was killed by signal 28 ("));
 }
 
+// Otherwise the next worker meets the last one on the GPU, and takes it for another user's process.
+TEST_CASE("a process's children are gone as soon as it is") {
+  std::string id;
+  {
+    os::Process tool({{"sh", "-c", "sleep 60 & echo $!; wait"}});
+    while (!id.ends_with('\n')) tool.read(id, id, 20);
+    REQUIRE(exists(os::Path("/proc") / trimmed(id)));
+  }
+  CHECK_FALSE(exists(os::Path("/proc") / trimmed(id)));
+}
+
 TEST_CASE("several threads can write one file, and it holds one of their texts whole") {
   const Sandbox box;
   os::on_all_cores(100,

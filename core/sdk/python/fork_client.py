@@ -1,7 +1,7 @@
 """Stands in for a worker: fork_client.py FOLDER ARGUMENT...
 
 It has the fork server in FOLDER start the worker on this process's streams, and ends as that does.
-If this process is killed, the server kills the worker.
+The worker joins this process's group, so that culab kills and awaits it, with all that it started.
 """
 
 import json
@@ -10,7 +10,12 @@ import signal
 import socket
 import sys
 
-request = {"arguments": sys.argv[2:], "folder": os.getcwd(), "environment": dict(os.environ)}
+request = {
+    "arguments": sys.argv[2:],
+    "folder": os.getcwd(),
+    "environment": dict(os.environ),
+    "group": os.getpgrp(),
+}
 os.chdir(sys.argv[1])  # The path of a socket must be short.
 connection = socket.socket(socket.AF_UNIX)
 connection.connect("socket")

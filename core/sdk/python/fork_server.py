@@ -18,9 +18,9 @@ from culab.worker import imports, main
 
 
 def become_worker(client: socket.socket) -> NoReturn:
-    os.setpgid(0, 0)
     _, streams, _, _ = socket.recv_fds(client, 1, 3)
     request = json.loads(client.makefile().readline())
+    os.setpgid(0, request["group"])
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
@@ -31,9 +31,7 @@ def become_worker(client: socket.socket) -> NoReturn:
 
 
 def end_worker(worker: int, client: socket.socket) -> None:
-    """Also ends what it has started. Its memory on the GPU is free when this returns."""
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(worker, signal.SIGKILL)
+    """Its memory on the GPU is free when this returns."""
     os.kill(worker, signal.SIGKILL)
     status = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
     with client, contextlib.suppress(OSError):

@@ -124,6 +124,20 @@ culab.variant(lambda x: x + x, name="adds")
   CHECK(row(run, "adds").verified);
 }
 
+TEST_CASE("a Python worker and its children are gone as soon as culab is done with it") {
+  need_python({"numpy"});
+  const Sandbox box;
+  box.write("p.py", doubling + std::string(R"(import os, pathlib, subprocess
+child = subprocess.Popen(["sleep", "60"])
+pathlib.Path(__file__).with_name("ids").write_text(f"{os.getpid()} {child.pid}")
+culab.variant(lambda x: x + x, name="adds")
+)"));
+  describe_python(box / "p.py", {});
+  const Strings ids = split(box.read("ids"), ' ');
+  REQUIRE(ids.size() == 2);
+  for (const std::string& id : ids) CHECK_FALSE(exists(os::Path("/proc") / id));
+}
+
 TEST_CASE("a Python variant is tuned, and only a right candidate wins") {
   need_python({"numpy"});
   const Sandbox box;
